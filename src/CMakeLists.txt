@@ -1,0 +1,10 @@
+add_library(tilehost SHARED version.cpp)
+target_compile_definitions(tilehost PRIVATE TILEHOST_VERSION="${PROJECT_VERSION}")
+target_link_libraries(tilehost PRIVATE tilehost_options Threads::Threads)
+target_link_options(tilehost PRIVATE LINKER:-Bsymbolic-functions)
+
+file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt dialects/*/CMakeLists.txt)
+foreach(list IN LISTS lists)
+  cmake_path(GET list PARENT_PATH folder)
+  add_subdirectory("${folder}")
+endforeach()

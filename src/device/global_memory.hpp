@@ -1,0 +1,52 @@
+// Device global memory: the allocations that bound a kernel's accesses, and the host's transfers.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "tilehost/device/site.hpp"
+#include "tilehost/device/stream.hpp"
+
+namespace tilehost::device {
+
+// Its address is stable from `on_allocate` to `on_free`.
+struct Allocation {
+  std::byte* base;
+  std::size_t bytes;     // As asked for.
+  std::size_t padded;    // As granted; an access between the two is a warning.
+  std::uint64_t serial;  // Counts allocations, from 1.
+  Site site;
+  bool borrowed;                   // The caller's own memory, and so initialized.
+  mutable void* shadow = nullptr;  // The checker's.
+};
+
+// Zeroed and page-aligned; null if the machine has no room.
+void* allocate(std::size_t bytes, std::size_t padded);
+// Lets kernels use memory that the caller owns, until `release`.
+void borrow(void* base, std::size_t bytes);
+// False if `base` is not the start of a live allocation.
+bool release(void* base);
+
+// The live allocation that holds this address, or null.
+const Allocation* find_allocation(const void* address);
+
+// A host call that moves bytes. A side with no allocation is host memory.
+struct Transfer {
+  const char* name;
+  Turn turn;
+  Site site;
+  std::size_t bytes;
+  std::byte* to;
+  const Allocation* to_allocation;
+  const std::byte* from;  // Null for a fill.
+  const Allocation* from_allocation;
+};
+
+enum class Side : std::uint8_t { kHost, kDevice, kInferred };
+
+// Each stops the run if a device side leaves its allocation. `name` is the vendor's call, a string literal.
+void transfer(const char* name, StreamId stream, void* to, Side to_side, const void* from, Side from_side,
+              std::size_t bytes);
+void fill(const char* name, StreamId stream, void* to, int value, std::size_t bytes);
+
+}  // namespace tilehost::device

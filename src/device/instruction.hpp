@@ -1,0 +1,75 @@
+// What a dialect hands to a core: an engine call, and enough plain data to bound, order and check it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "tilehost/device/units.hpp"
+#include "tilehost/engine/view.hpp"
+
+namespace tilehost::device {
+
+class Core;
+
+enum class Use : std::uint8_t {
+  kRead,
+  kWrite,
+  kUpdate,   // Read, then written.
+  kAtomic,   // Combined with what is there; atomics do not race with each other.
+  kIndex,    // Read, and decides addresses, so every byte must be initialized.
+  kScratch,  // A temporary that the kernel supplied: written, and undefined afterwards.
+  kHidden,   // The same, at a place the kernel never named.
+};
+
+constexpr bool writes(Use use) { return use != Use::kRead && use != Use::kIndex; }
+
+struct Operand {
+  engine::View view;
+  Space space;
+  Use use;
+  // The view only bounds the access: indices choose the bytes (a gather's table, a scatter's destination).
+  bool sparse = false;
+  // What the base must be a multiple of; 0 for the buffer's own rule.
+  std::uint16_t alignment = 0;
+  // Whose buffer it is, if not the issuing core's.
+  Core* owner = nullptr;
+};
+
+// How initialized inputs make initialized outputs. Operand 0 is the main output.
+enum class Dataflow : std::uint8_t {
+  kMove,      // Operand 0 takes the bytes of operand 1, index for index.
+  kLanewise,  // Each output element comes from the elements with its index. With no input, it is a fill.
+  kReduce,    // Each output element comes from all inputs along the axes where the output's extent is 1.
+  kMatmul,    // Operands 0, 1, 2 are C[m,n], A[m,k], B[k,n]. Further inputs shaped [m,n] are lane-wise.
+  kGather,    // Any output element may come from any input element.
+};
+
+// How an output may lie over an input.
+enum class Overlap : std::uint8_t { kNone, kExact, kAny };
+
+// Ordering that hardware or the vendor's compiler adds unasked. A later access is ordered after a conflicting
+// earlier one on its core if `later.follows & earlier.is`.
+struct Interlock {
+  std::uint8_t is = 0;
+  std::uint8_t follows = 0;
+};
+inline constexpr Interlock kUnitFlag = {1, 1};
+
+struct Traits {
+  const char* name;  // The vendor's name for it; a string literal.
+  Pipe pipe;
+  Dataflow dataflow;
+  Overlap overlap = Overlap::kExact;
+  Interlock interlock = {};
+};
+
+struct Instruction {
+  Traits traits;
+  std::span<const Operand> operands;
+  void (*execute)(const void* body, const Operand* operands);
+  const void* body;  // Plain bytes, which a stalled pipe copies.
+  std::size_t body_size;
+};
+
+}  // namespace tilehost::device

@@ -1,0 +1,33 @@
+// Names for the parts of a chip. Kernels include this, so it stays C++17 and small.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace tilehost::device {
+
+enum class Arch : std::uint8_t { kA2A3, kA5 };
+
+// kEither is a lone core with the buffers and pipes of both kinds, for a kernel that does not say which it wants.
+enum class CoreKind : std::uint8_t { kCube, kVector, kEither };
+
+enum class Pipe : std::uint8_t { kScalar, kVector, kMatrix, kMte1, kMte2, kMte3, kFix };
+inline constexpr std::size_t kPipeCount = 7;
+
+enum class Space : std::uint8_t { kGlobal, kUnified, kL1, kL0A, kL0B, kL0C, kBias, kScaling, kScaleA, kScaleB };
+inline constexpr std::size_t kSpaceCount = 10;
+
+template <typename Enum>
+constexpr std::size_t index_of(Enum value) {
+  return static_cast<std::size_t>(value);
+}
+
+using PipeSet = std::uint8_t;
+constexpr PipeSet bit_of(Pipe pipe) { return static_cast<PipeSet>(1U << index_of(pipe)); }
+
+// "PIPE_MTE2" and so on.
+const char* name_of(Pipe pipe);
+// "cube core", "vector core" or "core".
+const char* name_of(CoreKind kind);
+
+}  // namespace tilehost::device

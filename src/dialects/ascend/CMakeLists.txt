@@ -1,0 +1,3 @@
+add_library(tilehost_ascend_headers INTERFACE)
+target_include_directories(tilehost_ascend_headers INTERFACE "${PROJECT_BINARY_DIR}/include/tilehost/dialects/ascend/include")
+tilehost_layer(ascend tilehost_ascend_headers)

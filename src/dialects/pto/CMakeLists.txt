@@ -1,0 +1,4 @@
+add_library(tilehost_pto_headers INTERFACE)
+target_include_directories(tilehost_pto_headers INTERFACE "${PROJECT_BINARY_DIR}/include/tilehost/dialects/pto/include")
+target_link_libraries(tilehost_pto_headers INTERFACE tilehost_ascend_headers)
+tilehost_layer(pto tilehost_pto_headers)

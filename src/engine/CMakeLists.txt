@@ -1,0 +1,1 @@
+tilehost_layer(engine tilehost_simd)

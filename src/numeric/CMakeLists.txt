@@ -1,0 +1,1 @@
+tilehost_layer(numeric tilehost_simd)

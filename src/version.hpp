@@ -1,0 +1,7 @@
+#pragma once
+
+namespace tilehost {
+
+const char* version();
+
+}  // namespace tilehost

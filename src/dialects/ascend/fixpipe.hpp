@@ -1,0 +1,15 @@
+// The fix pipe: every transfer out of the accumulator, with its ReLU, quantization and atomic add.
+#pragma once
+
+#include "tilehost/device/core.hpp"
+#include "tilehost/dialects/ascend/fixpipe_modes.hpp"
+
+namespace tilehost::ascend {
+
+// Issues `destination = convert(accumulator)` on the fix pipe. The views share their extents, the last axis is the
+// column, and the accumulator's is in L0C. `destination` may lie in global memory, in L1 or (with `owner`) in a
+// peer's unified buffer; its `use` is ignored. `name` is the vendor's instruction, a string literal.
+void issue_fixpipe(device::Core& core, const char* name, const device::Operand& destination,
+                   const engine::View& accumulator, FixpipeOptions options);
+
+}  // namespace tilehost::ascend

@@ -1,0 +1,33 @@
+// A lane mask as runs of consecutive lanes.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+
+#include "tilehost/engine/view.hpp"
+
+namespace tilehost::engine {
+
+inline constexpr std::int64_t kMaskLanes = 128;
+
+struct LaneRun {
+  std::int64_t begin;
+  std::int64_t end;
+
+  std::int64_t length() const { return end - begin; }
+};
+
+// The first run of `mask` within [from, limit); empty if there is none.
+inline LaneRun next_run(const LaneMask& mask, std::int64_t from, std::int64_t limit) {
+  limit = std::min(limit, kMaskLanes);
+  const auto first_set = [limit](std::uint64_t low, std::uint64_t high, std::int64_t lane) {
+    if (lane < 64 && (low >> lane) != 0) return std::min(limit, lane + std::countr_zero(low >> lane));
+    lane = std::max<std::int64_t>(lane, 64);
+    return lane >= limit ? limit : std::min(limit, lane + std::countr_zero(high >> (lane - 64)));
+  };
+  const std::int64_t begin = first_set(mask.low, mask.high, from);
+  return {begin, first_set(~mask.low, ~mask.high, begin)};
+}
+
+}  // namespace tilehost::engine

@@ -1,0 +1,70 @@
+#include "tilehost/engine/view.hpp"
+
+#include <algorithm>
+
+#include "tilehost/engine/lane_runs.hpp"
+
+namespace tilehost::engine {
+namespace {
+
+// The lowest and highest offsets of some indices, both included.
+struct Reach {
+  std::int64_t low;
+  std::int64_t high;
+
+  explicit Reach(std::int64_t offset) : low(offset), high(offset) {}
+  void include(std::int64_t offset) {
+    low = std::min(low, offset);
+    high = std::max(high, offset);
+  }
+};
+
+Reach reach_of(const Axis& axis) {
+  Reach reach(0);
+  const std::int64_t last = axis.extent - 1;
+  if (axis.tile == 0 || last < axis.tile) {
+    reach.include(last * axis.stride);
+    return reach;
+  }
+  // The extremes are at the ends of the first run, the last whole run and the last run.
+  const std::int64_t last_run = last / axis.tile * axis.tile_stride;
+  const std::int64_t run_end = (axis.tile - 1) * axis.stride;
+  reach.include(run_end);
+  reach.include(last_run - axis.tile_stride + run_end);
+  reach.include(last_run);
+  reach.include(last_run + last % axis.tile * axis.stride);
+  return reach;
+}
+
+Reach reach_of(const Axis& axis, const LaneMask& mask, LaneRun run) {
+  Reach reach(axis.offset(run.begin));
+  for (; run.length() > 0; run = next_run(mask, run.end, axis.extent)) {
+    for (std::int64_t lane = run.begin; lane < run.end;) {
+      reach.include(axis.offset(lane));
+      lane = axis.tile == 0 ? run.end : std::min(run.end, lane - lane % axis.tile + axis.tile);
+      reach.include(axis.offset(lane - 1));
+    }
+  }
+  return reach;
+}
+
+}  // namespace
+
+ByteSpan View::span() const {
+  ByteSpan span = {0, element_size()};
+  const auto widen = [&span](Reach reach) { span = {span.begin + reach.low, span.end + reach.high}; };
+  int whole = rank;
+  if (masked && rank > 0) {
+    const Axis& lanes = axes[--whole];
+    const LaneRun first = next_run(mask, 0, lanes.extent);
+    if (first.length() <= 0) return {0, 0};
+    widen(reach_of(lanes, mask, first));
+  }
+  for (int axis = 0; axis < whole; ++axis) {
+    if (axes[axis].extent <= 0) return {0, 0};
+    widen(reach_of(axes[axis]));
+  }
+  return span;
+}
+
+}  // namespace tilehost::engine

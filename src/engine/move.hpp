@@ -14,7 +14,7 @@ enum class Stores : std::uint8_t { kCached, kStreaming };
 // Where they overlap, the result is as if all of `from` had been read first.
 void copy(const View& to, const View& from, Stores stores = Stores::kCached);
 
-// `to` is [..., m, n / 2] and `from` is [..., n, m / 2], in bytes that each hold two 4-bit values along the last axis.
+// `to` is [m, n / 2] and `from` is [n, m / 2], in bytes that each hold two 4-bit values along the last axis.
 void transpose_nibbles(const View& to, const View& from);
 
 // Every element takes the low bytes of `bits`.

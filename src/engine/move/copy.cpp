@@ -1,0 +1,150 @@
+// Chooses the inner loops of a copy.
+#include <algorithm>
+#include <bit>
+#include <memory>
+
+#include "tilehost/engine/move.hpp"
+#include "tilehost/engine/move/kernels.hpp"
+#include "tilehost/engine/walk.hpp"
+
+namespace tilehost::engine {
+namespace {
+
+using moving::Byte;
+using moving::Nest;
+using moving::Step;
+
+constexpr Step kOnce = {1, 0, 0};
+// Shorter runs are mostly partial cache lines.
+constexpr std::int64_t kShortestStream = 64;
+
+Byte* bytes(std::byte* address) { return reinterpret_cast<Byte*>(address); }
+
+bool is_contiguous(const Step& step, std::int64_t size) { return step.to == size && step.from == size; }
+
+// Whether vectors can rearrange the units: they are lanes, and the destination's are side by side.
+bool is_shuffle(const Nest& nest) {
+  return nest.inner.to == nest.bytes && nest.bytes <= 8 && std::has_single_bit(static_cast<std::uint64_t>(nest.bytes));
+}
+
+[[gnu::always_inline]] inline void copy_nest(Byte* to, const Byte* from, const Nest& nest, Stores stores) {
+  if (is_shuffle(nest)) {
+    if (nest.inner.from == 0) return moving::spread(to, from, nest);
+    if (nest.outer.from == nest.bytes) return moving::turn(to, from, nest, kOnce);
+    if (nest.inner.from == 2 * nest.bytes || nest.inner.from == 4 * nest.bytes) return moving::thin(to, from, nest);
+  }
+  if (stores == Stores::kStreaming && nest.bytes >= kShortestStream) return moving::stream_runs(to, from, nest);
+  moving::copy_runs(to, from, nest);
+}
+
+[[gnu::always_inline]] inline void copy_block(const Block& block, std::int64_t size, Stores stores) {
+  const Plane& to = block.planes[0];
+  const Plane& from = block.planes[1];
+  const Step along = {block.length, to.stride, from.stride};
+  const Step rows = {block.rows, to.row_stride, from.row_stride};
+  const Nest nest = is_contiguous(along, size) ? Nest{size * block.length, rows, kOnce} : Nest{size, along, rows};
+  copy_nest(bytes(to.base), bytes(from.base), nest, stores);
+}
+
+void copy_box(Box& box, std::int64_t size, Stores stores) {
+  const auto step = [&box](int level) {
+    const Loop& loop = box.loops[level];
+    return level < box.rank ? Step{loop.extent, loop.strides[0], loop.strides[1]} : kOnce;
+  };
+  const int first = is_contiguous(step(0), size) ? 1 : 0;
+  if (first == 1) size *= box.loops[0].extent;
+  // The loop that is contiguous in the source goes next to the destination's, so that both use whole cache lines.
+  for (int level = first + 2; level < box.rank && step(first).from != 0; ++level) {
+    if (step(level).from != size) continue;
+    std::rotate(box.loops + first + 1, box.loops + level, box.loops + level + 1);
+    break;
+  }
+  Nest nest = {size, step(first), step(first + 1)};
+  if (is_shuffle(nest) && nest.inner.from != 0 && nest.outer.from == size) {
+    const Step batch = step(first + 2);
+    return for_each_base<2>(
+        box, first + 3, [&](std::byte* const* bases) { moving::turn(bytes(bases[0]), bytes(bases[1]), nest, batch); });
+  }
+  // With the shorter of two crossing loops inside, few streams are open at once.
+  if (size >= moving::kShortRun && nest.inner.to == size && nest.outer.from == size &&
+      nest.outer.count < nest.inner.count) {
+    std::swap(nest.inner, nest.outer);
+  }
+  for_each_base<2>(box, first + 2,
+                   [&](std::byte* const* bases) { copy_nest(bytes(bases[0]), bytes(bases[1]), nest, stores); });
+}
+
+void copy_boxes(const View& to, const View& from, Stores stores) {
+  const View* const views[] = {&to, &from};
+  walk_boxes(views, [size = to.element_size(), stores](Box& box) { copy_box(box, size, stores); });
+}
+
+// A bound on how far from its base a view reaches. It is quicker than the span, and settles most copies.
+std::int64_t radius_of(const View& view) {
+  std::int64_t radius = view.element_size();
+  for (int index = 0; index < view.rank; ++index) {
+    const Axis& axis = view.axes[index];
+    radius += axis.extent * (std::abs(axis.stride) + (axis.tile == 0 ? 0 : std::abs(axis.tile_stride)));
+  }
+  return radius;
+}
+
+std::int64_t bytes_between(const void* to, const void* from) {
+  return reinterpret_cast<std::intptr_t>(to) - reinterpret_cast<std::intptr_t>(from);
+}
+
+bool is_same_layout(const View& to, const View& from) {
+  return std::equal(to.axes, to.axes + to.rank, from.axes, [](const Axis& mine, const Axis& theirs) {
+    return mine.extent == 1 || (mine.stride == theirs.stride && mine.tile == theirs.tile &&
+                                (mine.tile == 0 || mine.tile_stride == theirs.tile_stride));
+  });
+}
+
+// False if the spans turn out to be apart.
+bool copy_overlapping(const View& to, const View& from) {
+  const std::int64_t shift = bytes_between(to.base, from.base);
+  if (shift == 0 && is_same_layout(to, from)) return true;
+  const ByteSpan written = to.span();
+  const ByteSpan read = from.span();
+  if (written.begin + shift >= read.end || read.begin >= written.end + shift) return false;
+  const auto saved = std::make_unique_for_overwrite<std::byte[]>(to.count() * to.element_size());
+  View dense = to;
+  dense.base = saved.get();
+  std::int64_t stride = to.element_size();
+  for (int axis = dense.rank - 1; axis >= 0; --axis) {
+    dense.axes[axis] = {to.axes[axis].extent, stride};
+    stride *= to.axes[axis].extent;
+  }
+  copy_boxes(dense, from, Stores::kCached);
+  dense.masked = from.masked;
+  dense.mask = from.mask;
+  copy_boxes(to, dense, Stores::kCached);
+  return true;
+}
+
+}  // namespace
+
+void copy(const View& to, const View& from, Stores stores) {
+  const std::int64_t apart = std::abs(bytes_between(to.base, from.base));
+  const View* const views[] = {&to, &from};
+  if (Block block; as_one_block(views, block)) {
+    const std::int64_t size = to.element_size();
+    const auto radius = [&](const Plane& plane) {
+      return (block.rows - 1) * std::abs(plane.row_stride) + (block.length - 1) * std::abs(plane.stride) + size;
+    };
+    if (apart < radius(block.planes[0]) + radius(block.planes[1]) && copy_overlapping(to, from)) return;
+    return copy_block(block, size, stores);
+  }
+  if (apart < radius_of(to) + radius_of(from) && copy_overlapping(to, from)) return;
+  copy_boxes(to, from, stores);
+}
+
+void fill(const View& to, std::uint64_t bits) {
+  walk({&to}, [bits, size = to.element_size()](const Block& block) {
+    const Plane& plane = block.planes[0];
+    const Nest nest = {size, {block.length, plane.stride, 0}, {block.rows, plane.row_stride, 0}};
+    copy_nest(bytes(plane.base), reinterpret_cast<const Byte*>(&bits), nest, Stores::kCached);
+  });
+}
+
+}  // namespace tilehost::engine

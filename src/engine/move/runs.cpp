@@ -1,0 +1,174 @@
+// Copies and fills of contiguous runs.
+#include <cstring>
+
+#include "tilehost/engine/move.hpp"
+#include "tilehost/engine/move/kernels.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "tilehost/engine/move/runs.cpp"
+#include <hwy/foreach_target.h>
+// After foreach_target.h.
+#include <hwy/cache_control.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace tilehost::engine::moving::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr std::int64_t kVector = HWY_MAX_BYTES < 64 ? HWY_MAX_BYTES : 64;
+constexpr std::int64_t kLine = 64;
+
+template <std::int64_t Width>
+using Bytes = hn::CappedTag<Byte, Width>;
+
+struct Copied {
+  const Byte* from;
+
+  Copied(const Byte* first, std::int64_t /*size*/) : from(first) {}
+  template <std::int64_t Width>
+  HWY_INLINE void put(Byte* to, std::int64_t at) const {
+    hn::StoreU(hn::LoadU(Bytes<Width>(), from + at), Bytes<Width>(), to + at);
+  }
+};
+
+struct Repeated {
+  std::uint64_t pattern;
+
+  template <typename Unit>
+  static HWY_INLINE std::uint64_t repeat(const Byte* first) {
+    Unit unit;
+    std::memcpy(&unit, first, sizeof unit);
+    return unit * (~std::uint64_t{0} / static_cast<Unit>(~Unit{0}));
+  }
+  HWY_INLINE Repeated(const Byte* first, std::int64_t size)
+      : pattern(size == 4   ? repeat<std::uint32_t>(first)
+                : size == 2 ? repeat<std::uint16_t>(first)
+                : size == 1 ? repeat<std::uint8_t>(first)
+                            : repeat<std::uint64_t>(first)) {}
+  template <std::int64_t Width>
+  HWY_INLINE void put(Byte* to, std::int64_t at) const {
+    if constexpr (Width <= 8) {
+      std::memcpy(to + at, &pattern, Width);
+    } else {
+      const hn::Repartition<std::uint64_t, Bytes<Width>> words;
+      hn::StoreU(hn::BitCast(Bytes<Width>(), hn::Set(words, pattern)), Bytes<Width>(), to + at);
+    }
+  }
+};
+
+// Takes the nest by value: the stores could alias a reference.
+template <typename Function>
+HWY_INLINE void for_each_run(Byte* to, const Byte* from, const Nest nest, const Function& function) {
+  for (std::int64_t outer = 0; outer < nest.outer.count; ++outer, to += nest.outer.to, from += nest.outer.from) {
+    Byte* run_to = to;
+    const Byte* run_from = from;
+#pragma GCC unroll 2
+    for (std::int64_t left = nest.inner.count; left > 0; --left) {
+      function(run_to, run_from);
+      run_to += nest.inner.to;
+      run_from += nest.inner.from;
+    }
+  }
+}
+
+// Uses the widest stores that fit in a run. The last one may overlap the one before, so there are no tails.
+template <typename Source, std::int64_t Width = kVector>
+HWY_INLINE void write_runs(Byte* to, const Byte* from, const Nest& nest, std::int64_t size) {
+  const std::int64_t last = nest.bytes - Width;
+  if constexpr (Width > 1) {
+    if (last < 0) return write_runs<Source, Width / 2>(to, from, nest, size);
+  }
+  if (last == 0 || Width == 1) {
+    for_each_run(to, from, nest,
+                 [=](Byte* run, const Byte* first) { Source(first, size).template put<Width>(run, 0); });
+  } else if (Width < kVector || last <= Width) {
+    for_each_run(to, from, nest, [=](Byte* run, const Byte* first) {
+      const Source source(first, size);
+      source.template put<Width>(run, 0);
+      source.template put<Width>(run, last);
+    });
+  } else {
+    for_each_run(to, from, nest, [=](Byte* run, const Byte* first) {
+      const Source source(first, size);
+      std::int64_t at = 0;
+      for (; at + Width <= last; at += 2 * Width) {
+        source.template put<Width>(run, at);
+        source.template put<Width>(run, at + Width);
+      }
+      if (at < last) source.template put<Width>(run, at);
+      if (at < last + Width) source.template put<Width>(run, last);
+    });
+  }
+}
+
+#if HWY_TARGET <= HWY_AVX3
+// Between a plain matrix and a fractal, runs are neighbours along one loop in the destination and along the other in
+// the source. Taken two by two, every load and store is a whole cache line.
+HWY_INLINE bool cross_short_runs(Byte* to, const Byte* from, const Nest& nest) {
+  const bool inner_writes = nest.inner.to == kShortRun;
+  const Step writing = inner_writes ? nest.inner : nest.outer;
+  const Step reading = inner_writes ? nest.outer : nest.inner;
+  if (writing.to != kShortRun || reading.from != kShortRun || ((writing.count | reading.count) & 1) != 0) return false;
+  const auto halved = [](const Step& step) { return Step{step.count / 2, step.to * 2, step.from * 2}; };
+  for_each_run(to, from, {kLine, halved(nest.inner), halved(nest.outer)}, [=](Byte* line, const Byte* first) {
+    const Bytes<kLine> d;
+    const auto upper = hn::LoadU(d, first);
+    const auto lower = hn::LoadU(d, first + writing.from);
+    hn::StoreU(hn::ConcatLowerLower(d, lower, upper), d, line);
+    hn::StoreU(hn::ConcatUpperUpper(d, lower, upper), d, line + reading.to);
+  });
+  return true;
+}
+#endif
+
+void copy_runs(Byte* to, const Byte* from, const Nest& nest) {
+#if HWY_TARGET <= HWY_AVX3
+  if (nest.bytes == kShortRun && cross_short_runs(to, from, nest)) return;
+#endif
+  write_runs<Copied>(to, from, nest, 0);
+}
+
+// Only whole lines are streamed: a partial one would have to be merged in memory.
+void stream_runs(Byte* to, const Byte* from, const Nest& nest) {
+  for_each_run(to, from, nest, [bytes = nest.bytes](Byte* run, const Byte* first) {
+    const Bytes<kVector> d;
+    std::int64_t at = HWY_MIN(bytes, -reinterpret_cast<std::intptr_t>(run) & (kLine - 1));
+    if (at != 0) std::memcpy(run, first, at);
+    for (; at + kLine <= bytes; at += kLine) {
+#pragma GCC unroll 4
+      for (std::int64_t part = 0; part < kLine; part += kVector) {
+        hn::Stream(hn::LoadU(d, first + at + part), d, run + at + part);
+      }
+    }
+    if (at != bytes) std::memcpy(run + at, first + at, bytes - at);
+  });
+}
+
+void spread(Byte* to, const Byte* from, const Nest& nest) {
+  write_runs<Repeated>(to, from, {nest.bytes * nest.inner.count, nest.outer, {1, 0, 0}}, nest.bytes);
+}
+
+}  // namespace
+}  // namespace tilehost::engine::moving::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tilehost::engine {
+namespace moving {
+
+HWY_EXPORT(copy_runs);
+HWY_EXPORT(stream_runs);
+HWY_EXPORT(spread);
+
+void copy_runs(Byte* to, const Byte* from, const Nest& nest) { HWY_DYNAMIC_DISPATCH(copy_runs)(to, from, nest); }
+void stream_runs(Byte* to, const Byte* from, const Nest& nest) { HWY_DYNAMIC_DISPATCH(stream_runs)(to, from, nest); }
+void spread(Byte* to, const Byte* from, const Nest& nest) { HWY_DYNAMIC_DISPATCH(spread)(to, from, nest); }
+
+}  // namespace moving
+
+void stream_fence() { hwy::FlushStream(); }
+
+}  // namespace tilehost::engine
+#endif

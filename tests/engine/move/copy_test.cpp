@@ -1,0 +1,178 @@
+#include <gtest/gtest.h>
+#include <hwy/targets.h>
+#include <sys/mman.h>
+
+#include <cstring>
+
+#include "engine/move/layouts.hpp"
+#include "tilehost/engine/move.hpp"
+
+namespace tilehost::engine {
+namespace {
+
+using Bytes = std::vector<std::byte>;
+
+// Random bytes that end at an unmapped page, so that reading or writing past a view faults.
+class Arena {
+ public:
+  static constexpr std::int64_t kBytes = 16 << 20;
+  static constexpr std::int64_t kGuard = 1 << 16;
+
+  Arena() : end_(static_cast<std::byte*>(mmap(nullptr, kBytes + kGuard, PROT_NONE, kFlags, -1, 0)) + kBytes) {
+    mprotect(end_ - kBytes, kBytes, PROT_READ | PROT_WRITE);
+  }
+  Arena(const Arena&) = delete;
+  Arena& operator=(const Arena&) = delete;
+  ~Arena() { munmap(end_ - kBytes, kBytes + kGuard); }
+
+  // Gives the view a base, and returns where the bytes worth comparing begin.
+  std::byte* place(View& view, std::int64_t slack = 0) {
+    const ByteSpan span = view.span();
+    view.base = end_ - span.end - slack;
+    std::byte* const begin = end_ - (span.end - span.begin + slack + 256) / 8 * 8;
+    for (std::byte* at = begin; at < end_; at += sizeof state_) {
+      state_ = state_ * 6364136223846793005 + 1;
+      std::memcpy(at, &state_, sizeof state_);
+    }
+    return begin;
+  }
+  Bytes from(const std::byte* begin) const { return {begin, static_cast<const std::byte*>(end_)}; }
+
+ private:
+  static constexpr int kFlags = MAP_PRIVATE | MAP_ANONYMOUS;
+  std::byte* end_;
+  static inline std::uint64_t state_ = 1;
+};
+
+class Copy : public testing::Test {
+ protected:
+  // Runs `action` on each SIMD target, and compares every byte from `begin` on with a copy made element by element.
+  template <typename Action>
+  void expect_as_copy(std::byte* begin, const View& to, const View& from, const Action& action) {
+    const Bytes before = written_.from(begin);
+    Bytes expected = before;
+    const auto targets = offsets_of(to, to);
+    const auto sources = offsets_of(from, to);
+    for (std::size_t at = 0; at < targets.size(); ++at) {
+      std::memcpy(expected.data() + (to.base + targets[at] - begin), from.base + sources[at], to.element_size());
+    }
+    for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+      hwy::SetSupportedTargetsForTest(target);
+      hwy::GetChosenTarget().DeInit();
+      std::memcpy(begin, before.data(), before.size());
+      action();
+      stream_fence();
+      EXPECT_EQ(std::memcmp(begin, expected.data(), expected.size()), 0) << hwy::TargetName(target);
+    }
+    hwy::SetSupportedTargetsForTest(0);
+  }
+
+  void check(View to, View from, Stores stores = Stores::kCached, std::int64_t slack = 0) {
+    read_.place(from);
+    std::byte* const begin = written_.place(to, slack);
+    expect_as_copy(begin, to, from, [&] { copy(to, from, stores); });
+  }
+
+  DType any_type() { return numeric::bits_of_size(1 << layouts_.below(4)); }
+
+  Layouts layouts_;
+  Arena written_;
+  Arena read_;
+};
+
+TEST_F(Copy, AnyLayoutToAnyLayout) {
+  for (int trial = 0; trial < 1500 && !HasFailure(); ++trial) {
+    SCOPED_TRACE(trial);
+    const Extents extents = layouts_.extents();
+    const DType type = any_type();
+    View to = layouts_.view(extents, type, false);
+    if (trial % 5 == 0) layouts_.mask(to);
+    check(to, layouts_.view(extents, type, true), trial % 2 == 0 ? Stores::kCached : Stores::kStreaming);
+  }
+}
+
+TEST_F(Copy, RunsOfEveryLengthAndAlignment) {
+  for (std::int64_t length = 1; length < 330; ++length) {
+    SCOPED_TRACE(length);
+    const View to(nullptr, DType::kU8, {{3, length + 5}, {length, 1}});
+    const View from(nullptr, DType::kU8, {{3, length + 1}, {length, 1}});
+    check(to, from, Stores::kCached);
+    check(to, from, Stores::kStreaming, length % 7);
+  }
+}
+
+TEST_F(Copy, TransposesAndInterleaves) {
+  for (const int size : {1, 2, 4, 8}) {
+    for (const std::int64_t rows : {2, 3, 4, 8, 16, 31, 32, 64, 131}) {
+      for (const std::int64_t columns : {2, 4, 9, 16, 64, 131}) {
+        SCOPED_TRACE(testing::Message() << size << " bytes, " << rows << " x " << columns);
+        const DType type = numeric::bits_of_size(size);
+        check(View(nullptr, type, {{rows, size}, {columns, rows * size}}),
+              View(nullptr, type, {{rows, columns * size}, {columns, size}}));
+      }
+    }
+  }
+}
+
+TEST_F(Copy, BetweenPlainAndFractalLayouts) {
+  for (const int size : {1, 2, 4}) {
+    for (const auto& [rows, columns] : {std::pair{64, 128}, {37, 75}}) {
+      const DType type = numeric::bits_of_size(size);
+      const std::int64_t run = 32 / size;
+      const View layouts[] = {{nullptr, type, {{rows, 160L * size}, {columns, size}}},
+                              {nullptr, type, {{rows, size}, {columns, 96L * size}}},
+                              {nullptr, type, {{rows, 32, 16, 512}, {columns, size, run, 64L * 32}}},
+                              {nullptr, type, {{rows, size, run, 128L * 32}, {columns, 32, 16, 512}}},
+                              {nullptr, type, {{rows, 32, 16, 128 / run * 512}, {columns, size, run, 512}}}};
+      for (const View& to : layouts) {
+        for (const View& from : layouts) check(to, from);
+      }
+    }
+  }
+}
+
+TEST_F(Copy, ReadsAnOverlappingSourceFirst) {
+  for (int trial = 0; trial < 200 && !HasFailure(); ++trial) {
+    SCOPED_TRACE(trial);
+    const Extents extents = layouts_.extents();
+    View to = layouts_.view(extents, any_type(), false);
+    View from = trial % 2 == 0 ? to : layouts_.view(extents, to.type, true);
+    std::byte* const read = written_.place(from, layouts_.one_of({0, 8, 64}));
+    std::byte* const written = written_.place(to, layouts_.one_of({0, 8, 64}));
+    expect_as_copy(std::min(read, written), to, from, [&] { copy(to, from); });
+  }
+}
+
+TEST_F(Copy, FillsWithTheLowBytes) {
+  const std::uint64_t bits = 0x8877665544332211;
+  for (int trial = 0; trial < 400 && !HasFailure(); ++trial) {
+    SCOPED_TRACE(trial);
+    View to = layouts_.view(layouts_.extents(), any_type(), false);
+    if (trial % 4 == 0) layouts_.mask(to);
+    std::byte* const begin = written_.place(to);
+    expect_as_copy(begin, to, View::broadcast(&bits, to.type, to), [&] { fill(to, bits); });
+  }
+}
+
+TEST_F(Copy, TransposesNibbles) {
+  constexpr std::int64_t kRows = 70;
+  constexpr std::int64_t kColumns = 38;
+  View from(nullptr, DType::kI4x2, {{kRows, kColumns}, {kColumns / 2, 1}});
+  View to(nullptr, DType::kI4x2, {{kColumns, 32}, {kRows / 2, 1, 32, kColumns * 32}});
+  read_.place(from);
+  written_.place(to);
+  transpose_nibbles(to, from);
+  const auto nibble = [](const View& view, std::int64_t row, std::int64_t column) {
+    return std::to_integer<int>(view.base[view.axes[0].offset(row) + view.axes[1].offset(column / 2)]) >>
+               column % 2 * 4 &
+           15;
+  };
+  for (std::int64_t row = 0; row < kRows; ++row) {
+    for (std::int64_t column = 0; column < kColumns; ++column) {
+      ASSERT_EQ(nibble(to, column, row), nibble(from, row, column)) << row << ", " << column;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace tilehost::engine

@@ -1,0 +1,261 @@
+// Highway helpers that give the same bits on every target: partial vectors, f16 and bf16 as f32 lanes, and a fused
+// multiply-add. Include it after hwy/foreach_target.h, and call numeric::HWY_NAMESPACE::name.
+//
+// Loads and stores take unaligned addresses. Those with a `count` (at most Lanes(d)) touch no byte past it, and load
+// zeros into the other lanes. Passing kAllLanes instead costs nothing.
+#if defined(TILEHOST_NUMERIC_LANES_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef TILEHOST_NUMERIC_LANES_INL
+#undef TILEHOST_NUMERIC_LANES_INL
+#else
+#define TILEHOST_NUMERIC_LANES_INL
+#endif
+
+#include <hwy/highway.h>
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include "tilehost/numeric/floats.hpp"
+
+#undef TILEHOST_AVX512
+#undef TILEHOST_AVX2
+#define TILEHOST_AVX512 (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3)
+#define TILEHOST_AVX2 (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2)  // Or better.
+
+HWY_BEFORE_NAMESPACE();
+namespace tilehost::numeric::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+struct AllLanes {};
+inline constexpr AllLanes kAllLanes;
+
+template <class D>
+inline constexpr std::size_t kVectorBytes = hn::MaxLanes(D()) * sizeof(hn::TFromD<D>);
+
+template <class D>
+HWY_INLINE hn::Vec<D> load(D d, const void* from, AllLanes = {}) {
+  return hn::LoadU(d, static_cast<const hn::TFromD<D>*>(from));
+}
+
+template <class D>
+HWY_INLINE void store(hn::Vec<D> value, D d, void* to, AllLanes = {}) {
+  hn::StoreU(value, d, static_cast<hn::TFromD<D>*>(to));
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> load(D d, const void* from, std::size_t count) {
+  const std::size_t bytes = count * sizeof(hn::TFromD<D>);
+#if TILEHOST_AVX512
+  using Bytes = hn::Vec<hn::Repartition<std::uint8_t, D>>;
+  const std::uint64_t mask = _bzhi_u64(~std::uint64_t{0}, bytes);
+  if constexpr (kVectorBytes<D> == 64) {
+    return hn::BitCast(d, Bytes{_mm512_maskz_loadu_epi8(mask, from)});
+  } else if constexpr (kVectorBytes<D> == 32) {
+    return hn::BitCast(d, Bytes{_mm256_maskz_loadu_epi8(static_cast<__mmask32>(mask), from)});
+  } else {
+    return hn::BitCast(d, Bytes{_mm_maskz_loadu_epi8(static_cast<__mmask16>(mask), from)});
+  }
+#else
+  HWY_ALIGN hn::TFromD<D> lanes[hn::MaxLanes(D())] = {};
+  std::memcpy(lanes, from, bytes);
+  return hn::Load(d, lanes);
+#endif
+}
+
+template <class D>
+HWY_INLINE void store(hn::Vec<D> value, D d, void* to, std::size_t count) {
+  const std::size_t bytes = count * sizeof(hn::TFromD<D>);
+#if TILEHOST_AVX512
+  const auto raw = hn::BitCast(hn::Repartition<std::uint8_t, decltype(d)>(), value).raw;
+  const std::uint64_t mask = _bzhi_u64(~std::uint64_t{0}, bytes);
+  if constexpr (kVectorBytes<D> == 64) {
+    _mm512_mask_storeu_epi8(to, mask, raw);
+  } else if constexpr (kVectorBytes<D> == 32) {
+    _mm256_mask_storeu_epi8(to, static_cast<__mmask32>(mask), raw);
+  } else {
+    _mm_mask_storeu_epi8(to, static_cast<__mmask16>(mask), raw);
+  }
+  static_cast<void>(d);
+#else
+  HWY_ALIGN hn::TFromD<D> lanes[hn::MaxLanes(D())];
+  hn::Store(value, d, lanes);
+  std::memcpy(to, lanes, bytes);
+#endif
+}
+
+// Integers of type `Stored` into lanes that are at least as wide, extended by Stored's own sign.
+template <typename Stored, class D, typename Count = AllLanes>
+HWY_INLINE hn::Vec<D> load_widened(D d, const void* from, Count count = {}) {
+  using Lane = hn::TFromD<D>;
+  if constexpr (sizeof(Stored) == sizeof(Lane)) {
+    return load(d, from, count);
+  } else {
+    using Wide = std::conditional_t<std::is_signed_v<Stored>, hwy::MakeSigned<Lane>, hwy::MakeUnsigned<Lane>>;
+    const hn::Rebind<Wide, D> wide;
+    if constexpr (sizeof(Lane) == 8 && sizeof(Stored) < 4) {
+      return hn::BitCast(
+          d, hn::PromoteTo(wide, load_widened<Stored>(hn::Rebind<hwy::MakeNarrow<Wide>, D>(), from, count)));
+    } else {
+      return hn::BitCast(d, hn::PromoteTo(wide, load(hn::Rebind<Stored, D>(), from, count)));
+    }
+  }
+}
+
+// The low sizeof(Stored) bytes of each integer lane.
+template <typename Stored, class D, typename Count = AllLanes>
+HWY_INLINE void store_truncated(hn::Vec<D> value, D d, void* to, Count count = {}) {
+  constexpr std::size_t kLaneSize = sizeof(hn::TFromD<D>);
+  const hn::Rebind<hwy::MakeUnsigned<Stored>, D> narrow;
+  [[maybe_unused]] const auto bits = hn::BitCast(hn::RebindToUnsigned<D>(), value);
+  if constexpr (sizeof(Stored) == kLaneSize) {
+    store(value, d, to, count);
+#if TILEHOST_AVX512
+  } else if constexpr (kVectorBytes<D> == 64 && kLaneSize == 4 && sizeof(Stored) == 1) {
+    store({_mm512_maskz_cvtepi32_epi8(0xffff, bits.raw)}, narrow, to, count);
+  } else if constexpr (kVectorBytes<D> == 64 && kLaneSize == 4 && sizeof(Stored) == 2) {
+    store({_mm512_maskz_cvtepi32_epi16(0xffff, bits.raw)}, narrow, to, count);
+#endif
+  } else {
+    store(hn::TruncateTo(narrow, bits), narrow, to, count);
+  }
+}
+
+// numeric::encode_nearest() of each f32 lane.
+template <DType kType, class D>
+HWY_INLINE hn::Vec<hn::RebindToSigned<D>> encode_lanes(D d, hn::Vec<D> value) {
+  constexpr FloatFormat kFormat = format_of(kType);
+  constexpr int kShift = 23 - kFormat.mantissa_bits;
+  const hn::RebindToSigned<D> di;
+  const hn::RebindToUnsigned<D> du;
+  const auto is_nan = hn::RebindMask(di, hn::IsNaN(value));
+  const auto bits = hn::BitCast(di, kType == DType::kBF16 ? value : hn::Abs(value));
+  const auto odd = hn::And(hn::ShiftRight<kShift>(bits), hn::Set(di, 1));
+  const auto increment = hn::Add(odd, hn::Set(di, (1 << (kShift - 1)) - 1 - ((127 - kFormat.bias) << 23)));
+  if constexpr (kType == DType::kBF16) {
+    const auto rounded = hn::IfThenElse(is_nan, hn::Or(bits, hn::Set(di, 0x400000)), hn::Add(bits, increment));
+    return hn::BitCast(di, hn::ShiftRight<16>(hn::BitCast(du, rounded)));
+  } else {
+    const auto normal = hn::Min(hn::ShiftRight<kShift>(hn::Add(bits, increment)), hn::Set(di, kFormat.infinity));
+    const auto anchor = hn::Set(d, power_of_two(kFormat.min_exponent() + kShift));
+    const auto subnormal = hn::Sub(hn::BitCast(di, hn::Add(hn::Abs(value), anchor)), hn::BitCast(di, anchor));
+    const auto is_small = hn::Lt(bits, hn::Set(di, bits_of(power_of_two(kFormat.min_exponent()))));
+    const auto code = hn::IfThenElse(is_small, subnormal, normal);
+    const auto sign = hn::And(hn::ShiftRight<32 - kFormat.bits>(hn::BitCast(di, value)), hn::Set(di, kFormat.sign()));
+    if constexpr (kFormat.nan == 0) {
+      return hn::IfThenZeroElse(is_nan, hn::Or(sign, code));
+    } else {
+      auto nan = hn::Set(di, kFormat.nan);
+      if constexpr (kFormat.bits > 8) nan = hn::Or(nan, hn::And(hn::ShiftRight<kShift>(bits), hn::Set(di, 0x3ff)));
+      return hn::Or(sign, hn::IfThenElse(is_nan, nan, code));
+    }
+  }
+}
+
+// numeric::decode() of each lane's code.
+template <DType kType, class D>
+HWY_INLINE hn::Vec<D> decode_lanes(D d, hn::Vec<hn::RebindToSigned<D>> code) {
+  constexpr FloatFormat kFormat = format_of(kType);
+  const hn::RebindToSigned<D> di;
+  const auto top = hn::ShiftLeft<32 - kFormat.bits>(code);
+  if constexpr (kType == DType::kBF16) {
+    return hn::BitCast(d, top);
+  } else {
+    const auto magnitude = hn::And(code, hn::Set(di, kFormat.sign() - 1));
+    const auto aligned = hn::ShiftLeft<23 - kFormat.mantissa_bits>(magnitude);
+    const auto step = hn::Set(d, power_of_two(kFormat.min_exponent() - kFormat.mantissa_bits));
+    auto bits = hn::IfThenElse(hn::Lt(magnitude, hn::Set(di, 1 << kFormat.mantissa_bits)),
+                               hn::BitCast(di, hn::Mul(hn::ConvertTo(d, magnitude), step)),
+                               hn::Add(aligned, hn::Set(di, (127 - kFormat.bias) << 23)));
+    const auto nan = hn::Set(di, 0x7fc00000);
+    if constexpr (kFormat.is_ieee()) {
+      const auto infinity = hn::Set(di, kFormat.infinity);
+      bits = hn::IfThenElse(hn::Eq(magnitude, infinity), hn::Set(di, 0x7f800000), bits);
+      bits = hn::IfThenElse(hn::Gt(magnitude, infinity), hn::Or(aligned, nan), bits);
+    } else if constexpr (kFormat.nan != 0) {
+      bits = hn::IfThenElse(hn::Eq(magnitude, hn::Set(di, kFormat.nan)), nan, bits);
+    }
+    return hn::CopySignToAbs(hn::BitCast(d, bits), hn::BitCast(d, top));
+  }
+}
+
+// f16 bit patterns, in as many 16-bit lanes as `d` has f32 lanes, and back.
+template <class D>
+HWY_INLINE hn::Vec<D> widen_f16(D d, hn::Vec<hn::Rebind<std::uint16_t, D>> bits) {
+#if TILEHOST_AVX2
+  return hn::PromoteTo(d, hn::BitCast(hn::Rebind<hwy::float16_t, D>(), bits));
+#else
+  return decode_lanes<DType::kF16>(d, hn::PromoteTo(hn::RebindToSigned<D>(), bits));
+#endif
+}
+
+template <class D>
+HWY_INLINE hn::Vec<hn::Rebind<std::uint16_t, D>> narrow_f16(D d, hn::Vec<D> value) {
+  const hn::Rebind<std::uint16_t, decltype(d)> narrow;
+#if TILEHOST_AVX2
+  static_cast<void>(d);
+  return hn::BitCast(narrow, hn::DemoteTo(hn::Rebind<hwy::float16_t, D>(), value));
+#else
+  return hn::DemoteTo(narrow, encode_lanes<DType::kF16>(d, value));
+#endif
+}
+
+// Elements of type T (float, Half or BFloat16) as f32 lanes.
+template <typename T, class D, typename Count = AllLanes>
+HWY_INLINE hn::Vec<D> load_f32(D d, const void* from, Count count = {}) {
+  if constexpr (std::is_same_v<T, float>) {
+    return load(d, from, count);
+  } else if constexpr (std::is_same_v<T, Half>) {
+    return widen_f16(d, load(hn::Rebind<std::uint16_t, D>(), from, count));
+  } else {
+    return decode_lanes<dtype_of<T>>(d, load_widened<typename T::Bits>(hn::RebindToSigned<D>(), from, count));
+  }
+}
+
+// Rounds to nearest even.
+template <typename T, class D, typename Count = AllLanes>
+HWY_INLINE void store_f32(hn::Vec<D> value, D d, void* to, Count count = {}) {
+  if constexpr (std::is_same_v<T, float>) {
+    store(value, d, to, count);
+  } else if constexpr (std::is_same_v<T, Half>) {
+    store(narrow_f16(d, value), hn::Rebind<std::uint16_t, D>(), to, count);
+  } else {
+    store_truncated<typename T::Bits>(encode_lanes<dtype_of<T>>(d, value), hn::RebindToSigned<D>(), to, count);
+  }
+}
+
+// What storing as T and loading again would give.
+template <typename T, class D>
+HWY_INLINE hn::Vec<D> round_as(D d, hn::Vec<D> value) {
+  if constexpr (std::is_same_v<T, float>) {
+    return value;
+  } else if constexpr (std::is_same_v<T, Half>) {
+    return widen_f16(d, narrow_f16(d, value));
+  } else {
+    return decode_lanes<dtype_of<T>>(d, encode_lanes<dtype_of<T>>(d, value));
+  }
+}
+
+// a * b + c on f32 lanes with one rounding. Highway's MulAdd rounds twice where there is no instruction for it.
+template <class V>
+HWY_INLINE V fused_multiply_add(V a, V b, V c) {
+#if TILEHOST_AVX2 || HWY_ARCH_ARM_A64
+  return hn::MulAdd(a, b, c);
+#else
+  using D = hn::DFromV<V>;
+  HWY_ALIGN float lanes[3][hn::MaxLanes(D())];
+  hn::Store(a, D(), lanes[0]);
+  hn::Store(b, D(), lanes[1]);
+  hn::Store(c, D(), lanes[2]);
+  for (std::size_t at = 0; at < hn::Lanes(D()); ++at) lanes[2][at] = std::fma(lanes[0][at], lanes[1][at], lanes[2][at]);
+  return hn::Load(D(), lanes[2]);
+#endif
+}
+
+}  // namespace tilehost::numeric::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -7,38 +7,79 @@
 #include <memory>
 #include <string>
 #include <type_traits>
+#include <vector>
 
 #include "tilehost/device/chip.hpp"
 #include "tilehost/device/instruction.hpp"
 #include "tilehost/device/launch.hpp"
 #include "tilehost/device/observer.hpp"
+#include "tilehost/device/running.hpp"
 
 namespace tilehost::device {
 
+struct Finding;
+struct Step;
+struct Wait;
+class Backlog;
+class Fiber;
+class Prefetcher;
+class Switchboard;
+
+// A core's part in one launch.
+struct Assignment {
+  const Launch* launch;
+  const std::vector<Core*>* cores;
+  Switchboard* switchboard;
+  Entry entry;
+  int index;
+  int group;
+  int group_count;
+  int sub_block;
+};
+
+// Why a core gave its thread back.
+enum class Pause : std::uint8_t {
+  kAdvanced,  // It got something done, and now waits.
+  kBlocked,   // It is still waiting for the same thing.
+  kPolling,   // It can go on, but may be waiting for another core's store.
+  kFinished,
+};
+
 class Core {
  public:
-  // The core that is running this code. Host code that calls it stops the run with a message.
-  static Core& current();
+  Core(const Chip& chip, CoreKind kind, int number);
+  ~Core();
 
-  const Chip& chip() const;
-  const Launch& launch() const;
-  CoreKind kind() const;
+  // The core that is running this code. Host code that calls it stops the run with a message.
+  static Core& current() {
+    if (running.core == nullptr) [[unlikely]]
+      fail_on_host();
+    return *running.core;
+  }
+
+  const Chip& chip() const { return *chip_; }
+  const Launch& launch() const { return *assignment_.launch; }
+  CoreKind kind() const { return kind_; }
   // Among the launch's cores: cube cores first, then vector cores.
-  int index() const;
-  std::int64_t block() const;
+  int index() const { return assignment_.index; }
+  std::int64_t block() const { return block_; }
   // Among the block's cores of this kind.
-  int sub_block() const;
+  int sub_block() const { return assignment_.sub_block; }
   // "vector core 3 (block 1)".
   std::string describe() const;
 
   // The launch's cores of one kind, and those of this core's block.
   CoreRange launch_cores(CoreKind kind) const;
   CoreRange block_cores(CoreKind kind) const;
-  Core& peer(int index) const;
+  Core& peer(int index) const { return *assignment_.cores->at(index); }
 
   // The host address of an on-chip byte. `where` is an offset, or a pointer that this gave for the unified
   // buffer: that buffer is aligned to 4 GiB, so both have the same low 32 bits.
-  std::byte* address(Space space, std::uint64_t where) const;
+  std::byte* address(Space space, std::uint64_t where) const {
+    return buffers_[index_of(space)].data() + static_cast<std::uint32_t>(where);
+  }
+
+  bool has(Space space) const { return !buffers_[index_of(space)].empty(); }
 
   // Bounds the operands, then runs `body(operands)`: at once, or later if the pipe is stalled. So the body captures
   // by value, and reads memory through the operands alone.
@@ -55,6 +96,9 @@ class Core {
   void issue(const Instruction& instruction);
   static constexpr std::size_t kMaxOperands = 12;
 
+  // Whether a store to this global operand should go past the host's caches. The core fences it when needed.
+  bool should_stream(const Operand& destination);
+
   void set_flag(Flag flag);
   // Stalls `flag.to`; only a wait on the scalar pipe stops the core.
   void wait_flag(Flag flag);
@@ -70,13 +114,79 @@ class Core {
   // Bounds and announces a load or store that the caller then makes itself. It may let other cores run.
   void access_scalar(Space space, const void* address, std::uint32_t bytes, Use use, bool cached = true,
                      Interlock interlock = {});
+  // The same for any pointer that kernel code dereferences: the kernel's own variables are let through.
+  void access_pointer(const void* address, std::uint32_t bytes, Use use);
   void flush_cache(const void* address);
 
   // A dialect's registers: one T per core, value-initialized in each launch.
   template <typename T>
-  T& registers();
+  T& registers() {
+    static const std::size_t slot = new_register_slot();
+    if (!registers_[slot]) registers_[slot] = std::make_shared<T>();
+    return *static_cast<T*>(registers_[slot].get());
+  }
 
-  void observe(CoreObserver* observer);
+  void observe(CoreObserver* observer) { observer_ = observer; }
+
+  // The scheduler's side.
+  void assign(const Assignment& assignment);
+  Pause resume();
+  // Where the core last paused; unknown if it has not started or has finished.
+  Site paused_at() const { return paused_at_; }
+  // Adds a note for each pipe that waits.
+  void explain_waits(Finding& finding) const;
+
+ private:
+  [[noreturn]] static void fail_on_host();
+  static std::size_t new_register_slot();
+
+  void run_blocks();
+  void pause(Pause why);
+  template <typename Condition>
+  void wait_until(Condition condition);
+  void drain();
+  void drain_all();
+  void await_interlock(Interlock interlock);
+  void defer(const Instruction& instruction, const Allocation* const* allocations);
+  template <typename Action>
+  void submit(Pipe pipe, const Wait& wait, Action action);
+  template <typename Action>
+  void submit_behind_stall(Pipe pipe, Wait wait, Action action);
+  void enqueue(Pipe pipe, Step step);
+  bool is_met(const Wait& wait) const;
+  void fence();
+
+  const Allocation* bound(const Traits& traits, const Operand& operand);
+  const Allocation* allocation_at(const std::byte* address);
+  bool is_program_memory(const std::byte* address);
+  void announce_scalar(const ScalarAccess& access);
+
+  bool is_stalled(Pipe pipe) const { return (stalled_ & bit_of(pipe)) != 0; }
+  Site site_if_observed() const { return observer_ == nullptr ? Site::kUnknown : current_site(); }
+  std::uint32_t& count_of(Flag flag) { return flags_[index_of(flag.from)][index_of(flag.to)][flag.id]; }
+
+  CoreObserver* observer_ = nullptr;
+  PipeSet stalled_ = 0;  // The pipes with a backlog.
+  bool advanced_ = false;
+  bool unfenced_ = false;
+  CoreKind kind_;
+  Pause pause_ = Pause::kFinished;
+  int number_;
+  int poll_credit_ = 0;
+  Site paused_at_ = Site::kUnknown;
+  std::int64_t block_ = 0;
+  std::uint64_t signals_sent_ = 0;
+  const Chip* chip_;
+  Assignment assignment_ = {};
+  std::array<std::span<std::byte>, kSpaceCount> buffers_;
+  std::array<const Allocation*, 8> recent_allocations_ = {};
+  std::array<std::span<const std::byte>, 4> recent_program_memory_ = {};
+  const std::byte* last_polled_ = nullptr;
+  std::unique_ptr<Prefetcher> prefetcher_;
+  std::unique_ptr<Backlog> backlog_;
+  std::unique_ptr<Fiber> fiber_;
+  std::array<std::shared_ptr<void>, 32> registers_;
+  std::uint32_t flags_[kPipeCount][kPipeCount][kFlagIds] = {};
 };
 
 }  // namespace tilehost::device

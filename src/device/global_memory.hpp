@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 
 #include "tilehost/device/site.hpp"
 #include "tilehost/device/stream.hpp"
@@ -18,6 +19,8 @@ struct Allocation {
   Site site;
   bool borrowed;                   // The caller's own memory, and so initialized.
   mutable void* shadow = nullptr;  // The checker's.
+
+  bool holds(const std::byte* first, const std::byte* end) const { return first >= base && end <= base + padded; }
 };
 
 // Zeroed and page-aligned; null if the machine has no room.
@@ -29,6 +32,10 @@ bool release(void* base);
 
 // The live allocation that holds this address, or null.
 const Allocation* find_allocation(const void* address);
+
+// Ends the run over an access that no one allocation holds, saying what lies there instead. `access` is its
+// subject and verb, such as "TLOAD reads".
+[[noreturn]] void fail_global_access(std::string_view access, const std::byte* first, const std::byte* end);
 
 // A host call that moves bytes. A side with no allocation is host memory.
 struct Transfer {
@@ -42,7 +49,8 @@ struct Transfer {
   const Allocation* from_allocation;
 };
 
-enum class Side : std::uint8_t { kHost, kDevice, kInferred };
+// Whether the caller says that an address is device memory.
+enum class Side : std::uint8_t { kDevice, kInferred };
 
 // Each stops the run if a device side leaves its allocation. `name` is the vendor's call, a string literal.
 void transfer(const char* name, StreamId stream, void* to, Side to_side, const void* from, Side from_side,

@@ -9,8 +9,11 @@ namespace tilehost::device {
 // Equal stacks have equal sites, for the life of the process.
 enum class Site : std::uint32_t { kUnknown = 0 };
 
-// The caller's stack. It costs a few nanoseconds on a core and a full unwind on the host.
+// The caller's stack, by frame pointers: a few nanoseconds.
 Site current_site();
+
+// The stack of code that a signal interrupted, from the handler's `ucontext_t`.
+Site interrupted_site(const void* context);
 
 // Return addresses, innermost first, library frames included.
 std::vector<std::uintptr_t> frames_of(Site site);

@@ -50,7 +50,7 @@ void synchronize_all();
 // What the host has waited for. Work that it covers can race with nothing that comes later.
 const StreamClock& host_clock();
 
-// Appends work to a stream. The turn is good until the next call here.
+// Appends work to a stream. The caller holds the device lock, and the turn is good while it does.
 Turn take_turn(StreamId stream);
 
 }  // namespace tilehost::device

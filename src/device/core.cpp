@@ -1,0 +1,119 @@
+// A core's identity, buffers and life through a launch.
+#include "tilehost/device/core.hpp"
+
+#include <fmt/core.h>
+
+#include <atomic>
+#include <cstring>
+
+#include "tilehost/device/backlog.hpp"
+#include "tilehost/device/fiber.hpp"
+#include "tilehost/device/finding.hpp"
+#include "tilehost/device/prefetcher.hpp"
+
+namespace tilehost::device {
+
+__thread Running running = {};
+
+// Kernel headers declare these under their own names, as built-in variables.
+__thread std::int64_t running_block __asm__("tilehost_running_block") __attribute__((tls_model("initial-exec"))) = 0;
+__thread std::int64_t running_blocks __asm__("tilehost_running_blocks") __attribute__((tls_model("initial-exec"))) = 0;
+
+namespace {
+
+constexpr std::size_t kWindow = std::size_t{1} << 32;
+constexpr std::size_t kBufferPitch = 16 << 20;
+
+}  // namespace
+
+// The unified buffer opens a 4 GiB window of its own; the other buffers follow the window.
+Core::Core(const Chip& chip, CoreKind kind, int number)
+    : kind_(kind),
+      number_(number),
+      chip_(&chip),
+      prefetcher_(std::make_unique<Prefetcher>()),
+      backlog_(std::make_unique<Backlog>()),
+      fiber_(std::make_unique<Fiber>()) {
+  std::byte* window = reserve_addresses(kWindow + kSpaceCount * kBufferPitch, kWindow);
+  for (std::size_t space = index_of(Space::kUnified); space < kSpaceCount; ++space) {
+    const Buffer& buffer = chip.buffers[space];
+    const bool present = kind == CoreKind::kEither || buffer.owner == CoreKind::kEither || buffer.owner == kind;
+    std::byte* first = space == index_of(Space::kUnified) ? window : window + kWindow + space * kBufferPitch;
+    buffers_[space] = {first, present ? buffer.bytes : 0};
+    if (!buffers_[space].empty()) open_pages(first, buffer.bytes);
+  }
+}
+
+Core::~Core() = default;
+
+void Core::fail_on_host() { fail_constraint("host code called a device function; only a launched kernel may"); }
+
+std::size_t Core::new_register_slot() {
+  static std::atomic<std::size_t> used = 0;
+  const std::size_t slot = used++;
+  if (slot >= std::tuple_size_v<decltype(registers_)>) fail_constraint("a core has no room for more register types");
+  return slot;
+}
+
+std::string Core::describe() const { return fmt::format("{} {} (block {})", name_of(kind_), number_, block_); }
+
+CoreRange Core::launch_cores(CoreKind kind) const {
+  const int cubes = launch().shape.cube * assignment_.group_count;
+  const int all = static_cast<int>(assignment_.cores->size());
+  if (kind == CoreKind::kEither || kind_ == CoreKind::kEither) return {0, all};
+  return kind == CoreKind::kCube ? CoreRange{0, cubes} : CoreRange{cubes, all - cubes};
+}
+
+CoreRange Core::block_cores(CoreKind kind) const {
+  const CoreRange all = launch_cores(kind);
+  const int each = all.count / assignment_.group_count;
+  return {all.first + assignment_.group * each, each};
+}
+
+void Core::assign(const Assignment& assignment) {
+  assignment_ = assignment;
+  observer_ = nullptr;
+  pause_ = Pause::kAdvanced;
+  block_ = assignment.group;
+  signals_sent_ = 0;
+  recent_allocations_ = {};
+  recent_program_memory_ = {};
+  registers_ = {};
+  std::memset(flags_, 0, sizeof flags_);
+  *prefetcher_ = {};
+  fiber_->start([this] { run_blocks(); });
+}
+
+Pause Core::resume() {
+  if (pause_ == Pause::kFinished) return pause_;
+  const Running host =
+      std::exchange(running, {this, reinterpret_cast<std::uintptr_t>(fiber_->stack()), Fiber::kStackBytes});
+  running_block = block_;
+  running_blocks = launch().blocks;
+  fiber_->resume();
+  running = host;
+  return pause_;
+}
+
+void Core::run_blocks() {
+  for (std::int64_t block = assignment_.group; block < launch().blocks; block += assignment_.group_count) {
+    running_block = block_ = block;
+    advanced_ = true;
+    if (observer_ != nullptr) observer_->on_block_begin();
+    assignment_.entry(launch().arguments);
+    drain_all();
+    if (observer_ != nullptr) observer_->on_block_end();
+  }
+  fence();
+  paused_at_ = Site::kUnknown;
+  pause_ = Pause::kFinished;
+}
+
+void Core::pause(Pause why) {
+  pause_ = why;
+  if (why != Pause::kBlocked) paused_at_ = current_site();
+  fiber_->suspend();
+  advanced_ = false;
+}
+
+}  // namespace tilehost::device

@@ -1,0 +1,9 @@
+// Turns a crash in a kernel into a finding.
+#pragma once
+
+namespace tilehost::device {
+
+// For the calling thread, before it runs cores. A crash in host code goes to the handler that was there before.
+void catch_kernel_faults();
+
+}  // namespace tilehost::device

@@ -1,0 +1,35 @@
+#include "tilehost/device/finding.hpp"
+
+#include <utility>
+
+#include "tilehost/device/core.hpp"
+#include "tilehost/device/settings.hpp"
+
+namespace tilehost::device {
+namespace {
+
+Reporter* the_reporter = nullptr;
+
+}  // namespace
+
+Reporter* set_reporter(Reporter* reporter) { return std::exchange(the_reporter, reporter); }
+
+void report(Finding finding) {
+  if (finding.site == Site::kUnknown) finding.site = current_site();
+  if (finding.place.empty() && running.core != nullptr) finding.place = running.core->describe();
+  the_reporter->report(finding);
+}
+
+void fail(Finding finding) {
+  report(std::move(finding));
+  the_reporter->stop();
+  __builtin_unreachable();
+}
+
+void report_constraint(std::string text) {
+  if (settings().check) report({.kind = FindingKind::kConstraint, .text = std::move(text)});
+}
+
+void fail_constraint(std::string text) { fail({.kind = FindingKind::kConstraint, .text = std::move(text)}); }
+
+}  // namespace tilehost::device

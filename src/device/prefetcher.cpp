@@ -1,0 +1,92 @@
+#include "tilehost/device/prefetcher.hpp"
+
+#include <bit>
+#include <utility>
+
+namespace tilehost::device {
+namespace {
+
+constexpr std::int64_t kLine = 64;
+// One small tile ahead is less than the memory's latency.
+constexpr std::int64_t kSmallTile = 4096;
+
+struct Rows {
+  std::int64_t bytes;
+  std::int64_t count;
+  std::int64_t pitch;
+};
+
+// The view as evenly spaced runs of bytes; no rows if it is anything else.
+Rows rows_of(const engine::View& view) {
+  Rows rows = {view.element_size(), 1, 0};
+  for (int index = view.rank - 1; index >= 0; --index) {
+    const engine::Axis& axis = view.axes[index];
+    if (axis.extent == 1) continue;
+    if (axis.tile != 0) return {};
+    if (rows.count == 1 && axis.stride == rows.bytes) {
+      rows.bytes *= axis.extent;
+    } else if (rows.count == 1) {
+      rows.count = axis.extent;
+      rows.pitch = axis.stride;
+    } else if (rows.bytes == view.element_size() && axis.stride == rows.bytes) {
+      rows.bytes *= axis.extent;
+    } else {
+      return {};
+    }
+  }
+  return rows;
+}
+
+}  // namespace
+
+void Prefetcher::learn(const Allocation& allocation, const engine::View& view) {
+  const Rows rows = rows_of(view);
+  if (rows.count == 0) return;
+  Walk* walk = walks_.data();
+  for (Walk& candidate : walks_) {
+    if (candidate.allocation == &allocation && candidate.row_bytes == rows.bytes) {
+      walk = &candidate;
+      break;
+    }
+    if (candidate.last_instruction < walk->last_instruction) walk = &candidate;
+  }
+  const unsigned bit = 1U << (walk - walks_.data());
+  pending_ &= ~bit;
+  walk->allocation = &allocation;
+  walk->row_bytes = rows.bytes;
+  const std::int64_t step = view.base - std::exchange(walk->last, view.base);
+  const auto period =
+      static_cast<std::uint32_t>(instructions_ + 1 - std::exchange(walk->last_instruction, instructions_ + 1));
+  if (step != std::exchange(walk->step, step) || step == 0 || period == 0) return;
+
+  const std::int64_t bytes = rows.bytes * rows.count;
+  walk->row = view.base + (bytes <= kSmallTile ? 2 : 1) * step;
+  if (!allocation.holds(walk->row, walk->row + 1)) return;
+  walk->done_bytes = 0;
+  walk->pitch = rows.pitch;
+  walk->rows_left = rows.count;
+  walk->share_bytes = (bytes + period - 1) / period;
+  pending_ |= bit;
+}
+
+void Prefetcher::fetch_shares() {
+  for (unsigned rest = pending_; rest != 0; rest &= rest - 1) {
+    const int index = std::countr_zero(rest);
+    Walk& walk = walks_[index];
+    for (std::int64_t share = walk.share_bytes; share > 0;) {
+      const std::int64_t end = std::min(walk.row_bytes, walk.done_bytes + share);
+      std::int64_t done = walk.done_bytes;
+      for (; done < end; done += kLine) __builtin_prefetch(walk.row + done, 0, 2);
+      share -= done - std::exchange(walk.done_bytes, done);
+      if (done < walk.row_bytes) break;
+      walk.row += walk.pitch;
+      walk.done_bytes = 0;
+      if (--walk.rows_left == 0) {
+        pending_ &= ~(1U << index);
+        break;
+      }
+    }
+  }
+}
+
+}  // namespace tilehost::device

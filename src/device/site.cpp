@@ -1,0 +1,111 @@
+#include "tilehost/device/site.hpp"
+
+#include <pthread.h>
+#include <ucontext.h>
+
+#include <array>
+#include <atomic>
+#include <mutex>
+#include <unordered_map>
+
+#include "tilehost/device/running.hpp"
+
+namespace tilehost::device {
+namespace {
+
+constexpr int kMaxDepth = 32;
+
+struct Frame {
+  const Frame* caller;
+  std::uintptr_t return_address;
+};
+
+// Host code may have been built without frame pointers, so the walk trusts only a chain that climbs the stack.
+template <typename Visit>
+void walk(const Frame* frame, Visit visit) {
+  const std::uintptr_t last = running.stack_low + running.stack_bytes - sizeof(Frame);
+  if (!running.on_stack(frame)) return;
+  for (int depth = 0; depth < kMaxDepth; ++depth) {
+    visit(frame->return_address);
+    if (frame->caller <= frame || reinterpret_cast<std::uintptr_t>(frame->caller) > last) return;
+    frame = frame->caller;
+  }
+}
+
+std::uint64_t mix(std::uint64_t hash, std::uintptr_t address) {
+  return (hash ^ (hash >> 29) ^ address) * 0x9E3779B97F4A7C15;
+}
+
+struct Registry {
+  std::mutex mutex;
+  std::unordered_map<std::uint64_t, Site> by_hash;
+  std::vector<std::vector<std::uintptr_t>> stacks{1};
+};
+
+Registry& registry() {
+  static auto& instance = *new Registry;  // Reports may come during exit.
+  return instance;
+}
+
+// In front of the registry: the slot is a hash's top bits, and holds its low bits above the site.
+constexpr int kSlotBits = 14;
+constexpr int kSiteBits = 24;
+std::array<std::atomic<std::uint64_t>, 1 << kSlotBits> recent;
+
+std::atomic<std::uint64_t>& slot_of(std::uint64_t hash) { return recent[hash >> (64 - kSlotBits)]; }
+
+[[gnu::noinline]] Site intern(std::vector<std::uintptr_t> frames, const Frame* rest) {
+  walk(rest, [&](std::uintptr_t address) { frames.push_back(address); });
+  std::uint64_t hash = 0;
+  for (const std::uintptr_t address : frames) hash = mix(hash, address);
+
+  Registry& all = registry();
+  const std::lock_guard lock(all.mutex);
+  const auto [entry, added] = all.by_hash.try_emplace(hash, static_cast<Site>(all.stacks.size()));
+  if (added) all.stacks.push_back(std::move(frames));
+  const auto number = static_cast<std::uint64_t>(entry->second);
+  if (number >> kSiteBits == 0) slot_of(hash).store(hash << kSiteBits | number, std::memory_order_relaxed);
+  return entry->second;
+}
+
+[[gnu::noinline]] void find_host_stack() {
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return;
+  void* low = nullptr;
+  pthread_attr_getstack(&attributes, &low, &running.stack_bytes);
+  running.stack_low = reinterpret_cast<std::uintptr_t>(low);
+  pthread_attr_destroy(&attributes);
+}
+
+}  // namespace
+
+Site current_site() {
+  if (running.stack_bytes == 0) [[unlikely]]
+    find_host_stack();
+  const auto* frame = static_cast<const Frame*>(__builtin_frame_address(0));
+  std::uint64_t hash = 0;
+  walk(frame, [&](std::uintptr_t address) { hash = mix(hash, address); });
+  const std::uint64_t number = slot_of(hash).load(std::memory_order_relaxed) ^ (hash << kSiteBits);
+  return number >> kSiteBits == 0 ? static_cast<Site>(number) : intern({}, frame);
+}
+
+Site interrupted_site(const void* context) {
+  const mcontext_t& machine = static_cast<const ucontext_t*>(context)->uc_mcontext;
+#ifdef __x86_64__
+  const std::uintptr_t counter = machine.gregs[REG_RIP];
+  const std::uintptr_t frame = machine.gregs[REG_RBP];
+#else
+  const std::uintptr_t counter = machine.pc;
+  const std::uintptr_t frame = machine.regs[29];
+#endif
+  // Readers step back from a return address into its call, so the instruction itself is stored one byte on.
+  return intern({counter + 1}, reinterpret_cast<const Frame*>(frame));
+}
+
+std::vector<std::uintptr_t> frames_of(Site site) {
+  Registry& all = registry();
+  const std::lock_guard lock(all.mutex);
+  return all.stacks.at(static_cast<std::size_t>(site));
+}
+
+}  // namespace tilehost::device

@@ -1,0 +1,78 @@
+#include "tilehost/device/workers.hpp"
+
+#include <pthread.h>
+
+#include <atomic>
+#include <cstdint>
+#include <mutex>
+#include <thread>
+
+#include "tilehost/device/spin.hpp"
+
+namespace tilehost::device {
+namespace {
+
+class Pool {
+ public:
+  void run(int threads, void (*task)(const void*), const void* context) {
+    const std::lock_guard lock(mutex_);
+    for (; started_ < threads - 1; ++started_) std::thread([this] { serve(); }).detach();
+    task_ = task;
+    context_ = context;
+    departed_ = 0;
+    seats_ = threads - 1;
+    ++job_;
+    job_.notify_all();
+    task(context);
+    const int arrived = threads - 1 - seats_.exchange(0);
+    for (int departed = departed_; departed != arrived; departed = departed_) await_change(departed_, departed);
+  }
+
+ private:
+  bool take_seat() {
+    int free = seats_;
+    while (free > 0 && !seats_.compare_exchange_weak(free, free - 1)) {
+    }
+    return free > 0;
+  }
+
+  [[noreturn]] void serve() {
+    for (;;) {
+      const std::uint32_t job = job_;
+      if (take_seat()) {
+        task_(context_);
+        ++departed_;
+        departed_.notify_one();
+      }
+      await_change(job_, job);
+    }
+  }
+
+  std::mutex mutex_;
+  int started_ = 0;
+  void (*task_)(const void*) = nullptr;
+  const void* context_ = nullptr;
+  std::atomic<std::uint32_t> job_ = 0;
+  std::atomic<int> seats_ = 0;
+  std::atomic<int> departed_ = 0;
+};
+
+// Never destroyed, as its threads outlive main. A forked child has none of them, and starts afresh.
+Pool& pool() {
+  static Pool* instance = nullptr;
+  static std::once_flag once;
+  std::call_once(once, [] {
+    instance = new Pool;
+    pthread_atfork(nullptr, nullptr, [] { instance = new Pool; });
+  });
+  return *instance;
+}
+
+}  // namespace
+
+void share_work(int threads, void (*task)(const void*), const void* context) {
+  if (threads <= 1) return task(context);
+  pool().run(threads, task, context);
+}
+
+}  // namespace tilehost::device

@@ -1,0 +1,1 @@
+tilehost_test(ascend_runtime tilehost_ascend_headers)

@@ -93,6 +93,7 @@ class Findings : device::Reporter {
 // `action()` must end the run with status 66 and a report that matches the regular expression.
 template <typename Action>
 void expect_stop(const Action& action, const char* report) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
   EXPECT_EXIT(action(), ::testing::ExitedWithCode(66), report);
 }
 

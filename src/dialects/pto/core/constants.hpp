@@ -3,6 +3,10 @@
 
 #include <cstdint>
 
+#ifndef PTO_CEIL
+#define PTO_CEIL(value, multiple) (((value) + (multiple) - 1) / (multiple) * (multiple))
+#endif
+
 namespace pto {
 
 // An extent or stride that is given at run time.

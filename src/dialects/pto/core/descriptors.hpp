@@ -129,8 +129,7 @@ struct ConvRef {
   std::int64_t shape[6];
 };
 
-// A pointer that scalar code can use.
-void* unified_pointer(std::uint32_t address);
+// Scalar access to element `index` of a Vec tile.
 std::uint64_t read_element(std::uint32_t address, std::uint32_t index, std::uint32_t size);
 void write_element(std::uint32_t address, std::uint32_t index, std::uint32_t size, std::uint64_t bits);
 

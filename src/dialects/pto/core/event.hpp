@@ -11,13 +11,23 @@ namespace tilehost::pto {
 // Each pair of pipes hands out its eight ids in turn.
 event_t next_event_id(pipe_t from, pipe_t to);
 
-// Between a block's cube core and both of its vector cores.
-void record_cross_core(pipe_t pipe, int flag);
-void wait_cross_core(pipe_t pipe, int flag);
+// The vector cores that an A5 cube core talks to. On A2/A3 it is always both.
+enum class Partners : std::uint8_t { kFirst, kSecond, kBoth };
+
+// Between a block's cube core and its vector cores. An A2/A3 wait stops the whole core, whatever the pipe.
+void record_cross_core(pipe_t pipe, int flag, Partners partners = Partners::kBoth);
+void wait_cross_core(pipe_t pipe, int flag, Partners partners = Partners::kBoth);
 
 }  // namespace tilehost::pto
 
 namespace pto {
+
+constexpr std::uint16_t CV_CORE_SYNC = 2;
+
+// The argument of ffts_cross_core_sync.
+constexpr std::uint16_t getFFTSMsg(unsigned mode, unsigned flag, unsigned count = 1) {
+  return (count & 15) | (mode & 3) << 4 | (flag & 15) << 8;
+}
 
 struct RecordEvent {};
 struct EventBaseTag {};

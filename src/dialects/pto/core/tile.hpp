@@ -3,6 +3,7 @@
 
 #include <cstddef>
 
+#include "tilehost/dialects/ascend/cce.hpp"
 #include "tilehost/dialects/pto/core/constants.hpp"
 #include "tilehost/dialects/pto/core/descriptors.hpp"
 
@@ -29,7 +30,7 @@ constexpr TileLayout in_pairs(TileLayout layout) {
 template <TileType Loc, typename Pointer>
 PTO_INLINE Pointer pointer_to(std::uint32_t address) {
   if constexpr (Loc == TileType::Vec)
-    return static_cast<Pointer>(unified_pointer(address));
+    return static_cast<Pointer>(ascend::unified_pointer(address));
   else
     return (Pointer)std::uint64_t{address};  // NOLINT(performance-no-int-to-ptr)
 }

@@ -1,0 +1,1 @@
+tilehost_test(pto_core tilehost_pto_headers)

@@ -13,7 +13,7 @@ namespace tilehost::testing {
 
 // Runs `kernel()` on one core of the chip that this file is compiled for, and expects no error from the checker.
 template <typename Kernel>
-void run_pto(const Kernel& kernel) {
+static void run_pto(const Kernel& kernel) {
   const Findings findings;
   launch(pto::kArch, kernel);
   EXPECT_EQ(findings.errors(), std::vector<std::string>{});
@@ -63,7 +63,8 @@ Tile placed(std::uint32_t address, Extents... valid) {
 }
 
 template <typename T, int Rows, int Cols>
-using VecTile = ::pto::Tile<::pto::TileType::Vec, T, Rows, Cols, ::pto::BLayout::RowMajor, ::pto::DYNAMIC, ::pto::DYNAMIC>;
+using VecTile =
+    ::pto::Tile<::pto::TileType::Vec, T, Rows, Cols, ::pto::BLayout::RowMajor, ::pto::DYNAMIC, ::pto::DYNAMIC>;
 
 // Every bit pattern is equally likely, so floats include NaNs and subnormals.
 template <typename T>

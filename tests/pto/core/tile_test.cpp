@@ -16,7 +16,8 @@ void expect_boxed_offsets() {
     for (int col = 0; col < T::Cols; ++col) {
       const int down = row / T::InnerRows, across = col / T::InnerCols;
       const int i = row % T::InnerRows, j = col % T::InnerCols;
-      const int box = T::isRowMajor ? down * (T::Cols / T::InnerCols) + across : across * (T::Rows / T::InnerRows) + down;
+      const int box =
+          T::isRowMajor ? down * (T::Cols / T::InnerCols) + across : across * (T::Rows / T::InnerRows) + down;
       const int inside = T::isInnerColMajor ? j * T::InnerRows + i : i * T::InnerCols + j;
       ASSERT_EQ(GetTileOffset<T>(row, col), box * T::InnerNumel + inside) << row << ", " << col;
     }

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #ifndef PTO_CEIL
-#define PTO_CEIL(value, multiple) (((value) + (multiple) - 1) / (multiple) * (multiple))
+#define PTO_CEIL(value, multiple) (((value) + (multiple)-1) / (multiple) * (multiple))
 #endif
 
 namespace pto {

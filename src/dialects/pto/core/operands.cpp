@@ -35,7 +35,8 @@ TileAxes boxed_axes(TileRef tile) {
   const std::int64_t box_bytes = box_rows * box_cols * size;
   if (layout.box == SLayout::RowMajor) {
     // NZ: the boxes of a column are stacked, so its rows are evenly spaced.
-    if (!layout.row_major) return {{tile.rows(), box_cols * size}, {tile.cols(), size, box_cols, rows * box_cols * size}};
+    if (!layout.row_major)
+      return {{tile.rows(), box_cols * size}, {tile.cols(), size, box_cols, rows * box_cols * size}};
     return {{tile.rows(), box_cols * size, box_rows, cols * box_rows * size}, {tile.cols(), size, box_cols, box_bytes}};
   }
   if (layout.row_major) return {{tile.rows(), size, box_rows, cols * box_rows * size}, {tile.cols(), box_rows * size}};

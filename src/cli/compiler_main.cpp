@@ -1,0 +1,56 @@
+// tilehost-c++: a drop-in compiler for builds that were written for a vendor's.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "tilehost/driver/build.hpp"
+#include "tilehost/driver/error.hpp"
+
+namespace {
+
+using namespace tilehost::driver;
+
+constexpr const char* kHelp = R"(Usage: tilehost-c++ [OPTIONS] FILE...
+
+Compiles and links accelerator kernels and plain host code for this CPU.
+
+Options:
+  --arch a2a3|a5          The chip to model (default: a2a3)
+  --core vec|cube|mix     The cores that run a block (default: inferred from the source)
+  -x cce, -x c++          Treat the following files as kernel files, or as host code
+                          (default: inferred from the source)
+  --cce-aicore-arch=NAME  The vendor's way to say both: dav-c220 or dav-c310, with -vec or -cube
+  --npu-arch=NAME         dav-2201, dav-3101 or dav-3510
+  --compiler PATH         The GCC to run (default: TILEHOST_CXX, or g++)
+  --version, --help
+
+Every other option is passed to GCC.
+The program reads its run-time options from the environment; see 'tilehost run --help'.
+)";
+
+int compile(const Words& arguments) {
+  const auto given = [&](std::string_view flag) { return std::count(arguments.begin(), arguments.end(), flag) != 0; };
+  if (arguments.empty()) throw Error(kWrongUsage, "no input files; see 'tilehost-c++ --help'");
+  if (given("--help") || given("-h")) {
+    std::fputs(kHelp, stdout);
+    return 0;
+  }
+  if (given("--version")) {
+    // The host compiler's own lines follow, since build systems identify a compiler by them.
+    fmt::print("tilehost-c++ {}\n", TILEHOST_VERSION);
+    std::fflush(stdout);
+  }
+  const Invocation invocation = parse_invocation(arguments);
+  const Toolchain toolchain = {.compiler = find_compiler(invocation.compiler)};
+  const DeferredSignals signals;
+  const Scratch scratch;
+  std::fputs(build(toolchain, invocation, scratch).warnings.c_str(), stderr);
+  return 0;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  return report_errors("tilehost-c++", [&] { return compile({argv + 1, argv + argc}); });
+}

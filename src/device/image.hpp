@@ -1,0 +1,37 @@
+// Device code as a shared object in memory, loaded once per core so that its static variables are per core.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "tilehost/device/kernel.hpp"
+
+namespace tilehost::device {
+
+// Copies are never unloaded: sites refer to their code for the life of the process. The loader knows each by a path
+// under /proc that opens the whole file, debug information included.
+class Image {
+ public:
+  // `file` must last as long as this is used.
+  explicit Image(std::string_view file);
+
+  // Null if the image has no such kernel. An image with no mutable data serves every `copy` from one.
+  KernelCode kernel(std::uint64_t id, std::size_t copy);
+
+ private:
+  const KernelEntry* load(std::size_t copy);
+
+  std::string_view file_;
+  std::size_t mapped_bytes_ = 0;
+  bool has_mutable_data_ = false;
+  int descriptor_ = -1;
+  std::vector<const KernelEntry*> copies_;
+  std::unordered_map<std::uint64_t, std::size_t> index_of_kernel_;
+};
+
+bool under_debugger();
+
+}  // namespace tilehost::device

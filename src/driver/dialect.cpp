@@ -1,0 +1,86 @@
+#include "tilehost/driver/dialect.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "tilehost/driver/dialects/ascend.hpp"
+#include "tilehost/driver/error.hpp"
+#include "tilehost/driver/includes.hpp"
+#include "tilehost/driver/launches.hpp"
+
+namespace tilehost::driver {
+namespace {
+
+const Dialect* dialect_listing(Dialect::Names Dialect::*list, std::string_view name) {
+  for (const Dialect* dialect : dialects()) {
+    const Dialect::Names& names = dialect->*list;
+    if (std::find(names.begin(), names.end(), name) != names.end()) return dialect;
+  }
+  return nullptr;
+}
+
+const Dialect* dialect_of_tokens(const Tokens& tokens) {
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    const bool launch = starts_launch(tokens, at);
+    if (const Dialect* dialect = dialect_listing(&Dialect::keywords, launch ? "<<<" : tokens[at].text)) return dialect;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+std::span<const Dialect* const> dialects() {
+  static const std::array all = {&ascend_dialect()};
+  return all;
+}
+
+const Dialect* dialect_of_language(std::string_view language) { return dialect_listing(&Dialect::languages, language); }
+
+// Reading the user's own files costs far less than running the preprocessor only to learn how to run it.
+const Dialect* dialect_of_file(const Path& source, const std::vector<Path>& include_folders,
+                               const std::vector<Path>& our_folders) {
+  if (const Dialect* dialect = dialect_listing(&Dialect::extensions, source.extension().native())) return dialect;
+  std::set<Path> seen;
+  for (std::vector<Path> pending = {source}; !pending.empty();) {
+    const Path file = pending.back();
+    pending.pop_back();
+    std::error_code missing;
+    if (!seen.insert(std::filesystem::canonical(file, missing)).second || missing) continue;
+    const std::string text = try_read_file(file).value_or("");
+    const Tokens tokens(text, Directives::kLex);
+    if (const Dialect* dialect = dialect_of_tokens(tokens)) return dialect;
+    for (const std::string& name : named_headers(tokens)) {
+      const auto has = [&](const Path& folder) { return std::filesystem::is_regular_file(folder / name, missing); };
+      if (std::any_of(our_folders.begin(), our_folders.end(), has)) continue;
+      if (has(file.parent_path())) {
+        pending.push_back(file.parent_path() / name);
+      } else if (auto found = std::find_if(include_folders.begin(), include_folders.end(), has);
+                 found != include_folders.end()) {
+        pending.push_back(*found / name);
+      }
+    }
+  }
+  return nullptr;
+}
+
+std::string checked_arch(std::string_view name) {
+  if (dialect_listing(&Dialect::arches, name) != nullptr) return std::string(name);
+  Dialect::Names known;
+  for (const Dialect* dialect : dialects()) known.insert(known.end(), dialect->arches.begin(), dialect->arches.end());
+  const bool planned = Token{name}.is_any({"gaudi", "gaudi2", "gaudi3", "xe"});
+  throw Error(kWrongUsage, fmt::format(fmt::runtime(planned ? "architecture '{}' is not implemented; choose from {}"
+                                                            : "unknown architecture '{}'; choose from {}"),
+                                       name, fmt::join(known, ", ")));
+}
+
+Cores cores_named(std::string_view name) {
+  if (name == "vec") return kVectorCores;
+  if (name == "cube") return kCubeCores;
+  if (name == "mix") return kMixedCores;
+  throw Error(kWrongUsage, fmt::format("unknown kind of core '{}'; choose from vec, cube, mix", name));
+}
+
+}  // namespace tilehost::driver

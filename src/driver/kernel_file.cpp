@@ -1,0 +1,202 @@
+#include "tilehost/driver/kernel_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "tilehost/driver/assembly.hpp"
+#include "tilehost/driver/error.hpp"
+#include "tilehost/driver/includes.hpp"
+
+namespace tilehost::driver {
+namespace {
+
+using device::CoreKind;
+
+bool has_flag(const Words& flags, std::string_view prefix) {
+  return std::any_of(flags.begin(), flags.end(), [&](const std::string& flag) { return flag.starts_with(prefix); });
+}
+
+// Findings need a line table, whatever the build asked for.
+Words debug_flags(const Words& flags) {
+  const auto level = std::find_if(flags.rbegin(), flags.rend(), [](const std::string& flag) {
+    return Token{flag}.is_any({"-g", "-g0", "-g1", "-g2", "-g3"}) || flag.starts_with("-ggdb") ||
+           flag.starts_with("-gdwarf");
+  });
+  return level == flags.rend() || *level == "-g0" ? Words{"-g1"} : Words{};
+}
+
+Words device_flags(const Words& user_flags) {
+  const bool chosen = has_flag(user_flags, "-O") || debug_flags(user_flags).empty();
+  return join({chosen ? Words{} : Words{"-O2"},
+               // Scalar loads and stores call hooks in libtilehost, so one binary runs checked or not.
+               {"-fno-sanitize=all", "-fsanitize=thread", "--param=tsan-instrument-func-entry-exit=0",
+                "--param=tsan-distinguish-volatile=1", "-Wno-tsan"},
+               // A finding's lines come from the call stack, so every call keeps its frame and its own address.
+               {"-fno-omit-frame-pointer", "-fno-optimize-sibling-calls", "-fno-crossjumping", "-fno-tree-tail-merge",
+                "-fno-ipa-icf"},
+               {"-ffp-contract=off", "-fno-strict-aliasing", "-fno-delete-null-pointer-checks"},
+               // Only kernels are roots, so host code is dropped before it is optimised.
+               {"-fwhole-program", "-ffunction-sections", "-fdata-sections"},
+               {"-fPIC", "-fno-plt", "-fvisibility=hidden", "-fno-gnu-unique", "-fno-threadsafe-statics",
+                "-fno-profile-arcs", "-fno-test-coverage"}});
+}
+
+class Compilation {
+ public:
+  Compilation(const KernelFile& file, Path scratch) : file_(file), scratch_(std::move(scratch)) {}
+
+  std::string arch() const {
+    return file_.target.arch.empty() ? std::string(file_.dialect.arches[0]) : file_.target.arch;
+  }
+  CoreKind first_kind() const { return file_.target.cores == kCubeCores ? CoreKind::kCube : CoreKind::kVector; }
+
+  Words preprocess_command(CoreKind kind) const {
+    return join({{file_.toolchain.compiler, "-E"},
+                 file_.dialect.macros(arch(), kind),
+                 file_.dialect.kernel_flags,
+                 file_.flags,
+                 {"-x", "c++", file_.source}});
+  }
+
+  std::string check_syntax() {
+    prepare();
+    for (Pass& pass : passes_) pass.warnings += compile(pass.name, pass.device_text, {"-fsyntax-only"});
+    return warnings();
+  }
+
+  std::string build(const Path& object) {
+    prepare();
+    std::vector<std::function<void()>> jobs;
+    // A device pass sees all of the source, so its errors come first and the host pass need not warn again.
+    if (has_kernels_) {
+      for (Pass& pass : passes_) jobs.emplace_back([&] { build_image(pass); });
+    }
+    std::string host_warnings;
+    jobs.emplace_back([&] { host_warnings = compile("host", host_text_, has_kernels_ ? Words{"-w"} : Words{}); });
+    run_together(jobs);
+    if (has_kernels_) append_file(path("host", ".s"), embedding_assembly(images()));
+    run_tool(join({{file_.toolchain.compiler, "-c"}, assembler_flags(), {path("host", ".s"), "-o", object}}));
+    return warnings() + host_warnings;
+  }
+
+ private:
+  struct Pass {
+    std::string name;
+    std::string preprocessed;
+    std::string warnings;
+    std::string device_text = {};
+  };
+
+  Path path(const std::string& name, const char* extension) const { return scratch_ / (name + extension); }
+
+  Pass preprocess(CoreKind kind, const Words& extra_flags) const {
+    const std::string name = kind == CoreKind::kCube ? "cube" : "vector";
+    std::string warnings = run_tool(join({preprocess_command(kind), extra_flags, {"-o", path(name, ".i")}}));
+    return {name, read_file(path(name, ".i")), std::move(warnings)};
+  }
+
+  bool may_depend_on_kind(const Pass& pass) const {
+    const auto mentions = [&](std::string_view text) {
+      return text.find(file_.dialect.kind_macro_prefix) != text.npos;
+    };
+    const auto files = files_read(pass.preprocessed);
+    return std::any_of(file_.flags.begin(), file_.flags.end(), mentions) ||
+           std::any_of(files.begin(), files.end(), [&](const auto& file) {
+             return !file.starts_with("/usr/include/") && mentions(try_read_file(file).value_or(""));
+           });
+  }
+
+  // The cube pass may read headers that the first did not. Make takes a second rule for a target as more of them.
+  void add_cube_pass() {
+    const Words& given = file_.dependency_flags;
+    const auto rule_flag = std::find(given.rbegin(), given.rend(), "-MF");
+    const Path rule = path("cube", ".d");
+    Pass cube = preprocess(CoreKind::kCube, rule_flag == given.rend() ? given : join({given, {"-MF", rule}}));
+    if (cube.preprocessed == passes_[0].preprocessed) return;
+    if (rule_flag != given.rend() && files_read(cube.preprocessed) != files_read(passes_[0].preprocessed)) {
+      append_file(*rule_flag.base(), read_file(rule));
+    }
+    passes_.push_back(std::move(cube));
+  }
+
+  void prepare() {
+    passes_.push_back(preprocess(first_kind(), file_.dependency_flags));
+    if (file_.target.cores.value_or(kMixedCores) == kMixedCores && may_depend_on_kind(passes_[0])) add_cube_pass();
+    for (Pass& pass : passes_) {
+      const Tokens tokens(pass.preprocessed);
+      Edits edits(tokens);
+      const auto kernels = file_.dialect.rewrite(tokens, edits);
+      pass.device_text = device_text(tokens, edits, kernels);
+      if (&pass != passes_.data()) continue;
+      host_text_ = host_text(tokens, edits, kernels);
+      has_kernels_ = !kernels.empty();
+    }
+  }
+
+  std::string compile(const std::string& name, std::string_view text, const Words& extra_flags) const {
+    write_file(path(name, ".ii"), text);
+    return run_tool(join({{file_.toolchain.compiler, "-S"},
+                          file_.flags,
+                          debug_flags(file_.flags),
+                          {"-fno-lto", "-gno-split-dwarf"},
+                          extra_flags,
+                          {path(name, ".ii"), "-o", path(name, ".s")}}));
+  }
+
+  Words assembler_flags() const {
+    Words flags = file_.flags;
+    std::erase_if(flags, [](const std::string& flag) { return !flag.starts_with("-Wa,"); });
+    return flags;
+  }
+
+  void build_image(Pass& pass) const {
+    pass.warnings += compile(pass.name, pass.device_text, device_flags(file_.flags));
+    write_file(path(pass.name, ".s"), image_assembly(read_file(path(pass.name, ".s"))));
+    try {
+      run_tool({file_.toolchain.compiler, "-shared", "-nostartfiles", path(pass.name, ".s"), "-o",
+                path(pass.name, ".so"), "-Wl,--gc-sections,-Bsymbolic,--as-needed,-z,defs,-z,now,-z,relro",
+                file_.toolchain.installation.library()});
+    } catch (const ToolError& error) {
+      if (std::string_view(error.what()).find("undefined reference") == std::string_view::npos) throw;
+      throw ToolError(kCompileFailed, fmt::format("{}{}: error: a kernel can only use functions and variables that its "
+                                                  "own file or a header defines\n",
+                                                  error.what(), file_.source.string()));
+    }
+  }
+
+  Images images() const {
+    // A source that reads the same to both kinds of core runs on a core that has the units of both.
+    const Cores cores = file_.target.cores.value_or(passes_.size() == 2 ? kMixedCores : Cores{});
+    return {.chip = arch(),
+            .cube = cores == kVectorCores ? Path() : path(passes_.back().name, ".so"),
+            .vector = cores == kCubeCores ? Path() : path(passes_.front().name, ".so"),
+            .cores = cores};
+  }
+
+  std::string warnings() const {
+    const bool differ = passes_.front().warnings != passes_.back().warnings;
+    return passes_.front().warnings + (differ ? passes_.back().warnings : "");
+  }
+
+  const KernelFile& file_;
+  Path scratch_;
+  std::vector<Pass> passes_;  // The host pass shares the first one's text.
+  std::string host_text_;
+  bool has_kernels_ = false;
+};
+
+}  // namespace
+
+Words KernelFile::preprocess_command() const {
+  const Compilation compilation(*this, {});
+  return join({compilation.preprocess_command(compilation.first_kind()), dependency_flags});
+}
+
+std::string KernelFile::check_syntax(const Path& scratch) const { return Compilation(*this, scratch).check_syntax(); }
+
+std::string KernelFile::compile(const Path& scratch, const Path& object) const {
+  return Compilation(*this, scratch).build(object);
+}
+
+}  // namespace tilehost::driver

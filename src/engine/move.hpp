@@ -14,11 +14,15 @@ enum class Stores : std::uint8_t { kCached, kStreaming };
 // Where they overlap, the result is as if all of `from` had been read first.
 void copy(const View& to, const View& from, Stores stores = Stores::kCached);
 
-// `to` is [m, n / 2] and `from` is [n, m / 2], in bytes that each hold two 4-bit values along the last axis.
+// The last axis has extent 2, and its two bytes are the rows of a 2 x 2 square of 4-bit values. Each square is
+// transposed on the way; with the other axes exchanged too, so is a whole packed matrix.
 void transpose_nibbles(const View& to, const View& from);
 
 // Every element takes the low bytes of `bits`.
 void fill(const View& to, std::uint64_t bits);
+
+// A view with the type and extents of `shape`, whose elements lie side by side in index order.
+View packed_like(const void* first, const View& shape);
 
 // Orders this thread's earlier streaming stores before its later stores.
 void stream_fence();

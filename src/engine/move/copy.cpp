@@ -108,13 +108,9 @@ bool copy_overlapping(const View& to, const View& from) {
   const ByteSpan read = from.span();
   if (written.begin + shift >= read.end || read.begin >= written.end + shift) return false;
   const auto saved = std::make_unique_for_overwrite<std::byte[]>(to.count() * to.element_size());
-  View dense = to;
-  dense.base = saved.get();
-  std::int64_t stride = to.element_size();
-  for (int axis = dense.rank - 1; axis >= 0; --axis) {
-    dense.axes[axis] = {to.axes[axis].extent, stride};
-    stride *= to.axes[axis].extent;
-  }
+  View dense = packed_like(saved.get(), to);
+  dense.masked = to.masked;
+  dense.mask = to.mask;
   copy_boxes(dense, from, Stores::kCached);
   dense.masked = from.masked;
   dense.mask = from.mask;
@@ -123,6 +119,17 @@ bool copy_overlapping(const View& to, const View& from) {
 }
 
 }  // namespace
+
+View packed_like(const void* first, const View& shape) {
+  View packed(first, shape.type, {});
+  packed.rank = shape.rank;
+  std::int64_t stride = shape.element_size();
+  for (int axis = shape.rank - 1; axis >= 0; --axis) {
+    packed.axes[axis] = {shape.axes[axis].extent, stride};
+    stride *= shape.axes[axis].extent;
+  }
+  return packed;
+}
 
 void copy(const View& to, const View& from, Stores stores) {
   const std::int64_t apart = std::abs(bytes_between(to.base, from.base));

@@ -4,25 +4,23 @@
 
 namespace tilehost::engine {
 
-// Transposes every 2 x 2 square of values within its two bytes. What remains is a transpose of bytes.
+// The squares' first and second rows are staged as two planes, where whole vectors can exchange their corners.
 void transpose_nibbles(const View& to, const View& from) {
   using Bytes = std::uint8_t __attribute__((vector_size(16)));
   constexpr std::int64_t kWidth = sizeof(Bytes);
-  const std::int64_t pairs = to.axes[1].extent;
-  const std::int64_t vectors = (from.axes[1].extent + kWidth - 1) / kWidth;
-  const std::int64_t pitch = vectors * kWidth;
-  std::vector<Bytes> staged(2 * pairs * vectors);
-  copy(View(staged.data(), from.type, {{from.axes[0].extent, pitch}, {from.axes[1].extent, 1}}), from);
-  for (std::int64_t pair = 0; pair < pairs; ++pair) {
-    Bytes* const even = staged.data() + 2 * pair * vectors;
-    Bytes* const odd = even + vectors;
-    for (std::int64_t at = 0; at < vectors; ++at) {
-      const Bytes differing = ((even[at] >> 4) ^ odd[at]) & 0x0F;
-      even[at] ^= differing << 4;
-      odd[at] ^= differing;
-    }
+  const std::int64_t vectors = (from.count() / 2 + kWidth - 1) / kWidth;
+  std::vector<Bytes> planes(2 * vectors);
+  View squares = from;
+  --squares.rank;
+  View staged = packed_like(planes.data(), squares);
+  staged.append({2, vectors * kWidth});
+  copy(staged, from);
+  for (std::int64_t at = 0; at < vectors; ++at) {
+    const Bytes differing = ((planes[at] >> 4) ^ planes[vectors + at]) & 0x0F;
+    planes[at] ^= differing << 4;
+    planes[vectors + at] ^= differing;
   }
-  copy(to, View(staged.data(), to.type, {{to.axes[0].extent, pitch, 2, 1}, {pairs, 2 * pitch}}));
+  copy(to, staged);
 }
 
 }  // namespace tilehost::engine

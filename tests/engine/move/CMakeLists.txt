@@ -1,1 +1,1 @@
-tilehost_test(engine_move tilehost_simd)
+tilehost_test(engine_move)

@@ -1,10 +1,10 @@
 #include <gtest/gtest.h>
-#include <hwy/targets.h>
 #include <sys/mman.h>
 
 #include <cstring>
 
 #include "engine/move/layouts.hpp"
+#include "support/simd_targets.hpp"
 #include "tilehost/engine/move.hpp"
 
 namespace tilehost::engine {
@@ -56,15 +56,12 @@ class Copy : public testing::Test {
     for (std::size_t at = 0; at < targets.size(); ++at) {
       std::memcpy(expected.data() + (to.base + targets[at] - begin), from.base + sources[at], to.element_size());
     }
-    for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
-      hwy::SetSupportedTargetsForTest(target);
-      hwy::GetChosenTarget().DeInit();
+    test::for_each_simd_target([&] {
       std::memcpy(begin, before.data(), before.size());
       action();
       stream_fence();
-      EXPECT_EQ(std::memcmp(begin, expected.data(), expected.size()), 0) << hwy::TargetName(target);
-    }
-    hwy::SetSupportedTargetsForTest(0);
+      EXPECT_EQ(std::memcmp(begin, expected.data(), expected.size()), 0);
+    });
   }
 
   void check(View to, View from, Stores stores = Stores::kCached, std::int64_t slack = 0) {
@@ -161,7 +158,8 @@ TEST_F(Copy, TransposesNibbles) {
   View to(nullptr, DType::kI4x2, {{kColumns, 32}, {kRows / 2, 1, 32, kColumns * 32}});
   read_.place(from);
   written_.place(to);
-  transpose_nibbles(to, from);
+  transpose_nibbles(View(to.base, to.type, {{kRows / 2, 1, 32, kColumns * 32}, {kColumns / 2, 64}, {2, 32}}),
+                    View(from.base, from.type, {{kRows / 2, 2 * kColumns}, {kColumns / 2, 1}, {2, kColumns}}));
   const auto nibble = [](const View& view, std::int64_t row, std::int64_t column) {
     return std::to_integer<int>(view.base[view.axes[0].offset(row) + view.axes[1].offset(column / 2)]) >>
                column % 2 * 4 &

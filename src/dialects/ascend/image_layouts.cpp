@@ -1,0 +1,21 @@
+#include "tilehost/dialects/ascend/image_layouts.hpp"
+
+namespace tilehost::ascend {
+
+engine::View blocked_filters(void* first, engine::DType type, const ImageShape& shape, std::int64_t block,
+                             std::int64_t filters) {
+  const std::int64_t size = numeric::size_of(type);
+  const std::int64_t tap = filters * block * size;
+  const std::int64_t plane = shape[kHeight] * shape[kWidth] * tap;
+  const std::int64_t layer = (shape[kChannel] + block - 1) / block * plane;
+  return {first,
+          type,
+          {{shape[kGroup], shape[kDepth] * layer},
+           {shape[kBatch], block * size},
+           {shape[kChannel], size, block, plane},
+           {shape[kDepth], layer},
+           {shape[kHeight], shape[kWidth] * tap},
+           {shape[kWidth], tap}}};
+}
+
+}  // namespace tilehost::ascend

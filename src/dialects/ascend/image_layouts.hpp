@@ -1,0 +1,18 @@
+// Convolution operands as views over the same six axes, so that any two layouts differ by a copy.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "tilehost/engine/view.hpp"
+
+namespace tilehost::ascend {
+
+enum ImageAxis : std::uint8_t { kGroup, kBatch, kChannel, kDepth, kHeight, kWidth };
+using ImageShape = std::array<std::int64_t, 6>;
+
+// Stored as [G, D, C1, H, W, N, C0], where C0 is `block`, with room for `filters` along N.
+engine::View blocked_filters(void* first, engine::DType type, const ImageShape& shape, std::int64_t block,
+                             std::int64_t filters);
+
+}  // namespace tilehost::ascend

@@ -1,0 +1,113 @@
+#include "tilehost/dialects/ascend/img2col.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "tilehost/device/finding.hpp"
+#include "tilehost/engine/move.hpp"
+
+namespace tilehost::ascend {
+namespace {
+
+using device::Operand;
+using engine::View;
+
+struct Range {
+  std::int64_t begin;
+  std::int64_t end;
+};
+
+// The stops at which a tap lies inside the map.
+Range stops_inside(const Slide& slide, std::int64_t tap) {
+  const auto first_at = [&](std::int64_t position) {
+    const std::int64_t ahead = std::max<std::int64_t>(position + slide.before - tap * slide.dilation, 0);
+    return std::min<std::int64_t>((ahead + slide.stride - 1) / slide.stride, slide.stops());
+  };
+  return {first_at(0), first_at(slide.extent)};
+}
+
+std::int64_t position_of(const Slide& slide, std::int64_t stop, std::int64_t tap) {
+  return stop * slide.stride + tap * slide.dilation - slide.before;
+}
+
+// One tap of one channel block, as `rows` pixels side by side. The padding is already there.
+void unfold_tap(std::byte* to, const std::byte* plane, const Unfolding& unfolding, std::int64_t pixel, Range rows,
+                std::int64_t tap) {
+  const Slide& down = unfolding.down;
+  const Slide& across = unfolding.across;
+  const std::int64_t tap_down = tap / across.taps;
+  const std::int64_t tap_across = tap % across.taps;
+  const std::int64_t width = across.stops();
+  const Range lines = stops_inside(down, tap_down);
+  const Range stops = stops_inside(across, tap_across);
+  for (std::int64_t line = std::max(lines.begin, rows.begin / width); line < lines.end && line * width < rows.end;
+       ++line) {
+    const std::int64_t first = std::max(stops.begin, rows.begin - line * width);
+    const std::int64_t count = std::min(stops.end, rows.end - line * width) - first;
+    if (count <= 0) continue;
+    const std::int64_t source =
+        position_of(down, line, tap_down) * across.extent + position_of(across, first, tap_across);
+    engine::copy(
+        View(to + (line * width + first - rows.begin) * pixel, engine::DType::kU8, {{count, pixel}, {pixel, 1}}),
+        View(plane + source * pixel, engine::DType::kU8, {{count, across.stride * pixel}, {pixel, 1}}));
+  }
+}
+
+// `features` holds only the channel blocks that `to` needs, and `origin.col` counts from the first of them.
+void unfold(const View& to, const View& features, const Unfolding& unfolding, Origin origin) {
+  const std::int64_t size = to.element_size();
+  const std::int64_t block = unfolding.block;
+  const std::int64_t pixel = block * size;
+  const std::int64_t taps = std::int64_t{unfolding.down.taps} * unfolding.across.taps;
+  const std::int64_t rows = to.axes[0].extent;
+  const std::int64_t strips = (to.axes[1].extent + block - 1) / block;
+  std::vector<std::byte> staged(strips * rows * pixel);
+  for (std::int64_t strip = 0; strip < strips; ++strip) {
+    const std::int64_t column = origin.col / block + strip;
+    if (column / taps >= features.axes[0].extent) break;
+    std::byte* const first = staged.data() + strip * rows * pixel;
+    if (unfolding.pad_bits != 0) engine::fill(View::dense(first, to.type, rows * block), unfolding.pad_bits);
+    unfold_tap(first, features.base + features.axes[0].offset(column / taps), unfolding, pixel,
+               {origin.row, origin.row + rows}, column % taps);
+  }
+  engine::copy(to, View(staged.data(), to.type, {{rows, pixel}, {to.axes[1].extent, size, block, rows * pixel}}));
+}
+
+void require_stops(const char* name, const char* direction, const Slide& slide) {
+  if (slide.taps > 0 && slide.stride > 0 && slide.dilation > 0 &&
+      slide.reach() <= slide.extent + slide.before + slide.after) {
+    return;
+  }
+  device::fail_constraint(fmt::format(
+      "{}: a filter of {} {} with dilation {} and stride {} does not fit a feature map of {} {} padded by {}", name,
+      direction, slide.taps, slide.dilation, slide.stride, direction, slide.extent, slide.before + slide.after));
+}
+
+}  // namespace
+
+void img2col(device::Core& core, const char* name, const Operand& to, const std::byte* features,
+             const Unfolding& unfolding, Origin origin) {
+  require_stops(name, "height", unfolding.down);
+  require_stops(name, "width", unfolding.across);
+  if (unfolding.channels == 0) device::fail_constraint(fmt::format("{}: the channel size is 0", name));
+  if (origin.col % unfolding.block != 0) {
+    device::fail_constraint(
+        fmt::format("{}: the first column, {}, must be a multiple of {}", name, origin.col, unfolding.block));
+  }
+  const std::int64_t size = to.view.element_size();
+  const std::int64_t plane = std::int64_t{unfolding.down.extent} * unfolding.across.extent * unfolding.block;
+  const std::int64_t columns_per_plane = std::int64_t{unfolding.down.taps} * unfolding.across.taps * unfolding.block;
+  const std::int64_t planes = (unfolding.channels + unfolding.block - 1) / unfolding.block;
+  const std::int64_t first = std::min(planes, origin.col / columns_per_plane);
+  const std::int64_t end = std::min(planes, (origin.col + to.view.axes[1].extent - 1) / columns_per_plane + 1);
+  const Operand whole{
+      {features, to.view.type, {{planes, plane * size}, {plane, size}}}, device::Space::kL1, device::Use::kRead};
+  origin.col -= first * columns_per_plane;
+  const Sides sides = {to, slice(whole, 0, first, end - first)};
+  core.issue({name, device::Pipe::kMte1, device::Dataflow::kGather}, sides,
+             [unfolding, origin](const Operand* all) { unfold(all[0].view, all[1].view, unfolding, origin); });
+}
+
+}  // namespace tilehost::ascend

@@ -1,0 +1,48 @@
+#include "tilehost/dialects/pto/move/fill.hpp"
+
+#include "tilehost/dialects/ascend/transfer.hpp"
+#include "tilehost/dialects/pto/core/operands.hpp"
+
+namespace tilehost::pto {
+namespace {
+
+using ascend::Mover;
+
+Pipe pipe_that_fills(Space space) { return space == Space::kUnified ? Pipe::kVector : Pipe::kMte2; }
+
+}  // namespace
+
+void fill_tile(TileRef tile, std::uint64_t bits) {
+  Core& core = Core::current();
+  const Space space = tile.layout().space;
+  Mover(core, "TEXPANDS", pipe_that_fills(space))
+      .fill(operand_of(core, space == Space::kUnified ? tile : tile.whole(), Use::kWrite), bits);
+}
+
+void fill_conv_tile(ConvRef tile, std::uint64_t bits) {
+  Core& core = Core::current();
+  Mover(core, "TEXPANDS", pipe_that_fills(tile.space)).fill(operand_of(core, tile, Use::kWrite), bits);
+}
+
+void pad_tile(TileRef to, TileRef from) {
+  Core& core = Core::current();
+  const TileLayout& layout = to.layout();
+  const Mover mover(core, "TFILLPAD", Pipe::kVector);
+  if (to.address() != from.address() || layout.cols != from.layout().cols) {
+    mover.copy({operand_of(core, to, Use::kWrite, from.rows(), from.cols()), operand_of(core, from, Use::kRead)});
+  }
+  mover.fill_margins(operand_of(core, to.whole(), Use::kWrite), {from.rows(), from.cols()},
+                     pad_bits(layout.type, layout.pad));
+}
+
+void pad_fractals(TileRef tile) {
+  Core& core = Core::current();
+  const TileLayout& layout = tile.layout();
+  const bool near = layout.compact == CompactMode::RowAlignedPadding;
+  const std::int64_t rows = near ? ascend::round_up(tile.rows(), layout.box_rows) : layout.rows;
+  Mover(core, "TFILLPAD", Pipe::kMte2)
+      .fill_margins(operand_of(core, tile, Use::kWrite, rows, layout.cols),
+                    {tile.rows(), ascend::round_up(tile.cols(), layout.box_cols)}, 0);
+}
+
+}  // namespace tilehost::pto

@@ -1,0 +1,142 @@
+#include "tilehost/dialects/pto/move/rearrange.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "tilehost/dialects/ascend/transfer.hpp"
+#include "tilehost/dialects/pto/core/operands.hpp"
+#include "tilehost/engine/move.hpp"
+
+namespace tilehost::pto {
+namespace {
+
+using ascend::Mover;
+using engine::View;
+
+// A2/A3 transposes through the temporary when the tiles' pitches suit its vector unit. A5 never does.
+std::int64_t transpose_scratch_bytes(const Core& core, TileRef to, TileRef from) {
+  const std::int64_t size = from.layout().element_size();
+  const std::int64_t band = size == 1 ? 32 : 16;
+  const bool used =
+      to.layout().cols % band == 0 && from.layout().cols * size <= REPEAT_STRIDE_MAX * ascend::kBlockBytes;
+  return used && !is_a5(core) ? from.cols() * ascend::round_up(from.rows(), band) * size : 0;
+}
+
+// The two sides of an interleaved stream, both as [row, half, pair, phase].
+struct Stream {
+  Operand joined;
+  Operand apart;
+};
+
+Stream stream_of(const Core& core, const char* name, TileRef head, TileRef tail, TileRef even, TileRef odd,
+                 TileRef shape) {
+  if (shape.cols() % 2 != 0) {
+    device::report_constraint(fmt::format("{}: the valid columns, {}, must be even", name, shape.cols()));
+  }
+  const std::int64_t size = head.layout().element_size();
+  const std::int64_t pairs = shape.cols() / 2;
+  const std::int64_t halves = tail ? 2 : 1;
+  Stream stream = {operand_of(core, head, Use::kRead, shape.rows(), 0),
+                   operand_of(core, even, Use::kRead, shape.rows(), 0)};
+  View& joined = stream.joined.view;
+  View& apart = stream.apart.view;
+  joined = {joined.base,
+            joined.type,
+            {joined.axes[0], {halves, tail ? base_of(core, tail) - joined.base : 0}, {pairs, 2 * size}, {2, size}}};
+  apart = {apart.base,
+           apart.type,
+           {apart.axes[0], {halves, pairs * size}, {pairs, size}, {2, base_of(core, odd) - apart.base}}};
+  return stream;
+}
+
+// Counts are in bytes of their own type, whatever the size of the data.
+std::int64_t count_at(const View& counts, std::int64_t row) {
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, counts.base + counts.axes[0].offset(row), counts.element_size());
+  return static_cast<std::int64_t>(bits / counts.element_size());
+}
+
+View part_of_row(const View& matrix, std::int64_t row, std::int64_t first, std::int64_t count) {
+  return View::dense(matrix.base + matrix.axes[0].offset(row) + matrix.axes[1].offset(first), matrix.type, count);
+}
+
+// The operands are the destination, both sources, their counts, and the destination's counts if wanted.
+void join_rows(const Operand* all, bool counted) {
+  const View& to = all[0].view;
+  for (std::int64_t row = 0; row < to.axes[0].extent; ++row) {
+    std::int64_t length = 0;
+    for (const int side : {1, 2}) {
+      const View& from = all[side].view;
+      const std::int64_t count =
+          std::min({count_at(all[side + 2].view, row), from.axes[1].extent, to.axes[1].extent - length});
+      engine::copy(part_of_row(to, row, length, count), part_of_row(from, row, 0, count));
+      length += count;
+    }
+    if (counted) engine::fill(part_of_row(all[5].view, row, 0, 1), length * all[5].view.element_size());
+  }
+}
+
+}  // namespace
+
+void transpose_tile(TileRef to, TileRef from, TileRef scratch) {
+  Core& core = Core::current();
+  const std::int64_t scratch_bytes = transpose_scratch_bytes(core, to, from);
+  Operand operands[] = {operand_of(core, to, Use::kWrite, from.cols(), from.rows()), operand_of(core, from, Use::kRead),
+                        Operand()};
+  std::swap(operands[0].view.axes[0], operands[0].view.axes[1]);
+  if (scratch_bytes != 0) {
+    operands[2] = flat_operand(core, scratch, Use::kScratch, scratch_bytes / scratch.layout().element_size());
+  }
+  core.issue({"TTRANS", Pipe::kVector, Dataflow::kMove, scratch_bytes != 0 ? Overlap::kAny : Overlap::kNone},
+             std::span<const Operand>(operands, scratch_bytes != 0 ? 3 : 2),
+             [](const Operand* all) { engine::copy(all[0].view, all[1].view); });
+}
+
+void concatenate(TileRef to, TileRef left, TileRef right) {
+  Core& core = Core::current();
+  if (left.cols() + right.cols() > to.layout().cols) {
+    device::report_constraint(fmt::format("TCONCAT: {} and {} columns do not fit in a tile of {}", left.cols(),
+                                          right.cols(), to.layout().cols));
+  }
+  const Mover mover(core, "TCONCAT", Pipe::kVector);
+  std::int64_t first = 0;
+  for (const TileRef from : {left, right}) {
+    mover.copy({ascend::slice(operand_of(core, to, Use::kWrite), 1, first, from.cols()),
+                operand_of(core, from, Use::kRead, to.rows(), from.cols())});
+    first += from.cols();
+  }
+}
+
+void concatenate_rows(TileRef to, TileRef left, TileRef right, TileRef to_counts, TileRef left_counts,
+                      TileRef right_counts) {
+  Core& core = Core::current();
+  const std::int64_t rows = to.rows();
+  Operand operands[] = {operand_of(core, to, Use::kWrite),
+                        operand_of(core, left, Use::kRead, rows, left.layout().cols),
+                        operand_of(core, right, Use::kRead, rows, right.layout().cols),
+                        operand_of(core, left_counts, Use::kIndex, rows, 1),
+                        operand_of(core, right_counts, Use::kIndex, rows, 1),
+                        to_counts ? operand_of(core, to_counts, Use::kWrite, rows, 1) : Operand()};
+  for (const int data : {0, 1, 2}) operands[data].sparse = true;
+  const bool counted = static_cast<bool>(to_counts);
+  core.issue({"TCONCAT", Pipe::kVector, Dataflow::kGather}, std::span<const Operand>(operands, counted ? 6 : 5),
+             [counted](const Operand* all) { join_rows(all, counted); });
+}
+
+void interleave(TileRef head, TileRef tail, TileRef even, TileRef odd) {
+  Core& core = Core::current();
+  Stream stream = stream_of(core, "TINTERLEAVE", head, tail, even, odd, head);
+  stream.joined.use = Use::kWrite;
+  Mover(core, "TINTERLEAVE", Pipe::kVector).copy({stream.joined, stream.apart}, Overlap::kNone);
+}
+
+void deinterleave(TileRef even, TileRef odd, TileRef head, TileRef tail) {
+  Core& core = Core::current();
+  Stream stream = stream_of(core, "TDEINTERLEAVE", head, tail, even, odd, tail ? even : head);
+  stream.apart.use = Use::kWrite;
+  Mover(core, "TDEINTERLEAVE", Pipe::kVector).copy({stream.apart, stream.joined}, Overlap::kNone);
+}
+
+}  // namespace tilehost::pto

@@ -1,0 +1,146 @@
+#include "tilehost/dialects/pto/move/tile_move.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "tilehost/dialects/ascend/transfer.hpp"
+#include "tilehost/dialects/pto/core/operands.hpp"
+#include "tilehost/engine/convert.hpp"
+
+namespace tilehost::pto {
+namespace {
+
+using ascend::Mover;
+using ascend::Origin;
+using ascend::round_up;
+
+// A position or an extent that counts values, in the units of a tile that counts pairs.
+Origin in_units(const TileLayout& layout, Origin values) {
+  if (!numeric::is_packed_pair(layout.type)) return values;
+  return layout.rows_contiguous() ? Origin{values.row, (values.col + 1) / 2} : Origin{(values.row + 1) / 2, values.col};
+}
+
+Origin in_values(const TileLayout& layout, Origin units) {
+  if (!numeric::is_packed_pair(layout.type)) return units;
+  return layout.rows_contiguous() ? Origin{units.row, 2 * units.col} : Origin{2 * units.row, units.col};
+}
+
+Origin valid_values(TileRef tile) { return in_values(tile.layout(), {tile.rows(), tile.cols()}); }
+
+Origin smaller(Origin first, Origin second) {
+  return {std::min(first.row, second.row), std::min(first.col, second.col)};
+}
+
+// The values from `origin` to the tile's end.
+Origin room_after(const TileLayout& layout, Origin origin) {
+  const Origin whole = in_values(layout, {round_up(layout.rows, layout.rows == 1 ? 1 : layout.box_rows), layout.cols});
+  return {std::max<std::int64_t>(whole.row - origin.row, 0), std::max<std::int64_t>(whole.col - origin.col, 0)};
+}
+
+void check_window(const char* name, const TileLayout& layout, Origin origin, Origin extent) {
+  const Origin room = room_after(layout, origin);
+  if (extent.row <= room.row && extent.col <= room.col) return;
+  const Origin whole = room_after(layout, {});
+  device::report_constraint(fmt::format("{}: a window of {} x {} at ({}, {}) leaves its tile of {} x {}", name,
+                                        extent.row, extent.col, origin.row, origin.col, whole.row, whole.col));
+}
+
+// A matmul operand is filled in whole fractals: all of them, or those that its valid region touches.
+Origin fractal_extent(TileRef tile, bool all) {
+  const TileLayout& layout = tile.layout();
+  const Origin touched = {round_up(tile.rows(), layout.box_rows), round_up(tile.cols(), layout.box_cols)};
+  return all ? room_after(layout, {}) : smaller(in_values(layout, touched), room_after(layout, {}));
+}
+
+Pipe pipe_between(Space to, Space from) {
+  if (from == Space::kUnified) return to == from ? Pipe::kVector : Pipe::kMte3;
+  return to == Space::kScaling ? Pipe::kFix : Pipe::kMte1;
+}
+
+// Everything counts values.
+void move_window(const char* name, TileRef to, Origin at, TileRef from, Origin origin, Origin extent) {
+  Core& core = Core::current();
+  const TileLayout& written = to.layout();
+  const TileLayout& read = from.layout();
+  const bool turns = numeric::is_packed_pair(written.type) && written.rows_contiguous() != read.rows_contiguous();
+  const Origin units = turns ? extent : in_units(written, extent);
+  Core& owner = written.space == Space::kL1 ? ascend::owner_of(core, Space::kL1) : core;
+  ascend::Sides sides = {operand_of(owner, to, Use::kWrite, units.row, units.col),
+                         operand_of(core, from, Use::kRead, units.row, units.col)};
+  if (&owner != &core) sides[0].owner = &owner;
+  const Mover mover(core, name, pipe_between(written.space, read.space));
+  if (turns) return mover.turn_nibbles(sides, written.rows_contiguous(), at, origin);
+  mover.copy_window(sides, in_units(written, at), in_units(read, origin));
+}
+
+void widen_bias(const char* name, TileRef to, TileRef from, std::int64_t count) {
+  Core& core = Core::current();
+  const ascend::Sides sides = {flat_operand(core, to, Use::kWrite, count), flat_operand(core, from, Use::kRead, count)};
+  core.issue({name, Pipe::kMte1, Dataflow::kLanewise}, sides,
+             [](const Operand* all) { engine::convert(all[0].view, all[1].view); });
+}
+
+}  // namespace
+
+void move_tile(TileRef to, TileRef from, const char* name) {
+  const Space space = to.layout().space;
+  if (space == Space::kBias || space == Space::kScaling) {
+    const std::int64_t count = std::min(to.layout().cols, from.layout().cols);
+    if (to.type() != from.type()) return widen_bias(name, to, from, count);
+    return move_window(name, to, {}, from, {}, {1, count});
+  }
+  if (from.layout().space == Space::kL1) return extract_tile(to, from, 0, 0, name);
+  move_window(name, to, {}, from, {}, smaller(valid_values(to), valid_values(from)));
+}
+
+void extract_tile(TileRef to, TileRef from, std::uint32_t row, std::uint32_t col, const char* name) {
+  const Origin origin = {row, col};
+  Origin extent = valid_values(to);
+  if (from.layout().space == Space::kL1) {
+    extent = smaller(fractal_extent(to, to.layout().compact != CompactMode::Normal), room_after(from.layout(), origin));
+  }
+  check_window(name, from.layout(), origin, valid_values(to));
+  move_window(name, to, {}, from, origin, extent);
+}
+
+void insert_tile(TileRef to, TileRef from, std::uint32_t row, std::uint32_t col, const char* name) {
+  const Origin at = {row, col};
+  check_window(name, to.layout(), at, valid_values(from));
+  move_window(name, to, at, from, {}, valid_values(from));
+}
+
+void extract_filter(TileRef to, ConvRef from, std::uint32_t row, std::uint32_t col, const char* name) {
+  // A filter is already the right matrix in ZN order: [K / C0, N, C0].
+  const std::int64_t* const last = from.shape + from.rank - 1;
+  const auto filters = static_cast<std::int32_t>(from.rank == 5 ? last[-1] : last[-1] * last[-2]);
+  const auto elements = static_cast<std::int32_t>(operand_of(Core::current(), from, Use::kRead).view.count());
+  TileLayout matrix = to.layout();
+  matrix.space = from.space;
+  matrix.compact = CompactMode::Null;
+  matrix.rows = filters == 0 ? 0 : elements / filters;
+  matrix.cols = filters;
+  const Origin origin = {row, col};
+  move_window(name, to, {}, TileRef(&matrix, from.address, matrix.rows, matrix.cols), origin,
+              fractal_extent(to, false));
+}
+
+void pack_scales(TileRef to, TileRef from, TileRef scratch, int group_axis) {
+  Core& core = Core::current();
+  const Origin extent = group_axis == 0 ? Origin{from.cols(), from.rows()} : Origin{to.rows(), to.cols()};
+  ascend::Sides sides = {operand_of(core, to, Use::kWrite, extent.row, extent.col),
+                         operand_of(core, from, Use::kRead, extent.row, extent.col)};
+  engine::Axis* const read = sides[1].view.axes;
+  if (group_axis == 0) std::swap(read[0].stride, read[1].stride);
+  // TQUANT leaves its scales packed in a single row.
+  if (group_axis == 1 && from.layout().rows == 1) read[0].stride = extent.col;
+  const Mover mover(core, "TMOV", Pipe::kVector);
+  mover.copy(sides);
+  mover.pad(sides[0], 0, ascend::kFractalRows, 0);
+  if (group_axis == 0) return;
+  const std::int64_t indices = round_up(extent.row, ascend::kFractalRows) / ascend::kFractalRows * extent.col;
+  const Operand used[] = {flat_operand(core, scratch, Use::kScratch, indices / scratch.layout().element_size())};
+  core.issue({"TMOV", Pipe::kVector, Dataflow::kLanewise}, used, [](const Operand* /*operands*/) {});
+}
+
+}  // namespace tilehost::pto

@@ -26,9 +26,11 @@ TileAxes boxed_axes(TileRef tile) {
   const std::int64_t box_cols = layout.box_cols;
   std::int64_t rows = layout.rows;
   std::int64_t cols = layout.cols;
-  if (layout.compact == CompactMode::RowPlusOne) {
-    rows = CeilAlignment(tile.rows(), box_rows) + 1;
-  } else if (layout.compact == CompactMode::Normal && layout.space != Space::kL1) {
+  // A single row, as TGEMV takes it, is contiguous.
+  if (rows == 1 && layout.box == SLayout::RowMajor && layout.space != Space::kL0C) {
+    return {{tile.rows(), cols * size}, {tile.cols(), size}};
+  }
+  if (layout.compact == CompactMode::Normal && layout.space != Space::kL1 && layout.space != Space::kUnified) {
     rows = CeilAlignment(tile.rows(), box_rows);
     cols = CeilAlignment(tile.cols(), box_cols);
   }

@@ -128,6 +128,9 @@ void store_conv_tile(GlobalRef tensor, ConvRef tile, AtomicType atomic) {
 
 void transpose_conv_tile(ConvRef to, ConvRef from) {
   Core& core = Core::current();
+  // A2/A3 works in steps with barriers between them.
+  if (!is_a5(core)) core.barrier(Pipe::kVector);
+  if (!is_a5(core) && from.layout == Layout::NCDHW) core.order(Pipe::kMte3, Pipe::kVector);
   move_image(core, "TTRANS", Pipe::kVector, to, operand_of(core, from, Use::kRead), from.layout);
 }
 

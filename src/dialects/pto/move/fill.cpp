@@ -31,18 +31,19 @@ void pad_tile(TileRef to, TileRef from) {
   if (to.address() != from.address() || layout.cols != from.layout().cols) {
     mover.copy({operand_of(core, to, Use::kWrite, from.rows(), from.cols()), operand_of(core, from, Use::kRead)});
   }
-  mover.fill_margins(operand_of(core, to.whole(), Use::kWrite), {from.rows(), from.cols()},
+  mover.fill_margins(operand_of(core, to, Use::kWrite, to.rows(), layout.cols), {from.rows(), from.cols()},
                      pad_bits(layout.type, layout.pad));
 }
 
 void pad_fractals(TileRef tile) {
   Core& core = Core::current();
   const TileLayout& layout = tile.layout();
-  const bool near = layout.compact == CompactMode::RowAlignedPadding;
-  const std::int64_t rows = near ? ascend::round_up(tile.rows(), layout.box_rows) : layout.rows;
-  Mover(core, "TFILLPAD", Pipe::kMte2)
-      .fill_margins(operand_of(core, tile, Use::kWrite, rows, layout.cols),
-                    {tile.rows(), ascend::round_up(tile.cols(), layout.box_cols)}, 0);
+  const Mover mover(core, "TFILLPAD", Pipe::kMte2);
+  const ascend::Origin kept = {tile.rows(), ascend::round_up(tile.cols(), layout.box_cols)};
+  if (layout.compact == CompactMode::RowAlignedPadding) {
+    return mover.pad(operand_of(core, tile, Use::kWrite, kept.row, kept.col), 0, layout.box_rows, 0);
+  }
+  mover.fill_margins(operand_of(core, tile.whole(), Use::kWrite), kept, 0);
 }
 
 }  // namespace tilehost::pto

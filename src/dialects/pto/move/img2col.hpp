@@ -6,6 +6,8 @@
 namespace tilehost::pto {
 
 void set_feature_map(ConvWindow window, SetFmatrixMode mode);
+// Another instruction has used the register.
+void forget_feature_map(SetFmatrixMode mode);
 void set_img2col_repeat(ConvWindow window, SetFmatrixMode mode);
 void set_img2col_padding(std::uint32_t bits, SetFmatrixMode mode);
 void unfold_features(TileRef to, ConvRef from, ConvWindow window, SetFmatrixMode mode, std::uint32_t row,

@@ -39,13 +39,13 @@ void stack(View& tile, View& memory, const GlobalRef& tensor, int lines) {
   }
 }
 
-// The tensor says how many lines there are. The tile says how long they are, unless it is made of fractals.
+// The tensor says how many lines there are. The tile says how long they are, except for fractals on A2/A3.
 [[gnu::always_inline]] inline void match_lines(View& tile, View& memory, const TileLayout& layout,
                                                const GlobalRef& tensor) {
   const std::int64_t size = memory.element_size();
   const int along = adjacent_dim(layout, tensor.layout) - 3;
   const int lines = 1 - along;
-  if (layout.boxed()) tile.axes[along].extent = tensor.shape[3 + along];
+  if (layout.boxed() && !is_a5(Core::current())) tile.axes[along].extent = tensor.shape[3 + along];
   tile.axes[lines].extent = tensor.shape[3 + lines];
   memory.rank = 2;
   memory.axes[along] = {tile.axes[along].extent, size};

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "tilehost/device/settings.hpp"
 #include "tilehost/dialects/ascend/transfer.hpp"
 #include "tilehost/dialects/pto/core/operands.hpp"
 #include "tilehost/engine/move.hpp"
@@ -15,13 +16,12 @@ namespace {
 using ascend::Mover;
 using engine::View;
 
-// A2/A3 transposes through the temporary when the tiles' pitches suit its vector unit. A5 never does.
-std::int64_t transpose_scratch_bytes(const Core& core, TileRef to, TileRef from) {
-  const std::int64_t size = from.layout().element_size();
-  const std::int64_t band = size == 1 ? 32 : 16;
-  const bool used =
-      to.layout().cols % band == 0 && from.layout().cols * size <= REPEAT_STRIDE_MAX * ascend::kBlockBytes;
-  return used && !is_a5(core) ? from.cols() * ascend::round_up(from.rows(), band) * size : 0;
+// A2/A3 transposes into the temporary in bands of this many rows, and then copies that out.
+std::int64_t band_of(TileRef tile) { return tile.layout().element_size() == 1 ? 32 : 16; }
+
+bool suits_vector_transpose(TileRef to, TileRef from) {
+  return to.layout().cols % band_of(to) == 0 &&
+         from.layout().cols * from.layout().element_size() <= REPEAT_STRIDE_MAX * ascend::kBlockBytes;
 }
 
 // The two sides of an interleaved stream, both as [row, half, pair, phase].
@@ -49,6 +49,12 @@ Stream stream_of(const Core& core, const char* name, TileRef head, TileRef tail,
            apart.type,
            {apart.axes[0], {halves, pairs * size}, {pairs, size}, {2, base_of(core, odd) - apart.base}}};
   return stream;
+}
+
+// Where A2/A3 reads a source with scalar code, it waits for loads first.
+void await_loads(Core& core) {
+  core.order(Pipe::kMte2, Pipe::kScalar);
+  core.order(Pipe::kScalar, Pipe::kVector);
 }
 
 // Counts are in bytes of their own type, whatever the size of the data.
@@ -82,16 +88,31 @@ void join_rows(const Operand* all, bool counted) {
 
 void transpose_tile(TileRef to, TileRef from, TileRef scratch) {
   Core& core = Core::current();
-  const std::int64_t scratch_bytes = transpose_scratch_bytes(core, to, from);
-  Operand operands[] = {operand_of(core, to, Use::kWrite, from.cols(), from.rows()), operand_of(core, from, Use::kRead),
-                        Operand()};
-  std::swap(operands[0].view.axes[0], operands[0].view.axes[1]);
-  if (scratch_bytes != 0) {
-    operands[2] = flat_operand(core, scratch, Use::kScratch, scratch_bytes / scratch.layout().element_size());
+  const Mover mover(core, "TTRANS", Pipe::kVector);
+  ascend::Sides sides = {operand_of(core, to, Use::kWrite, from.cols(), from.rows()),
+                         operand_of(core, from, Use::kRead)};
+  std::swap(sides[0].view.axes[0], sides[0].view.axes[1]);
+  if (is_a5(core)) return mover.copy(sides, Overlap::kNone);
+  if (!suits_vector_transpose(to, from)) {
+    mover.copy(sides, Overlap::kNone);
+    return core.order(Pipe::kVector, Pipe::kScalar);
   }
-  core.issue({"TTRANS", Pipe::kVector, Dataflow::kMove, scratch_bytes != 0 ? Overlap::kAny : Overlap::kNone},
-             std::span<const Operand>(operands, scratch_bytes != 0 ? 3 : 2),
-             [](const Operand* all) { engine::copy(all[0].view, all[1].view); });
+  const std::int64_t size = from.layout().element_size();
+  const std::int64_t pitch = ascend::round_up(from.rows(), band_of(from)) * size;
+  Operand staged = {{base_of(core, scratch), from.type(), {{from.rows(), size}, {from.cols(), pitch}}},
+                    Space::kUnified,
+                    Use::kScratch};
+  if (!device::settings().check) {
+    const Operand operands[] = {sides[0], sides[1], staged};
+    return core.issue({"TTRANS", Pipe::kVector, Dataflow::kMove}, operands,
+                      [](const Operand* all) { engine::copy(all[0].view, all[1].view); });
+  }
+  // Only the checker can tell the two steps apart: the barrier between them orders other vector work too.
+  staged.use = Use::kWrite;
+  mover.copy({staged, sides[1]}, Overlap::kNone);
+  core.barrier(Pipe::kVector);
+  staged.use = Use::kRead;
+  mover.copy({sides[0], staged});
 }
 
 void concatenate(TileRef to, TileRef left, TileRef right) {
@@ -101,12 +122,18 @@ void concatenate(TileRef to, TileRef left, TileRef right) {
                                           right.cols(), to.layout().cols));
   }
   const Mover mover(core, "TCONCAT", Pipe::kVector);
-  std::int64_t first = 0;
-  for (const TileRef from : {left, right}) {
+  const auto append = [&](TileRef from, std::int64_t first) {
     mover.copy({ascend::slice(operand_of(core, to, Use::kWrite), 1, first, from.cols()),
                 operand_of(core, from, Use::kRead, to.rows(), from.cols())});
-    first += from.cols();
+  };
+  append(left, 0);
+  const bool scalar = !is_a5(core) && left.cols() * to.layout().element_size() % ascend::kBlockBytes != 0;
+  if (scalar) {
+    core.order(Pipe::kVector, Pipe::kScalar);
+    await_loads(core);
   }
+  append(right, left.cols());
+  if (scalar) core.order(Pipe::kVector, Pipe::kScalar);
 }
 
 void concatenate_rows(TileRef to, TileRef left, TileRef right, TileRef to_counts, TileRef left_counts,
@@ -120,6 +147,7 @@ void concatenate_rows(TileRef to, TileRef left, TileRef right, TileRef to_counts
                         operand_of(core, right_counts, Use::kIndex, rows, 1),
                         to_counts ? operand_of(core, to_counts, Use::kWrite, rows, 1) : Operand()};
   for (const int data : {0, 1, 2}) operands[data].sparse = true;
+  if (!is_a5(core)) await_loads(core);
   const bool counted = static_cast<bool>(to_counts);
   core.issue({"TCONCAT", Pipe::kVector, Dataflow::kGather}, std::span<const Operand>(operands, counted ? 6 : 5),
              [counted](const Operand* all) { join_rows(all, counted); });

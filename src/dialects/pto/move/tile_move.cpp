@@ -6,6 +6,7 @@
 
 #include "tilehost/dialects/ascend/transfer.hpp"
 #include "tilehost/dialects/pto/core/operands.hpp"
+#include "tilehost/dialects/pto/move/img2col.hpp"
 #include "tilehost/engine/convert.hpp"
 
 namespace tilehost::pto {
@@ -58,6 +59,36 @@ Pipe pipe_between(Space to, Space from) {
   return to == Space::kScaling ? Pipe::kFix : Pipe::kMte1;
 }
 
+// A5's vector unit packs the NZ that it makes by the valid rows, whatever the tile's capacity.
+std::int64_t packed_pitch(TileRef tile) {
+  const bool skewed = tile.layout().compact == CompactMode::RowPlusOne;
+  return (round_up(tile.rows(), ascend::kFractalRows) + (skewed ? 1 : 0)) * ascend::kBlockBytes;
+}
+
+bool makes_nz(const TileLayout& to, const TileLayout& from) {
+  return to.space == Space::kUnified && !from.boxed() && !to.row_major && to.box == SLayout::RowMajor;
+}
+
+// Fractals are moved in whole blocks.
+Origin whole_blocks(TileRef tile) {
+  const TileLayout& layout = tile.layout();
+  if (!layout.boxed()) return valid_values(tile);
+  return in_values(layout, layout.rows_contiguous() ? Origin{tile.rows(), round_up(tile.cols(), layout.box_cols)}
+                                                    : Origin{round_up(tile.rows(), layout.box_rows), tile.cols()});
+}
+
+// Scalar code makes the copies that the vector unit cannot, and so sees their results.
+void finish_on_scalar() { Core::current().order(Pipe::kVector, Pipe::kScalar); }
+
+// A2/A3 loads these operands with its img2col engine.
+void spoil_feature_map(const TileLayout& to, const TileLayout& from) {
+  Core& core = Core::current();
+  const bool turns = to.box != from.box;
+  if (is_a5(core) || !from.boxed() || (turns && to.element_size() == 1)) return;
+  if (to.space == Space::kL0A) forget_feature_map(SetFmatrixMode::FMATRIX_A_MANUAL);
+  if (to.space == Space::kL0B && turns) forget_feature_map(SetFmatrixMode::FMATRIX_B_MANUAL);
+}
+
 // Everything counts values.
 void move_window(const char* name, TileRef to, Origin at, TileRef from, Origin origin, Origin extent) {
   Core& core = Core::current();
@@ -69,6 +100,7 @@ void move_window(const char* name, TileRef to, Origin at, TileRef from, Origin o
   ascend::Sides sides = {operand_of(owner, to, Use::kWrite, units.row, units.col),
                          operand_of(core, from, Use::kRead, units.row, units.col)};
   if (&owner != &core) sides[0].owner = &owner;
+  if (makes_nz(written, read) && is_a5(core)) sides[0].view.axes[1].tile_stride = packed_pitch(to);
   const Mover mover(core, name, pipe_between(written.space, read.space));
   if (turns) return mover.turn_nibbles(sides, written.rows_contiguous(), at, origin);
   mover.copy_window(sides, in_units(written, at), in_units(read, origin));
@@ -90,7 +122,7 @@ void move_tile(TileRef to, TileRef from, const char* name) {
     if (to.type() != from.type()) return widen_bias(name, to, from, count);
     return move_window(name, to, {}, from, {}, {1, count});
   }
-  if (from.layout().space == Space::kL1) return extract_tile(to, from, 0, 0, name);
+  if (space != Space::kUnified) return extract_tile(to, from, 0, 0, name);
   move_window(name, to, {}, from, {}, smaller(valid_values(to), valid_values(from)));
 }
 
@@ -99,15 +131,21 @@ void extract_tile(TileRef to, TileRef from, std::uint32_t row, std::uint32_t col
   Origin extent = valid_values(to);
   if (from.layout().space == Space::kL1) {
     extent = smaller(fractal_extent(to, to.layout().compact != CompactMode::Normal), room_after(from.layout(), origin));
+    spoil_feature_map(to.layout(), from.layout());
+  } else if (to.layout().space == Space::kL1) {
+    extent = smaller(fractal_extent(to, false), room_after(from.layout(), origin));
   }
   check_window(name, from.layout(), origin, valid_values(to));
   move_window(name, to, {}, from, origin, extent);
+  if (to.layout().space == Space::kUnified && to.rows() * to.cols() == 1) finish_on_scalar();
 }
 
 void insert_tile(TileRef to, TileRef from, std::uint32_t row, std::uint32_t col, const char* name) {
   const Origin at = {row, col};
   check_window(name, to.layout(), at, valid_values(from));
-  move_window(name, to, at, from, {}, valid_values(from));
+  const bool stays = to.layout().space == Space::kUnified;
+  move_window(name, to, at, from, {}, stays ? valid_values(from) : whole_blocks(from));
+  if (stays && from.rows() * from.cols() == 1) finish_on_scalar();
 }
 
 void extract_filter(TileRef to, ConvRef from, std::uint32_t row, std::uint32_t col, const char* name) {

@@ -13,6 +13,23 @@ void extract_filter(TileRef to, ConvRef from, std::uint32_t row, std::uint32_t c
 // Packs MX scales into fractals. Those that group along axis 0 are transposed.
 void pack_scales(TileRef to, TileRef from, TileRef scratch, int group_axis);
 
+template <typename T>
+inline constexpr TileLayout kByteLayout = [] {
+  TileLayout layout = T::kLayout;
+  layout.type = DType::kU8;
+  return layout;
+}();
+
+// Some moves count a 4-bit tile's values, and others its bytes.
+template <bool CountsValues, typename T>
+PTO_INLINE TileRef counted_ref(const T& tile) {
+  if constexpr (CountsValues || !numeric::is_packed_pair(T::kLayout.type)) {
+    return tile.pair_ref();
+  } else {
+    return {&kByteLayout<T>, tile.address(), tile.GetValidRow(), tile.GetValidCol()};
+  }
+}
+
 constexpr bool is_route(TileType to, TileType from, bool a5) {
   if (from == TileType::Vec) return to == TileType::Vec || (a5 && to == TileType::Mat);
   if (from != TileType::Mat) return false;
@@ -63,7 +80,8 @@ PTO_INST RecordEvent TMOV(Dst& dst, Src& src, Events&... events) {
                   "TMOV: the source of a Bias or Scaling tile must be a single row");
     static_assert(Dst::Loc != TileType::Scaling || Src::Cols * sizeof(typename Src::DType) % 128 == 0,
                   "TMOV: a Scaling tile must be a multiple of 128 bytes");
-    detail::move_tile(dst.pair_ref(), src.pair_ref());
+    constexpr bool kValues = Src::Loc == TileType::Mat;
+    detail::move_tile(detail::counted_ref<kValues>(dst), detail::counted_ref<kValues>(src));
   }
   return {};
 }
@@ -101,7 +119,8 @@ PTO_INST RecordEvent TEXTRACT(Dst& dst, Src& src, std::uint16_t row = 0, std::ui
   if constexpr (is_conv_tile_v<Src>) {
     detail::extract_filter(dst.ref(), src.ref(), row, col, "TEXTRACT");
   } else {
-    detail::extract_tile(dst.pair_ref(), src.pair_ref(), row, col);
+    constexpr bool kValues = Src::Loc == TileType::Mat || (Dst::Loc == TileType::Vec && Src::isBoxedLayout);
+    detail::extract_tile(detail::counted_ref<kValues>(dst), detail::counted_ref<kValues>(src), row, col);
   }
   return {};
 }
@@ -119,8 +138,8 @@ PTO_INST RecordEvent TEXTRACT(Dst0& dst0, Dst1& dst1, Src& src, std::uint16_t ro
   static_assert(detail::kIsA5 || (Dst0::Compact != CompactMode::RowPlusOne && Dst1::Compact != CompactMode::RowPlusOne),
                 "TEXTRACT: only A5 has CompactMode::RowPlusOne");
   TSYNC(events...);
-  detail::extract_tile(dst0.pair_ref(), src.pair_ref(), row0, col0);
-  detail::extract_tile(dst1.pair_ref(), src.pair_ref(), row1, col1);
+  detail::extract_tile(dst0.pair_ref(), src.ref(), row0, col0);
+  detail::extract_tile(dst1.pair_ref(), src.ref(), row1, col1);
   return {};
 }
 
@@ -131,7 +150,8 @@ PTO_INST RecordEvent TINSERT(Dst& dst, Src& src, std::uint16_t row, std::uint16_
                 "TINSERT: a Vec tile goes into a Vec tile, or on A5 a Mat tile");
   static_assert(detail::kShareType<Dst, Src>, "TINSERT: both tiles must have one element type");
   TSYNC(events...);
-  detail::insert_tile(dst.pair_ref(), src.pair_ref(), row, col);
+  detail::insert_tile(detail::counted_ref<Src::isBoxedLayout>(dst), detail::counted_ref<Src::isBoxedLayout>(src), row,
+                      col);
   return {};
 }
 

@@ -1,0 +1,88 @@
+// The SIMD routines under a matrix product, and the packed form in which they see A and B.
+//
+// A "line" is a row of A or a column of B. Both are packed alike, in strips of 16 lines: a strip is a series of
+// steps along k, and a step holds one 32-bit word of each line. A micro-kernel loads steps of B as vectors and
+// broadcasts the words of A, so one packer serves both sides and any layout costs only its packing.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "tilehost/engine/matmul.hpp"
+
+namespace tilehost::engine::gemm {
+
+inline constexpr int kStripLines = 16;
+inline constexpr int kPanelStrips = 4;
+
+struct alignas(64) Step {
+  std::uint32_t words[kStripLines];
+};
+
+// What a packed word holds.
+enum class Format : std::uint8_t {
+  kF32,
+  kShortF32,    // Products are exact, so they need no fusing.
+  kFlushedF32,  // bf16 without its dot instruction: pairs are swapped, and subnormals flushed.
+  kBF16Pairs,
+  kI16Pairs,
+  kSignedByUnsigned,  // Four bytes; A's are signed and B's are not.
+  kUnsignedBySigned,
+};
+
+constexpr int values_per_step(Format format) {
+  return format < Format::kBF16Pairs ? 1 : format < Format::kSignedByUnsigned ? 2 : 4;
+}
+
+// XOR with this moves the four bytes of a word by 128, between signed and unsigned.
+inline constexpr std::uint32_t kTopBits = 0x80808080;
+
+// Up to 16 rows of C, by up to kPanelStrips whole strips.
+struct Panel {
+  const Step* a;
+  const Step* b;  // Its strips follow one another.
+  int steps;
+  int rows;
+  int strips;
+  const Step* row_offsets;  // Byte formats: added to every sum of a row.
+  std::byte* c[kPanelStrips];
+  const std::byte* start[kPanelStrips];
+  std::int64_t c_pitch;
+  std::int64_t start_pitch;
+};
+
+struct MicroKernel {
+  void (*multiply)(const Panel& panel) = nullptr;  // Null if this processor cannot run the format.
+  // Byte formats: the `row_offsets` that undo flipping the top bit of each byte of B.
+  void (*find_row_offsets)(Step& offsets, const Step* a, int steps) = nullptr;
+};
+
+MicroKernel micro_kernel(Format format);
+
+// Bytes of a line that `transpose` takes at a time: one row of a fractal.
+inline constexpr int kChunkBytes = 32;
+inline constexpr int kChunkSteps = kChunkBytes / 4;
+
+struct Expansion {
+  const Step* scales;  // Null, or one step of f32 factors for each scale block.
+  InputRounding rounding;
+  std::uint32_t flip;
+};
+
+// Turns steps of a source type's raw bytes into steps of a Format.
+using Expand = void (*)(Step* to, const Step* raw, int raw_steps, const Expansion& how);
+
+// Each XORs the words that it writes with `flip`.
+struct Packers {
+  // From 16 lines that run along k in chunks.
+  void (*transpose)(Step* to, const std::byte* from, std::int64_t line_stride, std::int64_t chunk_stride, int chunks,
+                    std::uint32_t flip);
+  // From 16 adjacent lines whose elements have `size` bytes.
+  void (*interleave)(Step* to, const std::byte* from, int size, std::int64_t k_stride, int steps, std::uint32_t flip);
+  // Null where the raw bytes already have the format.
+  Expand (*expander)(DType type, Format format, bool rounds);
+};
+
+const Packers& packers();
+
+}  // namespace tilehost::engine::gemm

@@ -1,0 +1,219 @@
+// Chooses a product's packed format, and cuts the product into blocks that stay in cache.
+#include "tilehost/engine/matmul.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+
+#include "tilehost/engine/matmul/kernels.hpp"
+#include "tilehost/engine/matmul/operand.hpp"
+
+namespace tilehost::engine {
+namespace gemm {
+namespace {
+
+// A block of C and its packed rows of A share the second-level cache.
+constexpr int kBlockStrips = 16;
+constexpr int kBlockRows = kBlockStrips * kStripLines;
+constexpr int kBlockColumns = 512;
+constexpr int kSumBytes = 4;
+
+enum class Family { kNone, kInteger, kWide, kNarrow };
+
+constexpr Family family_of(DType type) {
+  switch (type) {
+    case DType::kI8:
+    case DType::kU8:
+    case DType::kI4x2:
+      return Family::kInteger;
+    case DType::kF32:
+    case DType::kF16:
+      return Family::kWide;
+    case DType::kBF16:
+    case DType::kF8E4M3:
+    case DType::kF8E5M2:
+    case DType::kHiF8:
+    case DType::kF4E2M1x2:
+    case DType::kF4E1M2x2:
+      return Family::kNarrow;
+    default:
+      return Family::kNone;
+  }
+}
+
+struct Method {
+  Format format;
+  MicroKernel kernel;
+  // The byte dot instruction wants one signed and one unsigned side, so B moves by 128 if it is like A.
+  bool flips_b = false;
+};
+
+Method choose_method(DType a, DType b, bool dot_instructions) {
+  const auto method = [](Format format) { return Method{format, micro_kernel(format)}; };
+  if (family_of(a) == Family::kWide) {
+    return method(a == DType::kF16 && b == DType::kF16 ? Format::kShortF32 : Format::kF32);
+  }
+  const bool integer = family_of(a) == Family::kInteger;
+  Method dot = method(!integer ? Format::kBF16Pairs : a == DType::kU8 ? Format::kUnsignedBySigned : Format::kSignedByUnsigned);
+  dot.flips_b = integer && numeric::is_unsigned(a) == numeric::is_unsigned(b);
+  if (dot_instructions && dot.kernel.multiply != nullptr) return dot;
+  return method(integer ? Format::kI16Pairs : Format::kFlushedF32);
+}
+
+struct Workspace {
+  Step b[kPanelStrips * kMaxSteps + kSlackSteps];
+  Step a[kBlockStrips * kMaxSteps + kSlackSteps];
+  Step row_offsets[kBlockStrips];
+};
+
+Workspace& workspace() {
+  thread_local std::unique_ptr<Workspace> space;
+  if (!space) space = std::make_unique<Workspace>();
+  return *space;
+}
+
+constexpr Step kZeros = {};
+
+struct Corner {
+  std::int64_t row;
+  std::int64_t column;
+};
+
+// Whether micro-kernels can address every whole strip of this view of sums.
+bool has_plain_strips(const View& view) {
+  const auto whole = [](const Axis& axis) { return axis.tile % kStripLines == 0 || is_regular(axis, 0, axis.extent); };
+  return view.axes[1].stride == kSumBytes && whole(view.axes[0]) && whole(view.axes[1]);
+}
+
+// Calls `visit(sums in the view, the same sums in the stage, bytes)` over a corner of at most 16 by 16.
+template <typename Visit>
+void visit_stage(const View& view, Corner corner, int rows, Step* stage, Visit visit) {
+  const Axis& across = view.axes[1];
+  const int columns = static_cast<int>(std::min<std::int64_t>(kStripLines, across.extent - corner.column));
+  const int run = across.stride == kSumBytes && is_regular(across, corner.column, columns) ? columns : 1;
+  for (int column = 0; column < columns; column += run) {
+    std::byte* top = view.base + across.offset(corner.column + column);
+    for (int row = 0; row < rows; ++row) {
+      visit(top + view.axes[0].offset(corner.row + row), &stage[row].words[column], run * kSumBytes);
+    }
+  }
+}
+
+class Product {
+ public:
+  Product(const View& c, const View& a, const View& b, const MatmulOptions& options)
+      : method_(choose_method(a.type, b.type, options.dot_instructions)),
+        a_(Operand::kLeft, a, options.a_scales, method_.format, options.rounding, false),
+        b_(Operand::kRight, b, options.b_scales, method_.format, options.rounding, method_.flips_b),
+        c_(c),
+        first_start_(options.start),
+        direct_(has_plain_strips(c) && (first_start_ == nullptr || has_plain_strips(*first_start_))) {}
+
+  void run() {
+    const int longest = kMaxSteps * values_per_step(method_.format);
+    for (std::int64_t row = 0; row < c_.axes[0].extent; row += kBlockRows) {
+      for (std::int64_t column = 0; column < c_.axes[1].extent; column += kBlockColumns) {
+        // With no depth, one empty pass still writes the start.
+        for (std::int64_t k = 0; k == 0 || k < a_.depth(); k += longest) {
+          start_ = k == 0 ? first_start_ : &c_;
+          multiply_block({row, column}, k, static_cast<int>(std::min<std::int64_t>(longest, a_.depth() - k)));
+        }
+      }
+    }
+  }
+
+ private:
+  void multiply_block(Corner block, std::int64_t k, int values) {
+    const int rows = static_cast<int>(std::min<std::int64_t>(kBlockRows, c_.axes[0].extent - block.row));
+    const std::int64_t end = std::min(block.column + kBlockColumns, c_.axes[1].extent);
+    Panel panel;
+    panel.steps = steps_for(values);
+    panel.b = space_.b;
+    for (int strip = 0; strip * kStripLines < rows; ++strip) {
+      Step* packed = space_.a + strip * panel.steps;
+      a_.pack(packed, block.row + strip * kStripLines, k, values);
+      if (method_.flips_b) method_.kernel.find_row_offsets(space_.row_offsets[strip], packed, panel.steps);
+    }
+    for (std::int64_t column = block.column; column < end; column += panel.strips * kStripLines) {
+      const int whole = direct_ ? static_cast<int>(end - column) / kStripLines : 0;
+      panel.strips = std::clamp(whole, 1, kPanelStrips);
+      for (int strip = 0; strip < panel.strips; ++strip) {
+        b_.pack(space_.b + strip * panel.steps, column + strip * kStripLines, k, values);
+      }
+      multiply_rows(panel, {block.row, column}, rows, whole > 0);
+    }
+  }
+
+  void multiply_rows(Panel& panel, Corner top, int rows, bool direct) const {
+    std::int64_t c_columns[kPanelStrips];
+    std::int64_t start_columns[kPanelStrips];
+    for (int strip = 0; strip < panel.strips; ++strip) {
+      c_columns[strip] = c_.axes[1].offset(top.column + strip * kStripLines);
+      start_columns[strip] = start_ != nullptr ? start_->axes[1].offset(top.column + strip * kStripLines) : 0;
+    }
+    panel.c_pitch = c_.axes[0].stride;
+    panel.start_pitch = start_ != nullptr ? start_->axes[0].stride : 0;
+    for (int band = 0; band * kStripLines < rows; ++band) {
+      const std::int64_t row = top.row + band * kStripLines;
+      panel.a = space_.a + band * panel.steps;
+      panel.rows = std::min(kStripLines, rows - band * kStripLines);
+      panel.row_offsets = method_.flips_b ? &space_.row_offsets[band] : &kZeros;
+      if (!direct) {
+        multiply_staged(panel, {row, top.column});
+        continue;
+      }
+      std::byte* c = c_.base + c_.axes[0].offset(row);
+      const std::byte* start =
+          start_ != nullptr ? start_->base + start_->axes[0].offset(row) : reinterpret_cast<const std::byte*>(&kZeros);
+      for (int strip = 0; strip < panel.strips; ++strip) {
+        panel.c[strip] = c + c_columns[strip];
+        panel.start[strip] = start + start_columns[strip];
+      }
+      method_.kernel.multiply(panel);
+    }
+  }
+
+  // A ragged or scattered strip of C is summed in a whole one on the stack.
+  void multiply_staged(Panel panel, Corner corner) const {
+    Step stage[kStripLines] = {};
+    if (start_ != nullptr) {
+      visit_stage(*start_, corner, panel.rows, stage,
+                  [](const void* sums, void* staged, int bytes) { std::memcpy(staged, sums, bytes); });
+    }
+    panel.start[0] = panel.c[0] = reinterpret_cast<std::byte*>(stage);
+    panel.start_pitch = panel.c_pitch = sizeof(Step);
+    method_.kernel.multiply(panel);
+    visit_stage(c_, corner, panel.rows, stage,
+                [](void* sums, const void* staged, int bytes) { std::memcpy(sums, staged, bytes); });
+  }
+
+  int steps_for(int values) const {
+    if (method_.format == Format::kFlushedF32) return (values + 1) / 2 * 2;
+    const int per_step = values_per_step(method_.format);
+    return (values + per_step - 1) / per_step;
+  }
+
+  const Method method_;
+  const Operand a_;
+  const Operand b_;
+  const View& c_;
+  const View* const first_start_;
+  const bool direct_;
+  const View* start_ = nullptr;
+  Workspace& space_ = workspace();
+};
+
+}  // namespace
+}  // namespace gemm
+
+bool can_matmul(DType c, DType a, DType b) {
+  const gemm::Family family = gemm::family_of(a);
+  return family != gemm::Family::kNone && family == gemm::family_of(b) &&
+         c == (family == gemm::Family::kInteger ? DType::kI32 : DType::kF32);
+}
+
+void matmul(const View& c, const View& a, const View& b, const MatmulOptions& options) {
+  gemm::Product(c, a, b, options).run();
+}
+
+}  // namespace tilehost::engine

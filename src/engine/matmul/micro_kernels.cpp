@@ -1,0 +1,145 @@
+// The register tiles of a matrix product. One loop serves every format and target; they differ in one dot operation.
+// Defining TILEHOST_PORTABLE_MATMUL leaves out everything that is specific to x86 but the flush-to-zero switch.
+#include "tilehost/engine/matmul/kernels.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "tilehost/engine/matmul/micro_kernels.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "tilehost/engine/matmul/dots-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tilehost::engine::gemm::HWY_NAMESPACE {
+namespace {
+
+constexpr int kLanes = static_cast<int>(hn::MaxLanes(Words()));
+constexpr int kStripVectors = kStripLines / kLanes;
+// With 32 registers a tile is 4 rows by up to 4 strips. With 16 it is 12 vectors of one strip.
+constexpr int kTileStrips = kStripVectors == 1 ? kPanelStrips : 1;
+constexpr int kTileRows = kStripVectors == 1 ? 4 : 12 / kStripVectors;
+
+template <typename Dot, int kRows, int kStrips>
+HWY_INLINE void multiply_tile(const Panel& panel, int row, int first_strip) {
+  using Sum = typename Dot::Sum;
+  constexpr int kVectors = kStrips * kStripVectors;
+  const hn::Rebind<Sum, Words> d;
+  const auto lane_of = [](int vector) { return vector % kStripVectors * kLanes; };
+
+  hn::Vec<decltype(d)> sums[kRows][kVectors];
+#pragma GCC unroll 8
+  for (int r = 0; r < kRows; ++r) {
+#pragma GCC unroll 4
+    for (int v = 0; v < kVectors; ++v) {
+      const std::byte* start = panel.start[first_strip + v / kStripVectors] + (row + r) * panel.start_pitch;
+      sums[r][v] = lanes::load(d, start + lane_of(v) * sizeof(Sum));
+      __builtin_prefetch(start + kRows * panel.start_pitch);
+      if constexpr (Dot::kOffsetsRows) sums[r][v] = hn::Add(sums[r][v], hn::Set(d, panel.row_offsets->words[row + r]));
+    }
+  }
+
+  const std::int64_t steps = panel.steps;
+  const Step* b = panel.b + first_strip * steps;
+  const std::uint32_t* a = panel.a->words + row;
+#pragma GCC unroll 2
+  for (const Step* end = b + steps; b != end; ++b, a += kStripLines) {
+    Word columns[kVectors];
+#pragma GCC unroll 4
+    for (int v = 0; v < kVectors; ++v) columns[v] = hn::Load(Words(), b[v / kStripVectors * steps].words + lane_of(v));
+#pragma GCC unroll 8
+    for (int r = 0; r < kRows; ++r) {
+      const Word word = hn::Set(Words(), a[r]);
+#pragma GCC unroll 4
+      for (int v = 0; v < kVectors; ++v) sums[r][v] = Dot::add(sums[r][v], word, columns[v]);
+    }
+  }
+
+  const std::int64_t pitch = panel.c_pitch;
+#pragma GCC unroll 4
+  for (int v = 0; v < kVectors; ++v) {
+    std::byte* c = panel.c[first_strip + v / kStripVectors] + row * pitch + lane_of(v) * sizeof(Sum);
+#pragma GCC unroll 8
+    for (int r = 0; r < kRows; ++r) lanes::store(with_one_nan(d, sums[r][v]), d, c + r * pitch);
+  }
+}
+
+template <typename Dot, int kStrips>
+HWY_NOINLINE void multiply_strips(const Panel& panel, int first_strip) {
+  // A narrow tile needs more rows to keep the multipliers busy.
+  constexpr int kRows = kStrips * kStripVectors * kTileRows <= 8 ? 2 * kTileRows : kTileRows;
+  int row = 0;
+  for (; row + kRows <= panel.rows; row += kRows) multiply_tile<Dot, kRows, kStrips>(panel, row, first_strip);
+  if constexpr (kRows > 4) {
+    for (; row + 4 <= panel.rows; row += 4) multiply_tile<Dot, 4, kStrips>(panel, row, first_strip);
+  }
+  for (; row < panel.rows; ++row) multiply_tile<Dot, 1, kStrips>(panel, row, first_strip);
+}
+
+template <typename Dot>
+void multiply(const Panel& panel) {
+  if constexpr (kTileStrips == kPanelStrips) {
+    if (panel.strips == kPanelStrips) return multiply_strips<Dot, kTileStrips>(panel, 0);
+    if (panel.strips >= 2) multiply_strips<Dot, kTileStrips / 2>(panel, 0);
+    if (panel.strips % 2 == 1) multiply_strips<Dot, 1>(panel, panel.strips - 1);
+  } else {
+    for (int strip = 0; strip < panel.strips; ++strip) multiply_strips<Dot, 1>(panel, strip);
+  }
+}
+
+void multiply_flushed(const Panel& panel) {
+  const FlushSubnormals flushing;
+  multiply<FusedDot>(panel);
+}
+
+// Flipping moves each byte of B by the value that the byte 0x80 has for the dot instruction.
+template <typename Dot>
+void find_row_offsets(Step& offsets, const Step* a, int steps) {
+  const hn::RebindToSigned<Words> d;
+  for (int lane = 0; lane < kStripLines; lane += kLanes) {
+    auto sum = hn::Zero(d);
+    for (int step = 0; step < steps; ++step) {
+      sum = Dot::add(sum, hn::Load(Words(), a[step].words + lane), hn::Set(Words(), kTopBits));
+    }
+    lanes::store(hn::Neg(sum), d, offsets.words + lane);
+  }
+}
+
+}  // namespace
+
+MicroKernel find_micro_kernel(Format format) {
+  switch (format) {
+    case Format::kF32:
+      return {multiply<FusedDot>};
+    case Format::kShortF32:
+      return {multiply<ExactDot>};
+    case Format::kFlushedF32:
+      return {multiply_flushed};
+    case Format::kI16Pairs:
+      return {multiply<I16Dot>};
+#if TILEHOST_X86_DOTS && TILEHOST_AVX512
+    case Format::kBF16Pairs:
+      return {has_bf16_dot() ? multiply<BF16Dot> : nullptr};
+#endif
+#if TILEHOST_X86_DOTS
+    case Format::kSignedByUnsigned:
+      return {has_byte_dot() ? multiply<ByteDot<true>> : nullptr, find_row_offsets<ByteDot<true>>};
+    case Format::kUnsignedBySigned:
+      return {has_byte_dot() ? multiply<ByteDot<false>> : nullptr, find_row_offsets<ByteDot<false>>};
+#endif
+    default:
+      return {};
+  }
+}
+
+}  // namespace tilehost::engine::gemm::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tilehost::engine::gemm {
+
+HWY_EXPORT(find_micro_kernel);
+
+MicroKernel micro_kernel(Format format) { return HWY_DYNAMIC_DISPATCH(find_micro_kernel)(format); }
+
+}  // namespace tilehost::engine::gemm
+#endif

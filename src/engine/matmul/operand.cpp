@@ -1,0 +1,91 @@
+#include "tilehost/engine/matmul/operand.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "tilehost/numeric/formats.hpp"
+
+namespace tilehost::engine::gemm {
+
+Operand::Operand(Side side, const View& view, const View* scales, Format format, InputRounding rounding, bool flip)
+    : packers_(packers()),
+      side_(side),
+      base_(view.base),
+      lines_(view.axes[side]),
+      k_(view.axes[1 - side]),
+      size_(view.element_size()),
+      pair_shift_(numeric::is_packed_pair(view.type) ? 1 : 0),
+      flip_(flip ? kTopBits : 0),
+      scales_(scales),
+      rounding_(rounding),
+      expand_(packers_.expander(view.type, format, rounding.fraction_bits < InputRounding().fraction_bits)) {}
+
+void Operand::pack(Step* to, std::int64_t line, std::int64_t first, int values) const {
+  const int count = values >> pair_shift_;
+  if (expand_ == nullptr) return gather(to, line, first, count, flip_);
+  Step raw[kMaxSteps];
+  Step scales[2 * kMaxSteps / kScaleBlock];
+  gather(raw, line, first >> pair_shift_, count, 0);
+  if (scales_ != nullptr) gather_scales(scales, line, first, values);
+  expand_(to, raw, (count * size_ + 3) / 4, {scales_ != nullptr ? scales : nullptr, rounding_, flip_});
+}
+
+// The raw bytes of `count` elements of each line, padded with zeros to a whole step.
+void Operand::gather(Step* to, std::int64_t line, std::int64_t first, int count, std::uint32_t flip) const {
+  const int size_shift = std::countr_zero(static_cast<unsigned>(size_));
+  const int per_chunk = kChunkBytes >> size_shift;
+  int done = 0;
+  if (line + kStripLines <= lines_.extent && is_regular(lines_, line, kStripLines)) {
+    const std::byte* from = base_ + lines_.offset(line) + k_.offset(first);
+    const bool fractal = k_.tile == per_chunk;
+    const int chunks = (count << size_shift) / kChunkBytes;
+    if (k_.stride == size_ && (fractal || is_regular(k_, first, count))) {
+      packers_.transpose(to, from, lines_.stride, fractal ? k_.tile_stride : kChunkBytes, chunks, flip);
+      done = chunks * per_chunk;
+    } else if (lines_.stride == size_ && is_regular(k_, first, count)) {
+      packers_.interleave(to, from, size_, k_.stride, chunks * kChunkSteps, flip);
+      done = chunks * per_chunk;
+    }
+  }
+  if (done < count) gather_ragged(to + done * size_ / 4, line, first + done, count - done, flip);
+}
+
+// Edges and unusual layouts go through one zero-padded fractal at a time.
+void Operand::gather_ragged(Step* to, std::int64_t line, std::int64_t first, int count, std::uint32_t flip) const {
+  const int lines = static_cast<int>(std::min<std::int64_t>(kStripLines, lines_.extent - line));
+  const std::byte* starts[kStripLines];
+  for (int at = 0; at < lines; ++at) starts[at] = base_ + lines_.offset(line + at);
+
+  alignas(64) std::byte fractal[kStripLines][kChunkBytes] = {};
+  const int per_chunk = kChunkBytes / size_;
+  for (int done = 0; done < count; done += per_chunk, to += kChunkSteps) {
+    const int elements = std::min(per_chunk, count - done);
+    if (elements < per_chunk && done > 0) std::memset(fractal, 0, sizeof fractal);
+    const int run = k_.stride == size_ && is_regular(k_, first + done, elements) ? elements : 1;
+    for (int element = 0; element < elements; element += run) {
+      const std::int64_t offset = k_.offset(first + done + element);
+      const auto copy = [&](auto bytes) {
+        for (int at = 0; at < lines; ++at) std::memcpy(&fractal[at][element * size_], starts[at] + offset, bytes);
+      };
+      if (run == per_chunk) {
+        copy(std::integral_constant<std::size_t, kChunkBytes>());
+      } else {
+        copy(run * size_);
+      }
+    }
+    packers_.transpose(to, fractal[0], kChunkBytes, 0, 1, flip);
+  }
+}
+
+void Operand::gather_scales(Step* to, std::int64_t line, std::int64_t first, int values) const {
+  const int lines = static_cast<int>(std::min<std::int64_t>(kStripLines, lines_.extent - line));
+  std::int64_t starts[kStripLines] = {};
+  for (int at = 0; at < lines; ++at) starts[at] = scales_->axes[side_].offset(line + at);
+  for (int block = 0; block * kScaleBlock < values; ++block) {
+    const std::byte* codes = scales_->base + scales_->axes[1 - side_].offset(first / kScaleBlock + block);
+    for (int at = 0; at < kStripLines; ++at) to[block].words[at] = numeric::bits_of(numeric::e8m0::decode(std::to_integer<std::uint32_t>(codes[starts[at]])));
+  }
+}
+
+}  // namespace tilehost::engine::gemm

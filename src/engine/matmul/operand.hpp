@@ -1,0 +1,50 @@
+// One side of a matrix product, and how its layout and type become packed strips.
+#pragma once
+
+#include <cstdint>
+
+#include "tilehost/engine/matmul/kernels.hpp"
+
+namespace tilehost::engine::gemm {
+
+// The longest strip. Four of them, a panel of B, stay in the first-level cache.
+inline constexpr int kMaxSteps = 128;
+// Packing may write this far past a strip's end.
+inline constexpr int kSlackSteps = 8 * kChunkSteps;
+
+// Whether `count` indices from `first` lie `axis.stride` apart.
+constexpr bool is_regular(const Axis& axis, std::int64_t first, std::int64_t count) {
+  return axis.tile == 0 || axis.tile_stride == axis.tile * axis.stride || first % axis.tile + count <= axis.tile;
+}
+
+class Operand {
+ public:
+  enum Side { kLeft, kRight };
+
+  Operand(Side side, const View& view, const View* scales, Format format, InputRounding rounding, bool flip);
+
+  // Values along k.
+  std::int64_t depth() const { return k_.extent << pair_shift_; }
+
+  // Packs the strip that starts at `line`, for `values` along k from `first`, a multiple of the longest strip.
+  void pack(Step* to, std::int64_t line, std::int64_t first, int values) const;
+
+ private:
+  void gather(Step* to, std::int64_t line, std::int64_t first, int count, std::uint32_t flip) const;
+  void gather_ragged(Step* to, std::int64_t line, std::int64_t first, int count, std::uint32_t flip) const;
+  void gather_scales(Step* to, std::int64_t line, std::int64_t first, int values) const;
+
+  const Packers& packers_;
+  Side side_;
+  const std::byte* base_;
+  const Axis& lines_;
+  const Axis& k_;
+  int size_;
+  int pair_shift_;
+  std::uint32_t flip_;
+  const View* scales_;
+  InputRounding rounding_;
+  Expand expand_;
+};
+
+}  // namespace tilehost::engine::gemm

@@ -1,0 +1,249 @@
+// Gathers strips of raw words from A or B, and expands them where the micro-kernel wants a wider format.
+#include <array>
+
+#include "tilehost/engine/matmul/kernels.hpp"
+#include "tilehost/numeric/formats.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "tilehost/engine/matmul/packers.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "tilehost/engine/matmul/dots-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tilehost::engine::gemm::HWY_NAMESPACE {
+namespace {
+
+constexpr Words kWords;
+constexpr int kLanes = static_cast<int>(hn::MaxLanes(kWords));
+
+// A vector of pieces of kPieceBytes that lie `stride` apart.
+template <std::size_t kPieceBytes, class D>
+HWY_INLINE hn::Vec<D> load_pieces(D d, const std::byte* from, std::int64_t stride) {
+  if constexpr (lanes::kVectorBytes<D> == kPieceBytes) {
+    return lanes::load(d, from);
+  } else {
+    constexpr std::int64_t kHalf = lanes::kVectorBytes<D> / kPieceBytes / 2;
+    const hn::Half<D> half;
+    return hn::Combine(d, load_pieces<kPieceBytes>(half, from + kHalf * stride, stride),
+                       load_pieces<kPieceBytes>(half, from, stride));
+  }
+}
+
+// Loads pieces of four adjacent lines, and transposes the 4 by 4 words in each 128-bit block.
+template <std::size_t kPieceBytes>
+HWY_INLINE void load_transposed(Word (&to)[4], const std::byte* from, std::int64_t line_stride) {
+  const hn::Repartition<std::uint64_t, Words> pairs;
+  Word lines[4];
+#pragma GCC unroll 4
+  for (int at = 0; at < 4; ++at) lines[at] = load_pieces<kPieceBytes>(kWords, from + at * line_stride, 4 * line_stride);
+  const auto low01 = hn::BitCast(pairs, hn::InterleaveLower(kWords, lines[0], lines[1]));
+  const auto low23 = hn::BitCast(pairs, hn::InterleaveLower(kWords, lines[2], lines[3]));
+  const auto high01 = hn::BitCast(pairs, hn::InterleaveUpper(kWords, lines[0], lines[1]));
+  const auto high23 = hn::BitCast(pairs, hn::InterleaveUpper(kWords, lines[2], lines[3]));
+  to[0] = hn::BitCast(kWords, hn::InterleaveLower(pairs, low01, low23));
+  to[1] = hn::BitCast(kWords, hn::InterleaveUpper(pairs, low01, low23));
+  to[2] = hn::BitCast(kWords, hn::InterleaveLower(pairs, high01, high23));
+  to[3] = hn::BitCast(kWords, hn::InterleaveUpper(pairs, high01, high23));
+}
+
+void transpose(Step* to, const std::byte* from, std::int64_t line_stride, std::int64_t chunk_stride, int chunks,
+               std::uint32_t flip) {
+  const Word flips = hn::Set(kWords, flip);
+  for (int chunk = 0; chunk < chunks; ++chunk, to += kChunkSteps, from += chunk_stride) {
+#if TILEHOST_X86_DOTS && TILEHOST_AVX512
+    // Half as many loads, for one more round of shuffles.
+    Word first[4];
+    Word second[4];
+    load_transposed<kChunkBytes>(first, from, line_stride);
+    load_transposed<kChunkBytes>(second, from + 8 * line_stride, line_stride);
+#pragma GCC unroll 4
+    for (int at = 0; at < 4; ++at) {
+      const Word early{_mm512_maskz_shuffle_i32x4(0xffff, first[at].raw, second[at].raw, 0x88)};
+      const Word late{_mm512_maskz_shuffle_i32x4(0xffff, first[at].raw, second[at].raw, 0xdd)};
+      hn::Store(hn::Xor(early, flips), kWords, to[at].words);
+      hn::Store(hn::Xor(late, flips), kWords, to[at + 4].words);
+    }
+#else
+    for (int line = 0; line < kStripLines; line += kLanes) {
+      for (int step = 0; step < kChunkSteps; step += 4) {
+        Word words[4];
+        load_transposed<16>(words, from + line * line_stride + step * 4, line_stride);
+#pragma GCC unroll 4
+        for (int at = 0; at < 4; ++at) hn::Store(hn::Xor(words[at], flips), kWords, to[step + at].words + line);
+      }
+    }
+#endif
+  }
+}
+
+template <typename Element>
+void interleave_elements(Step* to, const std::byte* from, std::int64_t k_stride, int steps, std::uint32_t flip) {
+  constexpr int kPerWord = 4 / sizeof(Element);
+  for (int step = 0; step < steps; ++step, from += kPerWord * k_stride) {
+    for (int line = 0; line < kStripLines; line += kLanes) {
+      Word word = hn::Set(kWords, flip);
+#pragma GCC unroll 4
+      for (int at = 0; at < kPerWord; ++at) {
+        const Word part = lanes::load_widened<Element>(kWords, from + at * k_stride + line * sizeof(Element));
+        word = hn::Xor(word, hn::ShiftLeftSame(part, at * 32 / kPerWord));
+      }
+      hn::Store(word, kWords, to[step].words + line);
+    }
+  }
+}
+
+void interleave(Step* to, const std::byte* from, int size, std::int64_t k_stride, int steps, std::uint32_t flip) {
+  if (size == 1) return interleave_elements<std::uint8_t>(to, from, k_stride, steps, flip);
+  if (size == 2) return interleave_elements<std::uint16_t>(to, from, k_stride, steps, flip);
+  interleave_elements<std::uint32_t>(to, from, k_stride, steps, flip);
+}
+
+constexpr std::array<std::uint32_t, 256> kHiF8Bits = [] {
+  std::array<std::uint32_t, 256> bits = {};
+  for (std::uint32_t code = 0; code < 256; ++code) bits[code] = numeric::bits_of(numeric::hif8::decode(code));
+  return bits;
+}();
+
+constexpr int bits_of_value(DType type) { return numeric::is_packed_pair(type) ? 4 : 8 * numeric::size_of(type); }
+
+// Value `index` of each raw word, as the bits of an i32 or an f32.
+template <DType kType>
+HWY_INLINE Word decode(Word raw, int index) {
+  constexpr int kBits = bits_of_value(kType);
+  const Word top = hn::ShiftLeftSame(raw, 32 - kBits * (index + 1));
+  const auto code = hn::BitCast(Integers(), hn::ShiftRight<32 - kBits>(top));
+  if constexpr (kType == DType::kU8) {
+    return hn::BitCast(kWords, code);
+  } else if constexpr (numeric::is_integer(kType)) {
+    return hn::BitCast(kWords, hn::ShiftRight<32 - kBits>(hn::BitCast(Integers(), top)));
+  } else if constexpr (kType == DType::kHiF8) {
+    return hn::GatherIndex(kWords, kHiF8Bits.data(), code);
+  } else {
+    return hn::BitCast(kWords, lanes::decode_lanes<kType>(Floats(), code));
+  }
+}
+
+// Word `index` of those that a raw word becomes.
+template <DType kType, Format kFormat>
+HWY_INLINE Word expanded_word(Word raw, int index, hn::Vec<Floats> scale) {
+  if constexpr (numeric::is_integer(kType)) {
+    constexpr int kCount = values_per_step(kFormat);
+    Word word = hn::Zero(kWords);
+#pragma GCC unroll 4
+    for (int at = 0; at < kCount; ++at) {
+      const Word field = hn::And(decode<kType>(raw, index * kCount + at), hn::Set(kWords, ~0U >> (32 - 32 / kCount)));
+      word = hn::Or(word, hn::ShiftLeftSame(field, at * 32 / kCount));
+    }
+    return word;
+  } else {
+    // Scaling by a power of two keeps the value within a bf16, unless it becomes subnormal and is flushed anyway.
+    const auto scaled = [&](int at) HWY_ATTR {
+      if constexpr (kType == DType::kBF16) return decode<kType>(raw, at);
+      return hn::BitCast(kWords, hn::Mul(hn::BitCast(Floats(), decode<kType>(raw, at)), scale));
+    };
+    if constexpr (kFormat == Format::kFlushedF32) return scaled(index ^ 1);
+    return hn::Or(hn::ShiftRight<16>(scaled(2 * index)), hn::And(scaled(2 * index + 1), hn::Set(kWords, 0xffff0000)));
+  }
+}
+
+template <DType kType, Format kFormat>
+void expand(Step* to, const Step* raw, int raw_steps, const Expansion& how) {
+  constexpr int kValues = 32 / bits_of_value(kType);
+  constexpr int kGrowth = kValues / values_per_step(kFormat);
+  for (int step = 0; step < raw_steps; ++step, to += kGrowth) {
+    for (int line = 0; line < kStripLines; line += kLanes) {
+      const Word word = hn::Load(kWords, raw[step].words + line);
+      const auto scale = how.scales == nullptr
+                             ? hn::Set(Floats(), 1)
+                             : lanes::load(Floats(), how.scales[step * kValues / kScaleBlock].words + line);
+#pragma GCC unroll 4
+      for (int at = 0; at < kGrowth; ++at) {
+        const Word expanded = expanded_word<kType, kFormat>(word, at, scale);
+        hn::Store(hn::Xor(expanded, hn::Set(kWords, how.flip)), kWords, to[at].words + line);
+      }
+    }
+  }
+}
+
+void expand_f16(Step* to, const Step* raw, int raw_steps, const Expansion& /*how*/) {
+  for (int step = 0; step < raw_steps; ++step, to += 2) {
+    for (int line = 0; line < kStripLines; line += kLanes) {
+      const std::uint32_t* pairs = raw[step].words + line;
+      const auto first = lanes::load_f32<numeric::Half>(Floats(), pairs);
+      const auto second = lanes::load_f32<numeric::Half>(Floats(), pairs + kLanes / 2);
+      lanes::store(hn::ConcatEven(Floats(), second, first), Floats(), to[0].words + line);
+      lanes::store(hn::ConcatOdd(Floats(), second, first), Floats(), to[1].words + line);
+    }
+  }
+}
+
+void shorten_f32(Step* to, const Step* raw, int raw_steps, const Expansion& how) {
+  const int dropped = InputRounding().fraction_bits - how.rounding.fraction_bits;
+  const Word one = hn::Set(kWords, 1);
+  const Word away = hn::Set(kWords, how.rounding.ties_away ? 1 : 0);
+  for (int step = 0; step < raw_steps; ++step) {
+    for (int line = 0; line < kStripLines; line += kLanes) {
+      const Word bits = hn::Load(kWords, raw[step].words + line);
+      const Word tie = hn::Or(hn::And(hn::ShiftRightSame(bits, dropped), one), away);
+      const Word raised = hn::Add(hn::Add(bits, tie), hn::Set(kWords, (1U << (dropped - 1)) - 1));
+      const auto is_nan = hn::RebindMask(kWords, hn::IsNaN(hn::BitCast(Floats(), bits)));
+      hn::Store(hn::IfThenElse(is_nan, bits, hn::And(raised, hn::Set(kWords, ~0U << dropped))), kWords,
+                to[step].words + line);
+    }
+  }
+}
+
+template <DType kType>
+Expand narrow_expander(Format format) {
+  return format == Format::kBF16Pairs ? expand<kType, Format::kBF16Pairs> : expand<kType, Format::kFlushedF32>;
+}
+
+Expand expander(DType type, Format format, bool rounds) {
+  const bool pairs = format == Format::kI16Pairs;
+  switch (type) {
+    case DType::kI8:
+      return pairs ? expand<DType::kI8, Format::kI16Pairs> : nullptr;
+    case DType::kU8:
+      return pairs ? expand<DType::kU8, Format::kI16Pairs> : nullptr;
+    case DType::kI4x2:
+      return pairs ? expand<DType::kI4x2, Format::kI16Pairs> : expand<DType::kI4x2, Format::kSignedByUnsigned>;
+    case DType::kF16:
+      return expand_f16;
+    case DType::kBF16:
+      return format == Format::kBF16Pairs ? nullptr : expand<DType::kBF16, Format::kFlushedF32>;
+    case DType::kF8E4M3:
+      return narrow_expander<DType::kF8E4M3>(format);
+    case DType::kF8E5M2:
+      return narrow_expander<DType::kF8E5M2>(format);
+    case DType::kHiF8:
+      return narrow_expander<DType::kHiF8>(format);
+    case DType::kF4E2M1x2:
+      return narrow_expander<DType::kF4E2M1x2>(format);
+    case DType::kF4E1M2x2:
+      return narrow_expander<DType::kF4E1M2x2>(format);
+    default:
+      return rounds ? shorten_f32 : nullptr;
+  }
+}
+
+}  // namespace
+
+const Packers* find_packers() {
+  static constexpr Packers kPackers = {transpose, interleave, expander};
+  return &kPackers;
+}
+
+}  // namespace tilehost::engine::gemm::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tilehost::engine::gemm {
+
+HWY_EXPORT(find_packers);
+
+const Packers& packers() { return *HWY_DYNAMIC_DISPATCH(find_packers)(); }
+
+}  // namespace tilehost::engine::gemm
+#endif

@@ -54,7 +54,9 @@ Method choose_method(DType a, DType b, bool dot_instructions) {
     return method(a == DType::kF16 && b == DType::kF16 ? Format::kShortF32 : Format::kF32);
   }
   const bool integer = family_of(a) == Family::kInteger;
-  Method dot = method(!integer ? Format::kBF16Pairs : a == DType::kU8 ? Format::kUnsignedBySigned : Format::kSignedByUnsigned);
+  Method dot = method(!integer          ? Format::kBF16Pairs
+                      : a == DType::kU8 ? Format::kUnsignedBySigned
+                                        : Format::kSignedByUnsigned);
   dot.flips_b = integer && numeric::is_unsigned(a) == numeric::is_unsigned(b);
   if (dot_instructions && dot.kernel.multiply != nullptr) return dot;
   return method(integer ? Format::kI16Pairs : Format::kFlushedF32);

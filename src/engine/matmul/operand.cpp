@@ -84,7 +84,8 @@ void Operand::gather_scales(Step* to, std::int64_t line, std::int64_t first, int
   for (int at = 0; at < lines; ++at) starts[at] = scales_->axes[side_].offset(line + at);
   for (int block = 0; block * kScaleBlock < values; ++block) {
     const std::byte* codes = scales_->base + scales_->axes[1 - side_].offset(first / kScaleBlock + block);
-    for (int at = 0; at < kStripLines; ++at) to[block].words[at] = numeric::bits_of(numeric::e8m0::decode(std::to_integer<std::uint32_t>(codes[starts[at]])));
+    for (int at = 0; at < kStripLines; ++at)
+      to[block].words[at] = numeric::bits_of(numeric::e8m0::decode(std::to_integer<std::uint32_t>(codes[starts[at]])));
   }
 }
 

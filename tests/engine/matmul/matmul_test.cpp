@@ -41,7 +41,8 @@ struct Case {
 };
 
 std::uint32_t random_bits(DType type, Values values, std::mt19937& random) {
-  if (numeric::is_integer(type)) return values == Values::kModerate ? random() : random() % 2 == 0 ? 0x7fffff80 : 0x8000007f ^ (random() & 0x80);
+  if (numeric::is_integer(type))
+    return values == Values::kModerate ? random() : random() % 2 == 0 ? 0x7fffff80 : 0x8000007f ^ (random() & 0x80);
   if (numeric::is_packed_pair(type) || (values == Values::kWild && random() % 8 == 0)) return random();
   const int exponent = values == Values::kTiny ? (type == kF32 || type == kBF16 ? -70 : -16) : -3;
   const double value = std::ldexp(std::uniform_real_distribution<double>(-1, 1)(random), exponent + int(random() % 9));
@@ -100,7 +101,8 @@ std::uint32_t dot(DType type, std::uint32_t start, const std::vector<float>& a, 
 void expect_product(const Case& test, unsigned seed = 1) {
   SCOPED_TRACE(testing::Message() << name_of(test.a) << " x " << name_of(test.b) << ", " << test.m << " x " << test.k
                                   << " x " << test.n << ", orders " << int(test.a_order) << int(test.b_order)
-                                  << int(test.c_order) << ", start " << int(test.start) << ", values " << int(test.values));
+                                  << int(test.c_order) << ", start " << int(test.start) << ", values "
+                                  << int(test.values));
   std::mt19937 random(seed);
   const DType sum_type = numeric::is_integer(test.a) ? kI32 : kF32;
   ASSERT_TRUE(engine::can_matmul(sum_type, test.a, test.b));
@@ -114,7 +116,9 @@ void expect_product(const Case& test, unsigned seed = 1) {
   a.generate([&] { return random_bits(test.a, test.values, random); });
   b.generate([&] { return random_bits(test.b, test.values, random); });
   start.generate([&] { return test.start == Start::kZero ? 0 : random_bits(sum_type, test.values, random); });
-  const auto scale = [&] { return test.values == Values::kWild ? random() : (test.values == Values::kTiny ? 60 : 120) + random() % 12; };
+  const auto scale = [&] {
+    return test.values == Values::kWild ? random() : (test.values == Values::kTiny ? 60 : 120) + random() % 12;
+  };
   a_scales.generate(scale);
   b_scales.generate(scale);
   if (test.start == Start::kBias) start.view.axes[0] = {test.m, 0};
@@ -123,20 +127,25 @@ void expect_product(const Case& test, unsigned seed = 1) {
   const auto columns = lines_of(b, b_scales, false, test);
   std::vector<std::uint32_t> expected;
   for (int row = 0; row < test.m; ++row) {
-    for (int col = 0; col < test.n; ++col) expected.push_back(dot(test.a, start.get(row, col), rows[row], columns[col]));
+    for (int col = 0; col < test.n; ++col)
+      expected.push_back(dot(test.a, start.get(row, col), rows[row], columns[col]));
   }
 
   const Matrix c(sum_type, test.m, test.n, test.c_order, 64);
   for_each_simd_target([&] {
     for (const bool dot_instructions : {true, false}) {
-      if (test.start == Start::kInPlace) c.generate([&, at = 0]() mutable { return ++at, start.get((at - 1) / test.n, (at - 1) % test.n); });
-      const engine::View* from = test.start == Start::kZero ? nullptr : test.start == Start::kInPlace ? &c.view : &start.view;
+      if (test.start == Start::kInPlace)
+        c.generate([&, at = 0]() mutable { return ++at, start.get((at - 1) / test.n, (at - 1) % test.n); });
+      const engine::View* from = test.start == Start::kZero      ? nullptr
+                                 : test.start == Start::kInPlace ? &c.view
+                                                                 : &start.view;
       engine::matmul(c.view, a.view, b.view,
-                     {from, test.scaled ? &a_scales.view : nullptr, test.scaled ? &b_scales.view : nullptr, test.rounding, dot_instructions});
+                     {from, test.scaled ? &a_scales.view : nullptr, test.scaled ? &b_scales.view : nullptr,
+                      test.rounding, dot_instructions});
       for (int at = 0; at < test.m * test.n; ++at) {
         if (c.get(at / test.n, at % test.n) == expected[at]) continue;
-        FAIL() << "at " << at / test.n << ", " << at % test.n << " with dot instructions " << dot_instructions << ": " << std::hex
-               << c.get(at / test.n, at % test.n) << ", not " << expected[at];
+        FAIL() << "at " << at / test.n << ", " << at % test.n << " with dot instructions " << dot_instructions << ": "
+               << std::hex << c.get(at / test.n, at % test.n) << ", not " << expected[at];
       }
       ASSERT_TRUE(c.kept_its_gaps());
     }
@@ -144,10 +153,22 @@ void expect_product(const Case& test, unsigned seed = 1) {
 }
 
 constexpr std::pair<DType, DType> kTypes[] = {
-    {kI8, kI8},         {kU8, kI8},         {kI8, kU8},     {kU8, kU8},
-    {kI4x2, kI4x2},     {kI8, kI4x2},       {kU8, kI4x2},   {kF16, kF16},
-    {kF32, kF32},       {kF16, kF32},       {kBF16, kBF16}, {kF8E4M3, kF8E5M2},
-    {kF8E5M2, kF8E4M3}, {kHiF8, kHiF8},     {kF4E2M1x2, kF4E1M2x2}, {kF4E1M2x2, kF4E2M1x2},
+    {kI8, kI8},
+    {kU8, kI8},
+    {kI8, kU8},
+    {kU8, kU8},
+    {kI4x2, kI4x2},
+    {kI8, kI4x2},
+    {kU8, kI4x2},
+    {kF16, kF16},
+    {kF32, kF32},
+    {kF16, kF32},
+    {kBF16, kBF16},
+    {kF8E4M3, kF8E5M2},
+    {kF8E5M2, kF8E4M3},
+    {kHiF8, kHiF8},
+    {kF4E2M1x2, kF4E1M2x2},
+    {kF4E1M2x2, kF4E2M1x2},
 };
 
 bool takes_scales(DType type) { return !numeric::is_integer(type) && numeric::size_of(type) == 1; }
@@ -157,7 +178,8 @@ TEST(Matmul, EveryTypeInTheChipsLayouts) {
     for (const Values values : {Values::kModerate, Values::kWild, Values::kTiny}) {
       const int k = values == Values::kModerate ? 128 : 6;
       expect_product({.a = a, .b = b, .m = 21, .k = k, .n = 80, .start = Start::kInPlace, .values = values});
-      if (takes_scales(a)) expect_product({.a = a, .b = b, .m = 16, .k = 66, .n = 33, .values = values, .scaled = true});
+      if (takes_scales(a))
+        expect_product({.a = a, .b = b, .m = 16, .k = 66, .n = 33, .values = values, .scaled = true});
     }
   }
 }
@@ -169,16 +191,17 @@ TEST(Matmul, SeededShapesLayoutsAndStarts) {
     const auto [a, b] = kTypes[round % std::size(kTypes)];
     const int k = 1 + below(90);
     const bool pairs = numeric::is_packed_pair(a) || numeric::is_packed_pair(b);
-    expect_product({a, b, 1 + below(36), pairs ? 2 * k : k, 1 + below(round % 3 == 0 ? 120 : 40), Order(below(kOrderCount)),
-                    Order(below(kOrderCount)), Order(below(kOrderCount)), Start(below(4)), Values(below(8) % 6 % 3),
-                    takes_scales(a) && below(2) == 0},
+    expect_product({a, b, 1 + below(36), pairs ? 2 * k : k, 1 + below(round % 3 == 0 ? 120 : 40),
+                    Order(below(kOrderCount)), Order(below(kOrderCount)), Order(below(kOrderCount)), Start(below(4)),
+                    Values(below(8) % 6 % 3), takes_scales(a) && below(2) == 0},
                    round);
   }
 }
 
 TEST(Matmul, CrossesEveryBlockBoundary) {
   for (const auto& [a, b] : kTypes) {
-    expect_product({a, b, 17, 1100, 18, Order::kRows, Order::kRows, Order::kRows, Start::kBias, Values::kModerate, takes_scales(a)});
+    expect_product({a, b, 17, 1100, 18, Order::kRows, Order::kRows, Order::kRows, Start::kBias, Values::kModerate,
+                    takes_scales(a)});
     expect_product({a, b, 1, 1088, 32, Order::kNz, Order::kZn, Order::kNz, Start::kInPlace});
   }
   expect_product({kI8, kI8, 275, 9, 530, Order::kColumns, Order::kColumns, Order::kRows, Start::kOther});
@@ -186,7 +209,8 @@ TEST(Matmul, CrossesEveryBlockBoundary) {
 }
 
 TEST(Matmul, ShortensF32Inputs) {
-  for (const InputRounding rounding : {InputRounding{10, false}, {10, true}, {11, false}, {11, true}, {22, false}, {22, true}}) {
+  for (const InputRounding rounding :
+       {InputRounding{10, false}, {10, true}, {11, false}, {11, true}, {22, false}, {22, true}}) {
     for (const Values values : {Values::kModerate, Values::kWild}) {
       expect_product({.a = kF32, .b = kF32, .m = 16, .k = 9, .n = 20, .values = values, .rounding = rounding});
     }

@@ -33,7 +33,8 @@ class Matrix {
     const engine::ByteSpan span = view.span();
 
     mapped_ = padded(span.end - span.begin + 1, kPage) + kPage;
-    pages_ = static_cast<std::byte*>(mmap(nullptr, mapped_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    pages_ =
+        static_cast<std::byte*>(mmap(nullptr, mapped_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
     mprotect(pages_ + mapped_ - kPage, kPage, PROT_NONE);
     view.base = pages_ + mapped_ - kPage - span.end;
     std::memset(pages_, 0x5a, mapped_ - kPage);
@@ -48,7 +49,9 @@ class Matrix {
     return bits;
   }
 
-  void set(std::int64_t row, std::int64_t col, std::uint32_t bits) const { std::memcpy(at(row, col), &bits, view.element_size()); }
+  void set(std::int64_t row, std::int64_t col, std::uint32_t bits) const {
+    std::memcpy(at(row, col), &bits, view.element_size());
+  }
 
   template <typename Next>
   void generate(Next next) const {

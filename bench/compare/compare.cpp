@@ -1,0 +1,117 @@
+// Times the workloads through `tilehost run`, unchecked and checked, beside oneDNN. A machine's clock drifts, so the
+// three take turns, and each ratio is the median of ratios within a round.
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cstdio>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace {
+
+struct Workload {
+  const char* name;
+  const char* yardstick;  // A job of onednn_workloads.
+  double target;          // Unchecked rate over the yardstick's.
+};
+
+constexpr Workload kWorkloads[] = {
+    {"gemm_i8", "matmul_i8", 0.8},   {"linear_i8", "matmul_relu_i8", 0.75}, {"gemm_f16", "matmul_f32", 0.95},
+    {"softmax_f32", "softmax", 1.0}, {"quantize_f32", "quantize", 0.9},     {"transpose_f16", "transpose", 4.0},
+    {"muladd_f16", "quantize", 1.1},
+};
+
+struct Settings {
+  std::string tilehost;
+  std::string workloads;
+  std::string onednn;
+  int rounds = 7;
+  std::vector<std::string> only;
+};
+
+struct Reading {
+  double rate = 0;
+  std::string unit;
+};
+
+std::string shell_word(const std::string& text) {
+  std::string word = "'";
+  for (const char letter : text) word += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
+  return word + "'";
+}
+
+// A workload that computes a wrong result exits with an error, so it never yields a reading.
+Reading run(const std::string& command) {
+  std::FILE* output = popen(command.c_str(), "r");
+  if (output == nullptr) throw std::runtime_error("cannot start " + command);
+  std::string text;
+  for (int letter = 0; (letter = std::fgetc(output)) != EOF;) text += static_cast<char>(letter);
+  std::string name;
+  double seconds = 0;
+  Reading reading;
+  if (pclose(output) != 0 || !(std::istringstream(text) >> name >> seconds >> reading.rate >> reading.unit)) {
+    throw std::runtime_error(fmt::format("{} failed\n{}", command, text));
+  }
+  return reading;
+}
+
+double median(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
+}
+
+void compare(const Workload& workload, const Settings& settings) {
+  const std::string source = shell_word(fmt::format("{}/{}.cpp", settings.workloads, workload.name));
+  const std::string tilehost = shell_word(settings.tilehost);
+  std::vector<double> unchecked, checked, slowdowns, yardstick, ratios;
+  std::string unit;
+  for (int round = 0; round < settings.rounds; ++round) {
+    checked.push_back(run(fmt::format("{} run {}", tilehost, source)).rate);
+    const Reading reading = run(fmt::format("{} run --no-check {}", tilehost, source));
+    unit = reading.unit;
+    unchecked.push_back(reading.rate);
+    slowdowns.push_back(reading.rate / checked.back());
+    if (settings.onednn.empty()) continue;
+    yardstick.push_back(run(fmt::format("{} {}", shell_word(settings.onednn), workload.yardstick)).rate);
+    ratios.push_back(reading.rate / yardstick.back());
+  }
+  fmt::print("{:<14} {:<6} {:>9.1f} {:>9.1f} {:>9.2f}x", workload.name, unit, median(unchecked), median(checked),
+             median(slowdowns));
+  if (!ratios.empty()) {
+    fmt::print(" {:>9.1f} {:>6.2f} {:>7.2f}  {}", median(yardstick), median(ratios), workload.target,
+               median(ratios) >= workload.target ? "met" : "MISSED");
+  }
+  fmt::print("\n");
+  std::fflush(stdout);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  Settings settings;
+  std::vector<std::string> names;
+  for (const Workload& workload : kWorkloads) names.emplace_back(workload.name);
+  CLI::App app("Times the workloads beside oneDNN");
+  app.add_option("--tilehost", settings.tilehost, "The tilehost program")->required()->check(CLI::ExistingFile);
+  app.add_option("--workloads", settings.workloads, "Their folder")->required()->check(CLI::ExistingDirectory);
+  app.add_option("--onednn", settings.onednn, "The onednn_workloads program")->check(CLI::ExistingFile);
+  app.add_option("--rounds", settings.rounds, "Runs of each")->envname("BENCH_ROUNDS")->check(CLI::PositiveNumber);
+  app.add_option("names", settings.only, "Time only these")->check(CLI::IsMember(names));
+  CLI11_PARSE(app, argc, argv);
+
+  if (settings.onednn.empty()) fmt::print("oneDNN 3.x was not found; set ONEDNN_ROOT to its prefix to compare.\n");
+  fmt::print("Medians of {} alternating rounds\n{:<21} {:>9} {:>9} {:>10}", settings.rounds, "workload", "unchecked",
+             "checked", "check cost");
+  fmt::print("{}\n", settings.onednn.empty() ? "" : "    oneDNN  ratio  target");
+  try {
+    for (const Workload& workload : kWorkloads) {
+      if (settings.only.empty() || std::ranges::count(settings.only, workload.name) != 0) compare(workload, settings);
+    }
+  } catch (const std::runtime_error& error) {
+    fmt::print(stderr, "error: {}\n", error.what());
+    return 1;
+  }
+}

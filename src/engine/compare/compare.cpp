@@ -1,0 +1,180 @@
+// Comparison to bit masks, and selection by them.
+#include "tilehost/engine/compare.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "tilehost/engine/compare/compare.cpp"
+#include <hwy/foreach_target.h>
+
+#include "tilehost/engine/map/elements-inl.hpp"
+#include "tilehost/engine/map/pattern-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tilehost::engine::HWY_NAMESPACE {
+namespace {
+
+// A row is handled a word of mask bits at a time.
+constexpr std::int64_t kWordBits = 64;
+
+template <Comparison kComparison, typename V>
+HWY_INLINE auto holds(V a, V b) {
+  if constexpr (kComparison == Comparison::kEqual) {
+    return a == b;
+  } else if constexpr (kComparison == Comparison::kNotEqual) {
+    return hn::Not(a == b);
+  } else if constexpr (kComparison == Comparison::kLess) {
+    return a < b;
+  } else if constexpr (kIsFloat<V>) {
+    return a <= b;
+  } else {
+    return hn::Not(b < a);
+  }
+}
+
+template <Comparison kComparison, typename Element>
+HWY_FLATTEN void compare_kernel(const Rows& rows) {
+  using E = Elements<Element>;
+  const Rows job = rows;
+  for (std::int64_t row = 0; row < job.rows; ++row) {
+    const std::byte* a = job.in[0].base + row * job.in[0].row_stride;
+    const std::byte* b = job.in[1].base + row * job.in[1].row_stride;
+    std::byte* out = job.out + row * job.out_row_stride;
+    const auto test = [&](std::int64_t first, auto... lanes) HWY_ATTR {
+      const std::int64_t at = first * E::kSize;
+      return bits_of(typename E::D(), holds<kComparison>(E::load(a + (at & job.in[0].wrap), lanes...),
+                                                         E::load(b + (at & job.in[1].wrap), lanes...)));
+    };
+    std::int64_t first = 0;
+    for (; first + kWordBits <= job.length; first += kWordBits, out += kWordBits / 8) {
+      std::uint64_t word = 0;
+#pragma GCC unroll 4
+      for (std::int64_t lane = 0; lane < kWordBits; lane += E::kLanes) word |= test(first + lane) << lane;
+      std::memcpy(out, &word, sizeof word);
+    }
+    const std::int64_t left = job.length - first;
+    std::uint64_t word = 0;
+    for (std::int64_t lane = 0; lane < left; lane += E::kLanes) word |= test(first + lane, low_bits(left - lane)) << lane;
+    word &= low_bits(left);
+    for (std::int64_t bit = 0; bit < left; bit += 8) *out++ = static_cast<std::byte>(word >> bit);
+  }
+}
+
+// The other two comparisons swap their operands.
+struct CompareTable {
+  RowKernel kernels[kTypeCount][4] = {};
+
+  constexpr CompareTable() {
+    for_each_type<kFloats | kBits>([this](DType type, auto element) {
+      add<Comparison::kEqual, decltype(element)>(type);
+      add<Comparison::kNotEqual, decltype(element)>(type);
+    });
+    for_each_type<kFloats | kIntegers>([this](DType type, auto element) {
+      add<Comparison::kLess, decltype(element)>(type);
+      add<Comparison::kLessEqual, decltype(element)>(type);
+    });
+  }
+
+  template <Comparison kComparison, typename Element>
+  constexpr void add(DType type) {
+    kernels[static_cast<int>(type)][static_cast<int>(kComparison)] = &compare_kernel<kComparison, Element>;
+  }
+};
+constexpr CompareTable kCompareTable;
+
+// The third input is the mask.
+template <typename Word>
+HWY_FLATTEN void select_kernel(const Rows& rows) {
+  using E = Elements<Word>;
+  const Rows job = rows;
+  const std::int64_t whole = job.whole_vectors(kWordBits) * kWordBits;
+  for (std::int64_t row = 0; row < job.rows; ++row) {
+    const std::byte* a = job.in[0].base + row * job.in[0].row_stride;
+    const std::byte* b = job.in[1].base + row * job.in[1].row_stride;
+    const std::byte* bits = job.in[2].base + row * job.in[2].row_stride;
+    std::byte* out = job.out + row * job.out_row_stride;
+    const auto choose = [&](std::int64_t first, std::uint64_t word, auto... lanes) HWY_ATTR {
+      const std::int64_t at = first * E::kSize;
+      E::store(hn::IfThenElse(mask_of(typename E::D(), word), E::load(a + (at & job.in[0].wrap), lanes...),
+                              E::load(b + (at & job.in[1].wrap), lanes...)),
+               out + at, lanes...);
+    };
+    std::int64_t first = 0;
+    for (; first < whole; first += kWordBits, bits += kWordBits / 8) {
+      std::uint64_t word = 0;
+      std::memcpy(&word, bits, sizeof word);
+#pragma GCC unroll 8
+      for (std::int64_t lane = 0; lane < kWordBits; lane += E::kLanes) choose(first + lane, word >> lane);
+    }
+    for (; first < job.length; first += kWordBits) {
+      const std::int64_t count = std::min(kWordBits, job.length - first);
+      const std::uint64_t lanes = job.lanes_from(first);
+      std::uint64_t word = 0;
+      for (std::int64_t bit = 0; bit < count; bit += 8) word |= static_cast<std::uint64_t>(*bits++) << bit;
+      for (std::int64_t lane = 0; lane < count; lane += E::kLanes) choose(first + lane, word >> lane, lanes >> lane);
+    }
+  }
+}
+
+}  // namespace
+
+void compare_views(Comparison comparison, const View& mask, const View& a, const View& b) {
+  if (comparison == Comparison::kGreater) return compare_views(Comparison::kLess, mask, b, a);
+  if (comparison == Comparison::kGreaterEqual) return compare_views(Comparison::kLessEqual, mask, b, a);
+  const RowKernel kernel = kCompareTable.kernels[static_cast<int>(a.type)][static_cast<int>(comparison)];
+  if (kernel == nullptr) refuse_type("comparison", a.type);
+  Rows job = rows_of(a);
+  if (job.rows <= 0 || job.length <= 0) return;
+  const AdjacentRows out(mask);
+  const ScalarOrRows left(a);
+  const ScalarOrRows right(b);
+  job.out = out.base();
+  job.out_row_stride = out.row_stride();
+  job.in[0] = left.input();
+  job.in[1] = right.input();
+  kernel(job);
+  out.write();
+}
+
+void select_views(const View& to, const View& mask, const View& if_set, const View& if_clear) {
+  Rows job = rows_of(to);
+  if (job.rows <= 0 || job.length <= 0) return;
+  const AdjacentRows out(to);
+  const ScalarOrRows set(if_set, job.mask);
+  const ScalarOrRows clear(if_clear, job.mask);
+  AdjacentRows bits(mask);
+  job.out = out.base();
+  job.out_row_stride = out.row_stride();
+  job.in[0] = set.input();
+  job.in[1] = clear.input();
+  job.in[2] = bits.read();
+  const int size = to.element_size();
+  (size == 4   ? select_kernel<std::uint32_t>
+   : size == 2 ? select_kernel<std::uint16_t>
+   : size == 1 ? select_kernel<std::uint8_t>
+               : select_kernel<std::uint64_t>)(job);
+  out.write();
+}
+
+}  // namespace tilehost::engine::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tilehost::engine {
+
+HWY_EXPORT(compare_views);
+HWY_EXPORT(select_views);
+
+void compare(Comparison comparison, const View& mask, const View& a, const View& b) {
+  HWY_DYNAMIC_DISPATCH(compare_views)(comparison, mask, a, b);
+}
+
+void select(const View& out, const View& mask, const View& if_set, const View& if_clear) {
+  HWY_DYNAMIC_DISPATCH(select_views)(out, mask, if_set, if_clear);
+}
+
+}  // namespace tilehost::engine
+#endif

@@ -1,0 +1,118 @@
+// Operations of a few machine instructions, on floats and integers alike.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "tilehost/engine/map/basic_ops.cpp"
+#include <hwy/foreach_target.h>
+
+#include "tilehost/engine/map/folds-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tilehost::engine::HWY_NAMESPACE {
+namespace {
+
+struct Subtract : Functor {
+  template <typename E, typename V>
+  static HWY_INLINE V apply(V a, V b) {
+    return a - b;
+  }
+};
+
+struct Abs : Functor {
+  template <typename E, typename V>
+  static HWY_INLINE V apply(V a) {
+    return hn::Abs(a);
+  }
+};
+
+struct Negate : Functor {
+  template <typename E, typename V>
+  static HWY_INLINE V apply(V a) {
+    return like(a, 0) - a;
+  }
+};
+
+struct ClearSign : Functor {
+  template <typename E, typename V>
+  static HWY_INLINE V apply(V bits) {
+    return hn::AndNot(like(bits, hwy::SignMask<hn::TFromV<V>>()), bits);
+  }
+};
+
+struct FlipSign : Functor {
+  template <typename E, typename V>
+  static HWY_INLINE V apply(V bits) {
+    return hn::Xor(like(bits, hwy::SignMask<hn::TFromV<V>>()), bits);
+  }
+};
+
+struct Identity : Functor {
+  template <typename E, typename V>
+  static HWY_INLINE V apply(V a) {
+    return a;
+  }
+};
+
+struct LeakyRelu : Functor {
+  template <typename E, typename V>
+  static HWY_INLINE V apply(V a, V slope) {
+    return hn::IfThenElse(a > like(a, 0), a, a * slope);
+  }
+};
+
+struct MulAdd : Functor {
+  template <typename E, typename V>
+  static HWY_INLINE V apply(V a, V b, V c) {
+    if constexpr (kIsFloat<V>) {
+return fused(a, b, c);
+} else {
+return multiply(a, b) + c;
+}
+  }
+};
+
+template <typename First>
+struct ThenRelu : Settled {
+  template <typename E, typename V, typename... Rest>
+  static HWY_INLINE V apply(V a, Rest... rest) {
+    return extreme<true>(First::template apply<E>(a, rest...), like(a, 0));
+  }
+};
+
+template <typename First>
+struct ThenAdd : Functor {
+  template <typename E, typename V>
+  static HWY_INLINE V apply(V a, V b, V c) {
+    return E::rounded(First::template apply<E>(a, b)) + c;
+  }
+};
+
+constexpr MapTable make_table() {
+  MapTable table;
+  table.add<MapOp::kAbs, Abs, kSigned>();
+  table.add<MapOp::kNegate, Negate, kBits>();
+  table.add<MapOp::kRelu, ThenRelu<Identity>, kFloats | kSigned>();
+  table.add<MapOp::kAdd, Add, kFloats | kBits>();
+  table.add<MapOp::kSubtract, Subtract, kFloats | kBits>();
+  table.add<MapOp::kMultiply, Multiply, kFloats | kBits>();
+  table.add<MapOp::kMin, Min, kFloats | kIntegers>();
+  table.add<MapOp::kMax, Max, kFloats | kIntegers>();
+  table.add<MapOp::kLeakyRelu, LeakyRelu, kFloats>();
+  table.add<MapOp::kAddRelu, ThenRelu<Add>, kFloats | kSigned>();
+  table.add<MapOp::kSubtractRelu, ThenRelu<Subtract>, kFloats | kSigned>();
+  table.add<MapOp::kMulAdd, MulAdd, kFloats | kBits>();
+  table.add<MapOp::kMulAddRelu, ThenRelu<MulAdd>, kFloats>();
+  table.add<MapOp::kAddAdd, ThenAdd<Add>, kFloats | kBits>();
+  table.add<MapOp::kSubtractAdd, ThenAdd<Subtract>, kFloats | kBits>();
+  for_each_type<kFloats>([&](DType type, auto element) {
+    using Bits = hwy::UnsignedFromSize<sizeof element>;
+    table.add<MapOp::kAbs, ClearSign, Bits>(type);
+    table.add<MapOp::kNegate, FlipSign, Bits>(type);
+  });
+  return table;
+}
+
+}  // namespace
+
+constinit const MapTable kBasicOps = make_table();
+
+}  // namespace tilehost::engine::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

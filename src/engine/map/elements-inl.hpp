@@ -1,0 +1,162 @@
+// Loads and stores of one element type as the lanes that compute with it, whole or in part.
+#if defined(TILEHOST_ENGINE_MAP_ELEMENTS_INL_HPP) == defined(HWY_TARGET_TOGGLE)
+#ifdef TILEHOST_ENGINE_MAP_ELEMENTS_INL_HPP
+#undef TILEHOST_ENGINE_MAP_ELEMENTS_INL_HPP
+#else
+#define TILEHOST_ENGINE_MAP_ELEMENTS_INL_HPP
+#endif
+
+#include <hwy/highway.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "tilehost/engine/map/rows.hpp"
+#include "tilehost/numeric/lanes-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tilehost::engine::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <typename V>
+inline constexpr bool kIsFloat = hwy::IsFloat<hn::TFromV<V>>();
+
+// A constant with the type of another vector.
+template <typename V, typename Number>
+HWY_INLINE V like(V /*other*/, Number value) {
+  return hn::Set(hn::DFromV<V>(), static_cast<hn::TFromV<V>>(value));
+}
+
+template <typename V>
+HWY_INLINE V quiet_nan() {
+  const hn::DFromV<V> d;
+  return hn::BitCast(d, hn::Set(hn::RebindToUnsigned<decltype(d)>(), 0x7fc00000));
+}
+
+// Which NaN the hardware passes on depends on an operand order that the compiler is free to choose.
+template <typename V>
+HWY_INLINE V with_one_nan(V v) {
+  if constexpr (!kIsFloat<V>) {
+    return v;
+  } else {
+#if TILEHOST_AVX512
+    constexpr int kNaNsTakeFirstOperand = 0x11111100;
+    return V{_mm512_fixupimm_ps(quiet_nan<V>().raw, v.raw, _mm512_set1_epi32(kNaNsTakeFirstOperand), 0)};
+#else
+    return hn::IfThenElse(hn::IsNaN(v), quiet_nan<V>(), v);
+#endif
+  }
+}
+
+// Lane i is true if bit i is set.
+template <typename D>
+HWY_INLINE auto mask_of(D d, std::uint64_t bits) {
+  return hn::LoadMaskBits(d, reinterpret_cast<const std::uint8_t*>(&bits));
+}
+
+template <typename D, typename Mask>
+HWY_INLINE std::uint64_t bits_of(D d, Mask mask) {
+  std::uint64_t bits = 0;
+  hn::StoreMaskBits(d, mask, reinterpret_cast<std::uint8_t*>(&bits));
+  return bits;
+}
+
+template <typename Element>
+inline constexpr bool kIsHalf = std::is_same_v<Element, hwy::float16_t> || std::is_same_v<Element, hwy::bfloat16_t>;
+
+// An integer's `Lane` may be wider than it, for loading only.
+template <typename Element, typename Lane = std::conditional_t<kIsHalf<Element>, float, Element>>
+struct Elements {
+  using Stored = std::conditional_t<kIsHalf<Element>, std::uint16_t, Element>;
+  using D = hn::ScalableTag<Lane>;
+  using V = hn::Vec<D>;
+  using StoredD = hn::Rebind<Stored, D>;
+  using StoredV = hn::Vec<StoredD>;
+
+  static constexpr std::int64_t kSize = sizeof(Stored);
+  static constexpr std::int64_t kLanes = hn::MaxLanes(D());
+  static_assert(!HWY_HAVE_SCALABLE && kLanes * sizeof(Lane) <= kPatternBytes);
+
+  static HWY_INLINE V widen(StoredV stored) {
+    if constexpr (std::is_same_v<Element, hwy::float16_t>) {
+      return numeric::HWY_NAMESPACE::widen_f16(D(), stored);
+    } else if constexpr (std::is_same_v<Element, hwy::bfloat16_t>) {
+      return numeric::HWY_NAMESPACE::decode_lanes<DType::kBF16>(D(), hn::PromoteTo(hn::RebindToSigned<D>(), stored));
+    } else if constexpr (std::is_same_v<Element, Lane>) {
+      return stored;
+    } else {
+      return hn::PromoteTo(D(), stored);
+    }
+  }
+
+  static HWY_INLINE StoredV narrow(V v) {
+    if constexpr (std::is_same_v<Element, hwy::float16_t>) {
+      return numeric::HWY_NAMESPACE::narrow_f16(D(), v);
+    } else if constexpr (std::is_same_v<Element, hwy::bfloat16_t>) {
+      return hn::DemoteTo(StoredD(), numeric::HWY_NAMESPACE::encode_lanes<DType::kBF16>(D(), v));
+    } else {
+      return v;
+    }
+  }
+
+  static HWY_INLINE V rounded(V v) { return widen(narrow(v)); }
+
+  static HWY_INLINE V load(const std::byte* from) {
+    return widen(hn::LoadU(StoredD(), reinterpret_cast<const Stored*>(from)));
+  }
+
+  static HWY_INLINE void store(V v, std::byte* to) { hn::StoreU(narrow(v), StoredD(), reinterpret_cast<Stored*>(to)); }
+
+  // These two touch only the lanes whose bits are set. The others load as 0.
+  static HWY_INLINE V load(const std::byte* from, std::uint64_t lanes) {
+#if TILEHOST_AVX512
+    return widen(hn::MaskedLoad(mask_of(StoredD(), lanes), StoredD(), reinterpret_cast<const Stored*>(from)));
+#else
+    std::byte whole[kLanes * kSize] = {};
+    copy_lanes(whole, from, kSize, lanes & low_bits(kLanes));
+    return load(whole);
+#endif
+  }
+
+  static HWY_INLINE void store(V v, std::byte* to, std::uint64_t lanes) {
+#if TILEHOST_AVX512
+    hn::BlendedStore(narrow(v), mask_of(StoredD(), lanes), StoredD(), reinterpret_cast<Stored*>(to));
+#else
+    std::byte whole[kLanes * kSize];
+    store(v, whole);
+    copy_lanes(to, whole, kSize, lanes & low_bits(kLanes));
+#endif
+  }
+};
+
+// Calls `visit(DType, Element())` for each type of a class. kBits gives signed types their unsigned Element.
+enum TypeClass : unsigned { kFloats = 1, kSigned = 2, kUnsigned = 4, kIntegers = kSigned | kUnsigned, kBits = 8 };
+
+template <unsigned kClasses, typename Function>
+constexpr void for_each_type(const Function& visit) {
+  if constexpr ((kClasses & kFloats) != 0) {
+    visit(DType::kF32, float());
+    visit(DType::kF16, hwy::float16_t());
+    visit(DType::kBF16, hwy::bfloat16_t());
+  }
+  if constexpr ((kClasses & (kUnsigned | kBits)) != 0) {
+    visit(DType::kU8, std::uint8_t());
+    visit(DType::kU16, std::uint16_t());
+    visit(DType::kU32, std::uint32_t());
+    visit(DType::kU64, std::uint64_t());
+  }
+  if constexpr ((kClasses & (kSigned | kBits)) != 0) {
+    constexpr bool kAsBits = (kClasses & kBits) != 0;
+    visit(DType::kI8, std::conditional_t<kAsBits, std::uint8_t, std::int8_t>());
+    visit(DType::kI16, std::conditional_t<kAsBits, std::uint16_t, std::int16_t>());
+    visit(DType::kI32, std::conditional_t<kAsBits, std::uint32_t, std::int32_t>());
+    visit(DType::kI64, std::conditional_t<kAsBits, std::uint64_t, std::int64_t>());
+  }
+}
+
+}  // namespace tilehost::engine::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,114 @@
+// Logic, shifts, division and powers on integers.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "tilehost/engine/map/integer_ops.cpp"
+#include <hwy/foreach_target.h>
+
+#include "tilehost/engine/map/kernel-inl.hpp"
+#include "tilehost/engine/math/arithmetic-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tilehost::engine::HWY_NAMESPACE {
+namespace {
+
+struct Not : Functor {
+  template <typename E, typename V>
+  static HWY_INLINE V apply(V a) {
+    return hn::Not(a);
+  }
+};
+
+struct And : Functor {
+  template <typename E, typename V>
+  static HWY_INLINE V apply(V a, V b) {
+    return hn::And(a, b);
+  }
+};
+
+struct Or : Functor {
+  template <typename E, typename V>
+  static HWY_INLINE V apply(V a, V b) {
+    return hn::Or(a, b);
+  }
+};
+
+struct Xor : Functor {
+  template <typename E, typename V>
+  static HWY_INLINE V apply(V a, V b) {
+    return hn::Xor(a, b);
+  }
+};
+
+template <bool kLeft>
+struct Shift : Functor {
+  template <typename E, typename V>
+  static HWY_INLINE V apply(V a, V count) {
+    return shift<kLeft>(a, count);
+  }
+};
+
+template <bool kLeft>
+struct ShiftModulo : Functor {
+  template <typename E, typename V>
+  static HWY_INLINE V apply(V a, V count) {
+    const V rest = hn::And(count, like(count, 8 * E::kSize - 1));
+return kLeft ? a << rest : a >> rest;
+  }
+};
+
+struct Divide : Functor {
+  template <typename E, typename V>
+  static HWY_INLINE V apply(V a, V b) {
+    return hn::IfThenZeroElse(b == like(b, 0), integer_quotient(a, b));
+  }
+};
+
+struct Remainder : Functor {
+  template <typename E, typename V>
+  static HWY_INLINE V apply(V a, V b) {
+    return truncated_remainder(a, b);
+  }
+};
+
+struct Modulo : Functor {
+  template <typename E, typename V>
+  static HWY_INLINE V apply(V a, V b) {
+    return floored_remainder(a, b);
+  }
+};
+
+struct Pow : Functor {
+  template <typename E, typename V>
+  static HWY_INLINE V apply(V a, V b) {
+    return integer_power(a, b);
+  }
+};
+
+constexpr MapTable make_table() {
+  MapTable table;
+  table.add<MapOp::kNot, Not, kBits>();
+  table.add<MapOp::kAnd, And, kBits>();
+  table.add<MapOp::kOr, Or, kBits>();
+  table.add<MapOp::kXor, Xor, kBits>();
+  table.add<MapOp::kShiftLeft, Shift<true>, kBits>();
+  table.add<MapOp::kShiftRight, Shift<false>, kIntegers>();
+  table.add<MapOp::kDivide, Divide, kIntegers>();
+  table.add<MapOp::kRemainder, Remainder, kIntegers>();
+  table.add<MapOp::kModulo, Modulo, kSigned>();
+  table.add<MapOp::kModulo, Remainder, kUnsigned>();
+  table.add<MapOp::kPow, Pow, kIntegers>();
+  for_each_type<kIntegers>([&](DType type, auto element) {
+    using Element = decltype(element);
+    if constexpr (sizeof element >= 4) {
+      table.add<MapOp::kShiftLeftModulo, ShiftModulo<true>, hwy::MakeUnsigned<Element>>(type);
+      table.add<MapOp::kShiftRightModulo, ShiftModulo<false>, Element>(type);
+    }
+  });
+  return table;
+}
+
+}  // namespace
+
+constinit const MapTable kIntegerOps = make_table();
+
+}  // namespace tilehost::engine::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

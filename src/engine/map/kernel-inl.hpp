@@ -1,0 +1,87 @@
+// The row loop of every element-wise operation, and the tables of its instances.
+//
+// To add an operation: name it in op.hpp, write its functor, and list that in the table of the same file.
+#if defined(TILEHOST_ENGINE_MAP_KERNEL_INL_HPP) == defined(HWY_TARGET_TOGGLE)
+#ifdef TILEHOST_ENGINE_MAP_KERNEL_INL_HPP
+#undef TILEHOST_ENGINE_MAP_KERNEL_INL_HPP
+#else
+#define TILEHOST_ENGINE_MAP_KERNEL_INL_HPP
+#endif
+
+#include <hwy/highway.h>
+
+#include <utility>
+
+#include "tilehost/engine/map/elements-inl.hpp"
+#include "tilehost/engine/map/op.hpp"
+#include "tilehost/engine/map/rows.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tilehost::engine::HWY_NAMESPACE {
+
+// A functor has `template <typename E, typename V> static V apply(V...)`, where E is the Elements being mapped.
+struct Functor {
+  static constexpr bool kMakesAnyNaN = true;
+};
+
+// One whose only NaN is already the quiet one.
+struct Settled {
+  static constexpr bool kMakesAnyNaN = false;
+};
+
+template <typename Op, typename E, typename... V>
+HWY_INLINE typename E::V evaluate(V... inputs) {
+  const typename E::V result = Op::template apply<E>(inputs...);
+  return Op::kMakesAnyNaN ? with_one_nan(result) : result;
+}
+
+template <typename Op, typename E, std::size_t... kInput>
+HWY_INLINE void map_rows(const Rows& job, std::index_sequence<kInput...> /*inputs*/) {
+  constexpr std::int64_t kStep = E::kLanes * E::kSize;
+  const std::int64_t whole_bytes = job.whole_vectors(E::kLanes) * kStep;
+  const std::int64_t bytes = job.length * E::kSize;
+  const std::int64_t wrap[] = {job.in[kInput].wrap...};
+  const std::byte* in[] = {job.in[kInput].base...};
+  std::byte* out = job.out;
+  for (std::int64_t rows = job.rows; rows > 0; --rows) {
+    std::int64_t at = 0;
+    for (; at < whole_bytes; at += kStep) {
+      E::store(evaluate<Op, E>(E::load(in[kInput] + (at & wrap[kInput]))...), out + at);
+    }
+    for (; at < bytes; at += kStep) {
+      const std::uint64_t lanes = job.lanes_from(at / E::kSize);
+      E::store(evaluate<Op, E>(E::load(in[kInput] + (at & wrap[kInput]), lanes)...), out + at, lanes);
+    }
+    ((in[kInput] += job.in[kInput].row_stride), ...);
+    out += job.out_row_stride;
+  }
+}
+
+template <typename Op, typename Element, std::size_t kInputs>
+HWY_FLATTEN void map_kernel(const Rows& job) {
+  map_rows<Op, Elements<Element>>(job, std::make_index_sequence<kInputs>());
+}
+
+struct MapTable {
+  RowKernel kernels[kMapOpCount][kTypeCount] = {};
+
+  template <MapOp kOp, typename Op, typename Element>
+  constexpr void add(DType type) {
+    kernels[static_cast<int>(kOp)][static_cast<int>(type)] = &map_kernel<Op, Element, input_count(kOp)>;
+  }
+
+  template <MapOp kOp, typename Op, unsigned kClasses>
+  constexpr void add() {
+    for_each_type<kClasses>([this](DType type, auto element) { add<kOp, Op, decltype(element)>(type); });
+  }
+};
+
+// One table for each source file, so that they compile side by side.
+extern const MapTable kBasicOps;
+extern const MapTable kIntegerOps;
+extern const MapTable kMathOps;
+
+}  // namespace tilehost::engine::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

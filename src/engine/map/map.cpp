@@ -1,0 +1,222 @@
+// Lowers the views of an element-wise operation to rows, and runs its kernel on them.
+#include "tilehost/engine/map.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <stdexcept>
+
+#include "tilehost/engine/walk.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "tilehost/engine/map/map.cpp"
+#include <hwy/foreach_target.h>
+
+#include "tilehost/engine/map/kernel-inl.hpp"
+#include "tilehost/engine/map/pattern-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tilehost::engine::HWY_NAMESPACE {
+namespace {
+
+constexpr std::int64_t kPatternRows = 32;
+
+// How many bytes of each view's row repeat along it; 0 if its elements are adjacent.
+template <std::size_t kViews>
+using Periods = std::int64_t[kViews];
+
+HWY_INLINE RowKernel find_kernel(MapOp op, DType type) {
+  const auto in = [&](const MapTable& table) { return table.kernels[static_cast<int>(op)][static_cast<int>(type)]; };
+  if (const RowKernel kernel = in(kBasicOps)) return kernel;
+  return numeric::is_integer(type) ? in(kIntegerOps) : in(kMathOps);
+}
+
+// `job` points at the inputs; those that repeat become patterns here, a few rows at a time.
+template <std::size_t kViews>
+HWY_INLINE void run_repeating(RowKernel kernel, Rows& job, const Periods<kViews>& periods) {
+  Pattern patterns[kViews - 1][kPatternRows];
+  RowInput sources[kViews - 1];
+  std::int64_t batch = job.rows;
+#pragma GCC unroll 3
+  for (std::size_t input = 0; input + 1 < kViews; ++input) {
+    sources[input] = job.in[input];
+    if (periods[input + 1] == 0) continue;
+    const bool per_row = sources[input].row_stride != 0 && job.rows > 1;
+    job.in[input] = {patterns[input][0].bytes, per_row ? kPatternBytes : 0, RowInput::kRepeating};
+    if (per_row) batch = kPatternRows;
+  }
+  for (std::int64_t left = job.rows; left > 0; left -= batch) {
+    job.rows = std::min(left, batch);
+#pragma GCC unroll 3
+    for (std::size_t input = 0; input + 1 < kViews; ++input) {
+      RowInput& source = sources[input];
+      if (periods[input + 1] == 0) {
+        job.in[input].base = source.base;
+      } else {
+        const std::int64_t count = source.row_stride == 0 ? 1 : job.rows;
+        spread(patterns[input], count, source.base, source.row_stride, periods[input + 1]);
+      }
+      source.base += job.rows * source.row_stride;
+    }
+    kernel(job);
+    job.out += job.rows * job.out_row_stride;
+  }
+}
+
+template <std::size_t kViews>
+HWY_INLINE void run_rows(RowKernel kernel, const Block& block, const Periods<kViews>& periods, const LaneMask* mask) {
+  Rows job;
+  job.rows = block.rows;
+  job.length = block.length;
+  job.mask = mask;
+  job.out = block.planes[0].base;
+  job.out_row_stride = block.planes[0].row_stride;
+  std::int64_t repeating = 0;
+#pragma GCC unroll 3
+  for (std::size_t view = 1; view < kViews; ++view) {
+    job.in[view - 1] = {block.planes[view].base, block.planes[view].row_stride, RowInput::kAdjacent};
+    repeating |= periods[view];
+  }
+  if (repeating == 0) return kernel(job);
+  run_repeating(kernel, job, periods);
+}
+
+template <std::size_t kViews>
+void run_strided(RowKernel kernel, DType type, const Block& block);
+
+template <std::size_t kViews>
+HWY_INLINE void run_block(RowKernel kernel, DType type, const Block& block) {
+  const int size = numeric::size_of(type);
+  Periods<kViews> periods = {};
+  bool strided = block.planes[0].stride != size;
+#pragma GCC unroll 3
+  for (std::size_t view = 1; view < kViews; ++view) {
+    if (block.planes[view].stride == 0) periods[view] = size;
+    strided |= block.planes[view].stride != 0 && block.planes[view].stride != size;
+  }
+  if (HWY_UNLIKELY(strided)) return run_strided<kViews>(kernel, type, block);
+  run_rows(kernel, block, periods, nullptr);
+}
+
+// Elements that are not adjacent go through buffers.
+template <std::size_t kViews>
+void run_buffered(RowKernel kernel, DType type, Block block) {
+  View views[kViews];
+  AdjacentRows rows[kViews];
+  Periods<kViews> periods = {};
+  for (std::size_t view = 0; view < kViews; ++view) {
+    Plane& plane = block.planes[view];
+    if (view > 0 && plane.stride == 0 && block.length > 1) {
+      periods[view] = numeric::size_of(type);
+      continue;
+    }
+    views[view] = View(plane.base, type, {{block.rows, plane.row_stride}, {block.length, plane.stride}});
+    rows[view].attach(views[view]);
+    if (view > 0) rows[view].read();
+    plane = {rows[view].base(), rows[view].row_stride(), numeric::size_of(type)};
+  }
+  run_rows(kernel, block, periods, nullptr);
+  rows[0].write();
+}
+
+// Where the output stays in one place, each step must see the one before.
+template <std::size_t kViews>
+HWY_NOINLINE void run_strided(RowKernel kernel, DType type, const Block& block) {
+  const Plane& out = block.planes[0];
+  if (out.stride != 0 && (out.row_stride != 0 || block.rows == 1)) return run_buffered<kViews>(kernel, type, block);
+  const bool along_row = out.stride == 0;
+  Block part = {along_row ? block.length : 1, along_row ? 1 : block.length, {}};
+  for (std::int64_t row = 0; row < block.rows; ++row) {
+    for (std::size_t view = 0; view < kViews; ++view) {
+      const Plane& plane = block.planes[view];
+      part.planes[view] = {plane.row(row), plane.stride, plane.stride};
+    }
+    run_buffered<kViews>(kernel, type, part);
+  }
+}
+
+// A vector unit's operands: rows in blocks that are adjacent or all the same one, under any mask. The walker would
+// cut these into short pieces, which the kernels have no need of.
+template <std::size_t kViews>
+bool run_in_blocks(RowKernel kernel, const View* const (&views)[kViews]) {
+  const View& out = *views[0];
+  if (out.rank != 1 && out.rank != 2) return false;
+  const int size = out.element_size();
+  const Rows shape = rows_of(out);
+  Block block;
+  block.rows = shape.rows;
+  block.length = shape.length;
+  Periods<kViews> periods = {};
+  for (std::size_t view = 0; view < kViews; ++view) {
+    const Axis& outer = views[view]->axes[0];
+    const Axis& inner = views[view]->axes[out.rank - 1];
+    if (out.rank == 2 && !steps_by(outer, outer.stride)) return false;
+    block.planes[view] = {views[view]->base, outer.stride, size};
+    if (steps_by(inner, size)) continue;
+    const auto run = static_cast<std::uint64_t>(inner.tile * size);
+    const bool one_run = inner.stride == size && inner.tile_stride == 0 && std::has_single_bit(run);
+    if (view == 0 || !(steps_by(inner, 0) || (one_run && run <= kPatternBytes))) return false;
+    periods[view] = inner.stride == 0 ? size : static_cast<std::int64_t>(run);
+  }
+  // A mask of leading lanes is only a shorter row.
+  const LaneMask* mask = shape.mask;
+  if (mask != nullptr) {
+    const int width = mask->high != 0 ? 128 - std::countl_zero(mask->high) : 64 - std::countl_zero(mask->low);
+    block.length = std::min<std::int64_t>(block.length, width);
+    if (std::popcount(mask->low) + std::popcount(mask->high) == width) mask = nullptr;
+  }
+  if (block.length > 0) run_rows(kernel, block, periods, mask);
+  return true;
+}
+
+template <std::size_t kViews>
+HWY_NOINLINE void run_tiled(RowKernel kernel, const View* const (&views)[kViews]) {
+  if (run_in_blocks(kernel, views)) return;
+  walk_blocks(views, [&](const Block& block) HWY_ATTR { run_block<kViews>(kernel, views[0]->type, block); });
+}
+
+template <typename... Inputs>
+HWY_INLINE void map_views(MapOp op, const View& out, const Inputs&... inputs) {
+  constexpr std::size_t kViews = 1 + sizeof...(inputs);
+  const RowKernel kernel = find_kernel(op, out.type);
+  if (HWY_UNLIKELY(kernel == nullptr)) refuse_type("this element-wise operation", out.type);
+  if (HWY_UNLIKELY(input_count(op) != sizeof...(inputs) || ((inputs.element_size() != out.element_size()) || ...))) {
+    throw std::invalid_argument("an element-wise operation has the wrong number or type of inputs");
+  }
+  const View* const views[] = {&out, &inputs...};
+  if (Block block; as_one_block(views, block)) return run_block<kViews>(kernel, out.type, block);
+  run_tiled(kernel, views);
+}
+
+}  // namespace
+
+bool has_kernel(MapOp op, DType type) { return find_kernel(op, type) != nullptr; }
+
+void map_unary(MapOp op, const View& out, const View& a) { map_views(op, out, a); }
+
+void map_binary(MapOp op, const View& out, const View& a, const View& b) { map_views(op, out, a, b); }
+
+void map_ternary(MapOp op, const View& out, const View& a, const View& b, const View& c) { map_views(op, out, a, b, c); }
+
+}  // namespace tilehost::engine::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tilehost::engine {
+
+HWY_EXPORT(has_kernel);
+HWY_EXPORT(map_unary);
+HWY_EXPORT(map_binary);
+HWY_EXPORT(map_ternary);
+
+bool can_map(MapOp op, DType type) { return HWY_DYNAMIC_DISPATCH(has_kernel)(op, type); }
+
+void map(MapOp op, const View& out, const View& a) { HWY_DYNAMIC_DISPATCH(map_unary)(op, out, a); }
+
+void map(MapOp op, const View& out, const View& a, const View& b) { HWY_DYNAMIC_DISPATCH(map_binary)(op, out, a, b); }
+
+void map(MapOp op, const View& out, const View& a, const View& b, const View& c) {
+  HWY_DYNAMIC_DISPATCH(map_ternary)(op, out, a, b, c);
+}
+
+}  // namespace tilehost::engine
+#endif

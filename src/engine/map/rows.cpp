@@ -1,0 +1,56 @@
+#include "tilehost/engine/map/rows.hpp"
+
+#include <bit>
+#include <cstring>
+#include <stdexcept>
+#include <string>
+
+#include "tilehost/engine/move.hpp"
+
+namespace tilehost::engine {
+
+void copy_lanes(std::byte* to, const std::byte* from, std::int64_t size, std::uint64_t lanes) {
+  while (lanes != 0) {
+    const int first = std::countr_zero(lanes);
+    const int count = std::countr_one(lanes >> first);
+    std::memcpy(to + first * size, from + first * size, count * size);
+    lanes &= ~low_bits(first + count);
+  }
+}
+
+View ViewBuffer::shaped_like(const View& shape, DType type) {
+  View dense(small_, type, {});
+  dense.rank = shape.rank;
+  std::int64_t bytes = numeric::size_of(type);
+  for (int axis = shape.rank - 1; axis >= 0; --axis) {
+    dense.axes[axis] = {shape.axes[axis].extent, bytes};
+    bytes *= shape.axes[axis].extent;
+  }
+  if (bytes > static_cast<std::int64_t>(sizeof small_)) {
+    large_ = std::make_unique_for_overwrite<std::byte[]>(bytes);
+    dense.base = large_.get();
+  }
+  return dense;
+}
+
+void AdjacentRows::allocate() {
+  dense_ = buffer_.shaped_like(*view_, view_->type);
+  base_ = dense_.base;
+  row_stride_ = dense_.axes[dense_.rank - 1].extent * dense_.element_size();
+}
+
+void AdjacentRows::fetch(const LaneMask* mask) {
+  dense_.masked = mask != nullptr;
+  if (dense_.masked) dense_.mask = *mask;
+  View from = *view_;
+  from.masked = false;
+  copy(dense_, from);
+}
+
+void AdjacentRows::flush() const { copy(*view_, dense_); }
+
+void refuse_type(const char* operation, DType type) {
+  throw std::invalid_argument(std::string(operation) + " is not defined for " + numeric::name_of(type));
+}
+
+}  // namespace tilehost::engine

@@ -1,0 +1,144 @@
+// Arithmetic on lanes that is exact, and takes more than one machine instruction.
+#if defined(TILEHOST_ENGINE_MATH_ARITHMETIC_INL_HPP) == defined(HWY_TARGET_TOGGLE)
+#ifdef TILEHOST_ENGINE_MATH_ARITHMETIC_INL_HPP
+#undef TILEHOST_ENGINE_MATH_ARITHMETIC_INL_HPP
+#else
+#define TILEHOST_ENGINE_MATH_ARITHMETIC_INL_HPP
+#endif
+
+#include <hwy/highway.h>
+
+#include <cmath>
+
+#include "tilehost/engine/math/lanewise-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tilehost::engine::HWY_NAMESPACE {
+
+template <typename V>
+HWY_INLINE V multiply(V a, V b) {
+  if constexpr (sizeof(hn::TFromV<V>) == 1) {
+    return in_wider_lanes(a, b, [](auto x, auto y) HWY_ATTR { return x * y; });
+  } else {
+    return a * b;
+  }
+}
+
+// IEEE 754's maximum or minimum: a NaN wins, and -0 is less than +0.
+template <bool kLargest, typename V>
+HWY_INLINE V extreme(V a, V b) {
+  if constexpr (!kIsFloat<V>) {
+    return kLargest ? hn::Max(a, b) : hn::Min(a, b);
+  } else {
+#if TILEHOST_AVX512
+    const __mmask16 ordered = _mm512_cmp_ps_mask(a.raw, b.raw, _CMP_ORD_Q);
+    return V{_mm512_mask_range_ps(quiet_nan<V>().raw, ordered, a.raw, b.raw, kLargest ? 5 : 4)};
+#else
+    const V number = kLargest ? hn::And(hn::Max(a, b), hn::Max(b, a)) : hn::Or(hn::Min(a, b), hn::Min(b, a));
+    return hn::IfThenElse(hn::Or(hn::IsNaN(a), hn::IsNaN(b)), quiet_nan<V>(), number);
+#endif
+  }
+}
+
+// The lanes hold integers of half their width, whose quotient the float of that width gets right once truncated.
+template <typename V>
+HWY_INLINE V divide_as_floats(V a, V b) {
+  using Float = hwy::MakeFloat<hn::TFromV<V>>;
+  const hn::DFromV<V> d;
+  const hn::Rebind<Float, decltype(d)> floats;
+  // Around this number, floats are 1 apart, so their bits count like integers.
+  const auto origin = hn::Set(floats, sizeof(Float) == 4 ? 0x1.8p23 : 0x1.8p52);
+  const auto to_float = [&](V v) HWY_ATTR { return hn::BitCast(floats, v + hn::BitCast(d, origin)) - origin; };
+  return hn::BitCast(d, hn::Trunc(to_float(a) / to_float(b)) + origin) - hn::BitCast(d, origin);
+}
+
+// Toward zero. Lanes where b is 0 hold anything.
+template <typename V>
+HWY_INLINE V integer_quotient(V a, V b) {
+  using Lane = hn::TFromV<V>;
+  if constexpr (sizeof(Lane) == 1) {
+    return in_wider_lanes(a, b, [](auto x, auto y) HWY_ATTR { return integer_quotient(x, y); });
+  } else if constexpr (sizeof(Lane) < 8) {
+    return in_wider_lanes(a, b, [](auto x, auto y) HWY_ATTR { return divide_as_floats(x, y); });
+  } else {
+    return lane_by_lane(a, b, [](Lane x, Lane y) -> Lane {
+      if (hwy::IsSigned<Lane>() && y == static_cast<Lane>(-1)) return 0 - static_cast<std::uint64_t>(x);
+      return y == 0 ? 0 : x / y;
+    });
+  }
+}
+
+template <typename V>
+HWY_NOINLINE V slow_fmod(V a, V b) {
+  return lane_by_lane(a, b, [](float x, float y) { return std::fmod(x, y); });
+}
+
+// With the sign of a.
+template <typename V>
+HWY_INLINE V truncated_remainder(V a, V b) {
+  const hn::DFromV<V> d;
+  if constexpr (kIsFloat<V>) {
+    // A quotient below 2^23 is right or one too large, and either leaves a remainder that f32 holds exactly.
+    const V divisor = hn::Abs(b);
+    const V quotient = hn::Trunc(hn::Abs(a) / divisor);
+    const auto hard = hn::Or(quotient >= like(a, 0x1p23), hn::IsInf(b));
+    if (HWY_UNLIKELY(!hn::AllFalse(d, hard))) return slow_fmod(a, b);
+    const V rest = fused(hn::Neg(quotient), divisor, hn::Abs(a));
+    return hn::CopySign(rest + hn::IfThenElseZero(rest < hn::Zero(d), divisor), a);
+  } else {
+    return hn::IfThenZeroElse(b == hn::Zero(d), a - multiply(integer_quotient(a, b), b));
+  }
+}
+
+// With the sign of b.
+template <typename V>
+HWY_INLINE V floored_remainder(V a, V b) {
+  const V rest = truncated_remainder(a, b);
+  if constexpr (!hwy::IsSigned<hn::TFromV<V>>()) {
+    return rest;
+  } else {
+    const V zero = like(a, 0);
+    const V moved = hn::IfThenElse(hn::AndNot(rest == zero, hn::Xor(rest < zero, b < zero)), rest + b, rest);
+    if constexpr (kIsFloat<V>) return hn::CopySign(moved, b);
+    return moved;
+  }
+}
+
+// The count is unsigned, and may pass the width.
+template <bool kLeft, typename V>
+HWY_INLINE V shift(V a, V count) {
+  using Lane = hn::TFromV<V>;
+  if constexpr (sizeof(Lane) == 1) {
+    return in_wider_lanes(a, count, [](auto x, auto y) HWY_ATTR { return shift<kLeft>(x, y); });
+  } else {
+    const hn::DFromV<V> d;
+    const auto wanted = hn::BitCast(hn::RebindToUnsigned<decltype(d)>(), count);
+    const V possible = hn::BitCast(d, hn::Min(wanted, like(wanted, 8 * sizeof(Lane) - 1)));
+    if constexpr (kLeft) return hn::IfThenElseZero(possible == count, a << possible);
+    if constexpr (hwy::IsSigned<Lane>()) return a >> possible;
+    return hn::IfThenElseZero(possible == count, a >> possible);
+  }
+}
+
+template <typename V>
+HWY_INLINE V integer_power(V base, V exponent) {
+  const hn::DFromV<V> d;
+  const V one = like(base, 1);
+  V result = one;
+  if constexpr (hwy::IsSigned<hn::TFromV<V>>()) {
+    // Only 1 and -1 have negative powers that are not fractions, and for them the parity is enough.
+    const auto negative = exponent < hn::Zero(d);
+    result = hn::IfThenZeroElse(hn::AndNot(hn::Abs(base) == one, negative), one);
+    exponent = hn::IfThenElse(negative, hn::And(exponent, one), exponent);
+  }
+  for (;; base = multiply(base, base)) {
+    result = hn::IfThenElse(hn::TestBit(exponent, one), multiply(result, base), result);
+    exponent = hn::ShiftRight<1>(exponent);
+    if (hn::AllTrue(d, exponent == hn::Zero(d))) return result;
+  }
+}
+
+}  // namespace tilehost::engine::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

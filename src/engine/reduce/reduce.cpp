@@ -1,0 +1,121 @@
+// Lowers a reduction along any axis to row kernels, or to element-wise steps.
+#include "tilehost/engine/reduce.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "tilehost/engine/convert.hpp"
+#include "tilehost/engine/map.hpp"
+#include "tilehost/engine/move.hpp"
+#include "tilehost/engine/reduce/kernels.hpp"
+
+namespace tilehost::engine {
+namespace {
+
+MapOp step_of(Reduction reduction) {
+  constexpr MapOp kSteps[] = {MapOp::kAdd, MapOp::kMultiply, MapOp::kMin, MapOp::kMax};
+  return kSteps[static_cast<int>(reduction)];
+}
+
+// False if there is nothing to compute.
+bool has_results(const View& out, const View& in, int axis) {
+  if (axis < 0 || axis >= in.rank || out.rank != in.rank) throw std::invalid_argument("a reduction has no such axis");
+  if (out.count() <= 0) return false;
+  if (in.axes[axis].extent <= 0) throw std::invalid_argument("a reduction's axis is empty");
+  return true;
+}
+
+// Indices first, first + step, ... of a plain first axis.
+View rows(View view, std::int64_t first, std::int64_t count, std::int64_t step = 1) {
+  view.base += first * view.axes[0].stride;
+  view.axes[0] = {count, view.axes[0].stride * step};
+  return view;
+}
+
+View with_axis_first(View view, int axis) {
+  std::rotate(view.axes, view.axes + axis, view.axes + axis + 1);
+  return view;
+}
+
+// `out` has one element for each row of `in`, and so has `extremes` if given.
+void run_on_rows(RowKernel kernel, const View& out, const View& in, const View* extremes = nullptr) {
+  if (kernel == nullptr) refuse_type("this reduction", in.type);
+  Rows job = rows_of(in);
+  AdjacentRows source(in);
+  AdjacentRows wanted;
+  const AdjacentRows results(out);
+  job.in[0] = source.read(job.mask);
+  if (extremes != nullptr) {
+    wanted.attach(*extremes);
+    job.in[1] = wanted.read();
+  }
+  job.out = results.base();
+  job.out_row_stride = results.row_stride();
+  kernel(job);
+  results.write();
+}
+
+void reduce_first_axis(Reduction reduction, const View& out, const View& in) {
+  ViewBuffer buffer;
+  View plain = in;
+  if (in.axes[0].tile != 0) {
+    plain = buffer.shaped_like(in, in.type);
+    copy(plain, in);
+  }
+  copy(out, rows(plain, 0, 1));
+  const std::int64_t rest = in.axes[0].extent - 1;
+  View running = out;
+  running.axes[0] = {rest, 0};
+  map(step_of(reduction), running, running, rows(plain, 1, rest));
+}
+
+// Every later axis counts as columns.
+void search_first_axis(const View& indices, const View& extremes, const View& in) {
+  const RowKernel kernel = find_column_search(in.type);
+  if (kernel == nullptr) refuse_type("this reduction", in.type);
+  AdjacentRows source(in);
+  Rows job = {in.axes[0].extent, indices.count(), nullptr, indices.base, 0, {source.read(), {extremes.base, 0, 0}}};
+  if (in.rank > 2) job.in[0].row_stride = job.length * in.element_size();
+  kernel(job);
+}
+
+}  // namespace
+
+void reduce(Reduction reduction, const View& out, const View& in, int axis) {
+  if (!has_results(out, in, axis)) return;
+  if (axis == in.rank - 1) return run_on_rows(find_row_reduction(reduction, in.type), out, in);
+  reduce_first_axis(reduction, with_axis_first(out, axis), with_axis_first(in, axis));
+}
+
+void reduce_pairwise(Reduction reduction, const View& out, const View& in, const View& scratch) {
+  if (!has_results(out, in, 0)) return;
+  if (in.axes[0].tile != 0 || scratch.axes[0].tile != 0) throw std::invalid_argument("pairwise rows cannot be tiled");
+  const MapOp step = step_of(reduction);
+  const View first = rows(scratch, 0, 1);
+  const View* level = &in;
+  for (std::int64_t count = in.axes[0].extent; count > 1; count /= 2, level = &scratch) {
+    map(step, rows(scratch, 0, count / 2), rows(*level, 0, count / 2, 2), rows(*level, 1, count / 2, 2));
+    if (count % 2 != 0) map(step, first, first, rows(*level, count - 1, 1));
+  }
+  copy(out, rows(*level, 0, 1));
+}
+
+void arg_reduce(Reduction extreme, const View& index, const View* value, const View& in, int axis) {
+  if (extreme != Reduction::kMin && extreme != Reduction::kMax) throw std::invalid_argument("only extremes have an index");
+  if (!numeric::is_integer(index.type) || index.element_size() < 2) refuse_type("an index", index.type);
+  if (!has_results(index, in, axis)) return;
+  ViewBuffer buffers[2];
+  const View extremes = buffers[0].shaped_like(index, in.type);
+  const View indices = buffers[1].shaped_like(index, DType::kU32);
+  reduce(extreme, extremes, in, axis);
+  if (axis == in.rank - 1) {
+    run_on_rows(find_row_search(in.type), indices, in, &extremes);
+  } else {
+    search_first_axis(indices, extremes, with_axis_first(in, axis));
+  }
+  if (value != nullptr) copy(*value, extremes);
+  if (index.element_size() == 4) return copy(index, indices);
+  convert(index, indices, {.overflow = Overflow::kWrap});
+}
+
+}  // namespace tilehost::engine

@@ -1,8 +1,8 @@
 // Element-wise operations over views.
 //
-// The views of one call share their extents and their element type, so a scalar, or a row or column to broadcast, is
-// an input with a stride of 0. The output may carry a lane mask, and may be an input too. Indices of the first axis
-// take effect in order, so an output with a stride of 0 there accumulates.
+// The views of one call share their extents, so a scalar, or a row or column to broadcast, is an input with a stride
+// of 0. An input of another type is first converted to the output's. The output may carry a lane mask, and may be an
+// input too. Indices of the first axis take effect in order, so an output with a stride of 0 there accumulates.
 //
 // Integers wrap. Floats round to nearest even and keep subnormals; f16 and bf16 are computed in f32 and rounded again.
 // Every NaN that an operation makes is the positive quiet one, so results are the same bits on every SIMD target.

@@ -62,10 +62,10 @@ struct MulAdd : Functor {
   template <typename E, typename V>
   static HWY_INLINE V apply(V a, V b, V c) {
     if constexpr (kIsFloat<V>) {
-return fused(a, b, c);
-} else {
-return multiply(a, b) + c;
-}
+      return fused(a, b, c);
+    } else {
+      return multiply(a, b) + c;
+    }
   }
 };
 

@@ -51,7 +51,7 @@ struct ShiftModulo : Functor {
   template <typename E, typename V>
   static HWY_INLINE V apply(V a, V count) {
     const V rest = hn::And(count, like(count, 8 * E::kSize - 1));
-return kLeft ? a << rest : a >> rest;
+    return kLeft ? a << rest : a >> rest;
   }
 };
 

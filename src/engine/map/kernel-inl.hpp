@@ -29,8 +29,8 @@ struct Settled {
   static constexpr bool kMakesAnyNaN = false;
 };
 
-template <typename Op, typename E, typename... V>
-HWY_INLINE typename E::V evaluate(V... inputs) {
+template <typename Op, typename E, typename... Inputs>
+HWY_INLINE typename E::V evaluate(Inputs... inputs) {
   const typename E::V result = Op::template apply<E>(inputs...);
   return Op::kMakesAnyNaN ? with_one_nan(result) : result;
 }

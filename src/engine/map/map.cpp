@@ -5,6 +5,7 @@
 #include <bit>
 #include <stdexcept>
 
+#include "tilehost/engine/convert.hpp"
 #include "tilehost/engine/walk.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -174,15 +175,31 @@ HWY_NOINLINE void run_tiled(RowKernel kernel, const View* const (&views)[kViews]
   walk_blocks(views, [&](const Block& block) HWY_ATTR { run_block<kViews>(kernel, views[0]->type, block); });
 }
 
+template <std::size_t kViews>
+HWY_NOINLINE void run_converted(RowKernel kernel, const View* const (&views)[kViews]) {
+  ViewBuffer buffers[kViews];
+  View converted[kViews];
+  const View* alike[kViews];
+  for (std::size_t view = 0; view < kViews; ++view) {
+    alike[view] = views[view];
+    if (views[view]->type == views[0]->type) continue;
+    converted[view] = buffers[view].shaped_like(*views[view], views[0]->type);
+    converted[view].masked = views[0]->masked;
+    converted[view].mask = views[0]->mask;
+    convert(converted[view], *views[view]);
+    alike[view] = &converted[view];
+  }
+  run_tiled(kernel, alike);
+}
+
 template <typename... Inputs>
 HWY_INLINE void map_views(MapOp op, const View& out, const Inputs&... inputs) {
   constexpr std::size_t kViews = 1 + sizeof...(inputs);
   const RowKernel kernel = find_kernel(op, out.type);
   if (HWY_UNLIKELY(kernel == nullptr)) refuse_type("this element-wise operation", out.type);
-  if (HWY_UNLIKELY(input_count(op) != sizeof...(inputs) || ((inputs.element_size() != out.element_size()) || ...))) {
-    throw std::invalid_argument("an element-wise operation has the wrong number or type of inputs");
-  }
+  if (HWY_UNLIKELY(input_count(op) != sizeof...(inputs))) throw std::invalid_argument("wrong number of inputs");
   const View* const views[] = {&out, &inputs...};
+  if (HWY_UNLIKELY(((inputs.type != out.type) || ...))) return run_converted(kernel, views);
   if (Block block; as_one_block(views, block)) return run_block<kViews>(kernel, out.type, block);
   run_tiled(kernel, views);
 }
@@ -195,7 +212,9 @@ void map_unary(MapOp op, const View& out, const View& a) { map_views(op, out, a)
 
 void map_binary(MapOp op, const View& out, const View& a, const View& b) { map_views(op, out, a, b); }
 
-void map_ternary(MapOp op, const View& out, const View& a, const View& b, const View& c) { map_views(op, out, a, b, c); }
+void map_ternary(MapOp op, const View& out, const View& a, const View& b, const View& c) {
+  map_views(op, out, a, b, c);
+}
 
 }  // namespace tilehost::engine::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

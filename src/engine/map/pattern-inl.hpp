@@ -56,7 +56,7 @@ class ScalarOrRows {
       input_ = {pattern_.bytes, 0, RowInput::kRepeating};
     } else {
       rows_.attach(view);
- input_ = rows_.read(mask);
+      input_ = rows_.read(mask);
     }
   }
 

@@ -55,7 +55,8 @@ void copy_lanes(std::byte* to, const std::byte* from, std::int64_t size, std::ui
 // Whether an axis is as good as plain, with this stride.
 inline bool steps_by(const Axis& axis, std::int64_t stride) {
   if (axis.extent <= 1) return true;
-  return axis.stride == stride && (axis.tile == 0 || axis.extent <= axis.tile || axis.tile_stride == axis.tile * stride);
+  return axis.stride == stride &&
+         (axis.tile == 0 || axis.extent <= axis.tile || axis.tile_stride == axis.tile * stride);
 }
 
 // Memory for one temporary view.

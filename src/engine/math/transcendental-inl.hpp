@@ -125,7 +125,7 @@ HWY_INLINE V pow_of(V x, V y) {
   const V half_y = y * like(y, 0.5);
   const auto whole = hn::Trunc(y) == y;
   result = hn::IfThenElse(hn::AndNot(hn::Trunc(half_y) == half_y, whole), hn::CopySign(result, x), result);
-  const auto complex = hn::AndNot(whole, hn::And(x < like(x, 0), x > like(x, -kInfinity)));
+  const auto complex = hn::AndNot(whole, hn::And(x<like(x, 0), x> like(x, -kInfinity)));
   result = hn::IfThenElse(hn::Or(complex, hn::Or(hn::IsNaN(x), hn::IsNaN(y))), quiet_nan<V>(), result);
   return hn::IfThenElse(hn::Or(x == one, y == like(y, 0)), one, result);
 }

@@ -37,7 +37,9 @@ HWY_INLINE typename E::V fold_lanes(typename E::V v) {
   } else if constexpr (kBytes == 32) {
     return fold_lanes<Op, E, 16>(Op::template apply<E>(v, hn::SwapAdjacentBlocks(v)));
   } else {
-    return fold_lanes<Op, E, kBytes / 2>(Op::template apply<E>(v, hn::ShiftRightBytes<kBytes / 2>(d, v)));
+    const hn::RebindToUnsigned<typename E::D> bits;
+    const auto upper = hn::BitCast(d, hn::ShiftRightBytes<kBytes / 2>(bits, hn::BitCast(bits, v)));
+    return fold_lanes<Op, E, kBytes / 2>(Op::template apply<E>(v, upper));
   }
 }
 

@@ -26,9 +26,10 @@ bool has_results(const View& out, const View& in, int axis) {
 }
 
 // Indices first, first + step, ... of a plain first axis.
-View rows(View view, std::int64_t first, std::int64_t count, std::int64_t step = 1) {
-  view.base += first * view.axes[0].stride;
-  view.axes[0] = {count, view.axes[0].stride * step};
+View rows(const View& whole, std::int64_t first, std::int64_t count, std::int64_t step = 1) {
+  View view = whole;
+  view.base += first * whole.axes[0].stride;
+  view.axes[0] = {count, whole.axes[0].stride * step};
   return view;
 }
 
@@ -101,7 +102,8 @@ void reduce_pairwise(Reduction reduction, const View& out, const View& in, const
 }
 
 void arg_reduce(Reduction extreme, const View& index, const View* value, const View& in, int axis) {
-  if (extreme != Reduction::kMin && extreme != Reduction::kMax) throw std::invalid_argument("only extremes have an index");
+  if (extreme != Reduction::kMin && extreme != Reduction::kMax)
+    throw std::invalid_argument("only extremes have an index");
   if (!numeric::is_integer(index.type) || index.element_size() < 2) refuse_type("an index", index.type);
   if (!has_results(index, in, axis)) return;
   ViewBuffer buffers[2];

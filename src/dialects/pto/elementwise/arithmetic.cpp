@@ -1,0 +1,101 @@
+// Arithmetic and logic on whole tiles and scalars.
+#include "tilehost/dialects/pto/elementwise/calls.hpp"
+#include "tilehost/dialects/pto/elementwise/issue.hpp"
+#include "tilehost/engine/map.hpp"
+
+namespace tilehost::pto {
+namespace {
+
+// The operands are the destination, then `sources` over its shape.
+template <typename Body, typename... Sources>
+[[gnu::always_inline]] inline void issue_map(const VectorCall& call, Use use, const Body& body, TileRef dst,
+                                             Sources... sources) {
+  Core& core = Core::current();
+  const Operand operands[] = {operand_of(core, dst, use), source_over(core, sources, dst)...};
+  issue_lanewise(core, call, operands, body);
+}
+
+template <typename Body, typename... Sources>
+void issue_map_through(const VectorCall& call, TileRef scratch, const Body& body, TileRef dst, Sources... sources) {
+  Core& core = Core::current();
+  const Operand operands[] = {operand_of(core, dst, Use::kWrite), source_over(core, sources, dst)...,
+                              operand_of(core, scratch, Use::kScratch)};
+  issue_lanewise(core, call, operands, body);
+}
+
+auto tile_tile(MapOp op) {
+  return [op](const Operand* all) { engine::map(op, all[0].view, all[1].view, all[2].view); };
+}
+
+auto tile_scalar(MapOp op, std::uint64_t scalar) {
+  return [=](const Operand* all) { engine::map(op, all[0].view, all[1].view, scalar_view(scalar, all[0].view)); };
+}
+
+}  // namespace
+
+void map_tiles(VectorCall call, TileRef dst, TileRef a) {
+  const auto body = [op = call.op](const Operand* all) { engine::map(op, all[0].view, all[1].view); };
+  issue_map(call, Use::kWrite, body, dst, a);
+}
+
+void map_tiles(VectorCall call, TileRef dst, TileRef a, TileRef b) {
+  issue_map(call, Use::kWrite, tile_tile(call.op), dst, a, b);
+}
+
+void map_tiles(VectorCall call, TileRef dst, TileRef a, TileRef b, TileRef c) {
+  const auto body = [op = call.op](const Operand* all) {
+    engine::map(op, all[0].view, all[1].view, all[2].view, all[3].view);
+  };
+  issue_map(call, Use::kWrite, body, dst, a, b, c);
+}
+
+void map_tiles_through(VectorCall call, TileRef dst, TileRef a, TileRef b, TileRef scratch) {
+  if (!scratch) return map_tiles(call, dst, a, b);
+  issue_map_through(call, scratch, tile_tile(call.op), dst, a, b);
+}
+
+void map_tile_scalar(VectorCall call, TileRef dst, TileRef a, std::uint64_t scalar) {
+  issue_map(call, Use::kWrite, tile_scalar(call.op, scalar), dst, a);
+}
+
+void map_tile_scalar_through(VectorCall call, TileRef dst, TileRef a, std::uint64_t scalar, TileRef scratch) {
+  if (!scratch) return map_tile_scalar(call, dst, a, scalar);
+  issue_map_through(call, scratch, tile_scalar(call.op, scalar), dst, a);
+}
+
+void map_scalar_tile(VectorCall call, TileRef dst, std::uint64_t scalar, TileRef b) {
+  const auto body = [op = call.op, scalar](const Operand* all) {
+    engine::map(op, all[0].view, scalar_view(scalar, all[0].view), all[1].view);
+  };
+  issue_map(call, Use::kWrite, body, dst, b);
+}
+
+void map_tile_scalar_tile(VectorCall call, TileRef dst, TileRef a, std::uint64_t scalar, TileRef c) {
+  const auto body = [op = call.op, scalar](const Operand* all) {
+    engine::map(op, all[0].view, all[1].view, scalar_view(scalar, all[0].view), all[2].view);
+  };
+  issue_map(call, Use::kWrite, body, dst, a, c);
+}
+
+void map_scaling_dst(VectorCall call, TileRef dst, TileRef a, TileRef c) {
+  const auto body = [op = call.op](const Operand* all) {
+    engine::map(op, all[0].view, all[1].view, all[0].view, all[2].view);
+  };
+  issue_map(call, Use::kUpdate, body, dst, a, c);
+}
+
+void map_onto_dst(VectorCall call, TileRef dst, TileRef a, TileRef b) {
+  const auto body = [op = call.op](const Operand* all) {
+    engine::map(op, all[0].view, all[1].view, all[2].view, all[0].view);
+  };
+  issue_map(call, Use::kUpdate, body, dst, a, b);
+}
+
+void map_scalar_onto_dst(VectorCall call, TileRef dst, TileRef a, std::uint64_t scalar) {
+  const auto body = [op = call.op, scalar](const Operand* all) {
+    engine::map(op, all[0].view, all[1].view, scalar_view(scalar, all[0].view), all[0].view);
+  };
+  issue_map(call, Use::kUpdate, body, dst, a);
+}
+
+}  // namespace tilehost::pto

@@ -1,0 +1,54 @@
+// Issuing on the vector pipe. For the library's own sources; kernels never include this.
+#pragma once
+
+#include <span>
+
+#include "tilehost/dialects/pto/core/operands.hpp"
+#include "tilehost/dialects/pto/elementwise/rules.hpp"
+
+namespace tilehost::pto {
+
+inline constexpr std::int64_t kVectorBlockBytes = 32;
+inline constexpr std::int64_t kVectorRepeatBytes = 256;
+
+// An operand that is read over another tile's valid shape.
+inline Operand source_over(const Core& core, TileRef tile, TileRef shape) {
+  return operand_of(core, tile, Use::kRead, shape.rows(), shape.cols());
+}
+
+// The first bytes of a tmp tile, whatever its shape. With none, issue_vector leaves the operand out.
+inline Operand scratch_bytes(const Core& core, TileRef tmp, std::int64_t bytes) {
+  return {engine::View::dense(bytes == 0 ? nullptr : base_of(core, tmp), DType::kU8, bytes), Space::kUnified,
+          Use::kScratch};
+}
+
+inline void pass_through_scalar_pipe(Core& core) {
+  core.order(Pipe::kVector, Pipe::kScalar);
+  core.order(Pipe::kScalar, Pipe::kVector);
+}
+
+// Nothing is issued if the first operand is empty.
+template <typename Body>
+[[gnu::always_inline]] inline void issue_vector(Core& core, const VectorCall& call, Dataflow dataflow, Overlap overlap,
+                                                std::span<const Operand> operands, const Body& body) {
+  const engine::View& out = operands[0].view;
+  if (out.axes[0].extent == 0 || out.axes[1].extent == 0) return;
+  if (operands.back().view.base == nullptr) operands = operands.first(operands.size() - 1);
+  if (call.sync == InnerSync::kScalarPipe) pass_through_scalar_pipe(core);
+  core.issue({call.name, Pipe::kVector, dataflow, overlap}, operands, body);
+  if (call.sync == InnerSync::kBarrierAfter) core.barrier(Pipe::kVector);
+  if (call.sync == InnerSync::kScalarPipe) pass_through_scalar_pipe(core);
+}
+
+template <typename Body>
+[[gnu::always_inline]] inline void issue_lanewise(Core& core, const VectorCall& call, std::span<const Operand> operands,
+                                                  const Body& body) {
+  issue_vector(core, call, Dataflow::kLanewise, call.in_place ? Overlap::kExact : Overlap::kNone, operands, body);
+}
+
+// `bits` at every index of `shape`; it must outlive the view.
+inline engine::View scalar_view(const std::uint64_t& bits, const engine::View& shape) {
+  return {&bits, shape.type, {{shape.axes[0].extent, 0}, {shape.axes[1].extent, 0}}};
+}
+
+}  // namespace tilehost::pto

@@ -1,0 +1,115 @@
+// Reductions of each row or column.
+#include "tilehost/dialects/pto/elementwise/issue.hpp"
+#include "tilehost/dialects/pto/reduce/calls.hpp"
+#include "tilehost/engine/map.hpp"
+#include "tilehost/engine/move.hpp"
+#include "tilehost/engine/reduce.hpp"
+
+namespace tilehost::pto {
+namespace {
+
+constexpr int kDownColumns = 0;
+constexpr int kAlongRows = 1;
+
+bool is_empty(TileRef tile) { return tile.rows() == 0 || tile.cols() == 0; }
+
+bool exceeds_repeat(TileRef tile) { return tile.cols() * tile.layout().element_size() > kVectorRepeatBytes; }
+
+Operand result_of(const Core& core, TileRef dst, TileRef src, int axis) {
+  return operand_of(core, dst, Use::kWrite, axis == kAlongRows ? src.rows() : 1, axis == kAlongRows ? 1 : src.cols());
+}
+
+// How much of tmp A2/A3 overwrites depends on the shape in ways that are not published; the first block is certain.
+Operand first_block(const Core& core, TileRef tmp, bool used) {
+  return scratch_bytes(core, tmp, used && !is_a5(core) ? kVectorBlockBytes : 0);
+}
+
+template <typename Body>
+void issue_reduction(Core& core, const char* name, InnerSync a2a3_sync, std::span<const Operand> operands,
+                     const Body& body) {
+  issue_vector(core, {name, {}, is_a5(core) ? InnerSync::kNone : a2a3_sync}, Dataflow::kReduce, Overlap::kAny, operands,
+               body);
+}
+
+void find_extremes(ReduceCall call, int axis, TileRef index, TileRef value, TileRef src, TileRef tmp) {
+  if (is_empty(src)) return;
+  Core& core = Core::current();
+  const Operand scratch = first_block(core, tmp, axis == kDownColumns || value || exceeds_repeat(src));
+  const InnerSync sync = axis == kAlongRows ? InnerSync::kScalarPipe : InnerSync::kNone;
+  const auto body = [reduction = call.reduction, axis, with_value = static_cast<bool>(value)](const Operand* all) {
+    engine::arg_reduce(reduction, all[0].view, with_value ? &all[2].view : nullptr, all[1].view, axis);
+  };
+  const Operand operands[] = {result_of(core, index, src, axis), operand_of(core, src, Use::kRead),
+                              value ? result_of(core, value, src, axis) : scratch, scratch};
+  issue_reduction(core, call.name, sync, std::span(operands).first(value ? 4 : 3), body);
+}
+
+// Columns first, first + step, ... of a plain view.
+engine::View columns(const engine::View& whole, std::int64_t first, std::int64_t count, std::int64_t step = 1) {
+  const std::int64_t stride = whole.axes[1].stride;
+  return {whole.base + first * stride, whole.type, {whole.axes[0], {count, stride * step}}};
+}
+
+}  // namespace
+
+void reduce_each_row(ReduceCall call, TileRef dst, TileRef src, TileRef tmp) {
+  if (is_empty(src)) return;
+  Core& core = Core::current();
+  const bool by_scalar_code = numeric::is_integer(src.type()) || call.reduction == Reduction::kProduct;
+  const InnerSync sync =
+      by_scalar_code || call.reduction == Reduction::kMin ? InnerSync::kScalarPipe : InnerSync::kBarrierAfter;
+  const Operand operands[] = {result_of(core, dst, src, kAlongRows), operand_of(core, src, Use::kRead),
+                              first_block(core, tmp, by_scalar_code || exceeds_repeat(src))};
+  issue_reduction(core, call.name, sync, operands, [reduction = call.reduction](const Operand* all) {
+    engine::reduce(reduction, all[0].view, all[1].view, kAlongRows);
+  });
+}
+
+void reduce_each_column(ReduceCall call, TileRef dst, TileRef src) {
+  if (is_empty(src)) return;
+  Core& core = Core::current();
+  const Operand operands[] = {result_of(core, dst, src, kDownColumns), operand_of(core, src, Use::kRead)};
+  issue_reduction(core, call.name, InnerSync::kNone, operands, [reduction = call.reduction](const Operand* all) {
+    engine::reduce(reduction, all[0].view, all[1].view, kDownColumns);
+  });
+}
+
+void sum_columns_pairwise(TileRef dst, TileRef src, TileRef tmp) {
+  if (src.rows() < 2 || src.cols() == 0) return reduce_each_column({"TCOLSUM", Reduction::kSum}, dst, src);
+  Core& core = Core::current();
+  const std::int64_t pitch = std::int64_t{tmp.layout().cols} * tmp.layout().element_size();
+  const std::int64_t size = src.layout().element_size();
+  if (src.cols() * size > pitch)
+    device::fail_constraint("TCOLSUM: a row of tmp is shorter than the source's valid row");
+  const engine::View partial_sums(base_of(core, tmp), src.type(), {{src.rows() / 2, pitch}, {src.cols(), size}});
+  const Operand operands[] = {result_of(core, dst, src, kDownColumns),
+                              operand_of(core, src, Use::kRead),
+                              {partial_sums, Space::kUnified, Use::kScratch}};
+  issue_reduction(core, "TCOLSUM", InnerSync::kNone, operands, [](const Operand* all) {
+    engine::reduce_pairwise(Reduction::kSum, all[0].view, all[1].view, all[2].view);
+  });
+}
+
+void find_in_each_row(ReduceCall call, TileRef index, TileRef value, TileRef src, TileRef tmp) {
+  find_extremes(call, kAlongRows, index, value, src, tmp);
+}
+
+void find_in_each_column(ReduceCall call, TileRef index, TileRef value, TileRef src, TileRef tmp) {
+  find_extremes(call, kDownColumns, index, value, src, tmp);
+}
+
+void sum_adjacent_pairs(TileRef dst, TileRef src) {
+  Core& core = Core::current();
+  const Operand operands[] = {operand_of(core, dst, Use::kWrite), source_over(core, src, dst)};
+  issue_vector(core, {"TPAIRREDUCESUM"}, Dataflow::kGather, Overlap::kExact, operands, [](const Operand* all) {
+    const engine::View& out = all[0].view;
+    const engine::View& in = all[1].view;
+    const std::int64_t cols = out.axes[1].extent;
+    const std::int64_t pairs = cols / 2;
+    engine::map(MapOp::kAdd, columns(out, 0, pairs), columns(in, 0, pairs, 2), columns(in, 1, pairs, 2));
+    engine::copy(columns(out, pairs, cols % 2), columns(in, cols - 1, cols % 2));
+    engine::fill(columns(out, cols - pairs, pairs), 0);
+  });
+}
+
+}  // namespace tilehost::pto

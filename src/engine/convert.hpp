@@ -55,7 +55,7 @@ inline constexpr std::int32_t kMaxNarrowZeroPoint = 1 << 29;
 
 // `dst` may be masked. It may lie over `src` if both start together and its elements are no wider.
 //
-// A view of packed pairs counts bytes along its last axis, which must be plain and dense, and the other views count
+// A view of packed pairs counts bytes along its last axis, which must have stride 1, and the other views count
 // values. With an odd number of values, the last byte keeps its high nibble.
 //
 // Throws std::invalid_argument for a step that the types do not allow.

@@ -22,7 +22,7 @@ enum class Rounding : std::uint8_t {
 enum class Overflow : std::uint8_t {
   kNatural,   // Integers saturate. Floats follow IEEE 754, with NaN for infinity if that is all they have.
   kSaturate,  // Everything, infinity included, stops at the largest finite value.
-  kWrap,      // Integers keep their low bits, and infinity becomes 0. Floats as kNatural.
+  kWrap,      // Integers keep their low bits, after a float has saturated to int64. Floats as kNatural.
 };
 
 struct RoundingRule {
@@ -109,12 +109,14 @@ constexpr Integer round_to_integer(const Exact& value, RoundingRule rule = {}) {
   constexpr bool kSigned = std::is_signed_v<Integer>;
   constexpr std::uint64_t kMax = ~std::uint64_t{0} >> (64 - 8 * sizeof(Integer) + (kSigned ? 1 : 0));
   if (value.kind == Exact::kNaN) return 0;
-  const bool infinite = value.kind == Exact::kInfinite;
-  std::uint64_t magnitude = infinite ? 0 : round_to_steps(value, 0, rule);
-  if (rule.overflow != Overflow::kWrap) {
-    const std::uint64_t limit = !value.negative ? kMax : kSigned ? kMax + 1 : 0;
-    if (infinite || magnitude > limit || (value.significand != 0 && value.magnitude_exponent() > 63)) magnitude = limit;
+  const int top = value.kind == Exact::kInfinite ? 64 : value.significand == 0 ? 0 : value.magnitude_exponent();
+  std::uint64_t magnitude = top > 63 ? ~std::uint64_t{0} : round_to_steps(value, 0, rule);
+  std::uint64_t limit = !value.negative ? kMax : kSigned ? kMax + 1 : 0;
+  if (rule.overflow == Overflow::kWrap) {
+    const bool from_float = value.kind == Exact::kInfinite || value.exponent != 0;
+    limit = from_float ? (std::uint64_t{1} << 63) - (value.negative ? 0 : 1) : magnitude;
   }
+  if (magnitude > limit) magnitude = limit;
   return static_cast<Integer>(value.negative ? 0 - magnitude : magnitude);
 }
 

@@ -1,0 +1,209 @@
+// Feeds a plan's stages: whole blocks where one stage can work in place, and otherwise pieces that stay in L1.
+#include "tilehost/engine/convert.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <stdexcept>
+
+#include "tilehost/engine/convert/stages.hpp"
+
+namespace tilehost::engine {
+namespace conversion {
+namespace {
+
+constexpr std::int64_t kPieceElements = 1024;
+constexpr std::int64_t kWordSize = 4;
+
+// -0 is the only addend that leaves -0 alone.
+constexpr float kNoScale = 1.0F;
+constexpr float kNoOffset = -0.0F;
+constexpr std::int32_t kZero = 0;
+
+template <typename Word>
+void copy_elements(Plane to, Plane from, std::int64_t rows, std::int64_t length) {
+  for (std::int64_t row = 0; row < rows; ++row) {
+    for (std::int64_t at = 0; at < length; ++at) {
+      std::memcpy(to.row(row) + at * to.stride, from.row(row) + at * from.stride, sizeof(Word));
+    }
+  }
+}
+
+void copy_elements(Plane to, Plane from, std::int64_t rows, std::int64_t length, std::int64_t size) {
+  if (size == 1) return copy_elements<std::uint8_t>(to, from, rows, length);
+  if (size == 2) return copy_elements<std::uint16_t>(to, from, rows, length);
+  if (size == 4) return copy_elements<std::uint32_t>(to, from, rows, length);
+  copy_elements<std::uint64_t>(to, from, rows, length);
+}
+
+// The walker sees a packed view with its offsets counted in nibbles, so that it shares the other views' extents.
+View counted_in_nibbles(View view, const View& other) {
+  for (int axis = 0; axis < view.rank; ++axis) {
+    Axis& each = view.axes[axis];
+    each.tile_stride *= 2;
+    if (axis + 1 < view.rank) {
+      each.stride *= 2;
+    } else {
+      each = {is_packed_pair(other.type) ? 2 * each.extent : other.axes[axis].extent, 1, 2 * each.tile,
+              each.tile_stride};
+    }
+  }
+  return view;
+}
+
+// Moves 4-bit values between `packed`, whose offsets from `origin` count nibbles, and a byte each in `bytes`.
+void move_nibbles(bool pack, std::byte* origin, Plane packed, Plane bytes, Pass& pass) {
+  const std::int64_t length = pass.length;
+  const std::int64_t first = packed.base - origin;
+  const std::int64_t paired = packed.stride == 1 && (first | packed.row_stride) % 2 == 0 ? length / 2 * 2 : 0;
+  if (paired != 0) {
+    const Plane pairs = {origin + first / 2, packed.row_stride / 2, 1};
+    pass.to = pack ? pairs : bytes;
+    pass.from = pack ? bytes : pairs;
+    pass.length = paired / 2;
+    nibble_stage(pack)(pass);
+    pass.length = length;
+  }
+  for (std::int64_t row = 0; paired < length && row < pass.rows; ++row) {
+    for (std::int64_t at = paired; at < length; ++at) {
+      const std::int64_t nibble = first + row * packed.row_stride + at * packed.stride;
+      const int shift = nibble % 2 == 0 ? 0 : 4;
+      std::byte& pair = origin[nibble >> 1];
+      std::byte& single = bytes.row(row)[at];
+      if (pack) {
+        pair = (pair & ~(std::byte{0xf} << shift)) | (single & std::byte{0xf}) << shift;
+      } else {
+        single = pair >> shift & std::byte{0xf};
+      }
+    }
+  }
+}
+
+class Converter {
+ public:
+  Converter(const View& dst, const View& src, const Conversion& conversion) : dst_(dst), src_(src) {
+    make_plan(dst.type, src.type, conversion, plan_, pass_);
+    bind(kShift, conversion.shift, &kZero);
+    bind(kBias, conversion.bias, &kZero);
+    bind(kScale, conversion.scale, &kNoScale);
+    bind(kOffset, conversion.offset, &kNoOffset);
+    bind(kRandom, conversion.random, &kZero);
+    bind(kZeroPoint, conversion.zero_point, &kZero);
+  }
+
+  void run() {
+    const auto visit = [this](const Block& block) { run(block); };
+    if (is_packed_pair(dst_.type) || is_packed_pair(src_.type)) [[unlikely]] {
+      const View to = is_packed_pair(dst_.type) ? counted_in_nibbles(dst_, src_) : dst_;
+      const View from = is_packed_pair(src_.type) ? counted_in_nibbles(src_, dst_) : src_;
+      views_[0] = &to;
+      views_[1] = &from;
+      walk_blocks(Views(views_, count_), [this](const Block& block) { run_in_pieces(block); });
+    } else if (count_ == 2) {
+      walk({&dst_, &src_}, visit);
+    } else {
+      walk(Views(views_, count_), visit);
+    }
+  }
+
+ private:
+  template <typename T>
+  void bind(Slot slot, const Parameter<T>& parameter, const void* neutral) {
+    const void* value = parameter.given ? &parameter.value : neutral;
+    pass_.parameters[slot] = {static_cast<std::byte*>(const_cast<void*>(value)), 0, 0};
+    if (parameter.view == nullptr) return;
+    if (count_ == kMaxWalked) throw std::invalid_argument("at most four parameters of a conversion can be views");
+    slots_[count_] = slot;
+    views_[count_++] = parameter.view;
+  }
+
+  static bool suits_stages(const Plane& parameter) { return parameter.stride == 0 || parameter.stride == kWordSize; }
+
+  [[gnu::always_inline]] void run(const Block& block) {
+    bool direct = plan_.count == 1 && block.planes[0].stride == dst_.element_size() &&
+                  block.planes[1].stride == src_.element_size();
+    for (std::size_t view = 2; view < count_; ++view) {
+      direct &= suits_stages(block.planes[view]);
+      pass_.parameters[slots_[view]] = block.planes[view];
+    }
+    if (!direct) return run_in_pieces(block);
+    pass_.rows = block.rows;
+    pass_.length = block.length;
+    pass_.to = block.planes[0];
+    pass_.from = block.planes[1];
+    plan_.steps[0].stage(pass_);
+  }
+
+  [[gnu::noinline]] void run_in_pieces(const Block& block) const {
+    const std::int64_t length = std::min(block.length, kPieceElements);
+    const std::int64_t rows = kPieceElements / length;
+    Pass pass = pass_;
+    Plane planes[kMaxWalked];
+    for (std::int64_t row = 0; row < block.rows; row += rows) {
+      for (std::int64_t at = 0; at < block.length; at += length) {
+        pass.rows = std::min(rows, block.rows - row);
+        pass.length = std::min(length, block.length - at);
+        for (std::size_t view = 0; view < count_; ++view) {
+          const Plane& whole = block.planes[view];
+          planes[view] = {whole.row(row) + at * whole.stride, whole.row_stride, whole.stride};
+        }
+        run_piece(planes, pass);
+      }
+    }
+  }
+
+  void run_piece(const Plane* planes, Pass& pass) const {
+    alignas(64) std::byte values[2][kPieceElements * sizeof(std::int64_t)];
+    alignas(64) std::byte words[kMaxWalked - 2][kPieceElements * kWordSize];
+    const auto dense = [&](std::byte* buffer, std::int64_t size) { return Plane{buffer, pass.length * size, size}; };
+
+    for (std::size_t view = 2; view < count_; ++view) {
+      Plane& parameter = pass.parameters[slots_[view]];
+      parameter = suits_stages(planes[view]) ? planes[view] : dense(words[view - 2], kWordSize);
+      if (!suits_stages(planes[view])) copy_elements(parameter, planes[view], pass.rows, pass.length, kWordSize);
+    }
+
+    Plane now = planes[1];
+    if (is_packed_pair(src_.type)) {
+      now = dense(values[1], 1);
+      move_nibbles(false, src_.base, planes[1], now, pass);
+    } else if (now.stride != src_.element_size()) {
+      now = dense(values[1], src_.element_size());
+      copy_elements(now, planes[1], pass.rows, pass.length, now.stride);
+    }
+
+    const bool writes_dst = !is_packed_pair(dst_.type) && planes[0].stride == dst_.element_size();
+    pass.to_type = src_.type;
+    for (int index = 0; index < plan_.count; ++index) {
+      const Step& step = plan_.steps[index];
+      const bool last = index + 1 == plan_.count;
+      pass.from = now;
+      pass.to = now = last && writes_dst ? planes[0] : dense(values[index % 2], size_of(step.to_type));
+      pass.from_type = std::exchange(pass.to_type, step.to_type);
+      pass.rounding = step.rounding;
+      step.stage(pass);
+    }
+
+    if (is_packed_pair(dst_.type)) {
+      move_nibbles(true, dst_.base, planes[0], now, pass);
+    } else if (!writes_dst) {
+      copy_elements(planes[0], now, pass.rows, pass.length, now.stride);
+    }
+  }
+
+  const View& dst_;
+  const View& src_;
+  Plan plan_;
+  Pass pass_;
+  std::size_t count_ = 2;
+  const View* views_[kMaxWalked] = {&dst_, &src_};
+  Slot slots_[kMaxWalked];
+};
+
+}  // namespace
+}  // namespace conversion
+
+void convert(const View& dst, const View& src, const Conversion& conversion) {
+  conversion::Converter(dst, src, conversion).run();
+}
+
+}  // namespace tilehost::engine

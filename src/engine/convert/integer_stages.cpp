@@ -1,0 +1,187 @@
+// Stages that work in i32 or i64 lanes, and the packing of nibbles.
+#include <algorithm>
+#include <limits>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "tilehost/engine/convert/integer_stages.cpp"
+#include <hwy/foreach_target.h>
+
+#include "tilehost/engine/convert/elements-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tilehost::engine::conversion::HWY_NAMESPACE {
+namespace {
+
+using Longs = hn::ScalableTag<std::int64_t>;
+using Doubles = hn::ScalableTag<double>;
+using LongVec = hn::Vec<Longs>;
+
+template <DType kFrom>
+HWY_FLATTEN void widen_to_i32(const Pass& pass) {
+  for_each_place<4, size_of(kFrom)>(Ints(), pass, [](auto place) HWY_ATTR {
+    lanes::store(load_integers<kFrom>(place.from, place.count), Ints(), place.to, place.count);
+  });
+}
+
+template <typename From>
+HWY_FLATTEN void widen_to_i64(const Pass& pass) {
+  const Longs d;
+  const bool saturates = std::is_same_v<From, std::uint64_t> && pass.overflow != Overflow::kWrap;
+  for_each_place<8, sizeof(From)>(d, pass, [&](auto place) HWY_ATTR {
+    LongVec value = lanes::load_widened<From>(d, place.from, place.count);
+    if (saturates) value = hn::IfThenElse(hn::Lt(value, hn::Zero(d)), hn::Set(d, INT64_MAX), value);
+    lanes::store(value, d, place.to, place.count);
+  });
+}
+
+HWY_FLATTEN void f32_to_i64(const Pass& pass) {
+  const Longs d;
+  const Doubles dd;
+  for_each_place<8, 4>(d, pass, [&](auto place) HWY_ATTR {
+    const auto value = hn::Round(hn::PromoteTo(dd, lanes::load(hn::Rebind<float, Longs>(), place.from, place.count)));
+    const auto too_high = hn::Ge(value, hn::Set(dd, 0x1p63));
+    const auto inside = hn::Lt(hn::Abs(value), hn::Set(dd, 0x1p63));
+    const auto too_low = hn::Le(value, hn::Set(dd, -0x1p63));
+    LongVec whole = hn::ConvertTo(d, hn::IfThenElseZero(inside, value));
+    whole = hn::IfThenElse(hn::RebindMask(d, too_high), hn::Set(d, INT64_MAX), whole);
+    lanes::store(hn::IfThenElse(hn::RebindMask(d, too_low), hn::Set(d, INT64_MIN), whole), d, place.to, place.count);
+  });
+}
+
+// Clears the bits of `low`, and sets the next one up if any of them was set.
+HWY_INLINE LongVec fold_into_odd(LongVec bits, LongVec low) {
+  return hn::AndNot(low, hn::Or(bits, hn::Add(hn::And(bits, low), low)));
+}
+
+HWY_FLATTEN void i64_to_f32(const Pass& pass) {
+  const Longs d;
+  const Doubles dd;
+  const hn::Rebind<float, Longs> df;
+  constexpr std::int64_t kDropped = (std::int64_t{1} << (52 - 23)) - 1;
+  const Rounding mode = pass.rounding;
+  const std::int64_t nearest = mode == Rounding::kNearestEven ? kDropped / 2
+                               : mode == Rounding::kHalfAway  ? kDropped / 2 + 1
+                                                              : 0;
+  const LongVec if_positive = hn::Set(d, mode == Rounding::kUp ? kDropped : nearest);
+  const LongVec if_negative = hn::Set(d, mode == Rounding::kDown ? kDropped : nearest);
+  const LongVec if_odd = hn::Set(d, mode == Rounding::kNearestEven ? 1 : 0);
+  const LongVec sticky = hn::Set(d, mode == Rounding::kOdd ? kDropped : 0);
+  for_each_place<4, 8>(d, pass, [&](auto place) HWY_ATTR {
+    const LongVec value = lanes::load(d, place.from, place.count);
+    // Rounding a long number to odd lets a double hold it, and does not change its nearest floats.
+    const auto is_short = hn::Eq(hn::ShiftRight<53>(value), hn::BroadcastSignBit(value));
+    const LongVec fitting = hn::IfThenElse(is_short, value, fold_into_odd(value, hn::Set(d, 0x7ff)));
+    const LongVec bits = fold_into_odd(hn::BitCast(d, hn::ConvertTo(dd, fitting)), sticky);
+    const LongVec increment = hn::Add(hn::IfThenElse(hn::Lt(value, hn::Zero(d)), if_negative, if_positive),
+                                      hn::And(hn::ShiftRight<52 - 23>(bits), if_odd));
+    const LongVec rounded = hn::AndNot(hn::Set(d, kDropped), hn::Add(bits, increment));
+    lanes::store(hn::DemoteTo(df, hn::BitCast(dd, rounded)), df, place.to, place.count);
+  });
+}
+
+template <typename Lane>
+HWY_FLATTEN void shift(const Pass& pass) {
+  const hn::ScalableTag<Lane> d;
+  const Plane amounts = pass.parameters[kShift];
+  for_each_place<sizeof(Lane), sizeof(Lane)>(d, pass, [&](auto place) HWY_ATTR {
+    const auto amount = hn::And(place.fetch(d, amounts), hn::Set(d, 31));
+    lanes::store(hn::Shr(lanes::load(d, place.from, place.count), amount), d, place.to, place.count);
+  });
+}
+
+template <typename To, typename Lane>
+HWY_FLATTEN void narrow(const Pass& pass) {
+  const hn::ScalableTag<Lane> d;
+  const auto bound = [&](std::int64_t limit) HWY_ATTR {
+    using Range = std::numeric_limits<Lane>;
+    return hn::Set(d, static_cast<Lane>(std::clamp<std::int64_t>(limit, Range::min(), Range::max())));
+  };
+  const auto low = bound(pass.rounded_limits.low);
+  const auto high = bound(pass.rounded_limits.high);
+  const auto lowest = bound(pass.limits.low);
+  const auto highest = bound(pass.limits.high);
+  const Plane zero_points = pass.parameters[kZeroPoint];
+  const bool has_zero_point = pass.has_zero_point;
+  for_each_place<sizeof(To), sizeof(Lane)>(d, pass, [&](auto place) HWY_ATTR {
+    auto value = hn::Min(hn::Max(lanes::load(d, place.from, place.count), low), high);
+    if (has_zero_point) value = hn::Min(hn::Max(hn::Add(value, place.fetch(d, zero_points)), lowest), highest);
+    lanes::store_truncated<To>(value, d, place.to, place.count);
+  });
+}
+
+using Pairs = hn::ScalableTag<std::uint16_t>;
+
+HWY_FLATTEN void unpack(const Pass& pass) {
+  const Pairs d;
+  for_each_place<2, 1>(d, pass, [&](auto place) HWY_ATTR {
+    const auto pair = lanes::load_widened<std::uint8_t>(d, place.from, place.count);
+    lanes::store(hn::And(hn::Or(pair, hn::ShiftLeft<4>(pair)), hn::Set(d, 0x0f0f)), d, place.to, place.count);
+  });
+}
+
+HWY_FLATTEN void pack(const Pass& pass) {
+  const Pairs d;
+  for_each_place<1, 2>(d, pass, [&](auto place) HWY_ATTR {
+    const auto pair = hn::And(lanes::load(d, place.from, place.count), hn::Set(d, 0x0f0f));
+    lanes::store_truncated<std::uint8_t>(hn::Or(pair, hn::ShiftRight<4>(pair)), d, place.to, place.count);
+  });
+}
+
+}  // namespace
+
+Stage find_widen_stage(DType from) {
+  switch (from) {
+    case DType::kI4x2:
+      return widen_to_i32<DType::kI4x2>;
+    case DType::kI8:
+      return widen_to_i32<DType::kI8>;
+    case DType::kU8:
+      return widen_to_i32<DType::kU8>;
+    case DType::kI16:
+      return widen_to_i32<DType::kI16>;
+    case DType::kU16:
+      return widen_to_i32<DType::kU16>;
+    case DType::kI32:
+      return widen_to_i64<std::int32_t>;
+    case DType::kU32:
+      return widen_to_i64<std::uint32_t>;
+    case DType::kU64:
+      return widen_to_i64<std::uint64_t>;
+    default:
+      return f32_to_i64;
+  }
+}
+
+Stage find_shift_stage(DType type) { return type == DType::kI32 ? shift<std::int32_t> : shift<std::int64_t>; }
+
+Stage find_narrow_stage(DType to, DType from) {
+  using std::int8_t, std::int16_t, std::int32_t, std::int64_t;
+  static constexpr Stage kFromI32[] = {narrow<int8_t, int32_t>, narrow<int16_t, int32_t>, narrow<int32_t, int32_t>};
+  static constexpr Stage kFromI64[] = {narrow<int8_t, int64_t>, narrow<int16_t, int64_t>, narrow<int32_t, int64_t>,
+                                       narrow<int64_t, int64_t>};
+  return (from == DType::kI32 ? kFromI32 : kFromI64)[__builtin_ctz(size_of(to))];
+}
+
+Stage find_i64_to_f32_stage() { return i64_to_f32; }
+Stage find_nibble_stage(bool packs) { return packs ? pack : unpack; }
+
+}  // namespace tilehost::engine::conversion::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tilehost::engine::conversion {
+
+HWY_EXPORT(find_widen_stage);
+HWY_EXPORT(find_shift_stage);
+HWY_EXPORT(find_narrow_stage);
+HWY_EXPORT(find_i64_to_f32_stage);
+HWY_EXPORT(find_nibble_stage);
+
+Stage widen_stage(DType from) { return HWY_DYNAMIC_DISPATCH(find_widen_stage)(from); }
+Stage shift_stage(DType lanes) { return HWY_DYNAMIC_DISPATCH(find_shift_stage)(lanes); }
+Stage narrow_stage(DType to, DType lanes) { return HWY_DYNAMIC_DISPATCH(find_narrow_stage)(to, lanes); }
+Stage i64_to_f32_stage() { return HWY_DYNAMIC_DISPATCH(find_i64_to_f32_stage)(); }
+Stage nibble_stage(bool packs) { return HWY_DYNAMIC_DISPATCH(find_nibble_stage)(packs); }
+
+}  // namespace tilehost::engine::conversion
+#endif

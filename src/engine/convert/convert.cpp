@@ -101,7 +101,7 @@ class Converter {
     } else if (count_ == 2) {
       walk({&dst_, &src_}, visit);
     } else {
-      walk(Views(views_, count_), visit);
+      walk_blocks(Views(views_, count_), visit);
     }
   }
 

@@ -48,8 +48,8 @@ HWY_INLINE FloatVec decode_hif8(IntVec code) {
   const IntVec group = hn::ShiftRight<3>(magnitude);
   const IntVec first = hn::ShiftLeft<23>(look_up<hif8_group_exponent>(group));
   const IntVec within = hn::ShiftLeft<20>(hn::Mul(hn::And(code, hn::Set(di, 7)), look_up<hif8_group_step>(group)));
-  const IntVec below_one = hn::Sub(hn::Add(first, hn::And(within, hn::Set(di, 0x7fffff))),
-                                   hn::And(within, hn::Set(di, 0x7f800000)));
+  const IntVec below_one =
+      hn::Sub(hn::Add(first, hn::And(within, hn::Set(di, 0x7fffff))), hn::And(within, hn::Set(di, 0x7f800000)));
   IntVec bits = hn::IfThenElse(hn::Lt(first, hn::Set(di, 127 << 23)), below_one, hn::Add(first, within));
   bits = hn::IfThenElse(hn::Eq(group, hn::Zero(di)), hn::ShiftLeft<23>(hn::Add(magnitude, hn::Set(di, 104))), bits);
   bits = hn::IfThenElse(hn::Eq(magnitude, hn::Set(di, numeric::hif8::kInfinity)), hn::Set(di, 0x7f800000), bits);
@@ -69,8 +69,8 @@ HWY_INLINE IntVec encode_hif8(FloatVec value) {
   IntVec mantissa = hn::And(hn::ShiftRight<20>(bits), hn::Set(di, 7));
   mantissa = hn::IfThenElse(hn::Gt(distance, hn::Set(di, 3)), hn::ShiftRight<1>(mantissa), mantissa);
   mantissa = hn::IfThenElse(hn::Gt(distance, hn::Set(di, 7)), hn::ShiftRight<1>(mantissa), mantissa);
-  IntVec code = hn::IfThenElse(hn::Lt(exponent, hn::Set(di, -15)), hn::Add(exponent, hn::Set(di, 23)),
-                               hn::Add(first, mantissa));
+  IntVec code =
+      hn::IfThenElse(hn::Lt(exponent, hn::Set(di, -15)), hn::Add(exponent, hn::Set(di, 23)), hn::Add(first, mantissa));
   code = hn::IfThenElse(hn::Gt(exponent, hn::Set(di, 15)), hn::Set(di, numeric::hif8::kInfinity), code);
   code = hn::Or(code, hn::And(hn::ShiftRight<24>(hn::BitCast(di, value)), hn::Set(di, 0x80)));
   code = hn::IfThenElse(hn::Gt(bits, hn::Set(di, 0x7f800000)), hn::Set(di, numeric::hif8::kNaN), code);

@@ -144,7 +144,8 @@ void validate(DType to, DType from, const Conversion& conversion) {
     refuse(to, from, "a shift needs an integer source that fits i64");
   }
   if (conversion.zero_point.given || is_set(conversion.rounded_limits) || is_set(conversion.limits)) {
-    if (!is_integer(to) || size_of(to) == 8) refuse(to, from, "limits and zero points need an integer of up to 32 bits");
+    if (!is_integer(to) || size_of(to) == 8)
+      refuse(to, from, "limits and zero points need an integer of up to 32 bits");
     if (conversion.limits.low > conversion.limits.high ||
         conversion.rounded_limits.low > conversion.rounded_limits.high) {
       refuse(to, from, "a lower limit is above its upper one");

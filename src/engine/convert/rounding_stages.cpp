@@ -124,7 +124,9 @@ namespace tilehost::engine::conversion {
 
 HWY_EXPORT(find_rounding_stage);
 
-Stage rounding_stage(Rounding rounding, DType type) { return HWY_DYNAMIC_DISPATCH(find_rounding_stage)(rounding, type); }
+Stage rounding_stage(Rounding rounding, DType type) {
+  return HWY_DYNAMIC_DISPATCH(find_rounding_stage)(rounding, type);
+}
 
 }  // namespace tilehost::engine::conversion
 #endif

@@ -54,9 +54,10 @@ HWY_INLINE void for_each_place(D d, const Pass& pass, const Body& body) {
   const Plane from = pass.from;
   const std::int64_t length = pass.length;
   for (std::int64_t row = 0, rows = pass.rows; row < rows; ++row) {
-    for_each_vector(d, length, [&](std::int64_t at, auto count) HWY_ATTR __attribute__((always_inline)) {
-      body(Place<decltype(count)>{to.row(row) + at * kToSize, from.row(row) + at * kFromSize, count, row, at});
-    });
+    for_each_vector(
+        d, length, [&](std::int64_t at, auto count) HWY_ATTR __attribute__((always_inline)) {
+          body(Place<decltype(count)>{to.row(row) + at * kToSize, from.row(row) + at * kFromSize, count, row, at});
+        });
   }
 }
 

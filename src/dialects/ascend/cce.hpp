@@ -2,11 +2,10 @@
 #pragma once
 
 #include "tilehost/dialects/ascend/cce_types.hpp"
+#include "tilehost/dialects/ascend/copy_builtins.hpp"
 #include "tilehost/dialects/ascend/scalar_builtins.hpp"
 #include "tilehost/dialects/ascend/sync_builtins.hpp"
-#if __has_include("tilehost/dialects/ascend/copy_builtins.hpp")
-#include "tilehost/dialects/ascend/copy_builtins.hpp"
-#endif
+#include "tilehost/dialects/ascend/vector_builtins.hpp"
 
 namespace tilehost::ascend {
 

@@ -57,6 +57,8 @@ PTO_INLINE void PtoSetWaitFlag(event_t set = EVENT_ID0, event_t wait = EVENT_ID0
 
 inline namespace TILEHOST_PTO_CHIP {
 
+using ::pto::TSYNC;  // The overload below would hide it.
+
 template <Op Instruction>
 PTO_INLINE void TSYNC() {
   constexpr pipe_t kPipe = detail::pipe_of(Instruction);

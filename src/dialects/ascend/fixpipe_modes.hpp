@@ -4,6 +4,8 @@
 
 #include <cstdint>
 
+#include "tilehost/numeric/dtype.hpp"
+
 // The vendor's compiler declares these globally and does not publish their values. A leading V means one parameter
 // per column, and we give those the even values from 4.
 enum QuantMode_t {
@@ -56,6 +58,40 @@ enum class Quantize : std::uint8_t {
 constexpr Quantize quantize_of(QuantMode_t mode) {
   return mode < VDEQF16 ? Quantize::kNone : mode % 2 == 0 ? Quantize::kVector : Quantize::kScalar;
 }
+
+struct ModeTypes {
+  numeric::DType from;
+  numeric::DType to;  // kI8 stands for either sign.
+};
+
+// Any mode but NoQuant, which keeps the type.
+constexpr ModeTypes types_of(QuantMode_t mode) {
+  using numeric::DType;
+  constexpr ModeTypes kPairs[] = {
+      {DType::kF32, DType::kF16},    // F322F16
+      {DType::kF32, DType::kBF16},   // F322BF16
+      {DType::kI32, DType::kF16},    // DEQF16
+      {DType::kI32, DType::kI8},     // REQ8
+      {DType::kI32, DType::kI4x2},   // REQ4
+      {DType::kI32, DType::kI16},    // DEQS16
+      {DType::kI32, DType::kI16},    // SHIFTS322S16
+      {DType::kI32, DType::kBF16},   // QS322BF16_PRE
+      {DType::kF32, DType::kI8},     // QF322B8_PRE
+      {DType::kF32, DType::kI4x2},   // QF322S4_PRE
+      {DType::kF32, DType::kF16},    // QF322F16_PRE
+      {DType::kF32, DType::kBF16},   // QF322BF16_PRE
+      {DType::kF32, DType::kF32},    // QF322F32_PRE
+      {DType::kF32, DType::kF8E4M3}, // QF322FP8_PRE
+      {DType::kF32, DType::kHiF8},   // QF322HIF8_PRE
+      {DType::kF16, DType::kI8},     // QF162B8_PRE
+      {DType::kF16, DType::kI4x2},   // QF162S4_PRE
+      {DType::kF16, DType::kI16},    // QF162S16_PRE
+  };
+  return kPairs[mode / 2];
+}
+
+// The bit of a packed parameter that makes an 8-bit output signed.
+inline constexpr std::uint64_t kSignedOutput = std::uint64_t{1} << 46;
 
 // The element types of the two sides decide the rest.
 struct FixpipeOptions {

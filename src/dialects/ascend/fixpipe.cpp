@@ -1,0 +1,193 @@
+#include "tilehost/dialects/ascend/fixpipe.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+#include <optional>
+
+#include "tilehost/device/finding.hpp"
+#include "tilehost/dialects/ascend/atomic_store.hpp"
+#include "tilehost/engine/convert.hpp"
+#include "tilehost/numeric/formats.hpp"
+
+namespace tilehost::ascend {
+namespace {
+
+using device::Operand;
+using device::Space;
+using device::Use;
+using engine::View;
+using numeric::DType;
+
+// The vector register holds an address in units of this many bytes.
+constexpr std::uint16_t kVectorAlignment = 128;
+// Columns whose parameters are unpacked at a time: a whole number of fractals of any type.
+constexpr int kBatchColumns = 512;
+
+struct QuantRegisters {
+  std::optional<std::uint64_t> scalar;
+  std::optional<std::uint64_t> vector;
+};
+
+// The fields of a 64-bit quantization parameter.
+struct Packed {
+  std::uint64_t bits;
+
+  float scale() const { return numeric::float_of(static_cast<std::uint32_t>(bits) & 0xffffe000); }
+  std::int32_t shift() const { return static_cast<std::int32_t>(bits >> 32 & 15) + 1; }
+  bool asks_for_shift() const { return (bits >> 36 & 1) != 0; }
+  std::int32_t offset() const { return static_cast<std::int32_t>(static_cast<std::int64_t>(bits << 18) >> 55); }
+  bool is_signed() const { return (bits & kSignedOutput) != 0; }
+};
+
+// Which fields a pair of types uses.
+struct Steps {
+  bool always_shifts;
+  bool may_shift;
+  bool offsets;
+
+  Steps(DType from, DType to, bool a2a3)
+      : always_shifts(from == DType::kI32 && to == DType::kI16),
+        may_shift(a2a3 && from == DType::kI32),
+        offsets(numeric::is_integer(to) && !always_shifts) {}
+
+  std::int32_t shift(Packed packed) const {
+    return always_shifts || (may_shift && packed.asks_for_shift()) ? packed.shift() : 0;
+  }
+  std::int32_t offset(Packed packed) const { return offsets ? packed.offset() : 0; }
+};
+
+bool is_byte(DType type) { return type == DType::kI8 || type == DType::kU8; }
+
+View columns_of(View view, std::int64_t first, std::int64_t count) {
+  engine::Axis& columns = view.axes[view.rank - 1];
+  const int pairs = numeric::is_packed_pair(view.type) ? 1 : 0;
+  view.base += columns.offset(first >> pairs);
+  columns.extent = (count + pairs) >> pairs;
+  return view;
+}
+
+// One value for each column of `shape`.
+View per_column(const void* values, DType type, const View& shape) {
+  View view = View::broadcast(values, type, shape);
+  view.axes[view.rank - 1].stride = numeric::size_of(type);
+  return view;
+}
+
+// An instruction's own copy of its options and of the scalar register.
+struct Transfer {
+  FixpipeOptions options;
+  bool a2a3;
+  Packed scalar;
+
+  void operator()(const Operand* operands) const {
+    const View& destination = operands[0].view;
+    if (!options.atomic_add) return convert(destination, operands);
+    const auto terms = std::make_unique_for_overwrite<std::byte[]>(destination.count() * destination.element_size());
+    View dense = View::broadcast(terms.get(), destination.type, destination);
+    std::int64_t stride = destination.element_size();
+    for (int axis = dense.rank; axis-- > 0; stride *= dense.axes[axis].extent) dense.axes[axis].stride = stride;
+    convert(dense, operands);
+    combine_atomically(engine::MapOp::kAdd, destination, dense);
+  }
+
+  void convert(const View& to, const Operand* operands) const {
+    const View& sums = operands[1].view;
+    if (options.quantize == Quantize::kNone) return engine::convert(to, sums, {.relu = options.relu});
+    if (options.quantize == Quantize::kScalar) return quantize_alike(to, sums, scalar);
+    const std::int64_t columns = sums.axes[sums.rank - 1].extent;
+    const auto* parameters = reinterpret_cast<const Packed*>(operands[2].view.base);
+    for (std::int64_t first = 0; first < columns; first += kBatchColumns) {
+      const int count = static_cast<int>(std::min<std::int64_t>(kBatchColumns, columns - first));
+      quantize_columns(columns_of(to, first, count), columns_of(sums, first, count), {parameters + first, std::size_t(count)});
+    }
+  }
+
+  void quantize_alike(const View& to, const View& sums, Packed packed) const {
+    const Steps steps(sums.type, to.type, a2a3);
+    const auto unless_zero = [](std::int32_t value) { return value == 0 ? engine::Parameter<std::int32_t>() : value; };
+    quantize(to, sums, steps, packed.is_signed(), unless_zero(steps.shift(packed)), packed.scale(),
+             unless_zero(steps.offset(packed)));
+  }
+
+  void quantize_columns(const View& to, const View& sums, std::span<const Packed> parameters) const {
+    const Steps steps(sums.type, to.type, a2a3);
+    const bool is_signed = parameters[0].is_signed();
+    float scales[kBatchColumns];
+    std::int32_t shifts[kBatchColumns];
+    std::int32_t offsets[kBatchColumns];
+    std::int32_t any_shift = 0;
+    std::int32_t any_offset = 0;
+    bool mixed_signs = false;
+    for (std::size_t column = 0; column < parameters.size(); ++column) {
+      scales[column] = parameters[column].scale();
+      any_shift |= shifts[column] = steps.shift(parameters[column]);
+      any_offset |= offsets[column] = steps.offset(parameters[column]);
+      mixed_signs |= parameters[column].is_signed() != is_signed;
+    }
+    if (mixed_signs && is_byte(to.type)) {
+      for (std::size_t column = 0; column < parameters.size(); ++column) {
+        quantize_alike(columns_of(to, column, 1), columns_of(sums, column, 1), parameters[column]);
+      }
+      return;
+    }
+    const View shift = per_column(shifts, DType::kI32, sums);
+    const View scale = per_column(scales, DType::kF32, sums);
+    const View offset = per_column(offsets, DType::kI32, sums);
+    const engine::Parameter<std::int32_t> none;
+    quantize(to, sums, steps, is_signed, any_shift != 0 ? shift : none, scale, any_offset != 0 ? offset : none);
+  }
+
+  void quantize(View to, const View& sums, Steps steps, bool is_signed, engine::Parameter<std::int32_t> shift,
+                engine::Parameter<float> scale, engine::Parameter<std::int32_t> offset) const {
+    engine::Conversion conversion{.shift = shift, .relu = options.relu, .zero_point = offset};
+    if (!steps.always_shifts) conversion.scale = scale;
+    if (to.type != DType::kF32) conversion.overflow = engine::Overflow::kSaturate;
+    if (to.type == DType::kHiF8) conversion.rounding = engine::Rounding::kHalfAway;
+    if (is_byte(to.type)) {
+      // The parameter, not the destination, says where the bytes saturate. The offset is added in 9 bits.
+      to.type = is_signed ? DType::kI8 : DType::kU8;
+      if (offset.given) conversion.rounded_limits = {-256, 255};
+    }
+    engine::convert(to, sums, conversion);
+  }
+};
+
+std::uint64_t read_register(const std::optional<std::uint64_t>& value, const char* name, const char* how,
+                            const char* setter) {
+  if (value) return *value;
+  device::fail_constraint(fmt::format("{} quantizes {}, but this core has not called {}", name, how, setter));
+}
+
+}  // namespace
+
+void set_quant_scalar(std::uint64_t packed) { device::Core::current().registers<QuantRegisters>().scalar = packed; }
+
+void set_quant_vector(std::uint64_t address) {
+  if (address % kVectorAlignment != 0) {
+    device::report_constraint(fmt::format("quantization parameters at {:#x} are read from the multiple of {} below it",
+                                          address, kVectorAlignment));
+  }
+  device::Core::current().registers<QuantRegisters>().vector = address / kVectorAlignment * kVectorAlignment;
+}
+
+void issue_fixpipe(device::Core& core, const char* name, const Operand& destination, const View& accumulator,
+                   FixpipeOptions options) {
+  Operand operands[3] = {destination, {accumulator, Space::kL0C, Use::kRead}};
+  operands[0].use = options.atomic_add ? Use::kAtomic : Use::kWrite;
+  Transfer transfer{options, &core.chip() == &device::chip_of(device::Arch::kA2A3), {}};
+  if (options.quantize == Quantize::kScalar) {
+    transfer.scalar = {read_register(core.registers<QuantRegisters>().scalar, name, "by a scalar", "SET_QUANT_SCALAR")};
+  } else if (options.quantize == Quantize::kVector) {
+    const auto address = read_register(core.registers<QuantRegisters>().vector, name, "by column", "SET_QUANT_VECTOR");
+    operands[2] = {per_column(core.address(Space::kScaling, address), DType::kU64, accumulator), Space::kScaling, Use::kRead};
+  }
+  // Two 4-bit outputs share an index.
+  const auto dataflow = numeric::is_packed_pair(destination.view.type) ? device::Dataflow::kGather : device::Dataflow::kLanewise;
+  core.issue({name, device::Pipe::kFix, dataflow, device::Overlap::kNone, options.unit_flag ? device::kUnitFlag : device::Interlock()},
+             std::span<const Operand>(operands, options.quantize == Quantize::kVector ? 3 : 2), transfer);
+}
+
+}  // namespace tilehost::ascend

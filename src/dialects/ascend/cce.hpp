@@ -3,6 +3,7 @@
 
 #include "tilehost/dialects/ascend/cce_types.hpp"
 #include "tilehost/dialects/ascend/copy_builtins.hpp"
+#include "tilehost/dialects/ascend/cube_builtins.hpp"
 #include "tilehost/dialects/ascend/scalar_builtins.hpp"
 #include "tilehost/dialects/ascend/sync_builtins.hpp"
 #include "tilehost/dialects/ascend/vector_builtins.hpp"

@@ -101,7 +101,8 @@ struct Transfer {
     const auto* parameters = reinterpret_cast<const Packed*>(operands[2].view.base);
     for (std::int64_t first = 0; first < columns; first += kBatchColumns) {
       const int count = static_cast<int>(std::min<std::int64_t>(kBatchColumns, columns - first));
-      quantize_columns(columns_of(to, first, count), columns_of(sums, first, count), {parameters + first, std::size_t(count)});
+      quantize_columns(columns_of(to, first, count), columns_of(sums, first, count),
+                       {parameters + first, std::size_t(count)});
     }
   }
 
@@ -182,11 +183,14 @@ void issue_fixpipe(device::Core& core, const char* name, const Operand& destinat
     transfer.scalar = {read_register(core.registers<QuantRegisters>().scalar, name, "by a scalar", "SET_QUANT_SCALAR")};
   } else if (options.quantize == Quantize::kVector) {
     const auto address = read_register(core.registers<QuantRegisters>().vector, name, "by column", "SET_QUANT_VECTOR");
-    operands[2] = {per_column(core.address(Space::kScaling, address), DType::kU64, accumulator), Space::kScaling, Use::kRead};
+    operands[2] = {per_column(core.address(Space::kScaling, address), DType::kU64, accumulator), Space::kScaling,
+                   Use::kRead};
   }
   // Two 4-bit outputs share an index.
-  const auto dataflow = numeric::is_packed_pair(destination.view.type) ? device::Dataflow::kGather : device::Dataflow::kLanewise;
-  core.issue({name, device::Pipe::kFix, dataflow, device::Overlap::kNone, options.unit_flag ? device::kUnitFlag : device::Interlock()},
+  const auto dataflow =
+      numeric::is_packed_pair(destination.view.type) ? device::Dataflow::kGather : device::Dataflow::kLanewise;
+  core.issue({name, device::Pipe::kFix, dataflow, device::Overlap::kNone,
+              options.unit_flag ? device::kUnitFlag : device::Interlock()},
              std::span<const Operand>(operands, options.quantize == Quantize::kVector ? 3 : 2), transfer);
 }
 

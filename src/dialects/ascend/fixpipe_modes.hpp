@@ -68,24 +68,24 @@ struct ModeTypes {
 constexpr ModeTypes types_of(QuantMode_t mode) {
   using numeric::DType;
   constexpr ModeTypes kPairs[] = {
-      {DType::kF32, DType::kF16},    // F322F16
-      {DType::kF32, DType::kBF16},   // F322BF16
-      {DType::kI32, DType::kF16},    // DEQF16
-      {DType::kI32, DType::kI8},     // REQ8
-      {DType::kI32, DType::kI4x2},   // REQ4
-      {DType::kI32, DType::kI16},    // DEQS16
-      {DType::kI32, DType::kI16},    // SHIFTS322S16
-      {DType::kI32, DType::kBF16},   // QS322BF16_PRE
-      {DType::kF32, DType::kI8},     // QF322B8_PRE
-      {DType::kF32, DType::kI4x2},   // QF322S4_PRE
-      {DType::kF32, DType::kF16},    // QF322F16_PRE
-      {DType::kF32, DType::kBF16},   // QF322BF16_PRE
-      {DType::kF32, DType::kF32},    // QF322F32_PRE
-      {DType::kF32, DType::kF8E4M3}, // QF322FP8_PRE
-      {DType::kF32, DType::kHiF8},   // QF322HIF8_PRE
-      {DType::kF16, DType::kI8},     // QF162B8_PRE
-      {DType::kF16, DType::kI4x2},   // QF162S4_PRE
-      {DType::kF16, DType::kI16},    // QF162S16_PRE
+      {DType::kF32, DType::kF16},     // F322F16
+      {DType::kF32, DType::kBF16},    // F322BF16
+      {DType::kI32, DType::kF16},     // DEQF16
+      {DType::kI32, DType::kI8},      // REQ8
+      {DType::kI32, DType::kI4x2},    // REQ4
+      {DType::kI32, DType::kI16},     // DEQS16
+      {DType::kI32, DType::kI16},     // SHIFTS322S16
+      {DType::kI32, DType::kBF16},    // QS322BF16_PRE
+      {DType::kF32, DType::kI8},      // QF322B8_PRE
+      {DType::kF32, DType::kI4x2},    // QF322S4_PRE
+      {DType::kF32, DType::kF16},     // QF322F16_PRE
+      {DType::kF32, DType::kBF16},    // QF322BF16_PRE
+      {DType::kF32, DType::kF32},     // QF322F32_PRE
+      {DType::kF32, DType::kF8E4M3},  // QF322FP8_PRE
+      {DType::kF32, DType::kHiF8},    // QF322HIF8_PRE
+      {DType::kF16, DType::kI8},      // QF162B8_PRE
+      {DType::kF16, DType::kI4x2},    // QF162S4_PRE
+      {DType::kF16, DType::kI16},     // QF162S16_PRE
   };
   return kPairs[mode / 2];
 }

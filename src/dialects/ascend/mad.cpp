@@ -31,7 +31,8 @@ constexpr std::int64_t padded(std::int64_t count, std::int64_t unit) { return (c
 
 bool is_a5(const Core& core) { return &core.chip() == &device::chip_of(device::Arch::kA5); }
 
-void place(Operand& operand, const Core& core, Space space, std::uint32_t address, DType type, Use use, Axis rows, Axis cols) {
+void place(Operand& operand, const Core& core, Space space, std::uint32_t address, DType type, Use use, Axis rows,
+           Axis cols) {
   operand.space = space;
   operand.use = use;
   operand.view.base = core.address(space, address);
@@ -43,10 +44,13 @@ void place(Operand& operand, const Core& core, Space space, std::uint32_t addres
 void place_scales(Operand* operands, const Core& core, const Mad& mad) {
   const std::int64_t blocks = padded(mad.k, engine::kScaleBlock) / engine::kScaleBlock;
   const Axis along_k(blocks, 1, kLineScales, kLines * kLineScales);
-  const auto lines = [&](std::int64_t count) { return Axis(count, kLineScales, kLines, padded(blocks, kLineScales) * kLines); };
+  const auto lines = [&](std::int64_t count) {
+    return Axis(count, kLineScales, kLines, padded(blocks, kLineScales) * kLines);
+  };
   place(operands[0], core, Space::kScaleA, mad.a / kScaleAddressDivisor, DType::kF8E8M0, Use::kRead, lines(mad.m),
         mad.gemv ? Axis(blocks, 1) : along_k);
-  place(operands[1], core, Space::kScaleB, mad.b / kScaleAddressDivisor, DType::kF8E8M0, Use::kRead, along_k, lines(mad.n));
+  place(operands[1], core, Space::kScaleB, mad.b / kScaleAddressDivisor, DType::kF8E8M0, Use::kRead, along_k,
+        lines(mad.n));
 }
 
 // The operands are C, A and B; then a bias, if any; then the two scales, if any.
@@ -68,9 +72,11 @@ struct Multiply {
 };
 
 void check(const Mad& mad, DType sum_type) {
-  if (!engine::can_matmul(sum_type, mad.a_type, mad.b_type) || numeric::size_of(mad.a_type) != numeric::size_of(mad.b_type) ||
+  if (!engine::can_matmul(sum_type, mad.a_type, mad.b_type) ||
+      numeric::size_of(mad.a_type) != numeric::size_of(mad.b_type) ||
       numeric::is_packed_pair(mad.a_type) != numeric::is_packed_pair(mad.b_type)) {
-    device::fail_constraint(fmt::format("{} cannot multiply {} by {}", mad.name, name_of(mad.a_type), name_of(mad.b_type)));
+    device::fail_constraint(
+        fmt::format("{} cannot multiply {} by {}", mad.name, name_of(mad.a_type), name_of(mad.b_type)));
   }
   const auto in_range = [](std::int64_t extent) { return extent >= 1 && extent <= kMaxExtent; };
   if (in_range(mad.m) && in_range(mad.k) && in_range(mad.n)) return;
@@ -82,7 +88,8 @@ void check(const Mad& mad, DType sum_type) {
 
 void set_mad_rounding(MadRounding rounding) {
   Core& core = Core::current();
-  const engine::InputRounding shortened{static_cast<std::uint8_t>(is_a5(core) ? 10 : 11), rounding == MadRounding::kHalfAway};
+  const engine::InputRounding shortened{static_cast<std::uint8_t>(is_a5(core) ? 10 : 11),
+                                        rounding == MadRounding::kHalfAway};
   core.registers<MadRegisters>().rounding = rounding == MadRounding::kOff ? engine::InputRounding() : shortened;
 }
 
@@ -96,7 +103,8 @@ MadPitches issue_mad(const Mad& mad) {
   const std::int64_t row_bytes = mad.k_aligned && size == 4 ? padded(k, 16) * size : padded(k * size, kLineBytes);
   const bool a5 = is_a5(core);
   const MadPitches pitches{padded(mad.m, kLines) * kLines * kSumBytes,
-                           a5 ? padded(mad.m, kLines) * kLineBytes : row_bytes * kLines, padded(mad.n, kLines) * kLineBytes};
+                           a5 ? padded(mad.m, kLines) * kLineBytes : row_bytes * kLines,
+                           padded(mad.n, kLines) * kLineBytes};
 
   Operand operands[6];
   place(operands[0], core, Space::kL0C, mad.c, sum_type, mad.start == Mad::kSums ? Use::kUpdate : Use::kWrite,
@@ -104,7 +112,8 @@ MadPitches issue_mad(const Mad& mad) {
   const Axis a_rows = a5 || mad.gemv ? Axis(mad.m, kLineBytes) : Axis(mad.m, kLineBytes, kLines, pitches.a);
   const Axis a_cols = mad.gemv ? Axis(k, size) : Axis(k, size, per_line, a5 ? pitches.a : kLines * kLineBytes);
   place(operands[1], core, Space::kL0A, mad.a, mad.a_type, Use::kRead, a_rows, a_cols);
-  place(operands[2], core, Space::kL0B, mad.b, mad.b_type, Use::kRead, {k, size, per_line, pitches.b}, {mad.n, kLineBytes});
+  place(operands[2], core, Space::kL0B, mad.b, mad.b_type, Use::kRead, {k, size, per_line, pitches.b},
+        {mad.n, kLineBytes});
   std::size_t count = 3;
   if (mad.start == Mad::kBias) {
     place(operands[count++], core, Space::kBias, mad.bias, sum_type, Use::kRead, {mad.m, 0}, {mad.n, kSumBytes});

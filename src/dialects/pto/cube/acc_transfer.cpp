@@ -24,7 +24,9 @@ TileAxes axes_in_tensor(const GlobalRef& tensor, std::int64_t rows, std::int64_t
   const auto groups = [&](std::int64_t width, std::int64_t pixels) {
     return TileAxes{{rows, width * size}, {cols, size, width, pixels * width * size}};
   };
-  const auto per_row = [&](int outer, int inner) { return tensor.stride[outer] / std::max<std::int64_t>(tensor.stride[inner], 1); };
+  const auto per_row = [&](int outer, int inner) {
+    return tensor.stride[outer] / std::max<std::int64_t>(tensor.stride[inner], 1);
+  };
   switch (tensor.layout) {
     case Layout::NZ:
       return groups(shape[4], shape[2] * shape[3]);
@@ -61,7 +63,8 @@ Operand window_of(const Core& core, const char* name, TileRef tile, Window windo
 
 // Whether a transfer spaces its source's fractals by the valid rows, as a product does, rather than by the capacity.
 bool reads_compactly(const TileLayout& source, const TileLayout& target, Placing placing) {
-  if (placing.kind == Placing::kExtract) return target.space == Space::kUnified && source.compact == CompactMode::Normal;
+  if (placing.kind == Placing::kExtract)
+    return target.space == Space::kUnified && source.compact == CompactMode::Normal;
   return !target.boxed() && (placing.kind == Placing::kInsert || !placing.fixed_partial_rows);
 }
 
@@ -73,7 +76,8 @@ void hand_to_vector_core(Core& core, const char* name, Operand& operand, int sub
     device::fail_constraint(fmt::format("{} from Acc to Vec must run on the cube core of a mixed kernel", name));
   }
   operand.owner = &core.peer(cores.first + sub_block);
-  operand.view.base = operand.owner->address(Space::kUnified, 0) + (operand.view.base - core.address(Space::kUnified, 0));
+  operand.view.base =
+      operand.owner->address(Space::kUnified, 0) + (operand.view.base - core.address(Space::kUnified, 0));
 }
 
 }  // namespace
@@ -91,7 +95,8 @@ void store_accumulator(const char* name, GlobalRef dst, TileRef src, FixpipeOpti
   const TileAxes axes = axes_in_tensor(dst, src.rows(), src.cols());
   const View sums = operand_of(core, src, Use::kRead).view;
   if (device::settings().check) warn_of_sum_pitch(name, src, sums.axes[1]);
-  ascend::issue_fixpipe(core, name, {View(dst.data, dst.type, {axes.rows, axes.cols}), Space::kGlobal, Use::kWrite}, sums, options);
+  ascend::issue_fixpipe(core, name, {View(dst.data, dst.type, {axes.rows, axes.cols}), Space::kGlobal, Use::kWrite},
+                        sums, options);
 }
 
 void move_accumulator(const char* name, TileRef dst, TileRef src, Placing placing, AccToVecMode mode,
@@ -102,7 +107,9 @@ void move_accumulator(const char* name, TileRef dst, TileRef src, Placing placin
   const TileLayout& target = dst.layout();
   // Fractals move whole, and an extraction rounds its rows up to 32 bytes.
   const TileRef sized = extracts && !splits ? dst : src;
-  const std::int64_t width = target.boxed() ? target.box_cols : extracts && target.row_major ? 32 / target.element_size() : 1;
+  const std::int64_t width = target.boxed()                 ? target.box_cols
+                             : extracts && target.row_major ? 32 / target.element_size()
+                                                            : 1;
   const std::int64_t rows = target.boxed() && !extracts ? src.layout().rows : sized.rows();
   const std::int64_t cols = CeilAlignment(sized.cols(), width);
   Window from{extracts ? placing.row : 0, extracts ? placing.col : 0, rows, cols};
@@ -126,7 +133,8 @@ void move_accumulator(const char* name, TileRef dst, TileRef src, Placing placin
     transfer(1);
   } else if (mode == AccToVecMode::DualModeSplitN) {
     if (from.cols % 32 != 0) {
-      device::fail_constraint(fmt::format("{}: DualModeSplitN needs a multiple of 32 columns, not {}", name, from.cols));
+      device::fail_constraint(
+          fmt::format("{}: DualModeSplitN needs a multiple of 32 columns, not {}", name, from.cols));
     }
     to.cols = from.cols /= 2;
     transfer(0);

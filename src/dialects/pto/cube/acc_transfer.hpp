@@ -65,10 +65,11 @@ template <STPhase Phase, AtomicType Atomic, ReluPreMode Relu, typename Global, t
 PTO_INLINE RecordEvent store_acc(const char* name, Global& dst, Acc& src, Parameter& parameter, Events&... events) {
   constexpr Layout kLayout = Global::layout;
   check_acc_conversion<typename Global::DType, Acc, kQuantizeBy<Parameter>>();
-  static_assert(kLayout == Layout::ND || kLayout == Layout::NZ ||
-                    (kIsA5 ? kLayout == Layout::NHWC || kLayout == Layout::NCHW || kLayout == Layout::NCDHW
-                           : kLayout == Layout::NC1HWC0 || kLayout == Layout::NDC1HWC0),
-                "TSTORE from Acc: the tensor must be ND or NZ; or NC1HWC0 or NDC1HWC0 (A2/A3); or NHWC, NCHW or NCDHW (A5)");
+  static_assert(
+      kLayout == Layout::ND || kLayout == Layout::NZ ||
+          (kIsA5 ? kLayout == Layout::NHWC || kLayout == Layout::NCHW || kLayout == Layout::NCDHW
+                 : kLayout == Layout::NC1HWC0 || kLayout == Layout::NDC1HWC0),
+      "TSTORE from Acc: the tensor must be ND or NZ; or NC1HWC0 or NDC1HWC0 (A2/A3); or NHWC, NCHW or NCDHW (A5)");
   static_assert(Acc::Cols <= 4095, "TSTORE from Acc: the tile has at most 4095 columns");
   static_assert(Atomic == AtomicType::AtomicNone || !kIsOneOf<typename Global::DType, hifloat8_t, float8_e4m3_t>,
                 "TSTORE from Acc: 8-bit floats cannot be added atomically");

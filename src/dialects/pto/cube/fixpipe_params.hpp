@@ -34,15 +34,24 @@ using ascend::Quantize;
 template <QuantMode_t Mode, typename Sum>
 constexpr auto* output_of_mode() {
   constexpr DType kType = ascend::types_of(Mode).to;
-  if constexpr (Mode == NoQuant) return static_cast<Sum*>(nullptr);
-  else if constexpr (kType == DType::kF16) return static_cast<half*>(nullptr);
-  else if constexpr (kType == DType::kBF16) return static_cast<bfloat16_t*>(nullptr);
-  else if constexpr (kType == DType::kI8) return static_cast<std::int8_t*>(nullptr);
-  else if constexpr (kType == DType::kI16) return static_cast<std::int16_t*>(nullptr);
-  else if constexpr (kType == DType::kI4x2) return static_cast<int4b_t*>(nullptr);
-  else if constexpr (kType == DType::kHiF8) return static_cast<hifloat8_t*>(nullptr);
-  else if constexpr (kType == DType::kF8E4M3) return static_cast<float8_e4m3_t*>(nullptr);
-  else return static_cast<float*>(nullptr);
+  if constexpr (Mode == NoQuant)
+    return static_cast<Sum*>(nullptr);
+  else if constexpr (kType == DType::kF16)
+    return static_cast<half*>(nullptr);
+  else if constexpr (kType == DType::kBF16)
+    return static_cast<bfloat16_t*>(nullptr);
+  else if constexpr (kType == DType::kI8)
+    return static_cast<std::int8_t*>(nullptr);
+  else if constexpr (kType == DType::kI16)
+    return static_cast<std::int16_t*>(nullptr);
+  else if constexpr (kType == DType::kI4x2)
+    return static_cast<int4b_t*>(nullptr);
+  else if constexpr (kType == DType::kHiF8)
+    return static_cast<hifloat8_t*>(nullptr);
+  else if constexpr (kType == DType::kF8E4M3)
+    return static_cast<float8_e4m3_t*>(nullptr);
+  else
+    return static_cast<float*>(nullptr);
 }
 
 template <typename Params>

@@ -11,12 +11,14 @@ PTO_INST RecordEvent TMATMUL(C& c, A& a, B& b, Events&... events) {
   return detail::multiply<detail::ProductRows::kMatrix, Phase>("TMATMUL", c, detail::kNoTile, a, b, events...);
 }
 
-template <AccPhase Phase = AccPhase::Unspecified, typename C, typename A, typename B, typename... Events, detail::IfEvents<Events...> = 0>
+template <AccPhase Phase = AccPhase::Unspecified, typename C, typename A, typename B, typename... Events,
+          detail::IfEvents<Events...> = 0>
 PTO_INST RecordEvent TMATMUL_ACC(C& c, C& sums, A& a, B& b, Events&... events) {
   return detail::multiply<detail::ProductRows::kMatrix, Phase>("TMATMUL_ACC", c, sums, a, b, events...);
 }
 
-template <AccPhase Phase = AccPhase::Unspecified, typename C, typename A, typename B, typename... Events, detail::IfEvents<Events...> = 0>
+template <AccPhase Phase = AccPhase::Unspecified, typename C, typename A, typename B, typename... Events,
+          detail::IfEvents<Events...> = 0>
 PTO_INST RecordEvent TMATMUL_ACC(C& c, A& a, B& b, Events&... events) {
   return detail::multiply<detail::ProductRows::kMatrix, Phase>("TMATMUL_ACC", c, c, a, b, events...);
 }
@@ -31,7 +33,8 @@ PTO_INST RecordEvent TGEMV(C& c, A& a, B& b, Events&... events) {
   return detail::multiply<detail::ProductRows::kVector, Phase>("TGEMV", c, detail::kNoTile, a, b, events...);
 }
 
-template <AccPhase Phase = AccPhase::Unspecified, typename C, typename A, typename B, typename... Events, detail::IfEvents<Events...> = 0>
+template <AccPhase Phase = AccPhase::Unspecified, typename C, typename A, typename B, typename... Events,
+          detail::IfEvents<Events...> = 0>
 PTO_INST RecordEvent TGEMV_ACC(C& c, C& sums, A& a, B& b, Events&... events) {
   return detail::multiply<detail::ProductRows::kVector, Phase>("TGEMV_ACC", c, sums, a, b, events...);
 }

@@ -23,34 +23,48 @@ PTO_INST RecordEvent TGET_SCALE_ADDR(Scales& scales, Data& data, Events&... even
   return {};
 }
 
-template <AccPhase Phase = AccPhase::Unspecified, typename C, typename A, typename AScales, typename B, typename BScales, typename... Events, detail::IfEvents<Events...> = 0>
+template <AccPhase Phase = AccPhase::Unspecified, typename C, typename A, typename AScales, typename B,
+          typename BScales, typename... Events, detail::IfEvents<Events...> = 0>
 PTO_INST RecordEvent TMATMUL_MX(C& c, A& a, AScales& a_scales, B& b, BScales& b_scales, Events&... events) {
-  return detail::multiply_scaled<detail::ProductRows::kMatrix, Phase>("TMATMUL_MX", c, detail::kNoTile, a, a_scales, b, b_scales, events...);
+  return detail::multiply_scaled<detail::ProductRows::kMatrix, Phase>("TMATMUL_MX", c, detail::kNoTile, a, a_scales, b,
+                                                                      b_scales, events...);
 }
 
-template <AccPhase Phase = AccPhase::Unspecified, typename C, typename A, typename AScales, typename B, typename BScales, typename... Events, detail::IfEvents<Events...> = 0>
+template <AccPhase Phase = AccPhase::Unspecified, typename C, typename A, typename AScales, typename B,
+          typename BScales, typename... Events, detail::IfEvents<Events...> = 0>
 PTO_INST RecordEvent TMATMUL_MX(C& c, C& sums, A& a, AScales& a_scales, B& b, BScales& b_scales, Events&... events) {
-  return detail::multiply_scaled<detail::ProductRows::kMatrix, Phase>("TMATMUL_MX", c, sums, a, a_scales, b, b_scales, events...);
+  return detail::multiply_scaled<detail::ProductRows::kMatrix, Phase>("TMATMUL_MX", c, sums, a, a_scales, b, b_scales,
+                                                                      events...);
 }
 
-template <AccPhase Phase = AccPhase::Unspecified, typename C, typename A, typename AScales, typename B, typename BScales, typename Bias, typename... Events, std::enable_if_t<A::Loc != TileType::Acc && is_tile_data_v<Bias>, int> = 0>
+template <AccPhase Phase = AccPhase::Unspecified, typename C, typename A, typename AScales, typename B,
+          typename BScales, typename Bias, typename... Events,
+          std::enable_if_t<A::Loc != TileType::Acc && is_tile_data_v<Bias>, int> = 0>
 PTO_INST RecordEvent TMATMUL_MX(C& c, A& a, AScales& a_scales, B& b, BScales& b_scales, Bias& bias, Events&... events) {
-  return detail::multiply_scaled<detail::ProductRows::kMatrix, Phase>("TMATMUL_MX", c, bias, a, a_scales, b, b_scales, events...);
+  return detail::multiply_scaled<detail::ProductRows::kMatrix, Phase>("TMATMUL_MX", c, bias, a, a_scales, b, b_scales,
+                                                                      events...);
 }
 
-template <AccPhase Phase = AccPhase::Unspecified, typename C, typename A, typename AScales, typename B, typename BScales, typename... Events, detail::IfEvents<Events...> = 0>
+template <AccPhase Phase = AccPhase::Unspecified, typename C, typename A, typename AScales, typename B,
+          typename BScales, typename... Events, detail::IfEvents<Events...> = 0>
 PTO_INST RecordEvent TGEMV_MX(C& c, A& a, AScales& a_scales, B& b, BScales& b_scales, Events&... events) {
-  return detail::multiply_scaled<detail::ProductRows::kVector, Phase>("TGEMV_MX", c, detail::kNoTile, a, a_scales, b, b_scales, events...);
+  return detail::multiply_scaled<detail::ProductRows::kVector, Phase>("TGEMV_MX", c, detail::kNoTile, a, a_scales, b,
+                                                                      b_scales, events...);
 }
 
-template <AccPhase Phase = AccPhase::Unspecified, typename C, typename A, typename AScales, typename B, typename BScales, typename... Events, detail::IfEvents<Events...> = 0>
+template <AccPhase Phase = AccPhase::Unspecified, typename C, typename A, typename AScales, typename B,
+          typename BScales, typename... Events, detail::IfEvents<Events...> = 0>
 PTO_INST RecordEvent TGEMV_MX(C& c, C& sums, A& a, AScales& a_scales, B& b, BScales& b_scales, Events&... events) {
-  return detail::multiply_scaled<detail::ProductRows::kVector, Phase>("TGEMV_MX", c, sums, a, a_scales, b, b_scales, events...);
+  return detail::multiply_scaled<detail::ProductRows::kVector, Phase>("TGEMV_MX", c, sums, a, a_scales, b, b_scales,
+                                                                      events...);
 }
 
-template <AccPhase Phase = AccPhase::Unspecified, typename C, typename A, typename AScales, typename B, typename BScales, typename Bias, typename... Events, std::enable_if_t<A::Loc != TileType::Acc && is_tile_data_v<Bias>, int> = 0>
+template <AccPhase Phase = AccPhase::Unspecified, typename C, typename A, typename AScales, typename B,
+          typename BScales, typename Bias, typename... Events,
+          std::enable_if_t<A::Loc != TileType::Acc && is_tile_data_v<Bias>, int> = 0>
 PTO_INST RecordEvent TGEMV_MX(C& c, A& a, AScales& a_scales, B& b, BScales& b_scales, Bias& bias, Events&... events) {
-  return detail::multiply_scaled<detail::ProductRows::kVector, Phase>("TGEMV_MX", c, bias, a, a_scales, b, b_scales, events...);
+  return detail::multiply_scaled<detail::ProductRows::kVector, Phase>("TGEMV_MX", c, bias, a, a_scales, b, b_scales,
+                                                                      events...);
 }
 
 }  // namespace TILEHOST_PTO_CHIP

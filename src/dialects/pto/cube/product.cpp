@@ -32,8 +32,8 @@ void set_matmul_rounding(int mode) {
   }
 }
 
-void multiply_tiles(const char* name, ProductForm form, TileRef c, TileRef start, TileRef a, TileRef b, TileRef a_scales,
-                    TileRef b_scales) {
+void multiply_tiles(const char* name, ProductForm form, TileRef c, TileRef start, TileRef a, TileRef b,
+                    TileRef a_scales, TileRef b_scales) {
   const bool gemv = form.rows == ProductRows::kVector;
   const Mad mad{.name = name,
                 .a_type = a.type(),

@@ -35,7 +35,8 @@ inline namespace TILEHOST_PTO_CHIP {
 
 template <typename Sum, typename A, typename B>
 constexpr bool can_multiply() {
-  if (kIsOneOf<Sum, std::int32_t>) return std::is_same_v<A, B> && (kIsOneOf<A, std::int8_t> || (!kIsA5 && kIsOneOf<A, int4b_t>));
+  if (kIsOneOf<Sum, std::int32_t>)
+    return std::is_same_v<A, B> && (kIsOneOf<A, std::int8_t> || (!kIsA5 && kIsOneOf<A, int4b_t>));
   if (!kIsOneOf<Sum, float>) return false;
   if (std::is_same_v<A, B> && kIsOneOf<A, half, bfloat16_t, float>) return true;
   return kIsA5 && ((kIsFloat8<A> && kIsFloat8<B>) || (kIsOneOf<A, hifloat8_t> && kIsOneOf<B, hifloat8_t>));
@@ -64,7 +65,8 @@ PTO_INLINE RecordEvent multiply(const char* name, C& c, Start& start, A& a, B& b
                 "matrix product: int8 inputs need an int32 accumulator; half, bfloat16 or float inputs (on A5 also "
                 "8-bit floats) need a float one");
   TSYNC(events...);
-  multiply_tiles(name, {Rows, Phase, a.GetKAligned() || b.GetKAligned()}, c.ref(), start.ref(), a.ref(), b.ref(), {}, {});
+  multiply_tiles(name, {Rows, Phase, a.GetKAligned() || b.GetKAligned()}, c.ref(), start.ref(), a.ref(), b.ref(), {},
+                 {});
   return {};
 }
 

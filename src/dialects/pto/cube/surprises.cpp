@@ -18,10 +18,12 @@ void warn(std::string text, std::string fix) {
 }
 
 // A pitch only matters if the matrix spans more than one fractal along that axis.
-void compare_pitch(const char* name, const char* tile, const engine::Axis& axis, std::int64_t extent, std::int64_t pitch) {
+void compare_pitch(const char* name, const char* tile, const engine::Axis& axis, std::int64_t extent,
+                   std::int64_t pitch) {
   if (axis.tile == 0 || extent <= axis.tile || axis.tile_stride == pitch) return;
-  warn(fmt::format("{}: the {} tile's fractals are {} bytes apart, but the cube spaces them by the valid shape, {} bytes apart",
-                   name, tile, axis.tile_stride, pitch),
+  warn(fmt::format(
+           "{}: the {} tile's fractals are {} bytes apart, but the cube spaces them by the valid shape, {} bytes apart",
+           name, tile, axis.tile_stride, pitch),
        fmt::format("use Tile{}Compact, or a tile no larger than its valid shape needs", tile));
 }
 

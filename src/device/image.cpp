@@ -76,21 +76,18 @@ Image::Image(std::string_view file) : file_(file) {
   has_mutable_data_ = writable_end > read_only_end;
 }
 
-KernelCode Image::kernel(std::uint64_t id, std::size_t copy) {
-  if (copies_.empty()) {
-    descriptor_ = memory_file(file_);
-    copies_.push_back(load(0));
-    for (std::size_t i = 0; copies_[0][i].code != nullptr; ++i) index_of_kernel_[copies_[0][i].id] = i;
-  }
-  const auto found = index_of_kernel_.find(id);
-  if (found == index_of_kernel_.end()) return nullptr;
+KernelCode Image::kernel(const char* table, std::uint64_t id, std::size_t copy) {
   if (!has_mutable_data_) copy = 0;
   if (copy >= copies_.size()) copies_.resize(copy + 1);
   if (copies_[copy] == nullptr) copies_[copy] = load(copy);
-  return copies_[copy][found->second].code;
+  const auto* entry = static_cast<const KernelEntry*>(dlsym(copies_[copy], table));
+  if (entry == nullptr) return nullptr;
+  while (entry->code != nullptr && entry->id != id) ++entry;
+  return entry->code;
 }
 
-const KernelEntry* Image::load(std::size_t copy) {
+void* Image::load(std::size_t copy) {
+  if (descriptor_ < 0) descriptor_ = memory_file(file_);
   // The loader also takes equal inodes for one library. A further copy is a new file that stands in at the image's
   // descriptor while it loads, so an image holds one descriptor and one set of debug information.
   int whole = -1;
@@ -105,9 +102,8 @@ const KernelEntry* Image::load(std::size_t copy) {
     dup3(whole, descriptor_, O_CLOEXEC);
     close(whole);
   }
-  const void* table = library == nullptr ? nullptr : dlsym(library, "tilehost_kernels");
-  if (table == nullptr) fail_loading(dlerror());
-  return static_cast<const KernelEntry*>(table);
+  if (library == nullptr) fail_loading(dlerror());
+  return library;
 }
 
 }  // namespace tilehost::device

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "tilehost/device/kernel.hpp"
@@ -18,18 +17,17 @@ class Image {
   // `file` must last as long as this is used.
   explicit Image(std::string_view file);
 
-  // Null if the image has no such kernel. An image with no mutable data serves every `copy` from one.
-  KernelCode kernel(std::uint64_t id, std::size_t copy);
+  // Null if the table has no such kernel. An image with no mutable data serves every `copy` from one.
+  KernelCode kernel(const char* table, std::uint64_t id, std::size_t copy);
 
  private:
-  const KernelEntry* load(std::size_t copy);
+  void* load(std::size_t copy);
 
   std::string_view file_;
   std::size_t mapped_bytes_ = 0;
   bool has_mutable_data_ = false;
   int descriptor_ = -1;
-  std::vector<const KernelEntry*> copies_;
-  std::unordered_map<std::uint64_t, std::size_t> index_of_kernel_;
+  std::vector<void*> copies_;
 };
 
 bool under_debugger();

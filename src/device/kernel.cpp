@@ -4,7 +4,6 @@
 
 #include <array>
 #include <exception>
-#include <memory>
 #include <mutex>
 #include <string>
 #include <unordered_map>
@@ -33,22 +32,24 @@ struct Kernel {
 
 struct LoadedImages {
   const Chip* chip;
-  std::shared_ptr<Image> cube;
-  std::shared_ptr<Image> vector;
+  const char* table;
+  Image* cube;
+  Image* vector;
   std::unordered_map<std::uint64_t, Kernel> kernels;
 };
 
-std::shared_ptr<Image> image_of(const EmbeddedImages::File& file) {
-  return file.begin == nullptr ? nullptr : std::make_shared<Image>(std::string_view(file.begin, file.end));
+// Like the code itself, these last as long as the process.
+Image* image_of(EmbeddedFile* file) {
+  if (file == nullptr) return nullptr;
+  if (file->loaded == nullptr) file->loaded = new Image({file->begin, file->end});
+  return static_cast<Image*>(file->loaded);
 }
 
 LoadedImages& loaded(EmbeddedImages& images) {
   if (images.loaded == nullptr) {
     const Chip* chip = find_chip(images.chip);
     if (chip == nullptr) fail_constraint(fmt::format("this library has no chip named '{}'", images.chip));
-    const auto vector = image_of(images.vector);
-    const auto cube = images.cube.begin == images.vector.begin ? vector : image_of(images.cube);
-    images.loaded = new LoadedImages{chip, cube, vector, {}};
+    images.loaded = new LoadedImages{chip, images.table, image_of(images.cube), image_of(images.vector), {}};
   }
   return *static_cast<LoadedImages*>(images.loaded);
 }
@@ -77,10 +78,10 @@ class KernelProgram final : public Program {
 
   KernelCode find(CoreKind kind, int number) const {
     const bool cube = kind == CoreKind::kCube;
-    Image* image = (cube ? images_.cube : images_.vector).get();
+    Image* image = cube ? images_.cube : images_.vector;
     // Where one image serves both kinds, the cube cores' copies come after the vector cores'.
     const int first = cube && images_.cube == images_.vector ? images_.chip->vector_cores : 0;
-    const KernelCode code = image == nullptr ? nullptr : image->kernel(id_, first + number);
+    const KernelCode code = image == nullptr ? nullptr : image->kernel(images_.table, id_, first + number);
     if (code == nullptr) {
       fail_constraint(
           fmt::format("kernel '{}' runs on a {}, but was not compiled for one", kernel_.name, name_of(kind)));
@@ -136,8 +137,8 @@ void PendingLaunch::run(const KernelStub& stub, void (*invoke)(const void*, Kern
 bool announce_images(EmbeddedImages& images) {
   if (!under_debugger()) return false;
   const std::lock_guard lock(loading);
-  for (const auto& image : {loaded(images).cube, loaded(images).vector}) {
-    if (image != nullptr) image->kernel(0, 0);
+  for (Image* image : {loaded(images).cube, loaded(images).vector}) {
+    if (image != nullptr) image->kernel(images.table, 0, 0);
   }
   return true;
 }

@@ -12,21 +12,26 @@ namespace tilehost::device {
 
 using KernelCode = void (*)();
 
-// A source file's device code. The driver writes these fields in assembly (driver/assembly.cpp).
+// The driver writes these three in assembly (driver/assembly.cpp).
+
+// A shared object of device code.
+struct EmbeddedFile {
+  const char* begin;
+  const char* end;
+  void* loaded;  // The loader's.
+};
+
+// Where a source file's kernels are.
 struct EmbeddedImages {
-  struct File {
-    const char* begin;  // Null if the source was not compiled for this kind of core.
-    const char* end;
-  };
   const char* chip;
-  File cube;
-  File vector;
+  const char* table;   // The symbol of an array of KernelEntry in each image, which ends with null code.
+  EmbeddedFile* cube;  // Null if none of the kernels runs on this kind of core.
+  EmbeddedFile* vector;
   std::int32_t cube_cores;  // Per block, for kernels that do not say.
   std::int32_t vector_cores;
   void* loaded;  // The loader's.
 };
 
-// An image's one exported symbol is an array of these, ending with null code.
 struct KernelEntry {
   std::uint64_t id;
   KernelCode code;

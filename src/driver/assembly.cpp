@@ -24,20 +24,24 @@ std::uint64_t parse_id(std::string_view halves) {
   return std::uint64_t{high} << kIdHalfBits | low;
 }
 
-std::string quoted(const Path& path) {
-  std::string text = "\"";
-  for (const unsigned char c : path.native()) {
-    text += c == '"' || c == '\\' || c < ' ' ? fmt::format("\\{:03o}", c) : std::string(1, static_cast<char>(c));
-  }
-  return text + '"';
+bool is_static_constructor(std::string_view function) {
+  return function.starts_with("_GLOBAL__sub_I") || function.starts_with("_Z41__static_initialization");
+}
+
+void collect_names(std::string_view line, std::set<std::string_view>& names) {
+  const Tokens tokens(line);
+  for (std::size_t at = 1; at < tokens.size(); ++at) names.insert(tokens[at].text);
 }
 
 }  // namespace
 
-std::string image_assembly(std::string_view compiled) {
-  std::string out;
+DeviceAssembly device_assembly(std::string_view compiled, std::string_view table) {
+  DeviceAssembly result;
+  std::string& out = result.text;
   out.reserve(compiled.size());
   std::map<std::uint64_t, std::string_view> kernels;
+  std::set<std::string_view> zeroed;
+  std::set<std::string_view> mentioned;
   std::string_view function;
   while (!compiled.empty()) {
     const std::string_view line = compiled.substr(0, std::min(compiled.find('\n'), compiled.size() - 1) + 1);
@@ -51,8 +55,10 @@ std::string image_assembly(std::string_view compiled) {
     }
     if (consume(rest, ".type\t") && rest.ends_with("function\n")) {
       function = rest.substr(0, rest.find(','));
+    } else if (consume(rest, ".size\t")) {
+      function = {};
     } else if (consume(rest, ".section\t")) {
-      // Constructors belong to host code. Nothing refers to them in their new section, so the linker drops them.
+      // Nothing refers to constructors in their new section, so the linker drops them.
       if (rest.starts_with(".init_array") || rest.starts_with(".fini_array")) {
         out += "\t.section\t.data.host_constructors,\"aw\"\n";
         continue;
@@ -62,40 +68,63 @@ std::string image_assembly(std::string_view compiled) {
         out += fmt::format("\t.section\t.data.rel.ro.DW.ref.{}", rest);
         continue;
       }
+      if (consume(rest, ".bss.")) zeroed.insert(rest.substr(0, rest.find(',')));
+    } else if (is_static_constructor(function) && !rest.starts_with('.')) {
+      collect_names(rest, mentioned);
     }
     out += line;
   }
-  out += R"(
-  .section .data.rel.ro.tilehost_kernels,"aw"
+  for (const std::string_view name : zeroed) {
+    if (mentioned.contains(name)) result.constructed.emplace(name);
+  }
+
+  out += fmt::format(R"(
+  .section .data.rel.ro.{0},"aw"
   .balign 8
-  .globl __dso_handle, tilehost_kernels
+  .weak __dso_handle, {0}
   .hidden __dso_handle
 __dso_handle:
-tilehost_kernels:
-)";
+{0}:
+)", table);
   for (const auto& [id, symbol] : kernels) out += fmt::format("  .quad {}, {}\n", id, symbol);
-  return out + "  .quad 0, 0\n";
+  out += "  .quad 0, 0\n";
+  return result;
 }
 
-std::string embedding_assembly(const Images& images) {
-  std::string out = "\n  .section .rodata.tilehost_images,\"a\"\n";
-  out += fmt::format(".Ltilehost_chip:\n  .asciz \"{}\"\n", images.chip);
-  const auto embed = [&](const Path& file, std::string_view label) {
-    if (file.empty()) return std::string("0, 0");
-    out += fmt::format(".Ltilehost_{0}:\n  .incbin {1}\n.Ltilehost_{0}_end:\n", label, quoted(file));
-    return fmt::format(".Ltilehost_{0}, .Ltilehost_{0}_end", label);
-  };
-  const std::string vector = embed(images.vector, "vector");
-  const std::string cube = images.cube == images.vector ? vector : embed(images.cube, "cube");
-  return out + fmt::format(R"(
+std::string included_bytes(const Path& file) {
+  std::string text = "  .incbin \"";
+  for (const unsigned char c : file.native()) {
+    text += c == '"' || c == '\\' || c < ' ' ? fmt::format("\\{:03o}", c) : std::string(1, static_cast<char>(c));
+  }
+  return text + "\"\n";
+}
+
+std::string embedded_file(std::string_view label, const Path& image) {
+  return fmt::format(R"(
+  .section .rodata.tilehost_images,"a"
+.L{0}_begin:
+{1}.L{0}_end:
+  .section .data.tilehost_images,"aw"
+  .balign 8
+{0}:
+  .quad .L{0}_begin, .L{0}_end, 0
+)", label, included_bytes(image));
+}
+
+std::string embedded_images(std::string_view chip, std::string_view table, std::string_view cube, std::string_view vector, Cores cores) {
+  return fmt::format(R"(
+  .section .rodata.tilehost_images,"a"
+.Ltilehost_chip:
+  .asciz "{}"
+.Ltilehost_table:
+  .asciz "{}"
   .section .data.tilehost_images,"aw"
   .balign 8
 {}:
-  .quad .Ltilehost_chip, {}, {}
+  .quad .Ltilehost_chip, .Ltilehost_table, {}, {}
   .long {}, {}
   .quad 0
-)",
-                           kImagesLabel, cube, vector, images.cores.cube, images.cores.vector);
+)", chip, table, kImagesLabel, cube, vector, cores.cube, cores.vector);
 }
 
 }  // namespace tilehost::driver

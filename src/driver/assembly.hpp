@@ -1,6 +1,7 @@
 // Changes to the compiler's assembly output: the table of kernels in an image, and the images in a host object.
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -9,17 +10,22 @@
 
 namespace tilehost::driver {
 
-// Device code that exports its kernels as `tilehost_kernels` (device::KernelEntry) and runs no static constructor.
-std::string image_assembly(std::string_view compiled);
-
-struct Images {
-  std::string chip;
-  Path cube;  // Empty for none. Both may be the same file.
-  Path vector;
-  Cores cores;
+struct DeviceAssembly {
+  std::string text;
+  // Variables that start as zero and that a static constructor mentions: such a constructor runs only on the host.
+  std::set<std::string> constructed;
 };
 
-// Defines a device::EmbeddedImages; to be appended to the host's assembly.
-std::string embedding_assembly(const Images& images);
+// Exports the marked kernels as `table`, an array of device::KernelEntry, and disarms static constructors.
+DeviceAssembly device_assembly(std::string_view compiled, std::string_view table);
+
+// Appends a file's bytes to the current section.
+std::string included_bytes(const Path& file);
+
+// Defines `label` as a device::EmbeddedFile.
+std::string embedded_file(std::string_view label, const Path& image);
+
+// Defines a host object's device::EmbeddedImages. `cube` and `vector` are labels of files, or "0".
+std::string embedded_images(std::string_view chip, std::string_view table, std::string_view cube, std::string_view vector, Cores cores);
 
 }  // namespace tilehost::driver

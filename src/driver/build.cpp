@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "tilehost/driver/error.hpp"
+#include "tilehost/driver/image_link.hpp"
 #include "tilehost/driver/includes.hpp"
 #include "tilehost/driver/kernel_file.hpp"
 #include "tilehost/driver/progress.hpp"
@@ -144,10 +145,10 @@ class Build {
 
     const Installation& ours = toolchain_.installation;
     if (tracking_ == Tracking::kFilesRead) command.push_back("-Wl,--dependency-file=" + (scratch_ / "link.d").string());
-    return run_tool(join(
-        {command,
+    command = join({command,
          {"-L" + (ours.ascend_home() / "lib64").string(), "-L" + ours.lib().string(), "-Wl,--push-state,--as-needed",
-          "-ltilehost", "-Wl,--pop-state", "-Xlinker", "-rpath", "-Xlinker", ours.lib(), "-pthread"}}));
+          "-ltilehost", "-Wl,--pop-state", "-Xlinker", "-rpath", "-Xlinker", ours.lib(), "-pthread"}});
+    return link_program(toolchain_, command, invocation_.output.empty() ? "a.out" : invocation_.output, scratch_);
   }
 
   Words tracked_files() const {

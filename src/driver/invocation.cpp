@@ -75,6 +75,11 @@ class Parser {
  public:
   Invocation parse(std::span<const std::string> words) {
     while (!words.empty()) words = words.subspan(take(words));
+    const auto& inputs = invocation_.inputs;
+    // Builds also pass -dc when they link.
+    if (object_implied_ && std::any_of(inputs.begin(), inputs.end(), [](auto& in) { return in.kind == Input::Kind::kSource; })) {
+      invocation_.stage = std::max(invocation_.stage, Stage::kObject);
+    }
     return std::move(invocation_);
   }
 
@@ -135,7 +140,10 @@ class Parser {
                         : flag == "-c"                   ? Stage::kObject
                                                          : Stage::kLink;
     invocation_.stage = std::max(invocation_.stage, stage);
-    if (word.starts_with("-Wl,")) {
+    if (flag.is_any({"-dc", "--rdc"})) {
+      invocation_.target.relocatable = true;
+      object_implied_ |= flag == "-dc";
+    } else if (word.starts_with("-Wl,")) {
       invocation_.inputs.push_back({Input::Kind::kLinkerFlag, word});
     } else if (flag.is_any({"-M", "-MM", "-MD", "-MMD", "-MP", "-MG"})) {
       invocation_.dependency_flags.push_back(word);
@@ -146,6 +154,7 @@ class Parser {
 
   Invocation invocation_;
   std::string language_;
+  bool object_implied_ = false;
 };
 
 }  // namespace

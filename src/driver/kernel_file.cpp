@@ -5,7 +5,8 @@
 #include <algorithm>
 
 #include "tilehost/driver/assembly.hpp"
-#include "tilehost/driver/error.hpp"
+#include "tilehost/driver/fingerprint.hpp"
+#include "tilehost/driver/image_link.hpp"
 #include "tilehost/driver/includes.hpp"
 
 namespace tilehost::driver {
@@ -26,7 +27,7 @@ Words debug_flags(const Words& flags) {
   return level == flags.rend() || *level == "-g0" ? Words{"-g1"} : Words{};
 }
 
-Words device_flags(const Words& user_flags) {
+Words device_flags(const Words& user_flags, bool relocatable) {
   const bool chosen = has_flag(user_flags, "-O") || debug_flags(user_flags).empty();
   return join({chosen ? Words{} : Words{"-O2"},
                // Scalar loads and stores call hooks in libtilehost, so one binary runs checked or not.
@@ -37,7 +38,7 @@ Words device_flags(const Words& user_flags) {
                 "-fno-ipa-icf"},
                {"-ffp-contract=off", "-fno-strict-aliasing", "-fno-delete-null-pointer-checks"},
                // Only kernels are roots, so host code is dropped before it is optimised.
-               {"-fwhole-program", "-ffunction-sections", "-fdata-sections"},
+               {relocatable ? "-fno-whole-program" : "-fwhole-program", "-ffunction-sections", "-fdata-sections"},
                {"-fPIC", "-fno-plt", "-fvisibility=hidden", "-fno-gnu-unique", "-fno-threadsafe-statics",
                 "-fno-profile-arcs", "-fno-test-coverage"}});
 }
@@ -69,14 +70,15 @@ class Compilation {
     prepare();
     std::vector<std::function<void()>> jobs;
     // A device pass sees all of the source, so its errors come first and the host pass need not warn again.
-    if (has_kernels_) {
-      for (Pass& pass : passes_) jobs.emplace_back([&] { build_image(pass); });
+    const bool device_code = !kernels_.empty() || file_.target.relocatable;
+    if (device_code) {
+      for (Pass& pass : passes_) jobs.emplace_back([&] { build_device_code(pass); });
     }
     std::string host_warnings;
-    jobs.emplace_back([&] { host_warnings = compile("host", host_text_, has_kernels_ ? Words{"-w"} : Words{}); });
+    jobs.emplace_back([&] { host_warnings = compile("host", host_text_, device_code ? Words{"-w"} : Words{}); });
     run_together(jobs);
-    if (has_kernels_) append_file(path("host", ".s"), embedding_assembly(images()));
-    run_tool(join({{file_.toolchain.compiler, "-c"}, assembler_flags(), {path("host", ".s"), "-o", object}}));
+    if (device_code) append_file(path("host", ".s"), embedding());
+    assemble("host", object);
     return warnings() + host_warnings;
   }
 
@@ -130,7 +132,8 @@ class Compilation {
       pass.device_text = device_text(tokens, edits, kernels);
       if (&pass != passes_.data()) continue;
       host_text_ = host_text(tokens, edits, kernels);
-      has_kernels_ = !kernels.empty();
+      kernels_ = kernels;
+      table_ = std::string(kTablePrefix) + digest(host_text_);
     }
   }
 
@@ -144,34 +147,46 @@ class Compilation {
                           {path(name, ".ii"), "-o", path(name, ".s")}}));
   }
 
-  Words assembler_flags() const {
+  void assemble(const std::string& name, const Path& object) const {
     Words flags = file_.flags;
     std::erase_if(flags, [](const std::string& flag) { return !flag.starts_with("-Wa,"); });
-    return flags;
+    run_tool(join({{file_.toolchain.compiler, "-c"}, flags, {path(name, ".s"), "-o", object}}));
   }
 
-  void build_image(Pass& pass) const {
-    pass.warnings += compile(pass.name, pass.device_text, device_flags(file_.flags));
-    write_file(path(pass.name, ".s"), image_assembly(read_file(path(pass.name, ".s"))));
-    try {
-      run_tool({file_.toolchain.compiler, "-shared", "-nostartfiles", path(pass.name, ".s"), "-o",
-                path(pass.name, ".so"), "-Wl,--gc-sections,-Bsymbolic,--as-needed,-z,defs,-z,now,-z,relro",
-                file_.toolchain.installation.library()});
-    } catch (const ToolError& error) {
-      if (std::string_view(error.what()).find("undefined reference") == std::string_view::npos) throw;
-      throw ToolError(kCompileFailed, fmt::format("{}{}: error: a kernel can only use functions and variables that its "
-                                                  "own file or a header defines\n",
-                                                  error.what(), file_.source.string()));
+  void build_device_code(Pass& pass) const {
+    pass.warnings += compile(pass.name, pass.device_text, device_flags(file_.flags, file_.target.relocatable));
+    const DeviceAssembly assembly = device_assembly(read_file(path(pass.name, ".s")), table_);
+    write_file(path(pass.name, ".s"), assembly.text);
+    assemble(pass.name, path(pass.name, ".o"));
+    if (file_.target.relocatable) return;
+    for (const std::string& variable : link_image(file_.toolchain, {path(pass.name, ".o")}, path(pass.name, ".so"), assembly.constructed)) {
+      pass.warnings += fmt::format("{}: warning: a kernel uses '{}', whose initializer is not constant and does not run on the device\n",
+                                   file_.source.string(), variable);
     }
   }
 
-  Images images() const {
+  std::string embedding() const {
     // A source that reads the same to both kinds of core runs on a core that has the units of both.
     const Cores cores = file_.target.cores.value_or(passes_.size() == 2 ? kMixedCores : Cores{});
-    return {.chip = arch(),
-            .cube = cores == kVectorCores ? Path() : path(passes_.back().name, ".so"),
-            .vector = cores == kCubeCores ? Path() : path(passes_.front().name, ".so"),
-            .cores = cores};
+    std::string text;
+    const auto embed = [&](const char* kind, const Pass& pass, bool compiled_for, bool used) -> std::string {
+      if (!compiled_for) return "0";
+      if (file_.target.relocatable) {
+        const std::string image = linked_image_label(arch(), kind);
+        text += deferred_object(image, path(pass.name, ".o"), used);
+        return used ? image : "0";
+      }
+      std::string label = "tilehost_image_" + pass.name;
+      if (text.find(label + ':') == std::string::npos) text += embedded_file(label, path(pass.name, ".so"));
+      return label;
+    };
+    const auto any_kernel = [&](const auto& runs_here) {
+      return std::any_of(kernels_.begin(), kernels_.end(),
+                         [&](const KernelDefinition& kernel) { return runs_here(kernel.cores == Cores{} ? cores : kernel.cores); });
+    };
+    const std::string cube = embed("cube", passes_.back(), cores != kVectorCores, any_kernel([](Cores used) { return used.cube > 0; }));
+    const std::string vector = embed("vector", passes_.front(), cores != kCubeCores, any_kernel([](Cores used) { return used != kCubeCores; }));
+    return text + embedded_images(arch(), table_, cube, vector, cores);
   }
 
   std::string warnings() const {
@@ -183,7 +198,8 @@ class Compilation {
   Path scratch_;
   std::vector<Pass> passes_;  // The host pass shares the first one's text.
   std::string host_text_;
-  bool has_kernels_ = false;
+  std::vector<KernelDefinition> kernels_;
+  std::string table_;
 };
 
 }  // namespace

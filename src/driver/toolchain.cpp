@@ -19,7 +19,7 @@ bool is_this_program(const Path& path) {
 }
 
 // A build may put tilehost-c++ on the PATH under the compiler's name; that is not the one to run.
-bool is_compiler(const Path& path) {
+bool is_tool(const Path& path) {
   std::error_code ignored;
   return access(path.c_str(), X_OK) == 0 && std::filesystem::is_regular_file(path, ignored) && !is_this_program(path);
 }
@@ -30,18 +30,22 @@ Installation Installation::of_this_program() {
   return {std::filesystem::read_symlink(kThisProgram).parent_path().parent_path()};
 }
 
+Words Toolchain::quick_linker_flags() const {
+  return is_tool(compiler.parent_path() / "ld.gold") ? Words{"-fuse-ld=gold"} : Words{};
+}
+
 Path find_compiler(const Path& chosen) {
   const char* variable = std::getenv("TILEHOST_CXX");
   const Path name = !chosen.empty() && !is_this_program(chosen) ? chosen
                     : variable != nullptr && *variable != 0     ? variable
                                                                 : "g++";
   if (name.has_parent_path()) {
-    if (is_compiler(name)) return name;
+    if (is_tool(name)) return name;
   } else {
     const char* path = std::getenv("PATH");
     std::istringstream folders(path != nullptr ? path : "/usr/bin:/bin");
     for (std::string folder; std::getline(folders, folder, ':');) {
-      if (is_compiler(folder / name)) return folder / name;
+      if (is_tool(folder / name)) return folder / name;
     }
   }
   throw Error(kCompileFailed, fmt::format("cannot find the compiler '{}': install g++ 12 or later, or set TILEHOST_CXX",

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tilehost/driver/files.hpp"
+#include "tilehost/driver/process.hpp"
 
 namespace tilehost::driver {
 
@@ -22,6 +23,9 @@ struct Installation {
 Path find_compiler(const Path& chosen = {});
 
 struct Toolchain {
+  // For links that are wholly ours to choose: gold, where it is installed, takes half the time of the default linker.
+  Words quick_linker_flags() const;
+
   Installation installation = Installation::of_this_program();
   Path compiler = find_compiler();
 };

@@ -58,7 +58,7 @@ std::size_t take_flag(std::span<const std::string> words, Target& target) {
                    "--cce-enable-print", "--cce-pto-enable"})) {
     return 1;
   }
-  if (word.starts_with("--cce-") || word.starts_with("--npu-") || word == "-dc") {
+  if (word.starts_with("--cce-") || word.starts_with("--npu-")) {
     throw Error(kWrongUsage, fmt::format("option '{}' is not implemented", word));
   }
   return 0;

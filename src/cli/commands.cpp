@@ -59,9 +59,7 @@ void show_info() {
   reinterpret_cast<void (*)(const char* const*)>(print_machine)(driver::argv_of(chips).data());
 
   const driver::Path compiler = driver::find_compiler();
-  fmt::print("compiler:  {}, version ", compiler.string());
-  std::fflush(stdout);
-  driver::run_tool({compiler, "-dumpfullversion"});
+  fmt::print("compiler:  {}, version {}", compiler.string(), driver::ask_tool({compiler, "-dumpfullversion"}));
 }
 
 void list_cache() {

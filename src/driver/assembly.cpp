@@ -85,7 +85,8 @@ DeviceAssembly device_assembly(std::string_view compiled, std::string_view table
   .hidden __dso_handle
 __dso_handle:
 {0}:
-)", table);
+)",
+                     table);
   for (const auto& [id, symbol] : kernels) out += fmt::format("  .quad {}, {}\n", id, symbol);
   out += "  .quad 0, 0\n";
   return result;
@@ -108,10 +109,12 @@ std::string embedded_file(std::string_view label, const Path& image) {
   .balign 8
 {0}:
   .quad .L{0}_begin, .L{0}_end, 0
-)", label, included_bytes(image));
+)",
+                     label, included_bytes(image));
 }
 
-std::string embedded_images(std::string_view chip, std::string_view table, std::string_view cube, std::string_view vector, Cores cores) {
+std::string embedded_images(std::string_view chip, std::string_view table, std::string_view cube,
+                            std::string_view vector, Cores cores) {
   return fmt::format(R"(
   .section .rodata.tilehost_images,"a"
 .Ltilehost_chip:
@@ -124,7 +127,8 @@ std::string embedded_images(std::string_view chip, std::string_view table, std::
   .quad .Ltilehost_chip, .Ltilehost_table, {}, {}
   .long {}, {}
   .quad 0
-)", chip, table, kImagesLabel, cube, vector, cores.cube, cores.vector);
+)",
+                     chip, table, kImagesLabel, cube, vector, cores.cube, cores.vector);
 }
 
 }  // namespace tilehost::driver

@@ -26,6 +26,7 @@ std::string included_bytes(const Path& file);
 std::string embedded_file(std::string_view label, const Path& image);
 
 // Defines a host object's device::EmbeddedImages. `cube` and `vector` are labels of files, or "0".
-std::string embedded_images(std::string_view chip, std::string_view table, std::string_view cube, std::string_view vector, Cores cores);
+std::string embedded_images(std::string_view chip, std::string_view table, std::string_view cube,
+                            std::string_view vector, Cores cores);
 
 }  // namespace tilehost::driver

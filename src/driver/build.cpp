@@ -145,7 +145,8 @@ class Build {
 
     const Installation& ours = toolchain_.installation;
     if (tracking_ == Tracking::kFilesRead) command.push_back("-Wl,--dependency-file=" + (scratch_ / "link.d").string());
-    command = join({command,
+    command = join(
+        {command,
          {"-L" + (ours.ascend_home() / "lib64").string(), "-L" + ours.lib().string(), "-Wl,--push-state,--as-needed",
           "-ltilehost", "-Wl,--pop-state", "-Xlinker", "-rpath", "-Xlinker", ours.lib(), "-pthread"}});
     return link_program(toolchain_, command, invocation_.output.empty() ? "a.out" : invocation_.output, scratch_);

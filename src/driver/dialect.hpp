@@ -22,7 +22,7 @@ namespace tilehost::driver {
 struct Target {
   std::string arch = {};            // Empty for the dialect's default.
   std::optional<Cores> cores = {};  // Nothing to infer it from the source.
-  bool relocatable = false;  // Device code may use other files', so images are made when the program is linked.
+  bool relocatable = false;         // Device code may use other files', so images are made when the program is linked.
 };
 
 struct Dialect {

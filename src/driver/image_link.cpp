@@ -47,8 +47,8 @@ Words extract_objects(const std::string& linked, const std::string& label, const
   return objects;
 }
 
-std::string link_with_images(const Toolchain& toolchain, const Words& command, const Path& output, const Scratch& scratch,
-                             const std::set<std::string>& labels) {
+std::string link_with_images(const Toolchain& toolchain, const Words& command, const Path& output,
+                             const Scratch& scratch, const std::set<std::string>& labels) {
   const Path source = scratch / "images.s";
   const Path object = scratch / "images.o";
   const auto link = [&](const auto& image_for) {
@@ -74,12 +74,16 @@ std::string link_with_images(const Toolchain& toolchain, const Words& command, c
 
 }  // namespace
 
-Words link_image(const Toolchain& toolchain, const Words& objects, const Path& image, const std::set<std::string>& watched) {
+Words link_image(const Toolchain& toolchain, const Words& objects, const Path& image,
+                 const std::set<std::string>& watched) {
   const std::string exports = image.string() + ".exports";
   write_file(exports, fmt::format("{{ global: {}*; local: *; }};\n", kTablePrefix));
-  const Words command = join({{toolchain.compiler, "-shared", "-nostartfiles", "-o", image, "-Xlinker", "--version-script=" + exports,
-                               "-Wl,--gc-sections,--print-gc-sections,--as-needed,-z,defs,-z,now,-z,relro"},
-                              toolchain.quick_linker_flags(), objects, {toolchain.installation.library()}});
+  const Words command =
+      join({{toolchain.compiler, "-shared", "-nostartfiles", "-o", image, "-Xlinker", "--version-script=" + exports,
+             "-Wl,--gc-sections,--print-gc-sections,--as-needed,-z,defs,-z,now,-z,relro"},
+            toolchain.quick_linker_flags(),
+            objects,
+            {toolchain.installation.library()}});
   try {
     const std::string dropped = run_tool(command);
     Words reached;
@@ -105,9 +109,16 @@ std::string linked_image_label(std::string_view chip, std::string_view kind) {
 }
 
 std::string deferred_object(std::string_view label, const Path& object, bool referenced) {
-  return fmt::format("\n  .section .tilehost_device_objects,\"R\",%progbits\n  .asciz \"{}{}\"\n", record_header(label),
-                     std::filesystem::file_size(object)) +
-         included_bytes(object) + (referenced ? fmt::format("  .hidden {}\n", label) : "");
+  std::string text = fmt::format("\n  .section .tilehost_device_objects,\"R\",%progbits\n  .asciz \"{}{}\"\n",
+                                 record_header(label), std::filesystem::file_size(object));
+  text += included_bytes(object);
+  if (referenced) text += fmt::format("  .hidden {}\n", label);
+  // The host object asks for what the device object lacks, or the linker would leave it in its archive.
+  std::istringstream symbols(ask_tool({"nm", "-P", "--undefined-only", object}));
+  for (std::string name, rest; symbols >> name && std::getline(symbols, rest);) {
+    if (rest.starts_with(" U")) text += fmt::format("  .globl {}\n", name);
+  }
+  return text;
 }
 
 std::string link_program(const Toolchain& toolchain, const Words& command, const Path& output, const Scratch& scratch) {

@@ -15,7 +15,8 @@ namespace tilehost::driver {
 inline constexpr std::string_view kTablePrefix = "tilehost_kernels_";
 
 // Returns the source names of those `watched` variables that a kernel can reach.
-Words link_image(const Toolchain& toolchain, const Words& objects, const Path& image, const std::set<std::string>& watched = {});
+Words link_image(const Toolchain& toolchain, const Words& objects, const Path& image,
+                 const std::set<std::string>& watched = {});
 
 // The device::EmbeddedFile that `link_program` defines for all relocatable code of one chip and kind of core.
 std::string linked_image_label(std::string_view chip, std::string_view kind);

@@ -77,7 +77,8 @@ class Parser {
     while (!words.empty()) words = words.subspan(take(words));
     const auto& inputs = invocation_.inputs;
     // Builds also pass -dc when they link.
-    if (object_implied_ && std::any_of(inputs.begin(), inputs.end(), [](auto& in) { return in.kind == Input::Kind::kSource; })) {
+    if (object_implied_ &&
+        std::any_of(inputs.begin(), inputs.end(), [](auto& in) { return in.kind == Input::Kind::kSource; })) {
       invocation_.stage = std::max(invocation_.stage, Stage::kObject);
     }
     return std::move(invocation_);

@@ -159,9 +159,11 @@ class Compilation {
     write_file(path(pass.name, ".s"), assembly.text);
     assemble(pass.name, path(pass.name, ".o"));
     if (file_.target.relocatable) return;
-    for (const std::string& variable : link_image(file_.toolchain, {path(pass.name, ".o")}, path(pass.name, ".so"), assembly.constructed)) {
-      pass.warnings += fmt::format("{}: warning: a kernel uses '{}', whose initializer is not constant and does not run on the device\n",
-                                   file_.source.string(), variable);
+    for (const std::string& variable :
+         link_image(file_.toolchain, {path(pass.name, ".o")}, path(pass.name, ".so"), assembly.constructed)) {
+      pass.warnings += fmt::format(
+          "{}: warning: a kernel uses '{}', whose initializer is not constant and does not run on the device\n",
+          file_.source.string(), variable);
     }
   }
 
@@ -181,11 +183,14 @@ class Compilation {
       return label;
     };
     const auto any_kernel = [&](const auto& runs_here) {
-      return std::any_of(kernels_.begin(), kernels_.end(),
-                         [&](const KernelDefinition& kernel) { return runs_here(kernel.cores == Cores{} ? cores : kernel.cores); });
+      return std::any_of(kernels_.begin(), kernels_.end(), [&](const KernelDefinition& kernel) {
+        return runs_here(kernel.cores == Cores{} ? cores : kernel.cores);
+      });
     };
-    const std::string cube = embed("cube", passes_.back(), cores != kVectorCores, any_kernel([](Cores used) { return used.cube > 0; }));
-    const std::string vector = embed("vector", passes_.front(), cores != kCubeCores, any_kernel([](Cores used) { return used != kCubeCores; }));
+    const std::string cube =
+        embed("cube", passes_.back(), cores != kVectorCores, any_kernel([](Cores used) { return used.cube > 0; }));
+    const std::string vector = embed("vector", passes_.front(), cores != kCubeCores,
+                                     any_kernel([](Cores used) { return used != kCubeCores; }));
     return text + embedded_images(arch(), table_, cube, vector, cores);
   }
 

@@ -54,15 +54,38 @@ class Turn {
   static inline unsigned taken_ = 0;
 };
 
-pid_t spawn(const Words& command, const Descriptor& errors) {
+pid_t spawn(const Words& command, const Descriptor& errors, bool with_output) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, errors.number(), STDERR_FILENO);
+  if (with_output) posix_spawn_file_actions_adddup2(&actions, errors.number(), STDOUT_FILENO);
   pid_t child = 0;
   const int error = posix_spawnp(&child, command[0].c_str(), &actions, nullptr, argv_of(command).data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) throw Error(kCompileFailed, fmt::format("cannot run '{}': {}", command[0], std::strerror(error)));
   return child;
+}
+
+std::string run(const Words& command, bool with_output) {
+  const Turn turn;
+  stop_if_signalled();
+  if (std::getenv("TILEHOST_VERBOSE") != nullptr) fmt::print(stderr, "{}\n", fmt::join(command, " "));
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw Error(kCompileFailed, std::strerror(errno));
+  const Descriptor errors(ends[0]);
+  const pid_t child = spawn(command, Descriptor(ends[1]), with_output);
+  std::string output = read_to_end(errors).value_or("");
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  stop_if_signalled();
+  if (WIFSIGNALED(status)) {
+    throw Error(kCompileFailed, fmt::format("'{}' was stopped: {}", command[0], strsignal(WTERMSIG(status))));
+  }
+  if (WEXITSTATUS(status) == 0) return output;
+  if (output.empty()) throw Error(kCompileFailed, fmt::format("'{}' failed and printed nothing", command[0]));
+  const bool wrong_usage = output.find("error: unrecognized command-line option") != std::string::npos;
+  throw ToolError(wrong_usage ? kWrongUsage : kCompileFailed, output);
 }
 
 }  // namespace
@@ -79,27 +102,9 @@ std::vector<char*> argv_of(const Words& words) {
   return argv;
 }
 
-std::string run_tool(const Words& command) {
-  const Turn turn;
-  stop_if_signalled();
-  if (std::getenv("TILEHOST_VERBOSE") != nullptr) fmt::print(stderr, "{}\n", fmt::join(command, " "));
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw Error(kCompileFailed, std::strerror(errno));
-  const Descriptor errors(ends[0]);
-  const pid_t child = spawn(command, Descriptor(ends[1]));
-  std::string output = read_to_end(errors).value_or("");
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-  }
-  stop_if_signalled();
-  if (WIFSIGNALED(status)) {
-    throw Error(kCompileFailed, fmt::format("'{}' was stopped: {}", command[0], strsignal(WTERMSIG(status))));
-  }
-  if (WEXITSTATUS(status) == 0) return output;
-  if (output.empty()) throw Error(kCompileFailed, fmt::format("'{}' failed and printed nothing", command[0]));
-  const bool wrong_usage = output.find("error: unrecognized command-line option") != std::string::npos;
-  throw ToolError(wrong_usage ? kWrongUsage : kCompileFailed, output);
-}
+std::string run_tool(const Words& command) { return run(command, false); }
+
+std::string ask_tool(const Words& command) { return run(command, true); }
 
 void run_together(const std::vector<std::function<void()>>& jobs) {
   std::vector<std::exception_ptr> failures(jobs.size());

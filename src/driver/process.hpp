@@ -19,6 +19,8 @@ std::vector<char*> argv_of(const Words& words);
 // Returns what the tool printed on standard error, or throws that as a ToolError. Any thread may call this; it
 // limits how many tools run at once.
 std::string run_tool(const Words& command);
+// The same, with standard output in the result too.
+std::string ask_tool(const Words& command);
 
 // Runs the jobs at the same time, waits for them all, and throws what the earliest failing one threw.
 void run_together(const std::vector<std::function<void()>>& jobs);

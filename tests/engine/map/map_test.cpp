@@ -1,0 +1,145 @@
+#include "tilehost/engine/map.hpp"
+
+#include <stdexcept>
+
+#include "engine/map/array.hpp"
+
+namespace tilehost::definition {
+namespace {
+
+void run(MapOp op, const engine::View& out, const engine::View& a, const engine::View& b, const engine::View& c) {
+  if (input_count(op) == 1) return engine::map(op, out, a);
+  input_count(op) == 2 ? engine::map(op, out, a, b) : engine::map(op, out, a, b, c);
+}
+
+// The first target answers to the definition, and the others to the first.
+void check_values(MapOp op, DType type, const std::vector<Bits>& a, const std::vector<Bits>& b, const std::vector<Bits>& c) {
+  SCOPED_TRACE(::testing::Message() << "operation " << static_cast<int>(op) << " on " << numeric::name_of(type));
+  const auto count = static_cast<std::int64_t>(a.size());
+  Array in[] = {{type, 1, count}, {type, 1, count}, {type, 1, count}};
+  in[0].fill(a);
+  in[1].fill(b);
+  in[2].fill(c);
+  std::vector<std::byte> first;
+  test::for_each_simd_target([&] {
+    const Array out(type, 1, count);
+    run(op, out.view, in[0].view, in[1].view, in[2].view);
+    if (!first.empty()) {
+      ASSERT_TRUE(out.bytes() == first);
+      return;
+    }
+    first = out.bytes();
+    for (std::int64_t at = 0; at < count; ++at) {
+      ASSERT_TRUE(accepts(out.at(0, at), op, type, a[at], b[at], c[at]))
+          << std::hex << a[at] << ", " << b[at] << ", " << c[at] << " gave " << out.at(0, at) << ", not "
+          << apply(op, type, a[at], b[at], c[at]);
+    }
+  });
+}
+
+TEST(Map, EveryOperationOnEdgeAndRandomValues) {
+  for (const DType type : kTypes) {
+    std::vector<Bits> a = sample(type, 1501, 1);
+    std::vector<Bits> b = sample(type, 1501, 2);
+    for (const Bits left : edge_values(type)) {
+      for (const Bits right : edge_values(type)) {
+        a.push_back(left);
+        b.push_back(right);
+      }
+    }
+    const std::vector<Bits> c = sample(type, a.size(), 3);
+    int defined = 0;
+    for (int op = 0; op < engine::kMapOpCount; ++op) {
+      if (!engine::can_map(static_cast<MapOp>(op), type)) continue;
+      check_values(static_cast<MapOp>(op), type, a, b, c);
+      ++defined;
+    }
+    EXPECT_GE(defined, 19);
+  }
+}
+
+TEST(Map, FunctionsStayWithinTheirBoundsOverEveryExponent) {
+  for (const DType type : {DType::kF32, DType::kF16, DType::kBF16}) {
+    std::vector<Bits> values(1 << 16);
+    for (Bits at = 0; at < values.size(); ++at) values[at] = type == DType::kF32 ? at << 16 | at * 40503 % 65536 : at;
+    for (const MapOp op : {MapOp::kExp, MapOp::kLog, MapOp::kTanh, MapOp::kRsqrt, MapOp::kSqrt, MapOp::kReciprocal}) {
+      check_values(op, type, values, values, values);
+    }
+  }
+}
+
+TEST(Map, PowIsAccurateWhereTheResultIsNearTheEndsOfItsRange) {
+  std::mt19937 random(1);
+  std::vector<Bits> base(20000);
+  std::vector<Bits> exponent(base.size());
+  for (std::size_t at = 0; at < base.size(); ++at) {
+    base[at] = at % 2 == 0 ? 1 + random() % 0x7f000000 : 0x3f000000 + random() % 0x1000000;
+    const double twos = static_cast<double>(random() % 2770) / 10 - 149.5;
+    exponent[at] = rounded(DType::kF32, twos / std::log2(real(DType::kF32, base[at])));
+  }
+  check_values(MapOp::kPow, DType::kF32, base, exponent, base);
+}
+
+TEST(Map, AnyLayoutsAndMasksWriteOnlyTheirElements) {
+  constexpr MapOp kOps[] = {MapOp::kNegate, MapOp::kSubtract, MapOp::kSubtractAdd};
+  for (unsigned seed = 0; seed < 660; ++seed) {
+    Choices choose(seed);
+    const DType type = kTypes[seed % std::size(kTypes)];
+    const MapOp op = kOps[seed % 3];
+    const std::int64_t rows = choose.up_to(seed % 8 == 0 ? 70 : 3);
+    const std::int64_t cols = choose.up_to(seed % 8 == 0 ? 20 : 150);
+    const Layout layout = choose.writable();
+    Array in[] = {{type, rows, cols, choose.layout()}, {type, rows, cols, choose.layout()}, {type, rows, cols, choose.layout()}};
+    for (unsigned input = 0; input < 3; ++input) in[input].randomize(3 * seed + input);
+    Array expected(type, rows, cols, layout);
+    choose.mask(expected.view);
+    for (std::int64_t row = 0; row < rows; ++row) {
+      for (std::int64_t col = 0; col < cols; ++col) {
+        if (expected.view.masked && !expected.view.mask.has(col)) continue;
+        expected.set(row, col, apply(op, type, in[0].at(row, col), in[1].at(row, col), in[2].at(row, col)));
+      }
+    }
+    test::for_each_simd_target([&] {
+      Array out(type, rows, cols, layout);
+      out.view.masked = expected.view.masked;
+      out.view.mask = expected.view.mask;
+      run(op, out.view, in[0].view, in[1].view, in[2].view);
+      ASSERT_TRUE(out.bytes() == expected.bytes()) << "seed " << seed;
+    });
+  }
+}
+
+TEST(Map, AnOutputThatStaysInPlaceAccumulates) {
+  for (int layout = 0; layout < kLayouts; ++layout) {
+    for (const std::int64_t cols : {1, 37}) {
+      Array in(DType::kF16, 40, cols, static_cast<Layout>(layout));
+      in.randomize(layout, 1000);
+      test::for_each_simd_target([&] {
+        Array sums(DType::kF16, 40, cols, Layout::kPerColumn);
+        sums.fill(std::vector<Bits>(40 * cols, sign_bit(DType::kF16)));
+        engine::map(MapOp::kAdd, sums.view, sums.view, in.view);
+        for (std::int64_t col = 0; col < cols; ++col) {
+          ASSERT_EQ(sums.at(0, col), reduce_in_order(Reduction::kSum, DType::kF16, in.line(0, col))) << layout;
+        }
+      });
+    }
+  }
+}
+
+TEST(Map, ConvertsAnInputOfAnotherType) {
+  const std::uint16_t halves[] = {0x3c00, 0xc000, 0x0001};
+  float values[] = {0.25F, 5, 0};
+  const engine::View out = engine::View::dense(values, DType::kF32, 3);
+  engine::map(MapOp::kAdd, out, out, engine::View::dense(halves, DType::kF16, 3));
+  EXPECT_EQ(std::vector(values, values + 3), (std::vector{1.25F, 3.0F, 0x1p-24F}));
+}
+
+TEST(Map, RefusesWhatIsNotDefined) {
+  const Array floats(DType::kF32, 1, 4);
+  EXPECT_THROW(engine::map(MapOp::kXor, floats.view, floats.view, floats.view), std::invalid_argument);
+  EXPECT_THROW(engine::map(MapOp::kAdd, floats.view, floats.view), std::invalid_argument);
+  EXPECT_FALSE(engine::can_map(MapOp::kAdd, DType::kF8E4M3));
+}
+
+}  // namespace
+}  // namespace tilehost::definition

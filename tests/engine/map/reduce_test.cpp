@@ -1,0 +1,115 @@
+#include "tilehost/engine/reduce.hpp"
+
+#include <stdexcept>
+
+#include "engine/map/array.hpp"
+
+namespace tilehost::definition {
+namespace {
+
+// One result for each of `count` lines along `axis`.
+Array results(DType type, int axis, std::int64_t count, Layout layout = Layout::kDense) {
+  return {type, axis == 0 ? 1 : count, axis == 0 ? count : 1, layout};
+}
+
+TEST(Reduce, FollowsItsStatedOrderAlongEitherAxis) {
+  for (unsigned seed = 0; seed < 528; ++seed) {
+    Choices choose(seed);
+    const DType type = kTypes[seed % std::size(kTypes)];
+    const auto reduction = static_cast<Reduction>(seed % 4);
+    const int axis = static_cast<int>(seed / 4 % 2);
+    Array in(type, choose.up_to(axis == 0 ? 9 : 3), choose.up_to(axis == 0 || seed % 3 == 0 ? 70 : 300), choose.layout());
+    in.randomize(seed, seed % 5 == 0 ? 10 : 1000);
+    const std::int64_t count = in.view.axes[1 - axis].extent;
+    std::vector<Bits> expected(count);
+    for (std::int64_t at = 0; at < count; ++at) {
+      expected[at] = axis == 0 ? reduce_in_order(reduction, type, in.line(axis, at))
+                               : reduce_interleaved(reduction, type, in.line(axis, at));
+    }
+    const Layout layout = choose.writable();
+    test::for_each_simd_target([&] {
+      const Array out = results(type, axis, count, layout);
+      engine::reduce(reduction, out.view, in.view, axis);
+      ASSERT_EQ(out.line(1 - axis, 0), expected) << "seed " << seed;
+    });
+  }
+}
+
+TEST(Reduce, LeavesOutMaskedLanes) {
+  for (const Layout layout : {Layout::kDense, Layout::kSpacedBlocks}) {
+    Array in(DType::kF16, 1, 128, layout);
+    for (int col = 0; col < 128; ++col) in.set(0, col, number(DType::kF16, col));
+    in.view.masked = true;
+    in.view.mask = {0b10100, 0b1};
+    test::for_each_simd_target([&] {
+      const Array sum(DType::kF16, 1, 1);
+      const Array index(DType::kU32, 1, 1);
+      engine::reduce(Reduction::kSum, sum.view, in.view, 1);
+      engine::arg_reduce(Reduction::kMin, index.view, nullptr, in.view, 1);
+      EXPECT_EQ(real(DType::kF16, sum.at(0, 0)), 2 + 4 + 64);
+      EXPECT_EQ(index.at(0, 0), 2U);
+    });
+  }
+}
+
+TEST(Reduce, TakesTheMiddleOfThreeAxes) {
+  const std::int32_t in[2][3][2] = {{{1, 9}, {5, 2}, {3, 4}}, {{7, 0}, {6, 1}, {8, 1}}};
+  std::vector<std::int32_t> largest(4);
+  std::vector<std::int32_t> index(4);
+  const engine::View values(largest.data(), DType::kI32, {{2, 8}, {1, 0}, {2, 4}});
+  engine::arg_reduce(Reduction::kMax, {index.data(), DType::kI32, {{2, 8}, {1, 0}, {2, 4}}}, &values,
+                     {in, DType::kI32, {{2, 24}, {3, 8}, {2, 4}}}, 1);
+  EXPECT_EQ(largest, (std::vector{5, 9, 8, 1}));
+  EXPECT_EQ(index, (std::vector{1, 0, 2, 1}));
+}
+
+TEST(Reduce, PairwiseJoinsAdjacentRows) {
+  for (std::int64_t rows = 1; rows < 24; ++rows) {
+    Array in(DType::kF16, rows, 19);
+    in.randomize(rows, 1000);
+    test::for_each_simd_target([&] {
+      const Array out(DType::kF16, 1, 19);
+      const Array scratch(DType::kF16, rows / 2, 19);
+      engine::reduce_pairwise(Reduction::kSum, out.view, in.view, scratch.view);
+      for (int col = 0; col < 19; ++col) ASSERT_EQ(out.at(0, col), sum_pairwise(DType::kF16, in.line(0, col))) << rows;
+    });
+  }
+}
+
+TEST(ArgReduce, FindsTheFirstExtremeOrNaN) {
+  for (unsigned seed = 0; seed < 288; ++seed) {
+    Choices choose(seed);
+    const DType type = kTypes[seed % 9];
+    const Reduction extreme = seed % 2 == 0 ? Reduction::kMin : Reduction::kMax;
+    const int axis = static_cast<int>(seed / 2 % 2);
+    Array in(type, 1 + choose.up_to(axis == 0 ? 12 : 3), choose.up_to(axis == 0 ? 40 : 200), choose.layout());
+    in.randomize(seed, seed % 5 == 0 ? 4 : 1000);
+    const std::int64_t count = in.view.axes[1 - axis].extent;
+    std::vector<Bits> indices(count);
+    std::vector<Bits> values(count);
+    for (std::int64_t at = 0; at < count; ++at) {
+      indices[at] = index_of_extreme(extreme, type, in.line(axis, at));
+      values[at] = axis == 0 ? reduce_in_order(extreme, type, in.line(axis, at))
+                             : reduce_interleaved(extreme, type, in.line(axis, at));
+    }
+    const Layout layout = choose.writable();
+    test::for_each_simd_target([&] {
+      const Array index = results(seed % 7 < 3 ? DType::kI16 : DType::kU32, axis, count, layout);
+      const Array value = results(type, axis, count, layout);
+      engine::arg_reduce(extreme, index.view, &value.view, in.view, axis);
+      ASSERT_EQ(index.line(1 - axis, 0), indices) << "seed " << seed;
+      ASSERT_EQ(value.line(1 - axis, 0), values) << "seed " << seed;
+    });
+  }
+}
+
+TEST(Reduce, RefusesWhatIsNotDefined) {
+  const Array in(DType::kI64, 2, 2);
+  const Array out(DType::kI64, 2, 1);
+  EXPECT_THROW(engine::reduce(Reduction::kSum, out.view, in.view, 2), std::invalid_argument);
+  EXPECT_THROW(engine::reduce(Reduction::kSum, out.view, Array(DType::kI64, 2, 0).view, 1), std::invalid_argument);
+  EXPECT_THROW(engine::arg_reduce(Reduction::kMax, out.view, nullptr, in.view, 1), std::invalid_argument);
+}
+
+}  // namespace
+}  // namespace tilehost::definition

@@ -13,9 +13,11 @@ namespace tilehost::engine {
 // - Along another axis, elements join in index order, and each step rounds to the type.
 void reduce(Reduction reduction, const View& out, const View& in, int axis);
 
-// Along the first of two axes, as a tree: each level joins rows 2i and 2i + 1, and an odd last row joins the first
-// result. `scratch` has half the rows of `in`, rounded down.
-void reduce_pairwise(Reduction reduction, const View& out, const View& in, const View& scratch);
+enum class OddRow : std::uint8_t { kJoinsFirst, kJoinsLast };
+
+// Along the first axis, which is plain, as a tree: each level joins rows 2i and 2i + 1, and then an odd last row to one
+// of those results.
+void reduce_pairwise(Reduction reduction, const View& out, const View& in, OddRow odd_row);
 
 // The first index whose element equals the kMin or kMax of the axis, or is a NaN. Elements have at most 32 bits, and
 // `index` has an integer type of 16 bits or more. `value`, unless null, receives the extreme itself.

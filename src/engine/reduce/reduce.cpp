@@ -88,15 +88,19 @@ void reduce(Reduction reduction, const View& out, const View& in, int axis) {
   reduce_first_axis(reduction, with_axis_first(out, axis), with_axis_first(in, axis));
 }
 
-void reduce_pairwise(Reduction reduction, const View& out, const View& in, const View& scratch) {
+void reduce_pairwise(Reduction reduction, const View& out, const View& in, OddRow odd_row) {
   if (!has_results(out, in, 0)) return;
-  if (in.axes[0].tile != 0 || scratch.axes[0].tile != 0) throw std::invalid_argument("pairwise rows cannot be tiled");
+  if (in.axes[0].tile != 0) throw std::invalid_argument("pairwise rows cannot be tiled");
   const MapOp step = step_of(reduction);
-  const View first = rows(scratch, 0, 1);
+  ViewBuffer buffer;
+  const View results = buffer.shaped_like(rows(in, 0, in.axes[0].extent / 2), in.type);
   const View* level = &in;
-  for (std::int64_t count = in.axes[0].extent; count > 1; count /= 2, level = &scratch) {
-    map(step, rows(scratch, 0, count / 2), rows(*level, 0, count / 2, 2), rows(*level, 1, count / 2, 2));
-    if (count % 2 != 0) map(step, first, first, rows(*level, count - 1, 1));
+  for (std::int64_t count = in.axes[0].extent; count > 1; count /= 2, level = &results) {
+    const std::int64_t pairs = count / 2;
+    map(step, rows(results, 0, pairs), rows(*level, 0, pairs, 2), rows(*level, 1, pairs, 2));
+    if (count % 2 == 0) continue;
+    const View host = rows(results, odd_row == OddRow::kJoinsFirst ? 0 : pairs - 1, 1);
+    map(step, host, host, rows(*level, count - 1, 1));
   }
   copy(out, rows(*level, 0, 1));
 }

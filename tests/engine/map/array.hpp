@@ -10,7 +10,17 @@
 namespace tilehost::definition {
 
 // The first five can be written.
-enum class Layout { kDense, kPadded, kColumnMajor, kSpacedBlocks, kAdjacentBlocks, kScalar, kPerRow, kPerColumn, kBlockPerRow };
+enum class Layout {
+  kDense,
+  kPadded,
+  kColumnMajor,
+  kSpacedBlocks,
+  kAdjacentBlocks,
+  kScalar,
+  kPerRow,
+  kPerColumn,
+  kBlockPerRow
+};
 inline constexpr int kWritableLayouts = 5;
 inline constexpr int kLayouts = 9;
 
@@ -38,7 +48,9 @@ class Array {
     for (std::int64_t at = 0; at < view.count(); ++at) set(at / cols(), at % cols(), values[at]);
     return *this;
   }
-  Array& randomize(unsigned seed, unsigned odd_one_in = 2) { return fill(sample(view.type, view.count(), seed, odd_one_in)); }
+  Array& randomize(unsigned seed, unsigned odd_one_in = 2) {
+    return fill(sample(view.type, view.count(), seed, odd_one_in));
+  }
 
   std::int64_t rows() const { return view.axes[0].extent; }
   std::int64_t cols() const { return view.axes[1].extent; }
@@ -49,7 +61,9 @@ class Array {
     std::memcpy(&bits, address(row, col), view.element_size());
     return bits;
   }
-  void set(std::int64_t row, std::int64_t col, Bits bits) { std::memcpy(address(row, col), &bits, view.element_size()); }
+  void set(std::int64_t row, std::int64_t col, Bits bits) {
+    std::memcpy(address(row, col), &bits, view.element_size());
+  }
 
   // The elements along `axis`, at one index of the other.
   std::vector<Bits> line(int axis, std::int64_t index) const {

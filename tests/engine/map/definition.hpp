@@ -204,12 +204,14 @@ inline Bits reduce_interleaved(Reduction reduction, DType type, std::vector<Bits
   return rounded(type, real(DType::kF32, values[0]));
 }
 
-inline Bits sum_pairwise(DType type, const std::vector<Bits>& values) {
+inline Bits sum_pairwise(DType type, const std::vector<Bits>& values, bool odd_joins_last) {
   if (values.size() == 1) return values[0];
   std::vector<Bits> sums;
-  for (std::size_t at = 1; at < values.size(); at += 2) sums.push_back(apply(MapOp::kAdd, type, values[at - 1], values[at]));
-  if (values.size() % 2 != 0) sums[0] = apply(MapOp::kAdd, type, sums[0], values.back());
-  return sum_pairwise(type, sums);
+  for (std::size_t at = 1; at < values.size(); at += 2)
+    sums.push_back(apply(MapOp::kAdd, type, values[at - 1], values[at]));
+  Bits& host = odd_joins_last ? sums.back() : sums.front();
+  if (values.size() % 2 != 0) host = apply(MapOp::kAdd, type, host, values.back());
+  return sum_pairwise(type, sums, odd_joins_last);
 }
 
 inline Bits index_of_extreme(Reduction extreme, DType type, const std::vector<Bits>& values) {
@@ -225,7 +227,8 @@ inline Bits index_of_extreme(Reduction extreme, DType type, const std::vector<Bi
 // Zeros, ones, shift counts, the ends of each range, and for floats the subnormals, infinities and NaNs.
 inline std::vector<Bits> edge_values(DType type) {
   std::vector<Bits> values = {0, 1, sign_bit(type) - 1};
-  for (const double value : {1.0, 2.0, 3.0, 7.0, width(type) - 1.0, width(type) + 0.0}) values.push_back(number(type, value));
+  for (const double value : {1.0, 2.0, 3.0, 7.0, width(type) - 1.0, width(type) + 0.0})
+    values.push_back(number(type, value));
   if (!numeric::is_integer(type)) {
     const Bits least_normal = Bits{1} << fraction_bits(type);
     values.insert(values.end(), {least_normal - 1, least_normal, number(type, 0.5), number(type, 88.5),

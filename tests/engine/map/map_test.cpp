@@ -13,7 +13,8 @@ void run(MapOp op, const engine::View& out, const engine::View& a, const engine:
 }
 
 // The first target answers to the definition, and the others to the first.
-void check_values(MapOp op, DType type, const std::vector<Bits>& a, const std::vector<Bits>& b, const std::vector<Bits>& c) {
+void check_values(MapOp op, DType type, const std::vector<Bits>& a, const std::vector<Bits>& b,
+                  const std::vector<Bits>& c) {
   SCOPED_TRACE(::testing::Message() << "operation " << static_cast<int>(op) << " on " << numeric::name_of(type));
   const auto count = static_cast<std::int64_t>(a.size());
   Array in[] = {{type, 1, count}, {type, 1, count}, {type, 1, count}};
@@ -89,7 +90,8 @@ TEST(Map, AnyLayoutsAndMasksWriteOnlyTheirElements) {
     const std::int64_t rows = choose.up_to(seed % 8 == 0 ? 70 : 3);
     const std::int64_t cols = choose.up_to(seed % 8 == 0 ? 20 : 150);
     const Layout layout = choose.writable();
-    Array in[] = {{type, rows, cols, choose.layout()}, {type, rows, cols, choose.layout()}, {type, rows, cols, choose.layout()}};
+    Array in[] = {
+        {type, rows, cols, choose.layout()}, {type, rows, cols, choose.layout()}, {type, rows, cols, choose.layout()}};
     for (unsigned input = 0; input < 3; ++input) in[input].randomize(3 * seed + input);
     Array expected(type, rows, cols, layout);
     choose.mask(expected.view);

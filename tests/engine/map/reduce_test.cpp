@@ -18,7 +18,8 @@ TEST(Reduce, FollowsItsStatedOrderAlongEitherAxis) {
     const DType type = kTypes[seed % std::size(kTypes)];
     const auto reduction = static_cast<Reduction>(seed % 4);
     const int axis = static_cast<int>(seed / 4 % 2);
-    Array in(type, choose.up_to(axis == 0 ? 9 : 3), choose.up_to(axis == 0 || seed % 3 == 0 ? 70 : 300), choose.layout());
+    Array in(type, choose.up_to(axis == 0 ? 9 : 3), choose.up_to(axis == 0 || seed % 3 == 0 ? 70 : 300),
+             choose.layout());
     in.randomize(seed, seed % 5 == 0 ? 10 : 1000);
     const std::int64_t count = in.view.axes[1 - axis].extent;
     std::vector<Bits> expected(count);
@@ -69,9 +70,11 @@ TEST(Reduce, PairwiseJoinsAdjacentRows) {
     in.randomize(rows, 1000);
     test::for_each_simd_target([&] {
       const Array out(DType::kF16, 1, 19);
-      const Array scratch(DType::kF16, rows / 2, 19);
-      engine::reduce_pairwise(Reduction::kSum, out.view, in.view, scratch.view);
-      for (int col = 0; col < 19; ++col) ASSERT_EQ(out.at(0, col), sum_pairwise(DType::kF16, in.line(0, col))) << rows;
+      const bool last = rows % 3 == 0;
+      engine::reduce_pairwise(Reduction::kSum, out.view, in.view,
+                              last ? engine::OddRow::kJoinsLast : engine::OddRow::kJoinsFirst);
+      for (int col = 0; col < 19; ++col)
+        ASSERT_EQ(out.at(0, col), sum_pairwise(DType::kF16, in.line(0, col), last)) << rows;
     });
   }
 }

@@ -63,11 +63,28 @@ void map_tile_scalar_through(VectorCall call, TileRef dst, TileRef a, std::uint6
   issue_map_through(call, scratch, tile_scalar(call.op, scalar), dst, a);
 }
 
-void map_scalar_tile(VectorCall call, TileRef dst, std::uint64_t scalar, TileRef b) {
-  const auto body = [op = call.op, scalar](const Operand* all) {
-    engine::map(op, all[0].view, scalar_view(scalar, all[0].view), all[1].view);
+void divide_by_scalar(TileRef dst, TileRef a, std::uint64_t scalar) {
+  const bool in_place = dst.address() == a.address();
+  if (is_a5(Core::current())) return map_tile_scalar({"TDIVS", MapOp::kDivide}, dst, a, scalar);
+  if (numeric::is_integer(dst.type())) {
+    // A2/A3 turns the source into floats where it lies.
+    const TileRef spoiled = in_place ? TileRef() : a.with_shape(dst.rows(), dst.cols());
+    return map_tile_scalar_through({"TDIVS", MapOp::kDivide, InnerSync::kScalarPipe}, dst, a, scalar, spoiled);
+  }
+  if (!in_place) return map_tile_scalar({"TDIVS", MapOp::kDivide, InnerSync::kBarrierInside}, dst, a, scalar);
+  // With no room to spread the divisor, A2/A3 multiplies by its reciprocal.
+  const engine::View factor = engine::View::dense(&scalar, dst.type(), 1);
+  engine::map(MapOp::kReciprocal, factor, factor);
+  map_tile_scalar({"TDIVS", MapOp::kMultiply}, dst, a, scalar);
+}
+
+void divide_scalar(const char* name, TileRef dst, std::uint64_t scalar, TileRef b) {
+  // A2/A3 first fills the destination with the scalar.
+  const InnerSync sync = numeric::is_integer(dst.type()) ? InnerSync::kScalarPipe : InnerSync::kBarrierInside;
+  const auto body = [scalar](const Operand* all) {
+    engine::map(MapOp::kDivide, all[0].view, scalar_view(scalar, all[0].view), all[1].view);
   };
-  issue_map(call, Use::kWrite, body, dst, b);
+  issue_map({name, MapOp::kDivide, sync, is_a5(Core::current())}, Use::kWrite, body, dst, b);
 }
 
 void map_tile_scalar_tile(VectorCall call, TileRef dst, TileRef a, std::uint64_t scalar, TileRef c) {

@@ -50,10 +50,11 @@ void issue_copy(Core& core, const VectorCall& call, TileRef dst, const Operand& 
 void map_with_row_values(VectorCall call, TileRef dst, TileRef a, TileRef b, TileRef tmp) {
   Core& core = Core::current();
   const bool a_spreads = b.layout().row_major && (!a.layout().row_major || (!same_shape(a, dst) && same_shape(b, dst)));
-  const Operand operands[] = {operand_of(core, dst, Use::kWrite),
-                              a_spreads ? row_values(core, a, dst) : source_over(core, a, dst),
-                              a_spreads ? source_over(core, b, dst) : row_values(core, b, dst),
-                              block_scratch(core, a_spreads ? a : b, tmp, dst.rows())};
+  const TileRef values = a_spreads ? a : b;
+  const Operand operands[] = {
+      operand_of(core, dst, Use::kWrite), a_spreads ? row_values(core, a, dst) : source_over(core, a, dst),
+      a_spreads ? source_over(core, b, dst) : row_values(core, b, dst), block_scratch(core, values, tmp, dst.rows())};
+  if (!values.layout().row_major || call.op == MapOp::kExpOfDifference) call.sync = InnerSync::kBarrierInside;
   issue_binary(core, call, operands);
 }
 
@@ -61,6 +62,7 @@ void map_with_column_values(VectorCall call, TileRef dst, TileRef a, TileRef b) 
   Core& core = Core::current();
   const Operand operands[] = {operand_of(core, dst, Use::kWrite), source_over(core, a, dst),
                               column_values(core, b, dst)};
+  if (call.op == MapOp::kExpOfDifference) call.sync = InnerSync::kBarrierInside;
   issue_binary(core, call, operands);
 }
 
@@ -72,8 +74,11 @@ void expand_row_values(TileRef dst, TileRef src) {
   source.view.axes[1] = {dst.cols(), 0};
   // A tile of one row holds the values side by side.
   if (layout.rows == 1) source.view.axes[0] = {dst.rows(), layout.element_size()};
-  const bool by_scalar_code = !is_a5(core) && layout.row_major && (layout.rows > 1 || dst.rows() == 1);
-  issue_copy(core, {"TROWEXPAND", {}, by_scalar_code ? InnerSync::kScalarPipe : InnerSync::kNone}, dst, source);
+  // Only one block for each value is a single operation; otherwise scalar code reads each value.
+  const bool one_block = dst.layout().cols * layout.element_size() == kVectorBlockBytes && layout.element_size() > 1 &&
+                         (layout.rows == 1 || layout.cols == 1);
+  if (!one_block && !is_a5(core)) pass_through_scalar_pipe(core);
+  issue_copy(core, {"TROWEXPAND"}, dst, source);
 }
 
 void expand_column_values(TileRef dst, TileRef src) {

@@ -14,8 +14,11 @@ void map_tiles_through(VectorCall call, TileRef dst, TileRef a, TileRef b, TileR
 
 void map_tile_scalar(VectorCall call, TileRef dst, TileRef a, std::uint64_t scalar);
 void map_tile_scalar_through(VectorCall call, TileRef dst, TileRef a, std::uint64_t scalar, TileRef scratch);
-void map_scalar_tile(VectorCall call, TileRef dst, std::uint64_t scalar, TileRef b);
+
 void map_tile_scalar_tile(VectorCall call, TileRef dst, TileRef a, std::uint64_t scalar, TileRef c);
+
+void divide_by_scalar(TileRef dst, TileRef a, std::uint64_t scalar);
+void divide_scalar(const char* name, TileRef dst, std::uint64_t scalar, TileRef b);
 
 // dst = op(a, dst, c), dst = op(a, b, dst) and dst = op(a, scalar, dst).
 void map_scaling_dst(VectorCall call, TileRef dst, TileRef a, TileRef c);

@@ -23,41 +23,53 @@ engine::Comparison comparison_of(const Core& core, const char* name, CmpMode mod
   using enum engine::Comparison;
   constexpr engine::Comparison kComparisons[] = {kEqual, kNotEqual, kLess, kLessEqual, kGreater, kGreaterEqual};
   if (mode > CmpMode::GE) device::fail_constraint(fmt::format("{}: {} is not a CmpMode", name, static_cast<int>(mode)));
-  if (type != DType::kI32 || mode == CmpMode::EQ || is_a5(core)) return kComparisons[static_cast<int>(mode)];
-  device::report_constraint(fmt::format("{}: A2/A3 compares int32_t for equality, whatever the mode", name));
+  if (type != DType::kI32 || mode <= CmpMode::NE || is_a5(core)) return kComparisons[static_cast<int>(mode)];
+  device::report_constraint(
+      fmt::format("{}: A2/A3 has only EQ and NE for int32_t, and takes any other mode as EQ", name));
   return kEqual;
 }
 
-void issue_compare(Core& core, const char* name, CmpMode mode, TileRef mask, TileRef a, const Operand& b) {
-  const Operand operands[] = {mask_operand(core, mask, Use::kWrite, a), operand_of(core, a, Use::kRead), b};
-  const auto body = [comparison = comparison_of(core, name, mode, a.type())](const Operand* all) {
-    engine::compare(comparison, mask_bytes(all[0]), all[1].view, all[2].view);
+// The operands are the mask and one or two tiles; `scalar` stands in for a missing second.
+void issue_compare(Core& core, const char* name, CmpMode mode, std::span<Operand> operands, std::uint64_t scalar = 0) {
+  const DType type = operands[1].view.type;
+  if (numeric::size_of(type) == 2 && !is_a5(core)) {
+    // A2/A3 compares the bits of 16-bit integers as half.
+    for (Operand& values : operands.subspan(1)) values.view.type = DType::kF16;
+  }
+  const auto body = [comparison = comparison_of(core, name, mode, type), scalar,
+                     two = operands.size() == 3](const Operand* all) {
+    engine::compare(comparison, mask_bytes(all[0]), all[1].view, two ? all[2].view : scalar_view(scalar, all[1].view));
   };
-  issue_vector(core, {name}, Dataflow::kLanewise, Overlap::kAny, operands, body);
+  const InnerSync sync = mode == CmpMode::NE ? InnerSync::kBarrierInside : InnerSync::kNone;
+  issue_vector(core, {name, {}, sync}, Dataflow::kLanewise, Overlap::kAny, operands, body);
 }
 
 }  // namespace
 
 void compare_tiles(CmpMode mode, TileRef mask, TileRef a, TileRef b) {
   Core& core = Core::current();
-  issue_compare(core, "TCMP", mode, mask, a, source_over(core, b, a));
+  Operand operands[] = {mask_operand(core, mask, Use::kWrite, a), operand_of(core, a, Use::kRead),
+                        source_over(core, b, a)};
+  issue_compare(core, "TCMP", mode, operands);
 }
 
 void compare_with_first(CmpMode mode, TileRef mask, TileRef a, TileRef b) {
   Core& core = Core::current();
-  // A2/A3 fetches the element with scalar code.
-  if (!is_a5(core)) core.order(Pipe::kVector, Pipe::kScalar);
+  if (!is_a5(core)) {
+    // Scalar code fetches the element, after whatever may have written it.
+    for (const Pipe writer : {Pipe::kVector, Pipe::kMte1, Pipe::kMte2}) core.order(writer, Pipe::kScalar);
+    return compare_with_scalar(mode, mask, a, read_element(b.address(), 0, b.layout().element_size()));
+  }
   const engine::View first(base_of(core, b), b.type(), {{a.rows(), 0}, {a.cols(), 0}});
-  issue_compare(core, "TCMPS", mode, mask, a, {first, Space::kUnified, Use::kRead});
+  Operand operands[] = {
+      mask_operand(core, mask, Use::kWrite, a), operand_of(core, a, Use::kRead), {first, Space::kUnified, Use::kRead}};
+  issue_compare(core, "TCMPS", mode, operands);
 }
 
 void compare_with_scalar(CmpMode mode, TileRef mask, TileRef a, std::uint64_t scalar) {
   Core& core = Core::current();
-  const Operand operands[] = {mask_operand(core, mask, Use::kWrite, a), operand_of(core, a, Use::kRead)};
-  const auto body = [comparison = comparison_of(core, "TCMPS", mode, a.type()), scalar](const Operand* all) {
-    engine::compare(comparison, mask_bytes(all[0]), all[1].view, scalar_view(scalar, all[1].view));
-  };
-  issue_vector(core, {"TCMPS"}, Dataflow::kLanewise, Overlap::kAny, operands, body);
+  Operand operands[] = {mask_operand(core, mask, Use::kWrite, a), operand_of(core, a, Use::kRead)};
+  issue_compare(core, "TCMPS", mode, operands, scalar);
 }
 
 void select_tiles(TileRef dst, TileRef mask, TileRef if_set, TileRef if_clear, TileRef tmp) {
@@ -66,7 +78,7 @@ void select_tiles(TileRef dst, TileRef mask, TileRef if_set, TileRef if_clear, T
   const Operand operands[] = {operand_of(core, dst, Use::kWrite), mask_operand(core, mask, Use::kRead, dst),
                               source_over(core, if_set, dst), source_over(core, if_clear, dst),
                               scratch_bytes(core, tmp, is_a5(core) ? 0 : mask_bytes_per_repeat)};
-  issue_lanewise(core, {"TSEL"}, operands,
+  issue_lanewise(core, {"TSEL", {}, InnerSync::kBarrierInside}, operands,
                  [](const Operand* all) { engine::select(all[0].view, mask_bytes(all[1]), all[2].view, all[3].view); });
 }
 
@@ -76,7 +88,7 @@ void select_or_scalar(TileRef dst, TileRef mask, TileRef if_set, std::uint64_t i
                               source_over(core, if_set, dst),
                               scratch_bytes(core, tmp, is_a5(core) ? 0 : dst.layout().element_size())};
   if (!is_a5(core)) core.order(Pipe::kScalar, Pipe::kVector);
-  issue_lanewise(core, {"TSELS"}, operands, [if_clear](const Operand* all) {
+  issue_lanewise(core, {"TSELS", {}, InnerSync::kBarrierInside}, operands, [if_clear](const Operand* all) {
     engine::select(all[0].view, mask_bytes(all[1]), all[2].view, scalar_view(if_clear, all[0].view));
   });
 }

@@ -34,10 +34,12 @@ template <typename Body>
   const engine::View& out = operands[0].view;
   if (out.axes[0].extent == 0 || out.axes[1].extent == 0) return;
   if (operands.back().view.base == nullptr) operands = operands.first(operands.size() - 1);
-  if (call.sync == InnerSync::kScalarPipe) pass_through_scalar_pipe(core);
+  const InnerSync sync = call.sync == InnerSync::kNone || is_a5(core) ? InnerSync::kNone : call.sync;
+  if (sync == InnerSync::kBarrierInside) core.barrier(Pipe::kVector);
+  if (sync == InnerSync::kScalarPipe) pass_through_scalar_pipe(core);
   core.issue({call.name, Pipe::kVector, dataflow, overlap}, operands, body);
-  if (call.sync == InnerSync::kBarrierAfter) core.barrier(Pipe::kVector);
-  if (call.sync == InnerSync::kScalarPipe) pass_through_scalar_pipe(core);
+  if (sync == InnerSync::kBarrierAfter) core.barrier(Pipe::kVector);
+  if (sync == InnerSync::kScalarPipe) pass_through_scalar_pipe(core);
 }
 
 template <typename Body>

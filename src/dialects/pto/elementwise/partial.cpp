@@ -71,6 +71,7 @@ void choose(MapOp op, const Operand* all) {
 
 void map_valid_parts(VectorCall call, TileRef dst, TileRef a, TileRef b) {
   Core& core = Core::current();
+  if (a.cols() != b.cols() && !is_a5(core)) core.barrier(Pipe::kVector);
   for_each_part(dst, a, b, [&](const Part& part) {
     if (part.inside(a) != part.inside(b)) return copy_part(core, call, part, dst, part.inside(a) ? a : b);
     if (!part.inside(a)) return fill_part(core, call, part, dst, uncovered_bits(call.op, dst.type()));
@@ -98,6 +99,7 @@ void choose_valid_parts(VectorCall call, TileRef dst, TileRef a, TileRef b, Tile
       issue_lanewise(core, call, operands, [op = call.op](const Operand* all) { choose(op, all); });
     }
   });
+  if (!is_a5(core)) core.barrier(Pipe::kVector);
 }
 
 }  // namespace tilehost::pto

@@ -62,11 +62,12 @@ constexpr void require_rows_alike() {
   require_row_major<Tiles...>();
 }
 
-// The ordering that an instruction brings with it.
+// The ordering that an instruction brings with it on A2/A3, where it is several vector operations.
 enum class InnerSync : std::uint8_t {
   kNone,
-  kBarrierAfter,  // It ends with a barrier on the vector pipe.
-  kScalarPipe,    // Part of it is scalar code, which waits for the vector pipe and is waited for in turn.
+  kBarrierInside,  // Earlier vector work is done before the instruction is, but the instruction is not waited for.
+  kBarrierAfter,
+  kScalarPipe,  // Part of it is scalar code, which waits for the vector pipe and is waited for in turn.
 };
 
 // Fits two registers.
@@ -82,10 +83,6 @@ template <typename Tmp>
 static PTO_INLINE TileRef a2a3_scratch(const Tmp& tmp, std::int64_t rows, std::int64_t cols) {
   require_vec<Tmp>();
   return kIsA5 ? TileRef() : tmp.ref().with_shape(rows, cols);
-}
-
-static constexpr InnerSync a2a3_scalar_code(bool used = true) {
-  return used && !kIsA5 ? InnerSync::kScalarPipe : InnerSync::kNone;
 }
 
 template <typename Tile>

@@ -29,8 +29,7 @@ PTO_INST RecordEvent TDIVS(Dst& dst, Src& src, typename Src::DType scalar, Event
   TILEHOST_PTO_REQUIRE_TYPE(TDIVS, Dst, kBasic, kWords | kInt64s);
   detail::require_rows_alike<Dst, Src>();
   TSYNC(events...);
-  detail::map_tile_scalar({"TDIVS", detail::MapOp::kDivide, detail::a2a3_scalar_code(detail::kHoldsIntegers<Dst>)},
-                          dst.ref(), src.ref(), detail::bits_of(scalar));
+  detail::divide_by_scalar(dst.ref(), src.ref(), detail::bits_of(scalar));
   return {};
 }
 
@@ -39,8 +38,7 @@ PTO_INST RecordEvent TDIVS(Dst& dst, typename Dst::DType scalar, Src& src, Event
   TILEHOST_PTO_REQUIRE_TYPE(TDIVS, Dst, kBasic, kWords | kInt64s);
   detail::require_rows_alike<Dst, Src>();
   TSYNC(events...);
-  detail::map_scalar_tile({"TDIVS", detail::MapOp::kDivide, detail::a2a3_scalar_code(detail::kHoldsIntegers<Dst>)},
-                          dst.ref(), detail::bits_of(scalar), src.ref());
+  detail::divide_scalar("TDIVS", dst.ref(), detail::bits_of(scalar), src.ref());
   return {};
 }
 
@@ -49,7 +47,8 @@ PTO_INST RecordEvent TFMODS(Dst& dst, Src& src, typename Src::DType scalar, Even
   TILEHOST_PTO_REQUIRE_TYPE(TFMODS, Dst, kF32, kWords | kBF16);
   detail::require_rows_alike<Dst, Src>();
   TSYNC(events...);
-  detail::map_tile_scalar({"TFMODS", detail::MapOp::kRemainder}, dst.ref(), src.ref(), detail::bits_of(scalar));
+  detail::map_tile_scalar({"TFMODS", detail::MapOp::kRemainder, detail::InnerSync::kBarrierAfter}, dst.ref(), src.ref(),
+                          detail::bits_of(scalar));
   return {};
 }
 
@@ -59,8 +58,9 @@ PTO_INST RecordEvent TREMS(Dst& dst, Src& src, typename Src::DType scalar, Tmp& 
   detail::require_rows_alike<Dst, Src>();
   const detail::TileRef scratch = detail::a2a3_scratch(tmp, 1, dst.GetValidCol());
   TSYNC(events...);
-  detail::map_tile_scalar_through({"TREMS", detail::for_width<Dst>(detail::MapOp::kModulo)}, dst.ref(), src.ref(),
-                                  detail::bits_of(scalar), scratch);
+  detail::map_tile_scalar_through(
+      {"TREMS", detail::for_width<Dst>(detail::MapOp::kModulo), detail::InnerSync::kBarrierAfter}, dst.ref(), src.ref(),
+      detail::bits_of(scalar), scratch);
   return {};
 }
 
@@ -73,7 +73,7 @@ PTO_INST RecordEvent TPOWS(Dst& dst, Src& src, typename Src::DType scalar, Tmp& 
   const detail::TileRef scratch =
       detail::kHoldsIntegers<Dst> ? detail::TileRef() : detail::a2a3_scratch(tmp, dst.GetValidRow(), dst.GetValidCol());
   TSYNC(events...);
-  detail::map_tile_scalar_through({"TPOWS", detail::MapOp::kPow, detail::a2a3_scalar_code()}, dst.ref(), src.ref(),
+  detail::map_tile_scalar_through({"TPOWS", detail::MapOp::kPow, detail::InnerSync::kScalarPipe}, dst.ref(), src.ref(),
                                   detail::bits_of(scalar), scratch);
   return {};
 }
@@ -83,8 +83,8 @@ PTO_INST RecordEvent TANDS(Dst& dst, Src& src, typename Src::DType scalar, Event
   TILEHOST_PTO_REQUIRE_TYPE(TANDS, Dst, kInts, kInts);
   detail::require_rows_alike<Dst, Src>();
   TSYNC(events...);
-  detail::map_tile_scalar({"TANDS", detail::MapOp::kAnd, detail::InnerSync::kNone, detail::kIsA5}, dst.ref(), src.ref(),
-                          detail::bits_of(scalar));
+  detail::map_tile_scalar({"TANDS", detail::MapOp::kAnd, detail::InnerSync::kBarrierInside, detail::kIsA5}, dst.ref(),
+                          src.ref(), detail::bits_of(scalar));
   return {};
 }
 
@@ -93,8 +93,8 @@ PTO_INST RecordEvent TORS(Dst& dst, Src& src, typename Src::DType scalar, Events
   TILEHOST_PTO_REQUIRE_TYPE(TORS, Dst, kInts, kInts);
   detail::require_rows_alike<Dst, Src>();
   TSYNC(events...);
-  detail::map_tile_scalar({"TORS", detail::MapOp::kOr, detail::InnerSync::kNone, detail::kIsA5}, dst.ref(), src.ref(),
-                          detail::bits_of(scalar));
+  detail::map_tile_scalar({"TORS", detail::MapOp::kOr, detail::InnerSync::kBarrierInside, detail::kIsA5}, dst.ref(),
+                          src.ref(), detail::bits_of(scalar));
   return {};
 }
 
@@ -104,8 +104,8 @@ PTO_INST RecordEvent TXORS(Dst& dst, Src& src, typename Src::DType scalar, Tmp& 
   detail::require_rows_alike<Dst, Src>();
   const detail::TileRef scratch = detail::a2a3_scratch(tmp, dst.GetValidRow(), dst.GetValidCol());
   TSYNC(events...);
-  detail::map_tile_scalar_through({"TXORS", detail::MapOp::kXor, detail::InnerSync::kNone, detail::kIsA5}, dst.ref(),
-                                  src.ref(), detail::bits_of(scalar), scratch);
+  detail::map_tile_scalar_through({"TXORS", detail::MapOp::kXor, detail::InnerSync::kBarrierInside, detail::kIsA5},
+                                  dst.ref(), src.ref(), detail::bits_of(scalar), scratch);
   return {};
 }
 

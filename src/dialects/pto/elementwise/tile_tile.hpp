@@ -40,7 +40,8 @@ PTO_INST RecordEvent TFMOD(Dst& dst, Src0& src0, Src1& src1, Events&... events) 
   TILEHOST_PTO_REQUIRE_TYPE(TFMOD, Dst, kWords, kWords | kInt64s);
   detail::require_rows_alike<Dst, Src0, Src1>();
   TSYNC(events...);
-  detail::map_tiles({"TFMOD", detail::MapOp::kRemainder}, dst.ref(), src0.ref(), src1.ref());
+  detail::map_tiles({"TFMOD", detail::MapOp::kRemainder, detail::InnerSync::kBarrierAfter}, dst.ref(), src0.ref(),
+                    src1.ref());
   return {};
 }
 
@@ -51,8 +52,8 @@ PTO_INST RecordEvent TREM(Dst& dst, Src0& src0, Src1& src1, Tmp& tmp, Events&...
   detail::require_rows_alike<Dst, Src0, Src1>();
   const detail::TileRef scratch = detail::a2a3_scratch(tmp, 1, dst.GetValidCol());
   TSYNC(events...);
-  detail::map_tiles_through({"TREM", detail::for_width<Dst>(detail::MapOp::kModulo)}, dst.ref(), src0.ref(), src1.ref(),
-                            scratch);
+  detail::map_tiles_through({"TREM", detail::for_width<Dst>(detail::MapOp::kModulo), detail::InnerSync::kBarrierAfter},
+                            dst.ref(), src0.ref(), src1.ref(), scratch);
   return {};
 }
 
@@ -66,7 +67,7 @@ PTO_INST RecordEvent TPOW(Dst& dst, Src0& src0, Src1& src1, Tmp& tmp, Events&...
   const detail::TileRef scratch =
       detail::kHoldsIntegers<Dst> ? detail::TileRef() : detail::a2a3_scratch(tmp, dst.GetValidRow(), dst.GetValidCol());
   TSYNC(events...);
-  detail::map_tiles_through({"TPOW", detail::MapOp::kPow, detail::a2a3_scalar_code()}, dst.ref(), src0.ref(),
+  detail::map_tiles_through({"TPOW", detail::MapOp::kPow, detail::InnerSync::kScalarPipe}, dst.ref(), src0.ref(),
                             src1.ref(), scratch);
   return {};
 }
@@ -76,8 +77,8 @@ PTO_INST RecordEvent TSHL(Dst& dst, Src0& src0, Src1& src1, Events&... events) {
   TILEHOST_PTO_REQUIRE_TYPE(TSHL, Dst, kInts, kInts | kInt64s);
   detail::require_rows_alike<Dst, Src0, Src1>();
   TSYNC(events...);
-  detail::map_tiles({"TSHL", detail::for_width<Dst>(detail::MapOp::kShiftLeft), detail::a2a3_scalar_code()}, dst.ref(),
-                    src0.ref(), src1.ref());
+  detail::map_tiles({"TSHL", detail::for_width<Dst>(detail::MapOp::kShiftLeft), detail::InnerSync::kScalarPipe},
+                    dst.ref(), src0.ref(), src1.ref());
   return {};
 }
 
@@ -86,8 +87,8 @@ PTO_INST RecordEvent TSHR(Dst& dst, Src0& src0, Src1& src1, Events&... events) {
   TILEHOST_PTO_REQUIRE_TYPE(TSHR, Dst, kInts, kInts | kInt64s);
   detail::require_rows_alike<Dst, Src0, Src1>();
   TSYNC(events...);
-  detail::map_tiles({"TSHR", detail::for_width<Dst>(detail::MapOp::kShiftRight), detail::a2a3_scalar_code()}, dst.ref(),
-                    src0.ref(), src1.ref());
+  detail::map_tiles({"TSHR", detail::for_width<Dst>(detail::MapOp::kShiftRight), detail::InnerSync::kScalarPipe},
+                    dst.ref(), src0.ref(), src1.ref());
   return {};
 }
 
@@ -97,7 +98,7 @@ PTO_INST RecordEvent TXOR(Dst& dst, Src0& src0, Src1& src1, Tmp& tmp, Events&...
   detail::require_rows_alike<Dst, Src0, Src1>();
   const detail::TileRef scratch = detail::a2a3_scratch(tmp, dst.GetValidRow(), dst.GetValidCol());
   TSYNC(events...);
-  detail::map_tiles_through({"TXOR", detail::MapOp::kXor, detail::InnerSync::kNone, detail::kIsA5}, dst.ref(),
+  detail::map_tiles_through({"TXOR", detail::MapOp::kXor, detail::InnerSync::kBarrierInside, detail::kIsA5}, dst.ref(),
                             src0.ref(), src1.ref(), scratch);
   return {};
 }
@@ -109,8 +110,8 @@ PTO_INST RecordEvent TPRELU(Dst& dst, Src0& src0, Src1& src1, Tmp& tmp, Events&.
   static_assert(detail::kIsA5 || sizeof(typename Tmp::DType) == 1, "TPRELU: tmp must hold uint8_t");
   const detail::TileRef scratch = detail::a2a3_scratch(tmp, dst.GetValidRow(), (dst.GetValidCol() + 7) / 8);
   TSYNC(events...);
-  detail::map_tiles_through({"TPRELU", detail::MapOp::kLeakyRelu, detail::InnerSync::kNone, detail::kIsA5}, dst.ref(),
-                            src0.ref(), src1.ref(), scratch);
+  detail::map_tiles_through({"TPRELU", detail::MapOp::kLeakyRelu, detail::InnerSync::kBarrierInside, detail::kIsA5},
+                            dst.ref(), src0.ref(), src1.ref(), scratch);
   return {};
 }
 

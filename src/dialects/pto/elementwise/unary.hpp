@@ -63,17 +63,17 @@ PTO_INST RecordEvent TRSQRT(Dst& dst, Src& src, Events&... events) {
 template <auto Precision = RsqrtAlgorithm::DEFAULT, typename Dst, typename Src, typename Tmp, typename... Events,
           std::enable_if_t<is_tile_data_v<Tmp>, int> = 0>
 PTO_INST RecordEvent TRSQRT(Dst& dst, Src& src, Tmp& /*tmp*/, Events&... events) {
-  return TRSQRT(dst, src, events...);
+  TSYNC(events...);
+  if constexpr (!detail::kIsA5) pipe_barrier(PIPE_V);
+  return TRSQRT(dst, src);
 }
 
 template <auto Precision = RecipAlgorithm::DEFAULT, typename Dst, typename Src, typename... Events>
 PTO_INST RecordEvent TRECIP(Dst& dst, Src& src, Events&... events) {
   TILEHOST_PTO_REQUIRE_TYPE(TRECIP, Dst, kBasic, kBasic);
   detail::require_rows_alike<Dst, Src>();
-  constexpr detail::VectorCall kCall = {"TRECIP", detail::MapOp::kDivide,
-                                        detail::a2a3_scalar_code(detail::kHoldsIntegers<Dst>), detail::kIsA5};
   TSYNC(events...);
-  detail::map_scalar_tile(kCall, dst.ref(), detail::bits_of(static_cast<typename Dst::DType>(1)), src.ref());
+  detail::divide_scalar("TRECIP", dst.ref(), detail::bits_of(static_cast<typename Dst::DType>(1)), src.ref());
   return {};
 }
 

@@ -1,4 +1,6 @@
 // Reductions of each row or column.
+#include <algorithm>
+
 #include "tilehost/dialects/pto/elementwise/issue.hpp"
 #include "tilehost/dialects/pto/reduce/calls.hpp"
 #include "tilehost/engine/map.hpp"
@@ -25,17 +27,16 @@ Operand first_block(const Core& core, TileRef tmp, bool used) {
 }
 
 template <typename Body>
-void issue_reduction(Core& core, const char* name, InnerSync a2a3_sync, std::span<const Operand> operands,
+void issue_reduction(Core& core, const char* name, InnerSync sync, std::span<const Operand> operands,
                      const Body& body) {
-  issue_vector(core, {name, {}, is_a5(core) ? InnerSync::kNone : a2a3_sync}, Dataflow::kReduce, Overlap::kAny, operands,
-               body);
+  issue_vector(core, {name, {}, sync}, Dataflow::kReduce, Overlap::kAny, operands, body);
 }
 
 void find_extremes(ReduceCall call, int axis, TileRef index, TileRef value, TileRef src, TileRef tmp) {
   if (is_empty(src)) return;
   Core& core = Core::current();
   const Operand scratch = first_block(core, tmp, axis == kDownColumns || value || exceeds_repeat(src));
-  const InnerSync sync = axis == kAlongRows ? InnerSync::kScalarPipe : InnerSync::kNone;
+  const InnerSync sync = axis == kAlongRows ? InnerSync::kScalarPipe : InnerSync::kBarrierAfter;
   const auto body = [reduction = call.reduction, axis, with_value = static_cast<bool>(value)](const Operand* all) {
     engine::arg_reduce(reduction, all[0].view, with_value ? &all[2].view : nullptr, all[1].view, axis);
   };
@@ -56,8 +57,7 @@ void reduce_each_row(ReduceCall call, TileRef dst, TileRef src, TileRef tmp) {
   if (is_empty(src)) return;
   Core& core = Core::current();
   const bool by_scalar_code = numeric::is_integer(src.type()) || call.reduction == Reduction::kProduct;
-  const InnerSync sync =
-      by_scalar_code || call.reduction == Reduction::kMin ? InnerSync::kScalarPipe : InnerSync::kBarrierAfter;
+  const InnerSync sync = by_scalar_code ? InnerSync::kScalarPipe : InnerSync::kBarrierAfter;
   const Operand operands[] = {result_of(core, dst, src, kAlongRows), operand_of(core, src, Use::kRead),
                               first_block(core, tmp, by_scalar_code || exceeds_repeat(src))};
   issue_reduction(core, call.name, sync, operands, [reduction = call.reduction](const Operand* all) {
@@ -69,9 +69,10 @@ void reduce_each_column(ReduceCall call, TileRef dst, TileRef src) {
   if (is_empty(src)) return;
   Core& core = Core::current();
   const Operand operands[] = {result_of(core, dst, src, kDownColumns), operand_of(core, src, Use::kRead)};
-  issue_reduction(core, call.name, InnerSync::kNone, operands, [reduction = call.reduction](const Operand* all) {
-    engine::reduce(reduction, all[0].view, all[1].view, kDownColumns);
-  });
+  issue_reduction(core, call.name, InnerSync::kBarrierAfter, operands,
+                  [reduction = call.reduction](const Operand* all) {
+                    engine::reduce(reduction, all[0].view, all[1].view, kDownColumns);
+                  });
 }
 
 void sum_columns_pairwise(TileRef dst, TileRef src, TileRef tmp) {
@@ -79,14 +80,16 @@ void sum_columns_pairwise(TileRef dst, TileRef src, TileRef tmp) {
   Core& core = Core::current();
   const std::int64_t pitch = std::int64_t{tmp.layout().cols} * tmp.layout().element_size();
   const std::int64_t size = src.layout().element_size();
-  if (src.cols() * size > pitch)
-    device::fail_constraint("TCOLSUM: a row of tmp is shorter than the source's valid row");
-  const engine::View partial_sums(base_of(core, tmp), src.type(), {{src.rows() / 2, pitch}, {src.cols(), size}});
+  // A5 takes the columns a vector at a time, so it needs only so much of each row.
+  const std::int64_t cols = is_a5(core) ? std::min(src.cols(), kVectorRepeatBytes / size) : src.cols();
+  if (cols * size > pitch) device::report_constraint("TCOLSUM: a row of tmp is too short for the source's valid row");
+  const engine::View partial_sums(base_of(core, tmp), src.type(), {{src.rows() / 2, pitch}, {cols, size}});
   const Operand operands[] = {result_of(core, dst, src, kDownColumns),
                               operand_of(core, src, Use::kRead),
                               {partial_sums, Space::kUnified, Use::kScratch}};
-  issue_reduction(core, "TCOLSUM", InnerSync::kNone, operands, [](const Operand* all) {
-    engine::reduce_pairwise(Reduction::kSum, all[0].view, all[1].view, all[2].view);
+  const engine::OddRow odd_row = is_a5(core) ? engine::OddRow::kJoinsLast : engine::OddRow::kJoinsFirst;
+  issue_reduction(core, "TCOLSUM", InnerSync::kBarrierAfter, operands, [odd_row](const Operand* all) {
+    engine::reduce_pairwise(Reduction::kSum, all[0].view, all[1].view, odd_row);
   });
 }
 
@@ -101,15 +104,16 @@ void find_in_each_column(ReduceCall call, TileRef index, TileRef value, TileRef 
 void sum_adjacent_pairs(TileRef dst, TileRef src) {
   Core& core = Core::current();
   const Operand operands[] = {operand_of(core, dst, Use::kWrite), source_over(core, src, dst)};
-  issue_vector(core, {"TPAIRREDUCESUM"}, Dataflow::kGather, Overlap::kExact, operands, [](const Operand* all) {
-    const engine::View& out = all[0].view;
-    const engine::View& in = all[1].view;
-    const std::int64_t cols = out.axes[1].extent;
-    const std::int64_t pairs = cols / 2;
-    engine::map(MapOp::kAdd, columns(out, 0, pairs), columns(in, 0, pairs, 2), columns(in, 1, pairs, 2));
-    engine::copy(columns(out, pairs, cols % 2), columns(in, cols - 1, cols % 2));
-    engine::fill(columns(out, cols - pairs, pairs), 0);
-  });
+  issue_vector(core, {"TPAIRREDUCESUM", {}, InnerSync::kBarrierAfter}, Dataflow::kGather, Overlap::kExact, operands,
+               [](const Operand* all) {
+                 const engine::View& out = all[0].view;
+                 const engine::View& in = all[1].view;
+                 const std::int64_t cols = out.axes[1].extent;
+                 const std::int64_t pairs = cols / 2;
+                 engine::map(MapOp::kAdd, columns(out, 0, pairs), columns(in, 0, pairs, 2), columns(in, 1, pairs, 2));
+                 engine::copy(columns(out, pairs, cols % 2), columns(in, cols - 1, cols % 2));
+                 engine::fill(columns(out, cols - pairs, pairs), 0);
+               });
 }
 
 }  // namespace tilehost::pto

@@ -1,0 +1,1 @@
+tilehost_test(pto_elementwise tilehost_pto_headers)

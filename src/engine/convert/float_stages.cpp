@@ -166,7 +166,9 @@ constexpr Table kTable = [] {
   table.add_affine<kF32, kI8, kU8, kI16, kF16, kBF16, kI32, kF32>();
   table.add_affine<kF16, kI8, kI32, kF32>();
   table.add_affine<kBF16, kI8, kI32, kF32>();
-  table.add_affine<kI8, kF16, kBF16, kI32, kF32>();
+  table.add_affine<kI8, kI16, kF16, kBF16, kI32, kF32>();
+  table.add_affine<kF8E4M3, kF16, kBF16, kF32>();
+  table.add_affine<kF4E2M1x2, kF16, kBF16>();
   table.add_affine<kU8, kI32, kF32>();
   table.add_affine<kI16, kF32>();
   return table;

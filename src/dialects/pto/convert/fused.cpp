@@ -1,0 +1,59 @@
+#include "tilehost/dialects/pto/convert/fused.hpp"
+
+#include "tilehost/dialects/pto/convert/operands.hpp"
+#include "tilehost/engine/map.hpp"
+#include "tilehost/engine/map/rows.hpp"
+
+namespace tilehost::pto {
+namespace {
+
+using engine::Overflow;
+using engine::View;
+
+Overlap overlap_of(TileRef dst, TileRef a, TileRef b) {
+  return conversion_overlap(dst, dst.address() == b.address() ? b : a);
+}
+
+// The second source is the conversion's offset or bias, so the sum is exact or rounded once to f32.
+void relu_convert(const char* name, bool subtract, TileRef dst, TileRef a, TileRef b) {
+  Core& core = Core::current();
+  const Operand operands[] = {operand_of(core, dst, Use::kWrite),
+                              operand_of(core, a, Use::kRead, dst.rows(), dst.cols()),
+                              operand_of(core, b, Use::kRead, dst.rows(), dst.cols())};
+  core.issue({name, Pipe::kVector, Dataflow::kLanewise, overlap_of(dst, a, b)}, operands,
+             [subtract](const Operand* all) {
+               engine::ViewBuffer buffer;
+               View second = all[2].view;
+               if (second.type != DType::kF32) {
+                 second = buffer.shaped_like(second, DType::kF32);
+                 engine::convert(second, all[2].view);
+               }
+               engine::Conversion conversion = {.relu = true, .overflow = Overflow::kSaturate};
+               (subtract ? conversion.bias : conversion.offset) = second;
+               engine::convert(all[0].view, all[1].view, conversion);
+             });
+}
+
+}  // namespace
+
+void add_relu_convert(TileRef dst, TileRef a, TileRef b) { relu_convert("TADDRELUCONV", false, dst, a, b); }
+
+void subtract_relu_convert(TileRef dst, TileRef a, TileRef b) { relu_convert("TSUBRELUCONV", true, dst, a, b); }
+
+void add_dequantize_relu(TileRef dst, TileRef a, TileRef b, float scale, TileRef tmp) {
+  Core& core = Core::current();
+  const bool uses_tmp = !is_a5(core);
+  const auto like_dst = [&](TileRef tile, Use use) { return operand_of(core, tile, use, dst.rows(), dst.cols()); };
+  const Operand operands[] = {like_dst(dst, Use::kWrite), like_dst(a, Use::kRead), like_dst(b, Use::kRead),
+                              like_dst(uses_tmp ? tmp : dst, Use::kScratch)};
+  core.issue({"TADDDEQRELU", Pipe::kVector, Dataflow::kLanewise, overlap_of(dst, a, b)},
+             std::span(operands, uses_tmp ? 4 : 3), [scale, uses_tmp](const Operand* all) {
+               engine::ViewBuffer buffer;
+               const View sum = uses_tmp ? all[3].view : buffer.shaped_like(all[1].view, DType::kI32);
+               engine::map(engine::MapOp::kAdd, sum, all[1].view, all[2].view);
+               engine::convert(all[0].view, sum, {.scale = scale, .relu = true, .overflow = Overflow::kSaturate});
+             });
+  if (uses_tmp) core.barrier(Pipe::kVector);
+}
+
+}  // namespace tilehost::pto

@@ -1,0 +1,74 @@
+#include "tilehost/dialects/pto/convert/microscale.hpp"
+
+#include <algorithm>
+
+#include "tilehost/dialects/pto/convert/operands.hpp"
+#include "tilehost/engine/microscale.hpp"
+#include "tilehost/engine/move.hpp"
+
+namespace tilehost::pto {
+namespace {
+
+using engine::kMxGroup;
+using engine::View;
+
+std::int64_t groups_in(std::int64_t count) { return (count + kMxGroup - 1) / kMxGroup; }
+
+// A matrix in `tile`. A tile of one row is a flat array, whose matrix rows are `flat_pitch` elements apart.
+Operand matrix_in(const Core& core, TileRef tile, DType type, std::int64_t rows, std::int64_t cols,
+                  std::int64_t flat_pitch) {
+  const TileLayout& layout = tile.layout();
+  const std::int64_t pitch = layout.rows == 1 ? flat_pitch * size_of(type) : layout.cols * layout.element_size();
+  return {View(base_of(core, tile), type, {{rows, pitch}, {cols, size_of(type)}}), layout.space, Use::kWrite};
+}
+
+}  // namespace
+
+void quantize_microscaled(TileRef dst, TileRef src, TileRef exponents, TileRef maxima, TileRef scaling, TileRef zigzag,
+                          MxQuantAlg algorithm, MxExponents order) {
+  Core& core = Core::current();
+  const bool fp4 = gives_fp4(algorithm);
+  const bool ocp = algorithm == MxQuantAlg::OcpMxFp8E4M3 || algorithm == MxQuantAlg::OcpMxFp4E2M1;
+  const int axis = order == MxExponents::kAlongRows ? 1 : 0;
+  const std::int64_t group_rows = axis == 0 ? groups_in(src.rows()) : src.rows();
+  const std::int64_t group_cols = axis == 1 ? groups_in(src.cols()) : src.cols();
+  const std::int64_t group_pitch = axis == 1 ? group_cols : src.layout().cols;
+  const auto per_group = [&](TileRef tile, DType type) {
+    return matrix_in(core, tile, type, group_rows, group_cols, group_pitch);
+  };
+
+  // A row's last group is completed with zeros.
+  const std::int64_t cols = axis == 1 ? std::min<std::int64_t>(group_cols * kMxGroup, src.layout().cols) : src.cols();
+  const auto bytes_for = [&](std::int64_t values) { return fp4 ? (values + 1) / 2 : values; };
+  const DType element_type = fp4 ? DType::kF4E2M1x2 : DType::kF8E4M3;
+  // Exponents are taken from bf16 bit patterns, so those are what a 16-bit source leaves behind.
+  const DType scaling_type = src.type() == DType::kF32 ? DType::kF32 : DType::kBF16;
+  Operand operands[6] = {matrix_in(core, dst, element_type, src.rows(), bytes_for(cols), bytes_for(src.layout().cols)),
+                         operand_of(core, src, Use::kRead), per_group(exponents, DType::kF8E8M0),
+                         per_group(maxima, ocp ? scaling_type : src.type()), per_group(scaling, scaling_type)};
+  if (order == MxExponents::kDownColumnsInPairs) {
+    if (src.rows() % 64 != 0) device::report_constraint("TQUANT: interleaving needs a multiple of 64 valid rows");
+    operands[2].view.axes[0] = {group_rows, 1, 2, exponents.layout().cols};
+    operands[2].view.axes[1].stride = 2;
+  }
+  if (zigzag) {
+    operands[5] = per_group(zigzag, DType::kF8E8M0);
+    operands[5].view.axes[0] = {group_rows, 2, 16, 32 * ((group_cols + 1) / 2)};
+    operands[5].view.axes[1] = {group_cols, 1, 2, 32};
+  }
+
+  const auto body = [axis, ocp, valid_bytes = bytes_for(src.cols()), copies = bool(zigzag)](const Operand* all) {
+    View elements = all[0].view;
+    View padding = elements;
+    elements.axes[1].extent = valid_bytes;
+    padding.base += valid_bytes;
+    padding.axes[1].extent -= valid_bytes;
+    engine::quantize_mx({elements, all[2].view, all[3].view, all[4].view}, all[1].view, axis,
+                        ocp ? engine::MxScale::kFloor : engine::MxScale::kCeiling);
+    if (padding.axes[1].extent > 0) engine::fill(padding, 0);
+    if (copies) engine::copy(all[5].view, all[2].view);
+  };
+  core.issue({"TQUANT", Pipe::kVector, Dataflow::kGather, Overlap::kAny}, std::span(operands, zigzag ? 6 : 5), body);
+}
+
+}  // namespace tilehost::pto

@@ -12,6 +12,7 @@ namespace pto {
 
 // In a tile, each byte holds two of these.
 struct int4b_t {
+  static constexpr auto kDType = tilehost::numeric::DType::kI4x2;
   std::uint8_t storage;
 
   int4b_t() = default;
@@ -28,23 +29,9 @@ using numeric::DType;
 template <typename T, typename... Choices>
 inline constexpr bool kIsOneOf = (std::is_same_v<std::remove_cv_t<T>, Choices> || ...);
 
-// A type with no arithmetic of its own is plain bits.
 template <typename T>
 constexpr DType dtype_of() {
-  if (kIsOneOf<T, float>) return DType::kF32;
-  if (kIsOneOf<T, half>) return DType::kF16;
-  if (kIsOneOf<T, bfloat16_t>) return DType::kBF16;
-  if (kIsOneOf<T, float8_e4m3_t>) return DType::kF8E4M3;
-  if (kIsOneOf<T, float8_e5m2_t>) return DType::kF8E5M2;
-  if (kIsOneOf<T, float8_e8m0_t>) return DType::kF8E8M0;
-  if (kIsOneOf<T, hifloat8_t>) return DType::kHiF8;
-  if (kIsOneOf<T, float4_e2m1x2_t>) return DType::kF4E2M1x2;
-  if (kIsOneOf<T, float4_e1m2x2_t>) return DType::kF4E1M2x2;
-  if (kIsOneOf<T, int4b_t>) return DType::kI4x2;
-  if (std::is_integral_v<T> && std::is_signed_v<T>) {
-    return sizeof(T) == 1 ? DType::kI8 : sizeof(T) == 2 ? DType::kI16 : sizeof(T) == 4 ? DType::kI32 : DType::kI64;
-  }
-  return numeric::bits_of_size(sizeof(T));
+  return numeric::dtype_of<T>;
 }
 
 // A scalar travels to the library as its bits, zero-extended.

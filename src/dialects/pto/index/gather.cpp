@@ -1,0 +1,146 @@
+#include "tilehost/dialects/pto/index/gather.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "tilehost/dialects/pto/index/lookup.hpp"
+#include "tilehost/engine/compare.hpp"
+#include "tilehost/engine/convert.hpp"
+#include "tilehost/engine/gather.hpp"
+#include "tilehost/engine/move.hpp"
+
+namespace tilehost::pto {
+namespace {
+
+using engine::Stray;
+using engine::View;
+
+// A pattern takes element `phase` of every `period`.
+struct Comb {
+  std::int64_t period;
+  std::int64_t phase;
+};
+
+Comb comb_of(MaskPattern pattern) {
+  const int code = static_cast<int>(pattern);
+  if (pattern == MaskPattern::P1111) return {1, 0};
+  if (pattern >= MaskPattern::P0001) return {4, code - static_cast<int>(MaskPattern::P0001)};
+  return {2, code - static_cast<int>(MaskPattern::P0101)};
+}
+
+void keep_teeth(View& view, int axis, Comb comb, std::int64_t count) {
+  view.base += comb.phase * view.axes[axis].stride;
+  view.axes[axis] = {count, view.axes[axis].stride * comb.period};
+}
+
+// All of a tile's storage as one row.
+Operand storage_of(const Core& core, TileRef tile, Use use) {
+  const std::int64_t size = tile.layout().element_size();
+  return {{base_of(core, tile), tile.type(), {{1, 0}, {tile.layout().bytes() / size, size}}}, Space::kUnified, use};
+}
+
+void issue_clear(Core& core, TileRef tile) {
+  const Operand operands[] = {storage_of(core, tile, Use::kWrite)};
+  core.issue({"TSCATTER", Pipe::kVector, Dataflow::kLanewise}, operands, [](const Operand* all) { engine::fill(all[0].view, 0); });
+  core.barrier(Pipe::kVector);
+}
+
+void copy_second(const Operand* all) { engine::copy(all[0].view, all[1].view); }
+
+}  // namespace
+
+void gather_by_index(TileRef dst, TileRef src, TileRef indices, TileRef tmp) {
+  Core& core = Core::current();
+  Operand operands[4] = {operand_of(core, dst, Use::kWrite, indices.rows(), indices.cols()),
+                         sparse(storage_of(core, src, Use::kRead)), operand_of(core, indices, Use::kIndex)};
+  const bool uses_tmp = !is_a5(core) && dst.layout().element_size() == 2;
+  if (uses_tmp) operands[3] = operand_of(core, tmp, Use::kScratch, indices.rows(), indices.cols());
+  core.issue({"TGATHER", Pipe::kVector, Dataflow::kGather, Overlap::kAny}, std::span<const Operand>(operands, 3 + uses_tmp),
+             [](const Operand* all) {
+               require_in_table(engine::gather(all[0].view, all[1].view, all[2].view, Stray::kStop), "TGATHER",
+                                all[1].view.count(), "elements");
+             });
+}
+
+void gather_blocks(TileRef dst, TileRef src, TileRef offsets) {
+  Core& core = Core::current();
+  const std::int64_t size = dst.layout().element_size();
+  const std::int64_t blocks = CeilDivision(dst.cols() * size, BLOCK_BYTE_SIZE);
+  Operand operands[] = {operand_of(core, dst, Use::kWrite, dst.rows(), blocks * BLOCK_BYTE_SIZE / size),
+                        sparse(storage_of(core, src, Use::kRead)), operand_of(core, offsets, Use::kIndex, dst.rows(), blocks)};
+  core.issue({"TGATHERB", Pipe::kVector, Dataflow::kGather, Overlap::kNone}, operands, [](const Operand* all) {
+    // A block may start at any byte, so the table's rows overlap.
+    const std::int64_t starts = all[1].view.count() * all[1].view.element_size() - BLOCK_BYTE_SIZE + 1;
+    const View table(all[1].view.base, DType::kU8, {{starts, 1}, {BLOCK_BYTE_SIZE, 1}});
+    const View out(all[0].view.base, DType::kU8,
+                   {all[0].view.axes[0], {all[2].view.axes[1].extent, BLOCK_BYTE_SIZE}, {BLOCK_BYTE_SIZE, 1}});
+    require_in_table(engine::gather(out, table, all[2].view, Stray::kStop), "TGATHERB", starts, "byte offsets");
+  });
+}
+
+void gather_matches(TileRef dst, TileRef src, TileRef thresholds, TileRef counts, TileRef tmp, CmpMode mode, int first) {
+  Core& core = Core::current();
+  const std::int64_t rows = src.rows();
+  Operand operands[5] = {sparse(operand_of(core, dst, Use::kWrite, rows, dst.cols())), operand_of(core, src, Use::kRead),
+                         flat_operand(core, thresholds, Use::kRead, rows), flat_operand(core, counts, Use::kWrite, rows)};
+  const bool a5 = is_a5(core);
+  if (!a5) {
+    // The scratch outgrows its tile: a bit mask, then a position for each source element, then the thresholds.
+    const TileLayout& layout = src.layout();
+    const std::int64_t bytes = tmp.layout().bytes() + layout.rows * (layout.cols * std::int64_t{4} + layout.element_size());
+    operands[4] = {View::dense(base_of(core, tmp), DType::kU8, bytes), Space::kUnified, Use::kScratch};
+    core.order(Pipe::kVector, Pipe::kScalar);
+    core.order(Pipe::kScalar, Pipe::kVector);
+  }
+  const auto comparison = mode == CmpMode::GT ? engine::Comparison::kGreater : engine::Comparison::kEqual;
+  core.issue({"TGATHER", Pipe::kVector, Dataflow::kGather, Overlap::kNone}, std::span<const Operand>(operands, a5 ? 4 : 5),
+             [=](const Operand* all) {
+               const View& values = all[1].view;
+               const std::int64_t cols = values.axes[1].extent;
+               const std::int64_t mask_bytes = CeilDivision(cols, 8);
+               const std::int64_t size = values.element_size();
+               std::vector<std::byte> limits(rows * size);
+               std::vector<std::byte> bits(rows * mask_bytes);
+               const View mask(bits.data(), DType::kU8, {{rows, mask_bytes}, {mask_bytes, 1}});
+               engine::convert(View::dense(limits.data(), values.type, rows), all[2].view, {.overflow = engine::Overflow::kWrap});
+               engine::compare(comparison, mask, values, {limits.data(), values.type, {{rows, size}, {cols, 0}}});
+               engine::list_set_bits(all[0].view, all[3].view, mask, first, cols);
+             });
+  if (!a5) core.order(Pipe::kVector, Pipe::kScalar);
+}
+
+void scatter_by_index(TileRef dst, TileRef src, TileRef indices) {
+  Core& core = Core::current();
+  const Pipe pipe = is_a5(core) ? Pipe::kVector : Pipe::kScalar;
+  issue_clear(core, dst);
+  if (pipe != Pipe::kVector) core.order(Pipe::kVector, pipe);
+  const Operand operands[] = {storage_of(core, dst, Use::kUpdate), operand_of(core, src, Use::kRead, indices.rows(), indices.cols()),
+                              operand_of(core, indices, Use::kIndex)};
+  core.issue({"TSCATTER", pipe, Dataflow::kGather, Overlap::kNone}, operands, [](const Operand* all) {
+    require_in_table(engine::scatter(all[0].view, all[1].view, all[2].view, Stray::kStop), "TSCATTER", all[0].view.count(), "elements");
+  });
+  if (pipe != Pipe::kVector) core.order(pipe, Pipe::kVector);
+}
+
+void gather_by_pattern(TileRef dst, TileRef src, MaskPattern pattern, bool whole_rows) {
+  Core& core = Core::current();
+  const Comb comb = comb_of(pattern);
+  const int axis = whole_rows ? 0 : 1;
+  Operand from = operand_of(core, src, Use::kRead);
+  keep_teeth(from.view, axis, comb, CeilDivision(from.view.axes[axis].extent - comb.phase, comb.period));
+  const std::int64_t cols = from.view.axes[1].extent;
+  Operand operands[] = {operand_of(core, dst, Use::kWrite, from.view.axes[0].extent, cols), from};
+  // Within rows, the survivors are packed with no regard for the destination's width.
+  if (!whole_rows) operands[0].view.axes[0].stride = cols * dst.layout().element_size();
+  core.issue({"TGATHER", Pipe::kVector, Dataflow::kMove, Overlap::kAny}, operands, &copy_second);
+}
+
+void scatter_by_pattern(TileRef dst, TileRef src, MaskPattern pattern, bool whole_rows) {
+  Core& core = Core::current();
+  Operand operands[] = {operand_of(core, dst, Use::kWrite, src.rows(), src.cols()), operand_of(core, src, Use::kRead)};
+  if (pattern != MaskPattern::P1111) issue_clear(core, dst);
+  keep_teeth(operands[0].view, whole_rows ? 0 : 1, comb_of(pattern), whole_rows ? src.rows() : src.cols());
+  core.issue({"TSCATTER", Pipe::kVector, Dataflow::kMove}, operands, &copy_second);
+}
+
+}  // namespace tilehost::pto

@@ -1,0 +1,37 @@
+// Moves whose addresses come from data, and the tables that feed them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "tilehost/engine/map/op.hpp"
+#include "tilehost/engine/view.hpp"
+
+namespace tilehost::engine {
+
+// What to do with an index past the table's end. Indices are read as unsigned.
+enum class Stray : std::uint8_t {
+  kStop,  // Return it, and leave the rest undone.
+  kClamp,
+  kWrap,
+  kSkip,  // A gather gives zeros.
+};
+
+// `indices` is [m, n], of 16- or 32-bit integers, and `table` has rank 2. If `values` is [m, n], an index counts the
+// table's elements row by row. If it is [m, n, k], an index chooses a row, of k elements.
+std::optional<std::uint32_t> gather(const View& values, const View& table, const View& indices, Stray stray);
+
+// Takes effect in the order of the indices. With `combine`, the table takes combine(table, value).
+std::optional<std::uint32_t> scatter(const View& table, const View& values, const View& indices, Stray stray,
+                                     std::optional<MapOp> combine = {});
+
+// Row i of `positions` (32-bit) lists first + i * row_step + j for each set bit j of row i of `mask` (as compare.hpp
+// makes it), as far as there is room, and keeps the rest. counts[i] (32-bit) is the number of set bits.
+void list_set_bits(const View& positions, const View& counts, const View& mask, std::uint32_t first,
+                   std::uint32_t row_step);
+
+// counts[i, b] (32-bit, 256 to a row) is how many of values[i, :] (unsigned) have byte `byte` at most b, among those
+// whose higher bytes equal prefixes[i, :], most significant first.
+void count_digits(const View& counts, const View& values, int byte, const View& prefixes);
+
+}  // namespace tilehost::engine

@@ -1,0 +1,56 @@
+#include <array>
+#include <bit>
+#include <cstring>
+
+#include "tilehost/engine/gather.hpp"
+
+namespace tilehost::engine {
+namespace {
+
+template <typename T>
+T& element(const View& view, std::int64_t row, std::int64_t col) {
+  return *reinterpret_cast<T*>(view.base + view.axes[0].offset(row) + view.axes[1].offset(col));
+}
+
+template <typename T>
+std::array<std::uint32_t, 256> tally(const View& values, std::int64_t row, int byte, std::uint64_t prefix) {
+  std::array<std::uint32_t, 256> bins = {};
+  const std::byte* first = values.base + values.axes[0].offset(row);
+  const Axis axis = values.axes[1];
+  for (std::int64_t col = 0; col < axis.extent; ++col) {
+    const std::uint64_t digits = *reinterpret_cast<const T*>(first + axis.offset(col)) >> 8 * byte;
+    bins[digits & 255] += digits >> 8 == prefix;
+  }
+  return bins;
+}
+
+}  // namespace
+
+void list_set_bits(const View& positions, const View& counts, const View& mask, std::uint32_t first,
+                   std::uint32_t row_step) {
+  for (std::int64_t row = 0; row < mask.axes[0].extent; ++row, first += row_step) {
+    std::uint32_t found = 0;
+    for (std::uint32_t byte = 0; byte < mask.axes[1].extent; ++byte) {
+      for (unsigned bits = element<std::uint8_t>(mask, row, byte); bits != 0; bits &= bits - 1, ++found) {
+        if (found >= positions.axes[1].extent) continue;
+        element<std::uint32_t>(positions, row, found) = first + 8 * byte + std::countr_zero(bits);
+      }
+    }
+    std::memcpy(counts.base + counts.axes[0].offset(row), &found, sizeof found);
+  }
+}
+
+void count_digits(const View& counts, const View& values, int byte, const View& prefixes) {
+  const auto count = values.element_size() == 2 ? tally<std::uint16_t> : tally<std::uint32_t>;
+  for (std::int64_t row = 0; row < values.axes[0].extent; ++row) {
+    std::uint64_t prefix = 0;
+    for (std::int64_t digit = 0; digit < prefixes.axes[1].extent; ++digit) {
+      prefix = prefix << 8 | element<std::uint8_t>(prefixes, row, digit);
+    }
+    std::uint32_t total = 0;
+    std::int64_t bin = 0;
+    for (const std::uint32_t in_bin : count(values, row, byte, prefix)) element<std::uint32_t>(counts, row, bin++) = total += in_bin;
+  }
+}
+
+}  // namespace tilehost::engine

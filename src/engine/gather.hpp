@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <optional>
 
-#include "tilehost/engine/map/op.hpp"
 #include "tilehost/engine/view.hpp"
 
 namespace tilehost::engine {
@@ -21,9 +20,12 @@ enum class Stray : std::uint8_t {
 // table's elements row by row. If it is [m, n, k], an index chooses a row, of k elements.
 std::optional<std::uint32_t> gather(const View& values, const View& table, const View& indices, Stray stray);
 
-// Takes effect in the order of the indices. With `combine`, the table takes combine(table, value).
+// Merges one index's value into its entry; both have rank 1.
+using Combiner = void (*)(const View& entry, const View& value);
+
+// Takes effect in the order of the indices. Without `combine`, a value replaces its entry.
 std::optional<std::uint32_t> scatter(const View& table, const View& values, const View& indices, Stray stray,
-                                     std::optional<MapOp> combine = {});
+                                     Combiner combine = nullptr);
 
 // Row i of `positions` (32-bit) lists first + i * row_step + j for each set bit j of row i of `mask` (as compare.hpp
 // makes it), as far as there is room, and keeps the rest. counts[i] (32-bit) is the number of set bits.

@@ -49,7 +49,8 @@ void count_digits(const View& counts, const View& values, int byte, const View& 
     }
     std::uint32_t total = 0;
     std::int64_t bin = 0;
-    for (const std::uint32_t in_bin : count(values, row, byte, prefix)) element<std::uint32_t>(counts, row, bin++) = total += in_bin;
+    for (const std::uint32_t in_bin : count(values, row, byte, prefix))
+      element<std::uint32_t>(counts, row, bin++) = total += in_bin;
   }
 }
 

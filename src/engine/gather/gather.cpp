@@ -4,7 +4,6 @@
 #include <cstring>
 #include <span>
 
-#include "tilehost/engine/map.hpp"
 #include "tilehost/engine/move.hpp"
 
 namespace tilehost::engine {
@@ -89,7 +88,8 @@ void move_entries(const Batch batch, Bytes bytes) {
   };
   std::int64_t position = batch.first;
   if (batch.value_axis.tile == 0) {
-    for (const std::int64_t offset : batch.offsets) move(batch.value_row + position++ * batch.value_axis.stride, offset);
+    for (const std::int64_t offset : batch.offsets)
+      move(batch.value_row + position++ * batch.value_axis.stride, offset);
   } else {
     for (const std::int64_t offset : batch.offsets) move(batch.value_row + batch.value_axis.offset(position++), offset);
   }
@@ -101,18 +101,24 @@ constexpr std::integral_constant<std::size_t, kBytes> kFixed;
 template <bool kGather>
 void move_dense(const Batch& batch, std::size_t bytes) {
   switch (bytes) {
-    case 1: return move_entries<kGather>(batch, kFixed<1>);
-    case 2: return move_entries<kGather>(batch, kFixed<2>);
-    case 4: return move_entries<kGather>(batch, kFixed<4>);
-    case 8: return move_entries<kGather>(batch, kFixed<8>);
-    case 32: return move_entries<kGather>(batch, kFixed<32>);
-    default: return move_entries<kGather>(batch, bytes);
+    case 1:
+      return move_entries<kGather>(batch, kFixed<1>);
+    case 2:
+      return move_entries<kGather>(batch, kFixed<2>);
+    case 4:
+      return move_entries<kGather>(batch, kFixed<4>);
+    case 8:
+      return move_entries<kGather>(batch, kFixed<8>);
+    case 32:
+      return move_entries<kGather>(batch, kFixed<32>);
+    default:
+      return move_entries<kGather>(batch, bytes);
   }
 }
 
 // Entries that are strided, or that combine.
 template <bool kGather>
-void move_views(const Batch& batch, View value, View entry, std::optional<MapOp> combine) {
+void move_views(const Batch& batch, View value, View entry, Combiner combine) {
   std::int64_t position = batch.first;
   for (const std::int64_t offset : batch.offsets) {
     value.base = batch.value_row + batch.value_axis.offset(position++);
@@ -123,8 +129,8 @@ void move_views(const Batch& batch, View value, View entry, std::optional<MapOp>
     entry.base = batch.table + offset;
     if constexpr (kGather) {
       copy(value, entry);
-    } else if (combine) {
-      map(*combine, entry, entry, value);
+    } else if (combine != nullptr) {
+      combine(entry, value);
     } else {
       copy(entry, value);
     }
@@ -133,14 +139,14 @@ void move_views(const Batch& batch, View value, View entry, std::optional<MapOp>
 
 template <bool kGather>
 std::optional<std::uint32_t> exchange(const View& values, const View& table, const View& indices, Stray stray,
-                                      std::optional<MapOp> combine) {
+                                      Combiner combine) {
   const bool by_row = values.rank == 3;
   const std::int64_t size = values.element_size();
   const View value(nullptr, values.type, {by_row ? values.axes[2] : Axis(1, size)});
   View entry(nullptr, values.type, {by_row ? table.axes[1] : Axis(1, size)});
   entry.axes[0].extent = value.axes[0].extent;
   const auto is_dense = [&](const Axis& axis) { return axis.tile == 0 && axis.stride == size; };
-  const bool dense = !combine && is_dense(value.axes[0]) && is_dense(entry.axes[0]);
+  const bool dense = combine == nullptr && is_dense(value.axes[0]) && is_dense(entry.axes[0]);
   const auto load = indices.element_size() == 2 ? load_indices<std::uint16_t> : load_indices<std::uint32_t>;
   const Locator locator(table, by_row, stray);
 
@@ -151,7 +157,8 @@ std::optional<std::uint32_t> exchange(const View& values, const View& table, con
       const std::int64_t count = std::min(kBatch, indices.axes[1].extent - first);
       load(loaded, indices.base + indices.axes[0].offset(row), indices.axes[1], first, count);
       if (const auto stopped = locator.locate(offsets, std::span(loaded, count))) return stopped;
-      const Batch batch{table.base, Offsets(offsets, count), values.base + values.axes[0].offset(row), values.axes[1], first};
+      const Batch batch{table.base, Offsets(offsets, count), values.base + values.axes[0].offset(row), values.axes[1],
+                        first};
       dense ? move_dense<kGather>(batch, value.count() * size) : move_views<kGather>(batch, value, entry, combine);
     }
   }
@@ -161,11 +168,11 @@ std::optional<std::uint32_t> exchange(const View& values, const View& table, con
 }  // namespace
 
 std::optional<std::uint32_t> gather(const View& values, const View& table, const View& indices, Stray stray) {
-  return exchange<true>(values, table, indices, stray, {});
+  return exchange<true>(values, table, indices, stray, nullptr);
 }
 
 std::optional<std::uint32_t> scatter(const View& table, const View& values, const View& indices, Stray stray,
-                                     std::optional<MapOp> combine) {
+                                     Combiner combine) {
   return exchange<false>(values, table, indices, stray, combine);
 }
 

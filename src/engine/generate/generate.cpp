@@ -23,7 +23,8 @@ void count_from(void* out, std::int32_t count, T first, int step) {
 
 void count_integers(const View& out, std::uint32_t first, int step) {
   const auto count = static_cast<std::int32_t>(out.count());
-  out.element_size() == 2 ? count_from<std::uint16_t>(out.base, count, first, step) : count_from(out.base, count, first, step);
+  out.element_size() == 2 ? count_from<std::uint16_t>(out.base, count, first, step)
+                          : count_from(out.base, count, first, step);
 }
 
 void philox_row(std::byte* out, std::int64_t count, const Philox& state, std::uint64_t skipped) {

@@ -22,7 +22,9 @@ void wait_cross_core(pipe_t pipe, int flag, Partners partners = Partners::kBoth)
 
 namespace pto {
 
-constexpr std::uint16_t CV_CORE_SYNC = 2;
+// The modes of a cross-core message, under both of the vendor's sets of names.
+enum CVSyncMode : std::uint16_t { C_ALL_CORE_SYNC, V_ALL_CORE_SYNC = 0, V_SUBCORES_SYNC, CV_CORE_SYNC };
+enum TSyncCVMode : std::uint8_t { CUBE_ALL_CORE_SYNC, VEC_ALL_CORE_SYNC = 0, VEC_SUBCORES_SYNC, CV_CORES_SYNC };
 
 // The argument of ffts_cross_core_sync.
 constexpr std::uint16_t getFFTSMsg(unsigned mode, unsigned flag, unsigned count = 1) {

@@ -45,12 +45,14 @@ void append_rows(std::string& text, const View& view, int axis, const std::byte*
   if (axis + 1 == view.rank) text += '\n';
 }
 
-void print_operand(std::string text, const Operand& operand, std::int64_t valid_rows, std::int64_t valid_cols, PrintFormat format) {
+void print_operand(std::string text, const Operand& operand, std::int64_t valid_rows, std::int64_t valid_cols,
+                   PrintFormat format) {
   Core& core = Core::current();
   core.full_barrier();
   // The scalar pipe runs its work at once.
-  core.issue({"TPRINT", Pipe::kScalar, Dataflow::kGather}, std::span(&operand, 1),
-             [&](const Operand* all) { append_rows(text, all[0].view, 0, all[0].view.base, valid_rows, valid_cols, format); });
+  core.issue({"TPRINT", Pipe::kScalar, Dataflow::kGather}, std::span(&operand, 1), [&](const Operand* all) {
+    append_rows(text, all[0].view, 0, all[0].view.base, valid_rows, valid_cols, format);
+  });
   std::fputs(text.c_str(), stdout);
 }
 
@@ -59,13 +61,14 @@ void print_operand(std::string text, const Operand& operand, std::int64_t valid_
 void print_values(TileRef tile, PrintFormat format) {
   const Core& core = Core::current();
   const TileLayout& layout = tile.layout();
-  print_operand(fmt::format("{}: {} tile [{}, {}], valid [{}, {}]\n", core.describe(), numeric::name_of(tile.type()), layout.rows,
-                            layout.cols, tile.rows(), tile.cols()),
+  print_operand(fmt::format("{}: {} tile [{}, {}], valid [{}, {}]\n", core.describe(), numeric::name_of(tile.type()),
+                            layout.rows, layout.cols, tile.rows(), tile.cols()),
                 operand_of(core, tile, Use::kRead, layout.rows, layout.cols), tile.rows(), tile.cols(), format);
 }
 
 void print_values(GlobalRef tensor, PrintFormat format) {
-  print_operand(fmt::format("{}: {} tensor [{}]\n", Core::current().describe(), numeric::name_of(tensor.type), fmt::join(tensor.shape, ", ")),
+  print_operand(fmt::format("{}: {} tensor [{}]\n", Core::current().describe(), numeric::name_of(tensor.type),
+                            fmt::join(tensor.shape, ", ")),
                 operand_of(tensor, Use::kRead), -1, -1, format);
 }
 

@@ -23,7 +23,8 @@ PTO_INST void TPRINT(Data& data) {
 
 template <PrintFormat Format = PrintFormat::Width8_Precision4, typename Tile, typename Tensor>
 PTO_INST void TPRINT(Tile& tile, Tensor& /*staging*/) {
-  static_assert(Tile::Loc == TileType::Acc || Tile::Loc == TileType::Mat || Tile::Loc == TileType::Vec, "TPRINT: prints a Vec, Mat or Acc tile");
+  static_assert(Tile::Loc == TileType::Acc || Tile::Loc == TileType::Mat || Tile::Loc == TileType::Vec,
+                "TPRINT: prints a Vec, Mat or Acc tile");
   detail::print_values(tile.ref(), Format);
 }
 

@@ -5,7 +5,13 @@
 
 namespace pto {
 
-enum TileSplitAxis : std::uint8_t { TILE_NO_SPLIT, TILE_UP_DOWN, TILE_LEFT_RIGHT, TILE_UP_DOWN_ODD, TILE_LEFT_RIGHT_ODD };
+enum TileSplitAxis : std::uint8_t {
+  TILE_NO_SPLIT,
+  TILE_UP_DOWN,
+  TILE_LEFT_RIGHT,
+  TILE_UP_DOWN_ODD,
+  TILE_LEFT_RIGHT_ODD
+};
 
 }  // namespace pto
 
@@ -59,7 +65,9 @@ struct Producer : QueueEnd {
     await_space(link.split(Split));
   }
   template <TileSplitAxis Split = TILE_UP_DOWN>
-  void record() const { announce_data(link.split(Split)); }
+  void record() const {
+    announce_data(link.split(Split));
+  }
 };
 
 struct Consumer : QueueEnd {
@@ -72,7 +80,9 @@ struct Consumer : QueueEnd {
   bool getFreeStatus() const { return isFree; }
 
   template <TileSplitAxis Split = TILE_UP_DOWN>
-  void wait() const { await_data(link.split(Split)); }
+  void wait() const {
+    await_data(link.split(Split));
+  }
   template <TileSplitAxis Split = TILE_UP_DOWN>
   void free() {
     ++credits;

@@ -70,7 +70,8 @@ class TMPipe {
       constexpr std::uint32_t kBytes = Pushed::Numel * sizeof(T) / (kSplit == TILE_NO_SPLIT ? 1 : 2);
       detail::deliver_to_vectors(fifo.fifoBase + slot * kBytes + prod.entryOffset, tile.ref(), kSplit, delivery);
     } else {
-      const detail::TileRef to(&Popped::kLayout, fifo.fifoBase + slot * Popped::kLayout.bytes(), Popped::Rows, Popped::Cols);
+      const detail::TileRef to(&Popped::kLayout, fifo.fifoBase + slot * Popped::kLayout.bytes(), Popped::Rows,
+                               Popped::Cols);
       const std::uint32_t part = get_subblockid();
       detail::insert_tile(to, tile.ref(), kSplit == TILE_UP_DOWN ? part * Popped::Rows / 2 : 0,
                           kSplit == TILE_LEFT_RIGHT ? part * Pushed::Cols : 0, "TPUSH");
@@ -84,7 +85,8 @@ class TMPipe {
   void pop(Tile& tile) {
     if (cons.isWait) cons.wait();
     if constexpr (kGlobal) {
-      if constexpr (LocalDepth > 0) TASSIGN(tile, fifo.localFiFoBase + cons.tileIndex % LocalDepth * Popped::kLayout.bytes());
+      if constexpr (LocalDepth > 0)
+        TASSIGN(tile, fifo.localFiFoBase + cons.tileIndex % LocalDepth * Popped::kLayout.bytes());
       for (int piece = 0; piece < (kFromCube ? kPieces : 1); ++piece) {
         const detail::TileRef part = piece_of(tile, piece);
         detail::load_tile(part, matrix_at(piece_at(cons, piece), part, kPieceCols), "TPOP");

@@ -111,10 +111,13 @@ void Ring::make_room() {
   await_space(prod.link);
 }
 
-std::int64_t Ring::offset_of(const QueueEnd& end) const { return std::int64_t{end.tileIndex % shape_->slots} * shape_->slot_bytes; }
+std::int64_t Ring::offset_of(const QueueEnd& end) const {
+  return std::int64_t{end.tileIndex % shape_->slots} * shape_->slot_bytes;
+}
 
 char* Ring::global_slot(std::int64_t offset) const {
-  if (fifo.GM_SLOT_BUFFER == nullptr) device::fail_constraint("this TPipe goes through global memory, and its slot buffer is null");
+  if (fifo.GM_SLOT_BUFFER == nullptr)
+    device::fail_constraint("this TPipe goes through global memory, and its slot buffer is null");
   return static_cast<char*>(fifo.GM_SLOT_BUFFER) + offset;
 }
 

@@ -6,7 +6,16 @@
 namespace pto {
 
 // The _GM directions are for A5. On A2/A3 everything goes through global memory.
-enum Direction : std::uint8_t { UNDEFINED, DIR_C2V, DIR_V2C, DIR_BOTH, DIR_V2C_CTRL, DIR_C2V_GM, DIR_V2C_GM, DIR_BOTH_GM };
+enum Direction : std::uint8_t {
+  UNDEFINED,
+  DIR_C2V,
+  DIR_V2C,
+  DIR_BOTH,
+  DIR_V2C_CTRL,
+  DIR_C2V_GM,
+  DIR_V2C_GM,
+  DIR_BOTH_GM
+};
 
 }  // namespace pto
 
@@ -78,7 +87,8 @@ inline constexpr bool kIsRing = std::is_base_of_v<Ring, Pipe>;
 template <typename Pipe, TileSplitAxis Split, typename Tile>
 PTO_INLINE RecordEvent push_to_ring(Pipe& pipe, Tile& tile, int part, Delivery delivery) {
   static_assert(Tile::Loc == TileType::Acc || Tile::Loc == TileType::Vec, "TPUSH: pushes an Acc or a Vec tile");
-  static_assert(Pipe::is_both || (Tile::Loc == TileType::Acc ? Pipe::is_c2v : Pipe::is_v2c), "TPUSH: the pipe runs the other way");
+  static_assert(Pipe::is_both || (Tile::Loc == TileType::Acc ? Pipe::is_c2v : Pipe::is_v2c),
+                "TPUSH: the pipe runs the other way");
   static_assert(Split <= TILE_LEFT_RIGHT || (Tile::Loc == TileType::Acc && Pipe::kThroughGlobal),
                 "TPUSH: an odd split works only from an Acc tile through global memory");
   pipe.push(tile.ref(), Split, part, delivery);
@@ -88,7 +98,8 @@ PTO_INLINE RecordEvent push_to_ring(Pipe& pipe, Tile& tile, int part, Delivery d
 template <typename Pipe, TileSplitAxis Split, typename Tile>
 PTO_INLINE RecordEvent pop_from_ring(Pipe& pipe, Tile& tile, int part) {
   static_assert(Tile::Loc == TileType::Vec || Tile::Loc == TileType::Mat, "TPOP: pops into a Vec or a Mat tile");
-  static_assert(Pipe::is_both || (Tile::Loc == TileType::Vec ? Pipe::is_c2v : Pipe::is_v2c), "TPOP: the pipe runs the other way");
+  static_assert(Pipe::is_both || (Tile::Loc == TileType::Vec ? Pipe::is_c2v : Pipe::is_v2c),
+                "TPOP: the pipe runs the other way");
   tile.bind(pipe.pop(tile.ref(), Split, part));
   return {};
 }
@@ -107,8 +118,8 @@ struct RingFIFO : detail::RingBases {
 
 inline namespace TILEHOST_PTO_CHIP {
 
-template <std::uint8_t Flag, std::uint8_t Dir, std::uint32_t SlotSize, std::uint32_t SlotNum, std::uint32_t LocalSlotNum = 2,
-          bool IsNoSplit = false, bool UnitFlag = false>
+template <std::uint8_t Flag, std::uint8_t Dir, std::uint32_t SlotSize, std::uint32_t SlotNum,
+          std::uint32_t LocalSlotNum = 2, bool IsNoSplit = false, bool UnitFlag = false>
 struct TPipe : detail::Ring {
   using RingFiFo = RingFIFO<SlotSize, SlotNum, LocalSlotNum>;
   using Producer = detail::Producer;
@@ -126,11 +137,14 @@ struct TPipe : detail::Ring {
   static_assert(DIR_TYPE != UNDEFINED, "TPipe: needs a direction");
   static_assert(detail::kIsA5 || DIR_TYPE < DIR_C2V_GM, "TPipe: the _GM directions are for A5");
   static_assert(SlotNum > 0, "TPipe: needs at least one slot");
-  static_assert(Flag + (is_both ? 4 : 2) <= SYNC_FLAG_ID_MAX, "TPipe: takes two flags for each direction, all below 16");
+  static_assert(Flag + (is_both ? 4 : 2) <= SYNC_FLAG_ID_MAX,
+                "TPipe: takes two flags for each direction, all below 16");
 
   static constexpr bool shouldWaitFree(std::uint32_t push) { return kShape.waits_before(push); }
   static constexpr bool shouldNotifyFree(std::uint32_t pop) { return kShape.frees_after(pop); }
-  static constexpr std::uint32_t countPendingFreeCredits(std::uint32_t pushes) { return kShape.unclaimed_credits(pushes); }
+  static constexpr std::uint32_t countPendingFreeCredits(std::uint32_t pushes) {
+    return kShape.unclaimed_credits(pushes);
+  }
 
   PTO_INLINE TPipe(void* global_slots, std::uint32_t vector_slots, std::uint32_t cube_slots)
       : Ring(&kShape, {Flag, is_both, kThroughGlobal, IsNoSplit ? detail::Partners::kFirst : detail::Partners::kBoth},
@@ -157,11 +171,13 @@ PTO_INST RecordEvent TPUSH(Pipe& pipe, Tile& tile, std::int32_t part, Events&...
 }
 
 template <typename Pipe, typename Tile, typename Params, typename... Events>
-PTO_INST std::enable_if_t<detail::kIsRing<Pipe> && !is_event<Params>::value, RecordEvent> TPUSH(Pipe& pipe, Tile& tile, Events&... events) {
+PTO_INST std::enable_if_t<detail::kIsRing<Pipe> && !is_event<Params>::value, RecordEvent> TPUSH(Pipe& pipe, Tile& tile,
+                                                                                                Events&... events) {
   static_assert(Tile::Loc == TileType::Acc, "TPUSH: FixpipeParams apply to an Acc tile");
   static_assert(!Params::IsChannelSplit, "TPUSH: the channel split is not implemented");
-  constexpr detail::Delivery kDelivery = {detail::dtype_of<FixpipeConsDType_t<Params::QuantPre, typename Tile::DType>>(),
-                                          Params::LayoutMode, detail::fixpipe_options<Params>(), Params::SubBlockId};
+  constexpr detail::Delivery kDelivery = {
+      detail::dtype_of<FixpipeConsDType_t<Params::QuantPre, typename Tile::DType>>(), Params::LayoutMode,
+      detail::fixpipe_options<Params>(), Params::SubBlockId};
   TSYNC(events...);
   return detail::push_to_ring<Pipe, TILE_NO_SPLIT>(pipe, tile, 0, kDelivery);
 }
@@ -212,16 +228,20 @@ PTO_INST RecordEvent TFREE(Pipe& pipe, Tensor& /*slot*/, Events&... events) {
 template <typename Tile, typename Pipe, typename... Events>
 PTO_INST std::enable_if_t<is_tile_data_v<Tile>, RecordEvent> TPUSH(Tile& tile, Pipe& pipe, Events&... events) {
   TSYNC(events...);
-  if constexpr (detail::kIsRing<Pipe>) TPUSH<Pipe, Tile, TILE_NO_SPLIT>(pipe, tile);
-  else pipe.push(tile);
+  if constexpr (detail::kIsRing<Pipe>)
+    TPUSH<Pipe, Tile, TILE_NO_SPLIT>(pipe, tile);
+  else
+    pipe.push(tile);
   return {};
 }
 
 template <typename Tile, typename Pipe, typename... Events>
 PTO_INST std::enable_if_t<is_tile_data_v<Tile>, RecordEvent> TPOP(Tile& tile, Pipe& pipe, Events&... events) {
   TSYNC(events...);
-  if constexpr (detail::kIsRing<Pipe>) TPOP<Pipe, Tile, TILE_NO_SPLIT>(pipe, tile);
-  else pipe.pop(tile);
+  if constexpr (detail::kIsRing<Pipe>)
+    TPOP<Pipe, Tile, TILE_NO_SPLIT>(pipe, tile);
+  else
+    pipe.pop(tile);
   return {};
 }
 

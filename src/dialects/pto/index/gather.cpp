@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <vector>
 
+#include "tilehost/dialects/ascend/transfer.hpp"
 #include "tilehost/dialects/pto/index/lookup.hpp"
 #include "tilehost/engine/compare.hpp"
 #include "tilehost/engine/convert.hpp"
 #include "tilehost/engine/gather.hpp"
-#include "tilehost/engine/move.hpp"
 
 namespace tilehost::pto {
 namespace {
@@ -40,12 +40,9 @@ Operand storage_of(const Core& core, TileRef tile, Use use) {
 }
 
 void issue_clear(Core& core, TileRef tile) {
-  const Operand operands[] = {storage_of(core, tile, Use::kWrite)};
-  core.issue({"TSCATTER", Pipe::kVector, Dataflow::kLanewise}, operands, [](const Operand* all) { engine::fill(all[0].view, 0); });
+  ascend::Mover(core, "TSCATTER", Pipe::kVector).fill(storage_of(core, tile, Use::kWrite), 0);
   core.barrier(Pipe::kVector);
 }
-
-void copy_second(const Operand* all) { engine::copy(all[0].view, all[1].view); }
 
 }  // namespace
 
@@ -55,8 +52,8 @@ void gather_by_index(TileRef dst, TileRef src, TileRef indices, TileRef tmp) {
                          sparse(storage_of(core, src, Use::kRead)), operand_of(core, indices, Use::kIndex)};
   const bool uses_tmp = !is_a5(core) && dst.layout().element_size() == 2;
   if (uses_tmp) operands[3] = operand_of(core, tmp, Use::kScratch, indices.rows(), indices.cols());
-  core.issue({"TGATHER", Pipe::kVector, Dataflow::kGather, Overlap::kAny}, std::span<const Operand>(operands, 3 + uses_tmp),
-             [](const Operand* all) {
+  core.issue({"TGATHER", Pipe::kVector, Dataflow::kGather, Overlap::kAny},
+             std::span<const Operand>(operands, 3 + uses_tmp), [](const Operand* all) {
                require_in_table(engine::gather(all[0].view, all[1].view, all[2].view, Stray::kStop), "TGATHER",
                                 all[1].view.count(), "elements");
              });
@@ -67,7 +64,8 @@ void gather_blocks(TileRef dst, TileRef src, TileRef offsets) {
   const std::int64_t size = dst.layout().element_size();
   const std::int64_t blocks = CeilDivision(dst.cols() * size, BLOCK_BYTE_SIZE);
   Operand operands[] = {operand_of(core, dst, Use::kWrite, dst.rows(), blocks * BLOCK_BYTE_SIZE / size),
-                        sparse(storage_of(core, src, Use::kRead)), operand_of(core, offsets, Use::kIndex, dst.rows(), blocks)};
+                        sparse(storage_of(core, src, Use::kRead)),
+                        operand_of(core, offsets, Use::kIndex, dst.rows(), blocks)};
   core.issue({"TGATHERB", Pipe::kVector, Dataflow::kGather, Overlap::kNone}, operands, [](const Operand* all) {
     // A block may start at any byte, so the table's rows overlap.
     const std::int64_t starts = all[1].view.count() * all[1].view.element_size() - BLOCK_BYTE_SIZE + 1;
@@ -78,23 +76,28 @@ void gather_blocks(TileRef dst, TileRef src, TileRef offsets) {
   });
 }
 
-void gather_matches(TileRef dst, TileRef src, TileRef thresholds, TileRef counts, TileRef tmp, CmpMode mode, int first) {
+void gather_matches(TileRef dst, TileRef src, TileRef thresholds, TileRef counts, TileRef tmp, CmpMode mode,
+                    int first) {
   Core& core = Core::current();
   const std::int64_t rows = src.rows();
-  Operand operands[5] = {sparse(operand_of(core, dst, Use::kWrite, rows, dst.cols())), operand_of(core, src, Use::kRead),
-                         flat_operand(core, thresholds, Use::kRead, rows), flat_operand(core, counts, Use::kWrite, rows)};
+  const std::int64_t row_step =
+      is_a5(core) ? CeilAlignment(src.cols(), src.layout().element_size() == 1 ? 128 : 64) : src.layout().cols;
+  Operand operands[5] = {sparse(operand_of(core, dst, Use::kWrite, rows, dst.cols())),
+                         operand_of(core, src, Use::kRead), flat_operand(core, thresholds, Use::kRead, rows),
+                         flat_operand(core, counts, Use::kWrite, rows)};
   const bool a5 = is_a5(core);
   if (!a5) {
     // The scratch outgrows its tile: a bit mask, then a position for each source element, then the thresholds.
     const TileLayout& layout = src.layout();
-    const std::int64_t bytes = tmp.layout().bytes() + layout.rows * (layout.cols * std::int64_t{4} + layout.element_size());
+    const std::int64_t bytes =
+        tmp.layout().bytes() + layout.rows * (layout.cols * std::int64_t{4} + layout.element_size());
     operands[4] = {View::dense(base_of(core, tmp), DType::kU8, bytes), Space::kUnified, Use::kScratch};
     core.order(Pipe::kVector, Pipe::kScalar);
     core.order(Pipe::kScalar, Pipe::kVector);
   }
   const auto comparison = mode == CmpMode::GT ? engine::Comparison::kGreater : engine::Comparison::kEqual;
-  core.issue({"TGATHER", Pipe::kVector, Dataflow::kGather, Overlap::kNone}, std::span<const Operand>(operands, a5 ? 4 : 5),
-             [=](const Operand* all) {
+  core.issue({"TGATHER", Pipe::kVector, Dataflow::kGather, Overlap::kNone},
+             std::span<const Operand>(operands, a5 ? 4 : 5), [=](const Operand* all) {
                const View& values = all[1].view;
                const std::int64_t cols = values.axes[1].extent;
                const std::int64_t mask_bytes = CeilDivision(cols, 8);
@@ -102,9 +105,10 @@ void gather_matches(TileRef dst, TileRef src, TileRef thresholds, TileRef counts
                std::vector<std::byte> limits(rows * size);
                std::vector<std::byte> bits(rows * mask_bytes);
                const View mask(bits.data(), DType::kU8, {{rows, mask_bytes}, {mask_bytes, 1}});
-               engine::convert(View::dense(limits.data(), values.type, rows), all[2].view, {.overflow = engine::Overflow::kWrap});
+               engine::convert(View::dense(limits.data(), values.type, rows), all[2].view,
+                               {.overflow = engine::Overflow::kWrap});
                engine::compare(comparison, mask, values, {limits.data(), values.type, {{rows, size}, {cols, 0}}});
-               engine::list_set_bits(all[0].view, all[3].view, mask, first, cols);
+               engine::list_set_bits(all[0].view, all[3].view, mask, first, row_step);
              });
   if (!a5) core.order(Pipe::kVector, Pipe::kScalar);
 }
@@ -114,10 +118,12 @@ void scatter_by_index(TileRef dst, TileRef src, TileRef indices) {
   const Pipe pipe = is_a5(core) ? Pipe::kVector : Pipe::kScalar;
   issue_clear(core, dst);
   if (pipe != Pipe::kVector) core.order(Pipe::kVector, pipe);
-  const Operand operands[] = {storage_of(core, dst, Use::kUpdate), operand_of(core, src, Use::kRead, indices.rows(), indices.cols()),
+  const Operand operands[] = {storage_of(core, dst, Use::kUpdate),
+                              operand_of(core, src, Use::kRead, indices.rows(), indices.cols()),
                               operand_of(core, indices, Use::kIndex)};
   core.issue({"TSCATTER", pipe, Dataflow::kGather, Overlap::kNone}, operands, [](const Operand* all) {
-    require_in_table(engine::scatter(all[0].view, all[1].view, all[2].view, Stray::kStop), "TSCATTER", all[0].view.count(), "elements");
+    require_in_table(engine::scatter(all[0].view, all[1].view, all[2].view, Stray::kStop), "TSCATTER",
+                     all[0].view.count(), "elements");
   });
   if (pipe != Pipe::kVector) core.order(pipe, Pipe::kVector);
 }
@@ -132,7 +138,7 @@ void gather_by_pattern(TileRef dst, TileRef src, MaskPattern pattern, bool whole
   Operand operands[] = {operand_of(core, dst, Use::kWrite, from.view.axes[0].extent, cols), from};
   // Within rows, the survivors are packed with no regard for the destination's width.
   if (!whole_rows) operands[0].view.axes[0].stride = cols * dst.layout().element_size();
-  core.issue({"TGATHER", Pipe::kVector, Dataflow::kMove, Overlap::kAny}, operands, &copy_second);
+  ascend::Mover(core, "TGATHER", Pipe::kVector).copy(operands, Overlap::kAny);
 }
 
 void scatter_by_pattern(TileRef dst, TileRef src, MaskPattern pattern, bool whole_rows) {
@@ -140,7 +146,7 @@ void scatter_by_pattern(TileRef dst, TileRef src, MaskPattern pattern, bool whol
   Operand operands[] = {operand_of(core, dst, Use::kWrite, src.rows(), src.cols()), operand_of(core, src, Use::kRead)};
   if (pattern != MaskPattern::P1111) issue_clear(core, dst);
   keep_teeth(operands[0].view, whole_rows ? 0 : 1, comb_of(pattern), whole_rows ? src.rows() : src.cols());
-  core.issue({"TSCATTER", Pipe::kVector, Dataflow::kMove}, operands, &copy_second);
+  ascend::Mover(core, "TSCATTER", Pipe::kVector).copy(operands);
 }
 
 }  // namespace tilehost::pto

@@ -18,7 +18,8 @@ namespace pto {
 inline namespace TILEHOST_PTO_CHIP {
 
 template <typename Dst, typename Src, typename Indices, typename Tmp, typename... Events>
-PTO_INST std::enable_if_t<is_tile_data_v<Indices>, RecordEvent> TGATHER(Dst& dst, Src& src, Indices& indices, Tmp& tmp, Events&... events) {
+PTO_INST std::enable_if_t<is_tile_data_v<Indices>, RecordEvent> TGATHER(Dst& dst, Src& src, Indices& indices, Tmp& tmp,
+                                                                        Events&... events) {
   constexpr std::size_t kSize = sizeof(typename Dst::DType);
   static_assert(detail::kAreVecRows<Dst, Indices> && Src::Loc == TileType::Vec, "TGATHER: needs row-major Vec tiles");
   static_assert(detail::kSameElements<Dst, Src>, "TGATHER: dst and src must have the same element type");
@@ -30,19 +31,24 @@ PTO_INST std::enable_if_t<is_tile_data_v<Indices>, RecordEvent> TGATHER(Dst& dst
   return {};
 }
 
-template <typename Dst, typename Src, MaskPattern Pattern = MaskPattern::P1111, auto Axis = GatherAxis::GATHER_ROW, typename... Events>
+template <typename Dst, typename Src, MaskPattern Pattern = MaskPattern::P1111, auto Axis = GatherAxis::GATHER_ROW,
+          typename... Events>
 PTO_INST std::enable_if_t<all_events_v<Events...>, RecordEvent> TGATHER(Dst& dst, Src& src, Events&... events) {
   static_assert(detail::kAreVecRows<Dst, Src>, "TGATHER: needs row-major Vec tiles");
-  static_assert(sizeof(typename Dst::DType) == sizeof(typename Src::DType), "TGATHER: dst and src elements must be the same size");
+  static_assert(sizeof(typename Dst::DType) == sizeof(typename Src::DType),
+                "TGATHER: dst and src elements must be the same size");
   TSYNC(events...);
   detail::gather_by_pattern(dst.ref(), src.ref(), Pattern, Axis == GatherAxis::GATHER_COL);
   return {};
 }
 
-template <typename Dst, typename Src, typename Thresholds, typename Counts, typename Tmp, CmpMode Mode, typename... Events>
-PTO_INST RecordEvent TGATHER(Dst& dst, Src& src, Thresholds& thresholds, Counts& counts, Tmp& tmp, int first, Events&... events) {
+template <typename Dst, typename Src, typename Thresholds, typename Counts, typename Tmp, CmpMode Mode,
+          typename... Events>
+PTO_INST RecordEvent TGATHER(Dst& dst, Src& src, Thresholds& thresholds, Counts& counts, Tmp& tmp, int first,
+                             Events&... events) {
   static_assert(detail::kAreVecRows<Dst, Src>, "TGATHER: needs row-major Vec tiles");
-  static_assert(detail::kHoldsWords<Dst> && detail::kHoldsWords<Counts>, "TGATHER: positions and counts are 32-bit integers");
+  static_assert(detail::kHoldsWords<Dst> && detail::kHoldsWords<Counts>,
+                "TGATHER: positions and counts are 32-bit integers");
   static_assert(detail::kHoldsIndices<Thresholds>, "TGATHER: thresholds are 16- or 32-bit integers");
   static_assert(Mode == CmpMode::GT || Mode == CmpMode::EQ, "TGATHER: compares with GT or EQ");
   static_assert(detail::kIsA5 || detail::kIsOneOf<typename Src::DType, half, float> ||
@@ -66,8 +72,10 @@ PTO_INST RecordEvent TGATHERB(Dst& dst, Src& src, Offsets& offsets, Events&... e
 }
 
 template <typename Dst, typename Src, typename Indices, typename... Events>
-PTO_INST std::enable_if_t<is_tile_data_v<Indices>, RecordEvent> TSCATTER(Dst& dst, Src& src, Indices& indices, Events&... events) {
-  static_assert(Dst::Loc == TileType::Vec && Src::Loc == TileType::Vec && Indices::Loc == TileType::Vec, "TSCATTER: needs Vec tiles");
+PTO_INST std::enable_if_t<is_tile_data_v<Indices>, RecordEvent> TSCATTER(Dst& dst, Src& src, Indices& indices,
+                                                                         Events&... events) {
+  static_assert(Dst::Loc == TileType::Vec && Src::Loc == TileType::Vec && Indices::Loc == TileType::Vec,
+                "TSCATTER: needs Vec tiles");
   static_assert(detail::kSameElements<Dst, Src>, "TSCATTER: dst and src must have the same element type");
   static_assert(detail::kHoldsIndices<Indices> && (sizeof(typename Dst::DType) >= 4) == detail::kHoldsWords<Indices>,
                 "TSCATTER: indices are 16-bit integers for elements of 1 or 2 bytes, and 32-bit ones otherwise");
@@ -76,7 +84,8 @@ PTO_INST std::enable_if_t<is_tile_data_v<Indices>, RecordEvent> TSCATTER(Dst& ds
   return {};
 }
 
-template <MaskPattern Pattern = MaskPattern::P1111, auto Axis = ScatterAxis::SCATTER_ROW, typename Dst, typename Src, typename... Events>
+template <MaskPattern Pattern = MaskPattern::P1111, auto Axis = ScatterAxis::SCATTER_ROW, typename Dst, typename Src,
+          typename... Events>
 PTO_INST std::enable_if_t<all_events_v<Events...>, RecordEvent> TSCATTER(Dst& dst, Src& src, Events&... events) {
   static_assert(detail::kAreVecRows<Dst, Src>, "TSCATTER: needs row-major Vec tiles");
   static_assert(detail::kSameElements<Dst, Src>, "TSCATTER: dst and src must have the same element type");

@@ -59,7 +59,8 @@ PTO_INST RecordEvent TCI(Dst& dst, T first, Tmp& tmp, Events&... events) {
 template <std::uint16_t Rounds = 10, typename Dst, typename... Events>
 PTO_INST RecordEvent TRANDOM(Dst& dst, TRandomKey& key, TRandomCounter& counter, Events&... events) {
   static_assert(detail::kIsA5 && is_tile_data_v<Dst>, "TRANDOM: needs A5");
-  static_assert(detail::kAreVecRows<Dst> && detail::kHoldsWords<Dst>, "TRANDOM: fills a row-major Vec tile of 32-bit integers");
+  static_assert(detail::kAreVecRows<Dst> && detail::kHoldsWords<Dst>,
+                "TRANDOM: fills a row-major Vec tile of 32-bit integers");
   static_assert(Rounds == 7 || Rounds == 10, "TRANDOM: takes 7 or 10 rounds");
   TSYNC(events...);
   detail::write_random(dst.ref(), key, counter, Rounds);
@@ -70,9 +71,12 @@ template <HistByte Byte, typename Dst, typename Src, typename Prefixes, typename
 PTO_INST RecordEvent THISTOGRAM(Dst& dst, Src& src, Prefixes& prefixes, Events&... events) {
   static_assert(detail::kIsA5 && is_tile_data_v<Dst>, "THISTOGRAM: needs A5");
   static_assert(detail::kAreVecRows<Dst, Src>, "THISTOGRAM: needs row-major Vec tiles");
-  static_assert(detail::kIsOneOf<typename Dst::DType, std::uint32_t> && Dst::Cols >= 256, "THISTOGRAM: a row of dst holds 256 uint32_t");
-  static_assert(detail::kIsOneOf<typename Src::DType, std::uint16_t, std::uint32_t>, "THISTOGRAM: counts uint16_t or uint32_t");
-  static_assert(static_cast<std::size_t>(Byte) < sizeof(typename Src::DType), "THISTOGRAM: the elements have no such byte");
+  static_assert(detail::kIsOneOf<typename Dst::DType, std::uint32_t> && Dst::Cols >= 256,
+                "THISTOGRAM: a row of dst holds 256 uint32_t");
+  static_assert(detail::kIsOneOf<typename Src::DType, std::uint16_t, std::uint32_t>,
+                "THISTOGRAM: counts uint16_t or uint32_t");
+  static_assert(static_cast<std::size_t>(Byte) < sizeof(typename Src::DType),
+                "THISTOGRAM: the elements have no such byte");
   static_assert(detail::kIsOneOf<typename Prefixes::DType, std::uint8_t>, "THISTOGRAM: the filter holds uint8_t");
   TSYNC(events...);
   detail::write_histogram(dst.ref(), src.ref(), prefixes.ref(), static_cast<int>(Byte));

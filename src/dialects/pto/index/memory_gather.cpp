@@ -1,8 +1,9 @@
 #include "tilehost/dialects/pto/index/memory_gather.hpp"
 
 #include <initializer_list>
-#include <mutex>
+#include <tuple>
 
+#include "tilehost/dialects/ascend/atomic_store.hpp"
 #include "tilehost/dialects/pto/index/lookup.hpp"
 #include "tilehost/engine/gather.hpp"
 #include "tilehost/engine/move.hpp"
@@ -16,7 +17,13 @@ using engine::View;
 // By the vendor's enumerators.
 constexpr Stray kGatherStrays[] = {Stray::kStop, Stray::kClamp, Stray::kWrap, Stray::kSkip};
 constexpr Stray kScatterStrays[] = {Stray::kStop, Stray::kSkip, Stray::kClamp, Stray::kWrap};
-constexpr std::optional<engine::MapOp> kCombiners[] = {std::nullopt, engine::MapOp::kAdd, engine::MapOp::kMax, engine::MapOp::kMin};
+
+template <engine::MapOp kOp>
+void combine(const View& entry, const View& value) {
+  ascend::combine_atomically(kOp, entry, value);
+}
+constexpr engine::Combiner kCombiners[] = {nullptr, combine<engine::MapOp::kAdd>, combine<engine::MapOp::kMax>,
+                                           combine<engine::MapOp::kMin>};
 
 // The table as a matrix whose rows are as wide as the tile's, or whose elements an index counts.
 Operand table_of(const GlobalRef& table, Use use, Coalesce unit, std::int64_t width) {
@@ -84,8 +91,9 @@ void gather_from_table(TileRef dst, GlobalRef table, TileRef indices, Coalesce u
                               indices_of(core, indices, dst, unit)};
   synchronized(core, dst, unit, Pipe::kMte2, [&](Pipe pipe) {
     core.issue({"MGATHER", pipe, Dataflow::kGather}, operands, [=](const Operand* all) {
-      require_entry(engine::gather(by_index(all[0].view, unit), all[1].view, all[2].view, kGatherStrays[device::index_of(stray)]),
-                    "MGATHER", all[1].view, unit);
+      require_entry(
+          engine::gather(by_index(all[0].view, unit), all[1].view, all[2].view, kGatherStrays[device::index_of(stray)]),
+          "MGATHER", all[1].view, unit);
     });
   });
 }
@@ -98,7 +106,8 @@ void gather_to_matrix(TileRef dst, GlobalRef table, GlobalRef indices, void* scr
   const std::int64_t cols = dst.cols();
   const bool elements = unit == Coalesce::Elem;
   const bool clears = elements || stray == GatherOOB::Zero;
-  const View index_view(indices.data, indices.type, {{elements ? rows : 1, indices.stride[3] * 4}, {elements ? cols : rows, 4}});
+  const View index_view(indices.data, indices.type,
+                        {{elements ? rows : 1, indices.stride[3] * 4}, {elements ? cols : rows, 4}});
   const Operand operands[] = {
       clears ? operand_of(core, dst.whole(), Use::kWrite)
              : operand_of(core, dst, Use::kWrite, rows, CeilAlignment(cols, dst.layout().box_cols)),
@@ -106,20 +115,24 @@ void gather_to_matrix(TileRef dst, GlobalRef table, GlobalRef indices, void* scr
       {index_view, Space::kGlobal, Use::kIndex},
       {View::dense(scratch, DType::kU8, dst.layout().bytes()), Space::kGlobal, Use::kScratch}};
   core.order(Pipe::kScalar, Pipe::kMte2);
-  core.issue({"MGATHER", Pipe::kMte2, Dataflow::kGather}, std::span(operands, scratch == nullptr ? 3 : 4), [=](const Operand* all) {
-    View out = all[0].view;
-    engine::fill(out, 0);
-    out.axes[0].extent = rows;
-    out.axes[1].extent = cols;
-    require_entry(engine::gather(by_index(out, unit), all[1].view, all[2].view, kGatherStrays[device::index_of(stray)]), "MGATHER",
-                  all[1].view, unit);
-  });
+  core.issue({"MGATHER", Pipe::kMte2, Dataflow::kGather}, std::span(operands, scratch == nullptr ? 3 : 4),
+             [=](const Operand* all) {
+               View out = all[0].view;
+               engine::fill(out, 0);
+               out.axes[0].extent = rows;
+               out.axes[1].extent = cols;
+               require_entry(engine::gather(by_index(out, unit), all[1].view, all[2].view,
+                                            kGatherStrays[device::index_of(stray)]),
+                             "MGATHER", all[1].view, unit);
+             });
 }
 
-void scatter_to_table(GlobalRef table, TileRef src, TileRef indices, Coalesce unit, ScatterAtomicOp atomic, ScatterOOB stray) {
+void scatter_to_table(GlobalRef table, TileRef src, TileRef indices, Coalesce unit, ScatterAtomicOp atomic,
+                      ScatterOOB stray) {
   Core& core = Core::current();
-  const Operand operands[] = {table_of(table, atomic == ScatterAtomicOp::None ? Use::kWrite : Use::kAtomic, unit, src.cols()),
-                              operand_of(core, src, Use::kRead), indices_of(core, indices, src, unit)};
+  const Operand operands[] = {
+      table_of(table, atomic == ScatterAtomicOp::None ? Use::kWrite : Use::kAtomic, unit, src.cols()),
+      operand_of(core, src, Use::kRead), indices_of(core, indices, src, unit)};
   synchronized(core, src, unit, Pipe::kMte3, [&](Pipe pipe) {
     core.issue({"MSCATTER", pipe, Dataflow::kGather}, operands, [=](const Operand* all) {
       require_entry(engine::scatter(all[0].view, by_index(all[1].view, unit), all[2].view,

@@ -6,7 +6,8 @@
 namespace tilehost::pto {
 
 template <typename... Tiles>
-inline constexpr bool kAreVecRows = ((Tiles::Loc == TileType::Vec && Tiles::isRowMajor && !Tiles::isBoxedLayout) && ...);
+inline constexpr bool kAreVecRows = ((Tiles::Loc == TileType::Vec && Tiles::isRowMajor && !Tiles::isBoxedLayout) &&
+                                     ...);
 
 template <typename A, typename B>
 inline constexpr bool kSameElements = std::is_same_v<typename A::DType, typename B::DType>;

@@ -16,7 +16,8 @@ namespace tilehost::pto {
 void sort_blocks(TileRef dst, TileRef src, TileRef indices, TileRef tmp);
 void merge_blocks(TileRef dst, TileRef src, std::uint32_t block_length);
 // Returns counts only if it stops at the first empty list. The last two lists are optional.
-MrgSortExecutedNumList merge_lists(TileRef dst, TileRef tmp, bool stop_early, TileRef a, TileRef b, TileRef c = {}, TileRef d = {});
+MrgSortExecutedNumList merge_lists(TileRef dst, TileRef tmp, bool stop_early, TileRef a, TileRef b, TileRef c = {},
+                                   TileRef d = {});
 
 template <typename Dst, typename... Others>
 constexpr void check_sort() {
@@ -41,7 +42,8 @@ namespace pto {
 template <typename Dst, typename Src, typename Indices>
 PTO_INST RecordEvent TSORT32(Dst& dst, Src& src, Indices& indices) {
   detail::check_sort<Dst, Src>();
-  static_assert(detail::kAreVecRows<Indices> && detail::kHoldsWords<Indices>, "TSORT32: indices are a row-major Vec tile of uint32_t");
+  static_assert(detail::kAreVecRows<Indices> && detail::kHoldsWords<Indices>,
+                "TSORT32: indices are a row-major Vec tile of uint32_t");
   detail::sort_blocks(dst.ref(), src.ref(), indices.ref(), {});
   return {};
 }
@@ -49,7 +51,8 @@ PTO_INST RecordEvent TSORT32(Dst& dst, Src& src, Indices& indices) {
 template <typename Dst, typename Src, typename Indices, typename Tmp>
 PTO_INST RecordEvent TSORT32(Dst& dst, Src& src, Indices& indices, Tmp& tmp) {
   detail::check_sort<Dst, Src>();
-  static_assert(detail::kAreVecRows<Indices> && detail::kHoldsWords<Indices>, "TSORT32: indices are a row-major Vec tile of uint32_t");
+  static_assert(detail::kAreVecRows<Indices> && detail::kHoldsWords<Indices>,
+                "TSORT32: indices are a row-major Vec tile of uint32_t");
   detail::sort_blocks(dst.ref(), src.ref(), indices.ref(), tmp.ref());
   return {};
 }
@@ -75,8 +78,10 @@ PTO_INST RecordEvent TMRGSORT(Dst& dst, MrgSortExecutedNumList& taken, Tmp& tmp,
   return detail::merge_tiles<Exhausted>(dst, taken, tmp, a, b, c);
 }
 
-template <typename Dst, typename Tmp, typename A, typename B, typename C, typename D, bool Exhausted, typename... Events>
-PTO_INST RecordEvent TMRGSORT(Dst& dst, MrgSortExecutedNumList& taken, Tmp& tmp, A& a, B& b, C& c, D& d, Events&... events) {
+template <typename Dst, typename Tmp, typename A, typename B, typename C, typename D, bool Exhausted,
+          typename... Events>
+PTO_INST RecordEvent TMRGSORT(Dst& dst, MrgSortExecutedNumList& taken, Tmp& tmp, A& a, B& b, C& c, D& d,
+                              Events&... events) {
   TSYNC(events...);
   return detail::merge_tiles<Exhausted>(dst, taken, tmp, a, b, c, d);
 }

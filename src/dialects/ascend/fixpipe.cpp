@@ -147,10 +147,10 @@ struct Transfer {
     if (!steps.always_shifts) conversion.scale = scale;
     if (to.type != DType::kF32) conversion.overflow = engine::Overflow::kSaturate;
     if (to.type == DType::kHiF8) conversion.rounding = engine::Rounding::kHalfAway;
+    if (offset.given) conversion.rounded_limits = {-256, 255};
     if (is_byte(to.type)) {
-      // The parameter, not the destination, says where the bytes saturate. The offset is added in 9 bits.
+      // The parameter, not the destination, says where the bytes saturate.
       to.type = is_signed ? DType::kI8 : DType::kU8;
-      if (offset.given) conversion.rounded_limits = {-256, 255};
     }
     engine::convert(to, sums, conversion);
   }

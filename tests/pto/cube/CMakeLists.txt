@@ -1,0 +1,1 @@
+tilehost_test(pto_cube tilehost_pto_headers)

@@ -97,7 +97,8 @@ void expect_store(Place place) {
 }
 
 TEST(CubeA2A3, StoresEveryLayout) {
-  expect_store<GlobalTensor<float, Shape<1, 1, 1, 32, 32>, Stride<1, 1, 1, 41, 1>>>([](int row, int col) { return row * 41 + col; });
+  expect_store<GlobalTensor<float, Shape<1, 1, 1, 32, 32>, Stride<1, 1, 1, 41, 1>>>(
+      [](int row, int col) { return row * 41 + col; });
   expect_store<GlobalTensor<float, Shape<1, 2, 2, 16, 16>, Stride<1024, 512, 256, 16, 1>, Layout::NZ>>(
       [](int row, int col) { return col / 16 * 512 + row * 16 + col % 16; });
   expect_store<GlobalTensor<float, Shape<1, 4, 2, 16, 8>, Stride<1024, 256, 128, 8, 1>, Layout::NZ>>(
@@ -165,7 +166,8 @@ TEST(CubeA2A3, RawCopyStoresABatchOfMatrices) {
     copy_matrix_cc_to_gm(out.data(), sums.data(), 0, 7, 9, 10, 16, 0, F322F16, 1, false, true);
     Plain source = read(sums);
     for (int at = 0; at < 200; ++at) {
-      if (at % 10 < 7 && at % 100 < 90) expected[at] = std::max(source.at(at % 100 / 10, at / 100 * 16 + at % 10), 0.0F);
+      if (at % 10 < 7 && at % 100 < 90)
+        expected[at] = std::max(source.at(at % 100 / 10, at / 100 * 16 + at % 10), 0.0F);
     }
   });
   EXPECT_EQ(as_floats(out.download()), expected);

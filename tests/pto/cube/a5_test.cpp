@@ -30,9 +30,11 @@ Plain scaled_values(const Bytes& bytes, const Scales& scales, bool left) {
   Plain plain{std::vector<float>(Bytes::Numel * kPerByte), Bytes::Cols * (left ? kPerByte : 1)};
   for (int at = 0; at < Bytes::Numel * kPerByte; ++at) {
     const int row = at / plain.cols, col = at % plain.cols;
-    const int code = left ? codes[at / kPerByte] >> col % kPerByte * 4 : codes[row / kPerByte * plain.cols + col] >> row % kPerByte * 4;
+    const int code = left ? codes[at / kPerByte] >> col % kPerByte * 4
+                          : codes[row / kPerByte * plain.cols + col] >> row % kPerByte * 4;
     const int exponent = exponents[left ? row * Scales::Cols + col / 32 : row / 32 * Scales::Cols + col];
-    plain.values[at] = std::ldexp(numeric::decode(detail::dtype_of<T>(), code & (kPerByte == 2 ? 15 : 255)), exponent - 127);
+    plain.values[at] =
+        std::ldexp(numeric::decode(detail::dtype_of<T>(), code & (kPerByte == 2 ? 15 : 255)), exponent - 127);
   }
   return plain;
 }
@@ -42,34 +44,34 @@ void expect_mx_forms() {
   constexpr int kRows = M == 1 ? 1 : 32, kK = 128, kN = 35;
   constexpr int kBytes = detail::kIsFloat4<A> ? kK / 2 : kK;
   EXPECT_EQ("", findings_of([] {
-    auto a = placed<TileLeft<A, kRows, kK, M>>(4096);
-    auto b = placed<TileRight<B, kK, 48, kK, kN>>(8192);
-    TileLeftScale<std::uint8_t, kRows, 4> a_scales;
-    TileRightScale<std::uint8_t, 4, 48> b_scales;
-    TGET_SCALE_ADDR(a_scales, a);
-    TASSIGN(b_scales, GetScaleAddr(b.data()));
-    EXPECT_EQ(a_scales.address(), 256);
-    const Plain left = scaled_values<A>(placed<TileLeft<std::uint8_t, kRows, kBytes>>(4096), a_scales, true);
-    const Plain right = scaled_values<B>(placed<TileRight<std::uint8_t, kBytes, 48>>(8192), b_scales, false);
-    auto c = filled<TileAcc<float, M == 1 ? 16 : 32, 48, M, kN>>(0, 3);
-    auto bias = filled<Tile<TileType::Bias, float, 1, 48>>(0, 4);
-    Plain expected = read(c);
-    const auto expect_added = [&](auto&... tiles) {
-      M == 1 ? TGEMV_MX(c, tiles...) : TMATMUL_MX(c, tiles...);
-      add_product(expected, left, right, M, kK, kN);
-      EXPECT_EQ(read(c).values, expected.values);
-    };
-    expect_added(c, a, a_scales, b, b_scales);
-    start_from(expected, read(bias).values, M, kN);
-    expect_added(a, a_scales, b, b_scales, bias);
-    start_from(expected, std::vector<float>(kN), M, kN);
-    expect_added(a, a_scales, b, b_scales);
-    if constexpr (M != 1) {
-      mad_mx(c.data(), a.data(), b.data(), M, kK, kN, 0, false, false, false);
-      add_product(expected, left, right, M, kK, kN);
-      EXPECT_EQ(read(c).values, expected.values);
-    }
-  }));
+              auto a = placed<TileLeft<A, kRows, kK, M>>(4096);
+              auto b = placed<TileRight<B, kK, 48, kK, kN>>(8192);
+              TileLeftScale<std::uint8_t, kRows, 4> a_scales;
+              TileRightScale<std::uint8_t, 4, 48> b_scales;
+              TGET_SCALE_ADDR(a_scales, a);
+              TASSIGN(b_scales, GetScaleAddr(b.data()));
+              EXPECT_EQ(a_scales.address(), 256);
+              const Plain left = scaled_values<A>(placed<TileLeft<std::uint8_t, kRows, kBytes>>(4096), a_scales, true);
+              const Plain right = scaled_values<B>(placed<TileRight<std::uint8_t, kBytes, 48>>(8192), b_scales, false);
+              auto c = filled<TileAcc<float, M == 1 ? 16 : 32, 48, M, kN>>(0, 3);
+              auto bias = filled<Tile<TileType::Bias, float, 1, 48>>(0, 4);
+              Plain expected = read(c);
+              const auto expect_added = [&](auto&... tiles) {
+                M == 1 ? TGEMV_MX(c, tiles...) : TMATMUL_MX(c, tiles...);
+                add_product(expected, left, right, M, kK, kN);
+                EXPECT_EQ(read(c).values, expected.values);
+              };
+              expect_added(c, a, a_scales, b, b_scales);
+              start_from(expected, read(bias).values, M, kN);
+              expect_added(a, a_scales, b, b_scales, bias);
+              start_from(expected, std::vector<float>(kN), M, kN);
+              expect_added(a, a_scales, b, b_scales);
+              if constexpr (M != 1) {
+                mad_mx(c.data(), a.data(), b.data(), M, kK, kN, 0, false, false, false);
+                add_product(expected, left, right, M, kK, kN);
+                EXPECT_EQ(read(c).values, expected.values);
+              }
+            }));
 }
 
 TEST(CubeA5, MultipliesWithBlockScales) {

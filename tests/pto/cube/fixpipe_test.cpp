@@ -45,12 +45,14 @@ std::uint32_t defined_result(const Case& test, std::uint32_t sum, std::uint64_t 
   if (test.relu && value <= 0) value = 0;
   if (!numeric::is_integer(test.to)) {
     const bool saturates = quantized && test.to != DType::kF32;
-    return numeric::encode(test.to, numeric::exact(value),
-                           {quantized && test.to == DType::kHiF8 ? numeric::Rounding::kHalfAway : numeric::Rounding::kNearestEven,
-                            saturates ? numeric::Overflow::kSaturate : numeric::Overflow::kNatural});
+    return numeric::encode(
+        test.to, numeric::exact(value),
+        {quantized && test.to == DType::kHiF8 ? numeric::Rounding::kHalfAway : numeric::Rounding::kNearestEven,
+         saturates ? numeric::Overflow::kSaturate : numeric::Overflow::kNatural});
   }
   const int offset = static_cast<int>((packed >> 37 & 511) ^ 256) - 256;
-  const int result = (std::isnan(value) ? 0 : static_cast<int>(std::nearbyint(std::clamp(value, -256.0F, 255.0F)))) + offset;
+  const int result =
+      (std::isnan(value) ? 0 : static_cast<int>(std::nearbyint(std::clamp(value, -256.0F, 255.0F)))) + offset;
   if (test.to == DType::kI4x2) return std::clamp(result, -8, 7) & 15;
   return ((packed >> 46 & 1) != 0 ? std::clamp(result, -128, 127) : std::clamp(result, 0, 255)) & 255;
 }
@@ -58,11 +60,13 @@ std::uint32_t defined_result(const Case& test, std::uint32_t sum, std::uint64_t 
 std::vector<std::uint32_t> random_sums(DType type, std::mt19937_64& random) {
   std::vector<std::uint32_t> sums(kCount);
   for (std::uint32_t& sum : sums) {
-    const std::int32_t whole = static_cast<std::int32_t>(random()) >> (random() % 4 == 0 ? random() % 24 : 20 + random() % 10);
+    const std::int32_t whole =
+        static_cast<std::int32_t>(random()) >> (random() % 4 == 0 ? random() % 24 : 20 + random() % 10);
     sum = type == DType::kI32 ? whole : numeric::bits_of(static_cast<float>(whole) / 4);
   }
   // Infinities, NaN, a subnormal and -0; as integers, both extremes.
-  std::ranges::copy(std::initializer_list<std::uint32_t>{0x7f800000, 0xff800000, 0x7fffffff, 1, 0x80000000}, sums.begin());
+  std::ranges::copy(std::initializer_list<std::uint32_t>{0x7f800000, 0xff800000, 0x7fffffff, 1, 0x80000000},
+                    sums.begin());
   return sums;
 }
 
@@ -74,8 +78,8 @@ std::uint64_t random_parameter(std::mt19937_64& random, std::uint64_t keep) {
 }
 
 void expect_mode(const Case& test, std::uint64_t keep, std::mt19937_64& random) {
-  SCOPED_TRACE(::testing::Message() << name_of(test.from) << " to " << name_of(test.to) << ", quantize " << int(test.quantize)
-                                    << ", relu " << test.relu << ", keep " << std::hex << keep);
+  SCOPED_TRACE(::testing::Message() << name_of(test.from) << " to " << name_of(test.to) << ", quantize "
+                                    << int(test.quantize) << ", relu " << test.relu << ", keep " << std::hex << keep);
   const std::vector<std::uint32_t> sums = random_sums(test.from, random);
   std::vector<std::uint64_t> parameters(kCols);
   for (std::uint64_t& parameter : parameters) parameter = random_parameter(random, keep);
@@ -92,15 +96,19 @@ void expect_mode(const Case& test, std::uint64_t keep, std::mt19937_64& random) 
     device::Core& core = device::Core::current();
     engine::View from = pto::operand_of(core, tile.ref(), device::Use::kRead).view;
     from.type = test.from;
-    const engine::View to(out.data(), test.to, {{kRows, kCols * bits / 8}, {bits == 4 ? kCols / 2 : kCols, numeric::size_of(test.to)}});
-    ascend::issue_fixpipe(core, "TPUSH", {to, device::Space::kGlobal, device::Use::kWrite}, from, {test.quantize, test.relu});
+    const engine::View to(out.data(), test.to,
+                          {{kRows, kCols * bits / 8}, {bits == 4 ? kCols / 2 : kCols, numeric::size_of(test.to)}});
+    ascend::issue_fixpipe(core, "TPUSH", {to, device::Space::kGlobal, device::Use::kWrite}, from,
+                          {test.quantize, test.relu});
   });
   const std::vector<std::uint32_t> words = out.download();
   for (int at = 0; at < kCount; ++at) {
     const std::uint64_t packed = parameters[test.quantize == Quantize::kVector ? at % kCols : 0];
     const std::uint32_t expected = defined_result(test, sums[at], packed);
     const std::uint32_t result = words[at * bits / 32] >> at * bits % 32 & ~0U >> (32 - bits);
-    const auto is_nan = [&](std::uint32_t code) { return !numeric::is_integer(test.to) && std::isnan(numeric::decode(test.to, code)); };
+    const auto is_nan = [&](std::uint32_t code) {
+      return !numeric::is_integer(test.to) && std::isnan(numeric::decode(test.to, code));
+    };
     if (is_nan(expected) && is_nan(result)) continue;
     ASSERT_EQ(result, expected) << std::hex << "sum " << sums[at] << ", parameter " << packed;
   }
@@ -117,8 +125,10 @@ TEST(Fixpipe, EveryModeFollowsItsParameter) {
         for (int value = F322F16; value <= QF322HIF8_PRE; ++value) {
           if (value == F322BF16 + 1) continue;
           const auto mode = static_cast<QuantMode_t>(value);
-          const Case test{arch, ascend::types_of(mode).from, ascend::types_of(mode).to, ascend::quantize_of(mode), relu};
-          for (const std::uint64_t keep : {std::uint64_t{0}, ~ascend::kSignedOutput, ~std::uint64_t{0}}) expect_mode(test, keep, random);
+          const Case test{arch, ascend::types_of(mode).from, ascend::types_of(mode).to, ascend::quantize_of(mode),
+                          relu};
+          for (const std::uint64_t keep : {std::uint64_t{0}, ~ascend::kSignedOutput, ~std::uint64_t{0}})
+            expect_mode(test, keep, random);
         }
       }
     }
@@ -159,7 +169,7 @@ TEST(Fixpipe, VectorRegisterIsPerCoreAndHoldsOnlyAnAddress) {
 
 TEST(Fixpipe, ScalarRegisterTakesItsSignFromTheOutputType) {
   const DeviceArray<std::uint8_t> out(3 * kCount);
-  run_pto([&] {
+  launch(Arch::kA5, [&] {
     const auto sums = placed<Sums>(0);
     put(sums, std::vector<std::uint32_t>(kCount, 100));
     SET_QUANT_SCALAR<std::int8_t>(2);
@@ -187,7 +197,8 @@ void push_after_an_earlier_launch() {
 }
 
 TEST(Fixpipe, QuantizingWithAnUnsetRegisterStops) {
-  expect_stop(push_after_an_earlier_launch<VDEQF16>, "TPUSH quantizes by column, but this core has not called SET_QUANT_VECTOR");
+  expect_stop(push_after_an_earlier_launch<VDEQF16>,
+              "TPUSH quantizes by column, but this core has not called SET_QUANT_VECTOR");
   expect_stop(push_after_an_earlier_launch<DEQF16>, "has not called SET_QUANT_SCALAR");
 }
 

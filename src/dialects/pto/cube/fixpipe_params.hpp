@@ -79,7 +79,7 @@ using FixpipeConsDType_t = typename FixpipeConsDType<Mode, Sum>::type;
 template <typename Out, typename... Events>
 PTO_INST RecordEvent SET_QUANT_SCALAR(float scale, Events&... events) {
   TSYNC(events...);
-  // As on the device, the bits are sign-extended: a negative scale also sets the offset to -1.
+  // As on the device, the bits are sign-extended: a negative scale also sets the offset and the shift.
   auto packed = static_cast<std::uint64_t>(std::int64_t{__builtin_bit_cast(std::int32_t, scale)});
   if constexpr (sizeof(Out) == 1) {
     packed &= ~tilehost::ascend::kSignedOutput;

@@ -32,7 +32,8 @@ void compare_pitch(const char* name, const char* tile, const engine::Axis& axis,
 void warn_of_pitches(const ascend::Mad& mad, ascend::MadPitches pitches, TileRef a, TileRef b) {
   Core& core = Core::current();
   core.registers<LastProduct>() = {mad.c, pitches.c};
-  if (numeric::is_packed_pair(mad.a_type)) return;
+  // On A5 a transposing move packs one-byte types whatever the tile says.
+  if (numeric::is_packed_pair(mad.a_type) || (is_a5(core) && numeric::size_of(mad.a_type) == 1)) return;
   if (!mad.gemv && a.layout().compact == CompactMode::Null) {
     const TileAxes axes = axes_of(a);
     compare_pitch(mad.name, "Left", is_a5(core) ? axes.cols : axes.rows, is_a5(core) ? mad.k : mad.m, pitches.a);

@@ -32,6 +32,12 @@ device::Operand slice(device::Operand operand, int axis, std::int64_t first, std
 // unified buffer that a cube core means.
 device::Core& owner_of(device::Core& core, device::Space space, int sub_block = 0);
 
+// Whether `core` is a vector core of a mixed block. Such a core skips writes to L1 from its own MTE2 pipe, so a mixed
+// kernel may leave them unguarded.
+inline bool leaves_l1_to_cube(const device::Core& core) {
+  return core.kind() == device::CoreKind::kVector && core.block_cores(device::CoreKind::kCube).count > 0;
+}
+
 // Issues the parts of one vendor instruction on its pipe.
 class Mover {
  public:

@@ -70,9 +70,8 @@ Operand image_destination(const Core& core, const char* name, const ConvRef& til
   std::transform(source.axes, source.axes + shape.size(), shape.begin(), [](const Axis& axis) { return axis.extent; });
   bool fits = true;
   if (is_filter(tile.layout)) {
-    const std::int64_t* const last = tile.shape + tile.rank - 1;
-    const std::int64_t filters = tile.rank == 5 ? last[-1] : last[-1] * last[-2];
-    operand.view = ascend::blocked_filters(operand.view.base, tile.type, shape, *last, filters);
+    const std::int64_t filters = filter_room(tile);
+    operand.view = ascend::blocked_filters(operand.view.base, tile.type, shape, tile.shape[tile.rank - 1], filters);
     fits = shape[kBatch] <= filters && operand.view.span().end <= room * operand.view.element_size();
   } else {
     operand.view = as_image(name, operand.view, tile.layout);
@@ -90,6 +89,10 @@ Operand image_destination(const Core& core, const char* name, const ConvRef& til
 
 void move_image(Core& core, const char* name, Pipe pipe, const ConvRef& to, Operand from, Layout layout) {
   from.view = as_image(name, from.view, layout);
+  // The groups of a filter are already as far apart as its padded batch needs.
+  if (layout == Layout::GNC1HWC0 && is_filter(to.layout)) {
+    from.view.axes[ascend::kGroup].stride = filter_room(to) * from.view.axes[kBatch].stride;
+  }
   const ascend::Sides sides = {image_destination(core, name, to, from.view), from};
   const Mover mover(core, name, pipe);
   mover.copy(sides);
@@ -111,6 +114,7 @@ void match_dimensions(View& tile, View& memory, const GlobalRef& tensor) {
 
 void load_conv_tile(ConvRef tile, GlobalRef tensor) {
   Core& core = Core::current();
+  if (tile.space == Space::kL1 && ascend::leaves_l1_to_cube(core)) return;
   ascend::Sides sides = {operand_of(core, tile, Use::kWrite), start_of("TLOAD", tensor, Use::kRead)};
   if (tile.layout != tensor.layout) {
     return move_image(core, "TLOAD", Pipe::kMte2, tile, operand_of(tensor, Use::kRead), tensor.layout);

@@ -15,12 +15,14 @@ Pipe pipe_that_fills(Space space) { return space == Space::kUnified ? Pipe::kVec
 void fill_tile(TileRef tile, std::uint64_t bits) {
   Core& core = Core::current();
   const Space space = tile.layout().space;
+  if (space == Space::kL1 && ascend::leaves_l1_to_cube(core)) return;
   Mover(core, "TEXPANDS", pipe_that_fills(space))
       .fill(operand_of(core, space == Space::kUnified ? tile : tile.whole(), Use::kWrite), bits);
 }
 
 void fill_conv_tile(ConvRef tile, std::uint64_t bits) {
   Core& core = Core::current();
+  if (tile.space == Space::kL1 && ascend::leaves_l1_to_cube(core)) return;
   Mover(core, "TEXPANDS", pipe_that_fills(tile.space)).fill(operand_of(core, tile, Use::kWrite), bits);
 }
 
@@ -38,6 +40,7 @@ void pad_tile(TileRef to, TileRef from) {
 void pad_fractals(TileRef tile) {
   Core& core = Core::current();
   const TileLayout& layout = tile.layout();
+  if (ascend::leaves_l1_to_cube(core)) return;
   const Mover mover(core, "TFILLPAD", Pipe::kMte2);
   const ascend::Origin kept = {tile.rows(), ascend::round_up(tile.cols(), layout.box_cols)};
   if (layout.compact == CompactMode::RowAlignedPadding) {

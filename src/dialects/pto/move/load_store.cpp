@@ -103,6 +103,7 @@ void report_negative_shape(const char* name, const GlobalRef& tensor) {
 void load_tile(TileRef tile, GlobalRef tensor, const char* name) {
   Core& core = Core::current();
   const TileLayout& layout = tile.layout();
+  if (layout.space == Space::kL1 && ascend::leaves_l1_to_cube(core)) return;
   if (numeric::is_packed_pair(layout.type) && tensor.layout == Layout::DN && layout.box == SLayout::RowMajor) {
     device::fail_constraint(fmt::format("{}: 4-bit values cannot be loaded from DN into NZ", name));
   }

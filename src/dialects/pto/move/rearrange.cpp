@@ -30,11 +30,7 @@ struct Stream {
   Operand apart;
 };
 
-Stream stream_of(const Core& core, const char* name, TileRef head, TileRef tail, TileRef even, TileRef odd,
-                 TileRef shape) {
-  if (shape.cols() % 2 != 0) {
-    device::report_constraint(fmt::format("{}: the valid columns, {}, must be even", name, shape.cols()));
-  }
+Stream stream_of(const Core& core, TileRef head, TileRef tail, TileRef even, TileRef odd, TileRef shape) {
   const std::int64_t size = head.layout().element_size();
   const std::int64_t pairs = shape.cols() / 2;
   const std::int64_t halves = tail ? 2 : 1;
@@ -155,14 +151,25 @@ void concatenate_rows(TileRef to, TileRef left, TileRef right, TileRef to_counts
 
 void interleave(TileRef head, TileRef tail, TileRef even, TileRef odd) {
   Core& core = Core::current();
-  Stream stream = stream_of(core, "TINTERLEAVE", head, tail, even, odd, head);
+  Stream stream = stream_of(core, head, tail, even, odd, head);
   stream.joined.use = Use::kWrite;
-  Mover(core, "TINTERLEAVE", Pipe::kVector).copy({stream.joined, stream.apart}, Overlap::kNone);
+  const Mover mover(core, "TINTERLEAVE", Pipe::kVector);
+  mover.copy({stream.joined, stream.apart}, Overlap::kNone);
+  if (head.cols() % 2 == 0) return;
+  // A row of odd length ends with half a pair.
+  const auto last = [&](const Operand& side) {
+    return ascend::slice(ascend::slice(side, 2, head.cols() / 2, 1), 3, 0, 1);
+  };
+  mover.copy({last(stream.joined), last(stream.apart)}, Overlap::kNone);
 }
 
 void deinterleave(TileRef even, TileRef odd, TileRef head, TileRef tail) {
   Core& core = Core::current();
-  Stream stream = stream_of(core, "TDEINTERLEAVE", head, tail, even, odd, tail ? even : head);
+  const TileRef shape = tail ? even : head;
+  if (shape.cols() % 2 != 0) {
+    device::report_constraint(fmt::format("TDEINTERLEAVE: the valid columns, {}, must be even", shape.cols()));
+  }
+  Stream stream = stream_of(core, head, tail, even, odd, shape);
   stream.apart.use = Use::kWrite;
   Mover(core, "TDEINTERLEAVE", Pipe::kVector).copy({stream.apart, stream.joined}, Overlap::kNone);
 }

@@ -5,6 +5,11 @@
 
 namespace tilehost::pto {
 
+// The N of a filter tile, which is [C1, H, W, N, C0] or [C1 * H * W, N1, N0, C0].
+constexpr std::int64_t filter_room(const ConvRef& tile) {
+  return tile.rank == 4 ? tile.shape[1] * tile.shape[2] : tile.shape[tile.rank > 1 ? tile.rank - 2 : 0];
+}
+
 template <typename T>
 using IfNotAcc = std::enable_if_t<T::Loc != TileType::Acc, int>;
 

@@ -150,8 +150,7 @@ void insert_tile(TileRef to, TileRef from, std::uint32_t row, std::uint32_t col,
 
 void extract_filter(TileRef to, ConvRef from, std::uint32_t row, std::uint32_t col, const char* name) {
   // A filter is already the right matrix in ZN order: [K / C0, N, C0].
-  const std::int64_t* const last = from.shape + from.rank - 1;
-  const auto filters = static_cast<std::int32_t>(from.rank == 5 ? last[-1] : last[-1] * last[-2]);
+  const auto filters = static_cast<std::int32_t>(filter_room(from));
   const auto elements = static_cast<std::int32_t>(operand_of(Core::current(), from, Use::kRead).view.count());
   TileLayout matrix = to.layout();
   matrix.space = from.space;

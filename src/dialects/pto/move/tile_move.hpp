@@ -119,7 +119,8 @@ PTO_INST RecordEvent TEXTRACT(Dst& dst, Src& src, std::uint16_t row = 0, std::ui
   if constexpr (is_conv_tile_v<Src>) {
     detail::extract_filter(dst.ref(), src.ref(), row, col, "TEXTRACT");
   } else {
-    constexpr bool kValues = Src::Loc == TileType::Mat || (Dst::Loc == TileType::Vec && Src::isBoxedLayout);
+    constexpr bool kValues = Src::Loc == TileType::Mat || (Dst::Loc == TileType::Vec && Src::isBoxedLayout &&
+                                                           !(Dst::ValidRow == 1 && Dst::ValidCol == 1));
     detail::extract_tile(detail::counted_ref<kValues>(dst), detail::counted_ref<kValues>(src), row, col);
   }
   return {};

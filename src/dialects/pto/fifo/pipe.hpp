@@ -175,6 +175,8 @@ PTO_INST std::enable_if_t<detail::kIsRing<Pipe> && !is_event<Params>::value, Rec
                                                                                                 Events&... events) {
   static_assert(Tile::Loc == TileType::Acc, "TPUSH: FixpipeParams apply to an Acc tile");
   static_assert(!Params::IsChannelSplit, "TPUSH: the channel split is not implemented");
+  static_assert(Params::QuantPre == NoQuant || tilehost::ascend::types_of(Params::QuantPre).from == Tile::kLayout.type,
+                "TPUSH: the quantization mode is for another accumulator type");
   constexpr detail::Delivery kDelivery = {
       detail::dtype_of<FixpipeConsDType_t<Params::QuantPre, typename Tile::DType>>(), Params::LayoutMode,
       detail::fixpipe_options<Params>(), Params::SubBlockId};

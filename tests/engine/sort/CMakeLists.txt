@@ -1,0 +1,1 @@
+tilehost_test(engine_sort)

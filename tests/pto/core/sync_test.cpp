@@ -1,0 +1,96 @@
+#include <gmock/gmock.h>
+
+#include <pto/pto-inst.hpp>
+
+#include "pto/support.hpp"
+
+using namespace pto;
+using namespace tilehost::testing;
+using ::testing::Each;
+using ::testing::HasSubstr;
+
+namespace {
+
+using Row = Tile<TileType::Vec, int32_t, 1, 16>;
+using Line = GlobalTensor<int32_t, Shape<1, 1, 1, 1, 16>, Stride<1, 1, 1, 16, 1>>;
+
+std::vector<std::string> errors_of_copy(bool with_event) {
+  const DeviceArray<int32_t> from(std::vector<int32_t>(16, 5)), to(16);
+  const Findings findings;
+  launch(detail::kArch, [&] {
+    auto tile = placed<Row>(0);
+    Line in(from.data()), out(to.data());
+    if (with_event) {
+      Event<Op::TLOAD, Op::TSTORE_VEC> loaded = TLOAD(tile, in);
+      TSTORE(out, tile, loaded);
+    } else {
+      TLOAD(tile, in);
+      TSTORE(out, tile);
+    }
+  });
+  EXPECT_THAT(to.download(), Each(5));
+  return findings.errors();
+}
+
+TEST(Event, OrdersTheInstructionsThatItJoins) {
+  EXPECT_EQ(errors_of_copy(true).size(), 0U);
+  EXPECT_EQ(errors_of_copy(false).size(), 1U);
+}
+
+TEST(Event, IdsRotateForEachPairOfPipes) {
+  run_pto([] {
+    for (int i = 0; i < 10; ++i) EXPECT_EQ((Event<Op::TLOAD, Op::TADD>().token), i % 8);
+    EXPECT_EQ((Event<Op::TADD, Op::TLOAD>().token), 0);
+  });
+}
+
+// Each core writes a line, and reads its neighbour's after the barrier.
+template <typename Barrier>
+void check_barrier(tilehost::device::BlockShape shape, int blocks, int participants, const Barrier& barrier) {
+  const DeviceArray<int32_t> lines(std::size_t{16} * participants);
+  const Findings findings;
+  launch(detail::kArch, shape, blocks, [&] {
+    const int core = tilehost::device::Core::current().index();
+    if (core >= participants) return;
+    st_dev(core + 100, lines.data() + 16L * core, 0);
+    barrier();
+    const int next = (core + 1) % participants;
+    EXPECT_EQ(ld_dev(lines.data() + 16L * next, 0), next + 100);
+  });
+  EXPECT_EQ(findings.errors(), std::vector<std::string>{});
+}
+
+TEST(Syncall, JoinsEachKindOfCore) {
+  check_barrier(tilehost::device::kVectorBlock, 48, 48, [] { SYNCALL(); });
+  check_barrier(tilehost::device::kMixedBlock, 5, 5, [] { SYNCALL<SyncCoreType::AICOnly>(); });
+  check_barrier(tilehost::device::kMixedBlock, 24, 72, [] { SYNCALL<SyncCoreType::Mix>(); });
+}
+
+TEST(Syncall, TheSoftFormJoinsSomeCoresAndCountsArrivals) {
+  const DeviceArray<int32_t> workspace(std::vector<int32_t>(16));
+  check_barrier(tilehost::device::kVectorBlock, 8, 5, [&] {
+    Line counter(workspace.data());
+    SYNCALL<SyncAllMode::Soft>(counter, 5);
+    SYNCALL<SyncAllMode::Soft>(counter, 5);
+  });
+  EXPECT_EQ(workspace.download()[0], 10);
+}
+
+TEST(Syncall, MoreBlocksThanCoresIsADeadlock) {
+  expect_stop([] { launch(detail::kArch, tilehost::device::kVectorBlock, 49, [] { SYNCALL(); }); },
+              "all 49 blocks running at once");
+}
+
+TEST(Print, MarksTheEndOfTheValidRegion) {
+  ::testing::internal::CaptureStdout();
+  run_pto([] {
+    auto tile = placed<VecTile<float, 2, 8>>(0, 1, 2);
+    put(tile, std::vector<float>(16, -1.5F));
+    TPRINT<PrintFormat::Width8_Precision2>(tile);
+  });
+  const std::string text = ::testing::internal::GetCapturedStdout();
+  EXPECT_THAT(text, HasSubstr("f32 tile [2, 8], valid [1, 2]\n    -1.50    -1.50 |    -1.50"));
+  EXPECT_THAT(text, HasSubstr("\n--\n"));
+}
+
+}  // namespace

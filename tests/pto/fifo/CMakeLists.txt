@@ -1,0 +1,1 @@
+tilehost_test(pto_fifo tilehost_pto_headers)

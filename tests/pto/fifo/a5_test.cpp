@@ -1,0 +1,53 @@
+#define __NPU_ARCH__ 3101  // NOLINT(bugprone-reserved-identifier)
+
+#include "pto/fifo/checks.hpp"
+
+namespace pto {
+namespace {
+
+TEST(FifoA5, CarriesEverySplitBetweenBuffers) {
+  check_stream<DIR_C2V, TILE_NO_SPLIT, 1>();
+  check_stream<DIR_C2V, TILE_UP_DOWN, 4>();
+  check_stream<DIR_V2C, TILE_NO_SPLIT, 2>();
+  check_stream<DIR_V2C, TILE_UP_DOWN, 3>();
+  check_stream<DIR_BOTH, TILE_LEFT_RIGHT, 2>();
+}
+
+TEST(FifoA5, CarriesTilesThroughGlobalMemory) {
+  check_stream<DIR_BOTH_GM, TILE_UP_DOWN, 2>();
+  check_slot_views<DIR_C2V_GM>();
+}
+
+TEST(FifoA5, LeavesNoCreditForTheCoresNextBlock) { check_stream<DIR_C2V, TILE_UP_DOWN, 4>(kBlocks); }
+
+TEST(FifoA5, DequantizesOnTheWay) { check_dequantizing_push(); }
+
+// Two pushes side by side make one pop.
+TEST(FifoA5, AManualPipeJoinsPiecesInGlobalMemory) {
+  run_mixed(1, [](void* ring) {
+    using Acc = TileAcc<float, kRows, kCols / 2>;
+    using Vec = Tile<TileType::Vec, float, kRows / 2, kCols>;
+    TMPipe<0, FIFOType::GM_FIFO, 2, 1, Acc, Vec> pipe(static_cast<float*>(ring), 0);
+    pipe.prod.setTileId(1, 0);
+    pipe.cons.setTileId(1, 0);
+    if (on_cube()) {
+      auto acc = placed<Acc>(0);
+      pipe.prod.setAllocateStatus(false);
+      for (const int piece : {0, 1}) {
+        put(acc, window_of<float>(3, kRows, kCols / 2, 0, piece * kCols / 2));
+        pipe.prod.setEntryOffset(piece * kSlotBytes / 2);
+        pipe.prod.setRecordStatus(piece == 1);
+        TPUSH(acc, pipe);
+      }
+      pipe.prod.allocate();
+    } else {
+      Vec tile;
+      pipe.cons.setEntryOffset(static_cast<int>(get_subblockid()) * kSlotBytes / 4);
+      TPOP(tile, pipe);
+      EXPECT_TRUE(get(tile) == Part<TILE_UP_DOWN>::values(3));
+    }
+  });
+}
+
+}  // namespace
+}  // namespace pto

@@ -1,0 +1,1 @@
+tilehost_test(pto_index tilehost_pto_headers)

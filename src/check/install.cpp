@@ -1,4 +1,5 @@
 // Loading the library is all it takes to be checked.
+#include "tilehost/check/checker.hpp"
 #include "tilehost/check/report/console.hpp"
 #include "tilehost/device/observer.hpp"
 
@@ -10,7 +11,10 @@ namespace {
 struct Installation {
   Console* console = new Console;
 
-  Installation() { device::set_reporter(console); }
+  Installation() {
+    device::set_reporter(console);
+    device::set_observer(make_checker().release());
+  }
   ~Installation() { console->finish(); }
 } const installation;
 

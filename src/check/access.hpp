@@ -1,0 +1,36 @@
+// One operand of one instruction, or one scalar load or store, as the checks see it.
+#pragma once
+
+#include <cstdint>
+
+#include "tilehost/check/memory.hpp"
+#include "tilehost/check/source.hpp"
+
+namespace tilehost::check {
+
+// A source, with whatever can be worked out once instead of at every access.
+struct Slot : Source {
+  ListSet rivals;        // The lists of its own core that it can race with.
+  Address misalignment;  // The address bits that must be clear.
+  bool is_input;
+  bool is_output;
+  Tag scratch_tag = kUnwritten;
+  // Where it went last, in which launch.
+  const void* target = nullptr;
+  std::uint64_t launch = 0;
+  Memory* memory = nullptr;
+  History* history = nullptr;
+  Cursor cursor = {};
+};
+
+struct Access {
+  Slot* slot;
+  Address base;
+  const device::Operand* operand;
+
+  Memory& memory() const { return *slot->memory; }
+  ByteRange span() const { return slot->footprint.span().moved(base); }
+  Pattern pattern() const { return {&slot->footprint, base}; }
+};
+
+}  // namespace tilehost::check

@@ -1,0 +1,172 @@
+#include "tilehost/check/core_checker.hpp"
+
+#include <fmt/core.h>
+
+#include "tilehost/check/operand_rules.hpp"
+#include "tilehost/check/race/digest.hpp"
+#include "tilehost/device/core.hpp"
+
+namespace tilehost::check {
+namespace {
+
+bool is_plain_copy(const device::Instruction& instruction, const Access& output) {
+  const auto operands = instruction.operands;
+  if (instruction.traits.dataflow != device::Dataflow::kMove || operands.size() != 2 ||
+      output.operand != &operands[0]) {
+    return false;
+  }
+  const engine::View& to = operands[0].view;
+  const engine::View& from = operands[1].view;
+  return operands[1].space == device::Space::kUnified && to.type == from.type &&
+         std::equal(to.axes, to.axes + to.rank, from.axes, from.axes + from.rank,
+                    [](const engine::Axis& a, const engine::Axis& b) { return a.extent == b.extent; });
+}
+
+std::uint64_t digest_of_output(const device::Instruction& instruction, const Access& output) {
+  if (!is_plain_copy(instruction, output)) return digest_of(output.pattern());
+  return digest_of_copy(instruction.operands[0].view, instruction.operands[1].view);
+}
+
+}  // namespace
+
+CoreChecker::CoreChecker(const device::Core& core, Shared& shared)
+    : core_(core),
+      shared_(shared),
+      tracker_(core, shared, pipes_),
+      scalar_(core, shared, pipes_, tracker_),
+      flags_(pipes_, shared.findings) {}
+
+void CoreChecker::begin_launch() {
+  pipes_.reset();
+  tracker_.begin_launch();
+  flags_.reset();
+  mailbox_.reset();
+}
+
+void CoreChecker::on_block_begin() { tracker_.begin_block(); }
+
+void CoreChecker::on_block_end() {
+  scalar_.settle();
+  scalar_.end_block();
+  flags_.end_block();
+  pipes_.full_barrier();
+  tracker_.end_block();
+}
+
+void CoreChecker::on_queued(Pipe pipe) {
+  scalar_.settle();
+  pipes_.queue(pipe);
+}
+
+void CoreChecker::on_instruction(const device::Instruction& instruction, const device::Allocation* const* allocations,
+                                 Site site) {
+  scalar_.settle();
+  const device::Traits& traits = instruction.traits;
+  const Knowledge& known = pipes_.enter(traits.pipe);
+  const Stamp stamp = pipes_.tick(traits.pipe);
+
+  Access storage[device::Core::kMaxOperands];
+  std::size_t count = 0;
+  for (std::size_t number = 0; number < instruction.operands.size(); ++number) {
+    const device::Operand& operand = instruction.operands[number];
+    Slot& slot = tracker_.slots().find(traits, operand, number, Route::kPipe, site);
+    if (!slot.footprint.empty()) storage[count++] = tracker_.locate(slot, operand, allocations[number]);
+  }
+  const std::span<const Access> accesses(storage, count);
+
+  if (traits.interlock.follows != 0) {
+    for (const Access& access : accesses) tracker_.follow_interlocks(access);
+  }
+  for (const Access& access : accesses) {
+    check_placement(access, shared_.findings);
+    tracker_.check(access, known);
+    scalar_.check_against_dirty_lines(access);
+  }
+  check_overlaps(traits.overlap, accesses, shared_.findings);
+  shared_.validity.follow(instruction, accesses);
+
+  execute(instruction);
+
+  tracker_.judge_overwrites();
+  for (const Access& access : accesses) {
+    const Slot& slot = *access.slot;
+    const bool needs_digest = slot.use == device::Use::kWrite && slot.memory->allocation != nullptr && !slot.sparse &&
+                              shared_.cores.size() > 1;
+    tracker_.record(access, stamp, known.remote, needs_digest ? digest_of_output(instruction, access) : 0);
+  }
+  if (traits.interlock.is != 0) pipes_.offer_interlock(traits.pipe, stamp);
+}
+
+void CoreChecker::on_scalar(const device::ScalarAccess& access, Site site) {
+  scalar_.settle();
+  scalar_.access(access, site);
+}
+
+void CoreChecker::on_cache_flush(const std::byte* address, Site /*site*/) {
+  scalar_.settle();
+  scalar_.flush(address);
+}
+
+void CoreChecker::on_set_flag(device::Flag flag, Site site) {
+  scalar_.settle();
+  flags_.set(flag, site);
+}
+
+void CoreChecker::on_wait_flag(device::Flag flag, Site /*site*/) {
+  scalar_.settle();
+  flags_.wait(flag);
+}
+
+void CoreChecker::on_barrier(Pipe pipe, Site /*site*/) {
+  scalar_.settle();
+  pipes_.barrier(pipe);
+}
+
+void CoreChecker::on_full_barrier(Site /*site*/) {
+  scalar_.settle();
+  pipes_.full_barrier();
+}
+
+void CoreChecker::on_signal(Pipe pipe, const device::Channel& channel, device::SignalId id, Site site) {
+  scalar_.settle();
+  scalar_.note_signal();
+  const Knowledge& known = pipes_.enter(pipe);
+  const Stamp stamp = pipes_.seal(pipe);
+  const auto release = std::make_shared<Release>(Release{core_.index(), known});
+  release->known.local.raise(index_of(pipe), stamp);
+  const Mailbox::Letter letter = release;
+  for (int receiver = channel.receivers.first; receiver < channel.receivers.first + channel.receivers.count;
+       ++receiver) {
+    const Clock& seen = receiver == core_.index() ? release->known.local : clock_of(known.remote.get(), receiver);
+    if (!shared_.cores[receiver]->mailbox_.post(id, channel.flag, letter, seen, core_.chip().signal_limit)) {
+      report_overflow(channel.flag, receiver, site);
+    }
+  }
+}
+
+void CoreChecker::on_wait_signal(Pipe pipe, int flag, std::span<const device::SignalId> signals, Site /*site*/) {
+  scalar_.settle();
+  Knowledge& known = pipes_.enter(pipe);
+  const Stamp stamp = pipes_.tick(pipe);
+  std::vector<Mailbox::Letter> letters;
+  std::vector<const Release*> releases;
+  for (const device::SignalId& id : signals) {
+    letters.push_back(mailbox_.take(id, flag, pipe == Pipe::kScalar ? kLoadLane : index_of(pipe), stamp));
+    releases.push_back(letters.back().get());
+  }
+  known.acquire(core_.index(), releases);
+  pipes_.learned(pipe);
+}
+
+void CoreChecker::report_overflow(int flag, int receiver, Site site) {
+  if (!shared_.findings.is_new({"overflow", {nullptr, site}})) return;
+  const int limit = core_.chip().signal_limit;
+  device::report(
+      {.kind = device::FindingKind::kFlag,
+       .text = fmt::format("cross-core flag {} can be set {} times before a {} waits for it, and counts only to {}",
+                           flag, limit + 1, name_of(core_.peer(receiver).kind()), limit),
+       .site = site,
+       .fix = "have the receiver signal back, and wait for that before running so far ahead"});
+}
+
+}  // namespace tilehost::check

@@ -1,0 +1,48 @@
+// Takes one core's events, and hands each to the checks that it concerns.
+#pragma once
+
+#include "tilehost/check/order/flags.hpp"
+#include "tilehost/check/order/mailbox.hpp"
+#include "tilehost/check/scalar_unit.hpp"
+#include "tilehost/check/tracker.hpp"
+#include "tilehost/device/observer.hpp"
+
+namespace tilehost::check {
+
+class CoreChecker final : public device::CoreObserver {
+ public:
+  using Pipe = device::Pipe;
+  using Site = device::Site;
+
+  CoreChecker(const device::Core& core, Shared& shared);
+
+  void begin_launch();
+  Tracker& tracker() { return tracker_; }
+
+  void on_block_begin() override;
+  void on_block_end() override;
+  void on_queued(Pipe pipe) override;
+  void on_instruction(const device::Instruction& instruction, const device::Allocation* const* allocations,
+                      Site site) override;
+  void on_scalar(const device::ScalarAccess& access, Site site) override;
+  void on_cache_flush(const std::byte* address, Site site) override;
+  void on_set_flag(device::Flag flag, Site site) override;
+  void on_wait_flag(device::Flag flag, Site site) override;
+  void on_barrier(Pipe pipe, Site site) override;
+  void on_full_barrier(Site site) override;
+  void on_signal(Pipe pipe, const device::Channel& channel, device::SignalId id, Site site) override;
+  void on_wait_signal(Pipe pipe, int flag, std::span<const device::SignalId> signals, Site site) override;
+
+ private:
+  void report_overflow(int flag, int receiver, Site site);
+
+  const device::Core& core_;
+  Shared& shared_;
+  Pipes pipes_;
+  Tracker tracker_;
+  ScalarUnit scalar_;
+  Flags flags_;
+  Mailbox mailbox_;
+};
+
+}  // namespace tilehost::check

@@ -1,0 +1,81 @@
+// One core's flags: the knowledge that each carries from its set to its wait, and their misuse.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <memory>
+
+#include "tilehost/check/findings.hpp"
+#include "tilehost/check/order/pipes.hpp"
+#include "tilehost/device/observer.hpp"
+
+namespace tilehost::check {
+
+// A flag is set twice if the program issues a second set before the wait for the first. That goes by program order,
+// not by when the pipes get there, so it is the same in every run.
+class Flags {
+ public:
+  Flags(Pipes& pipes, Findings& findings) : pipes_(pipes), findings_(findings) {}
+
+  void set(device::Flag flag, device::Site site) {
+    const Knowledge& known = pipes_.enter(flag.from);
+    State& state = state_of(flag);
+    const bool waited_too_late = !state.is_set && state.wait_serial > pipes_.serial();
+    if (waited_too_late) report_set_twice(flag, state.first.site, site);
+    Token& token = state.is_set ? state.further.emplace_back() : state.first;
+    token.stamp = pipes_.seal(flag.from);
+    token.site = site;
+    token.serial = pipes_.serial();
+    token.known.assign(known);
+    state.is_set = true;
+    ++unanswered_;
+  }
+
+  void wait(device::Flag flag) {
+    Knowledge& known = pipes_.enter(flag.to);
+    State& state = state_of(flag);
+    known.join(state.first.known);
+    known.local.raise(index_of(flag.from), state.first.stamp);
+    pipes_.learned(flag.to);
+    state.wait_serial = pipes_.serial();
+    state.is_set = !state.further.empty();
+    --unanswered_;
+    if (state.is_set) take_further(flag, state);
+  }
+
+  void end_block();
+  void reset();
+
+ private:
+  struct Token {
+    Knowledge known;
+    Stamp stamp;
+    device::Site site;
+    std::uint64_t serial;
+  };
+  struct State {
+    Token first;
+    bool is_set;
+    device::Flag flag;
+    std::uint64_t wait_serial;
+    std::deque<Token> further;
+  };
+
+  State& state_of(device::Flag flag) {
+    auto& state = states_[(index_of(flag.from) * device::kPipeCount + index_of(flag.to)) * device::kFlagIds + flag.id];
+    if (state == nullptr) [[unlikely]] {
+      state = make_state(flag);
+    }
+    return *state;
+  }
+  static std::unique_ptr<State> make_state(device::Flag flag);
+  void take_further(device::Flag flag, State& state);
+  void report_set_twice(device::Flag flag, device::Site first, device::Site second);
+
+  Pipes& pipes_;
+  Findings& findings_;
+  std::int64_t unanswered_ = 0;
+  std::array<std::unique_ptr<State>, device::kPipeCount * device::kPipeCount * device::kFlagIds> states_;
+};
+
+}  // namespace tilehost::check

@@ -1,0 +1,97 @@
+// What each pipe of one core knows to be finished, and what it inherits from the scalar pipe that issues its work.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+
+#include "tilehost/check/order/clock.hpp"
+
+namespace tilehost::check {
+
+class Pipes {
+ public:
+  using Pipe = device::Pipe;
+
+  void reset();
+
+  // Starts the pipe's next event, and returns what precedes it.
+  Knowledge& enter(Pipe pipe) {
+    serial_ = ++issued_;
+    if (versions_[index_of(pipe)] != version_) [[unlikely]] {
+      catch_up(pipe);
+    }
+    return known_[index_of(pipe)];
+  }
+  // The place in program order of the event last entered.
+  std::uint64_t serial() const { return serial_; }
+  // Whether that event waited in a queue while the program went on to issue this work.
+  bool was_overtaken_by(std::size_t lane, Stamp stamp) const {
+    return serial_ != issued_ && stamp > issued_before_[lane];
+  }
+
+  void queue(Pipe pipe);
+
+  // A stamp for new work. Scalar accesses share one until anything could tell them apart.
+  Stamp tick(Pipe pipe) {
+    if (pipe != Pipe::kScalar) return ++latest_[index_of(pipe)];
+    if (!scalar_stamp_open_) {
+      scalar_stamp_open_ = true;
+      ++version_;
+      ++latest_[kStoreLane];
+    }
+    return latest_[kStoreLane];
+  }
+  void close_scalar_stamp() {
+    scalar_stamp_open_ = false;
+    scalar().local[kLoadLane] = latest_[kStoreLane];
+  }
+  // The stamp that covers all of the pipe's work so far, and none to come.
+  Stamp seal(Pipe pipe) {
+    if (pipe == Pipe::kScalar) close_scalar_stamp();
+    return latest_[index_of(pipe)];
+  }
+
+  const Knowledge& known(Pipe pipe) const { return known_[index_of(pipe)]; }
+  Knowledge& scalar() { return known_[kStoreLane]; }
+  // Call after adding to what a pipe knows.
+  void learned(Pipe pipe) { version_ += static_cast<std::uint64_t>(pipe == Pipe::kScalar); }
+  // Changes whenever the scalar pipe's knowledge or stamp does.
+  std::uint64_t version() const { return version_; }
+
+  void barrier(Pipe pipe) {
+    Knowledge& known = enter(pipe);
+    if (pipe != Pipe::kScalar) known.local[index_of(pipe)] = latest_[index_of(pipe)];
+  }
+  void full_barrier();
+
+  // Notes what preceded work that an interlock may later wait for.
+  void offer_interlock(Pipe pipe, Stamp stamp);
+  void follow_interlock(Pipe pipe, std::size_t lane, Stamp stamp);
+
+ private:
+  struct Issue {
+    Knowledge known;
+    Clock issued_before;
+    std::uint64_t serial;
+  };
+  struct Offer {
+    Stamp stamp;
+    Knowledge known;
+  };
+
+  void catch_up(Pipe pipe);
+
+  std::uint64_t version_ = 1;
+  std::uint64_t issued_ = 0;
+  std::uint64_t serial_ = 0;
+  bool scalar_stamp_open_ = false;
+  Clock latest_;
+  std::array<std::uint64_t, device::kPipeCount> versions_ = {};
+  std::array<Knowledge, device::kPipeCount> known_;
+  Clock issued_before_;
+  std::array<std::deque<Issue>, device::kPipeCount> queues_;
+  std::array<std::deque<Offer>, device::kPipeCount> offers_;
+};
+
+}  // namespace tilehost::check

@@ -1,0 +1,125 @@
+#include "tilehost/check/race/across_cores.hpp"
+
+#include <tuple>
+#include <unordered_map>
+
+#include "tilehost/check/geometry/neighbours.hpp"
+#include "tilehost/check/race/digest.hpp"
+#include "tilehost/check/race/race.hpp"
+
+namespace tilehost::check {
+namespace {
+
+// The runs of one source over the same bytes, such as a FIFO's slot, by rising stamp.
+struct Chain {
+  int core;
+  std::span<const Run* const> runs;
+
+  const Source& source() const { return *runs.front()->source; }
+  // How much of this chain's lane `run` knew to be finished.
+  Stamp seen_by(const Run& run) const { return clock_of(run.remote, core)[source().lane]; }
+};
+
+auto place_of(const Run* run) { return std::tie(run->source->id, run->last, run->step, run->count); }
+
+// Which access the report leads with: the one that comes to harm, or else does it.
+auto blame_of(const Chain& chain) {
+  const Source& source = chain.source();
+  return std::tuple(source.route == Route::kCarried, source.route != Route::kUnflushed, !source.writes(), chain.core);
+}
+
+Hazard hazard_between(const Source& subject, const Source& other) {
+  if (subject.route == Route::kCarried) return Hazard::kSharedLine;
+  return other.route == Route::kUnflushed && !subject.writes() ? Hazard::kUnpublished : Hazard::kCores;
+}
+
+class Comparison {
+ public:
+  Comparison(const Memory& memory, Findings& findings) : memory_(memory), findings_(findings) {}
+
+  void run() {
+    std::size_t total = 0;
+    for (const History* history : memory_.histories) total += history->runs().size();
+    runs_.reserve(total);
+    for (const History* history : memory_.histories) add_chains(*history);
+    std::vector<Claim> claims;
+    claims.reserve(chains_.size());
+    for (const Chain& chain : chains_) {
+      claims.push_back({chain.runs.front()->pattern(), chain.core, chain.source().writes(), claims.size()});
+    }
+    for_each_neighbour(claims, [&](const Claim& one, const Claim& other) {
+      const Chain& first = chains_[one.id];
+      const Chain& second = chains_[other.id];
+      if (!conflict(first.source(), second.source()) || (first.source().sparse && second.source().sparse)) return;
+      if (!find_overlap(one.pattern, other.pattern)) return;
+      blame_of(first) > blame_of(second) ? compare(first, second) : compare(second, first);
+    });
+  }
+
+ private:
+  void add_chains(const History& history) {
+    const auto start = static_cast<std::ptrdiff_t>(runs_.size());
+    for (const Run& run : history.runs()) runs_.push_back(&run);
+    std::sort(runs_.begin() + start, runs_.end(), [](const Run* a, const Run* b) {
+      return std::pair(place_of(a), a->stamp) < std::pair(place_of(b), b->stamp);
+    });
+    for (auto first = runs_.begin() + start; first != runs_.end();) {
+      const auto end =
+          std::find_if(first, runs_.end(), [&](const Run* run) { return place_of(run) != place_of(*first); });
+      chains_.push_back({history.core(), {first, end}});
+      first = end;
+    }
+  }
+
+  // Knowledge only grows along a chain, so the runs that are not ordered with a given one are consecutive.
+  void compare(const Chain& subject, const Chain& other) {
+    for (const Run* run : subject.runs) {
+      const Stamp seen = other.seen_by(*run);
+      auto rival = std::partition_point(other.runs.begin(), other.runs.end(),
+                                        [&](const Run* each) { return each->stamp <= seen; });
+      for (; rival != other.runs.end() && subject.seen_by(**rival) < run->stamp; ++rival) {
+        const auto bytes = find_overlap(run->pattern_after(subject.seen_by(**rival)), (*rival)->pattern_after(seen));
+        if (bytes && report(*run, **rival, *bytes) != Doubt::kSameValues) return;
+      }
+    }
+  }
+
+  Doubt report(const Run& run, const Run& rival, ByteRange bytes) {
+    const Race race = {hazard_between(*run.source, *rival.source), &memory_, bytes, Party::of(run), Party::of(rival)};
+    if (race.is_known_error(findings_)) return Doubt::kNone;
+    const Doubt doubt = agree(run, rival) ? Doubt::kSameValues : doubt_between(*run.source, *rival.source, memory_);
+    race.report(findings_, doubt);
+    return doubt;
+  }
+
+  bool agree(const Run& one, const Run& other) {
+    if (!may_agree(*one.source, *other.source) || one.source->route == Route::kCarried) return false;
+    const bool same_bytes = one.source->footprint.same_as(other.source->footprint) && one.last == other.last &&
+                            one.step == other.step && one.count == other.count;
+    return same_bytes ? one.digest == other.digest : survives(one) && survives(other);
+  }
+
+  // Whether memory still holds all that the run wrote. Two writes that both survive agree where they overlap.
+  bool survives(const Run& run) {
+    const auto [entry, added] = survivors_.try_emplace(&run);
+    if (added) entry->second = digest_of(run.pattern()) == run.digest;
+    return entry->second;
+  }
+
+  const Memory& memory_;
+  Findings& findings_;
+  std::vector<const Run*> runs_;
+  std::vector<Chain> chains_;
+  std::unordered_map<const Run*, bool> survivors_;
+};
+
+}  // namespace
+
+void compare_cores(const Memory& memory, Findings& findings) {
+  const auto& histories = memory.histories;
+  if (histories.size() > 1 && std::any_of(histories.begin(), histories.end(), std::mem_fn(&History::has_writes))) {
+    Comparison(memory, findings).run();
+  }
+}
+
+}  // namespace tilehost::check

@@ -1,0 +1,84 @@
+#include "tilehost/check/race/history.hpp"
+
+#include <tuple>
+#include <utility>
+
+namespace tilehost::check {
+namespace {
+
+constexpr std::size_t kLeastCrowded = 256;
+
+auto identity_of(const Run& run) { return std::tie(run.source, run.remote, run.last, run.step, run.count, run.digest); }
+
+std::uint64_t hash_of(const Run& run) {
+  return mix(mix(mix(address_of(run.source), address_of(run.remote)), run.last), run.step + run.count + run.digest);
+}
+
+}  // namespace
+
+void History::reset(Memory& memory, int core) {
+  memory_ = &memory;
+  core_ = core;
+  runs_.clear();
+  remotes_.clear();
+  size_ = used_ = 0;
+  crowded_ = kLeastCrowded;
+}
+
+void History::add_irregular(const Source& source, Cursor& cursor, const Remote& remote, const Entry& entry) {
+  // Two accesses make a run only at a step that the source has taken before: chance pairs would never repeat.
+  if (Run* run = find(cursor.latest, source, remote)) {
+    const std::int64_t jump = entry.address - run->last;
+    const bool is_step = jump == std::exchange(cursor.last_jump, jump) || jump == cursor.last_step;
+    if (is_step && jump != 0 && run->count == 1 && run->stamp <= entry.stamp) {
+      run->step = cursor.last_step = jump;
+      run->stamp_step = entry.stamp - run->stamp;
+      return extend(cursor.latest, *run, entry);
+    }
+  }
+  // Double buffering.
+  std::swap(cursor.latest, cursor.previous);
+  if (Run* run = find(cursor.latest, source, remote); run != nullptr && repeats(*run, entry)) {
+    return renew(cursor.latest, *run, entry);
+  }
+  if (size_ >= crowded_) drop_repeats();
+  if (remote != nullptr && (remotes_.empty() || remotes_.back() != remote)) remotes_.push_back(remote);
+  cursor.latest = size_;
+  append({&source, remote.get(), entry.address, 0, entry.digest, 1, entry.stamp, 0, 0, 0, entry.block, entry.block});
+}
+
+void History::append(const Run& run) {
+  const std::size_t list = run.source->list;
+  const bool is_first = (used_ >> list & 1) == 0;
+  runs_.push_back(run);
+  runs_.back().older = is_first ? Run::kNone : newest_[list];
+  if (!is_first) runs_[newest_[list]].newer = size_;
+  newest_[list] = size_++;
+  latest_[list] = run.stamp;
+  used_ |= 1U << list;
+}
+
+// Keeps a history as small as its set of distinct accesses.
+void History::drop_repeats() {
+  const int bits = static_cast<int>(std::bit_width(runs_.size())) + 1;
+  std::vector<std::uint32_t> table(std::size_t{1} << bits, Run::kNone);
+  std::vector<Run> kept;
+  for (ListSet left = used_; left != 0; left &= left - 1) {
+    for (std::uint32_t at = newest_[std::countr_zero(left)]; at != Run::kNone; at = runs_[at].older) {
+      const Run& run = runs_[at];
+      std::size_t slot = hash_of(run) >> (64 - bits);
+      while (table[slot] != Run::kNone && identity_of(kept[table[slot]]) != identity_of(run)) {
+        slot = (slot + 1) & (table.size() - 1);
+      }
+      if (table[slot] != Run::kNone && kept[table[slot]].stamp >= run.stamp) continue;
+      table[slot] = kept.size();
+      kept.push_back(run);
+    }
+  }
+  runs_.clear();
+  size_ = used_ = 0;
+  std::for_each(kept.rbegin(), kept.rend(), [&](const Run& run) { append(run); });
+  crowded_ = std::max(kLeastCrowded, 3 * runs_.size());
+}
+
+}  // namespace tilehost::check

@@ -1,0 +1,97 @@
+// One core's scalar loads and stores, and the cache that they pass through on their way to global memory.
+//
+// That cache is not coherent. A store counts for others from when its line is written back, and a load sees only what
+// was finished when its line came in.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "tilehost/check/tracker.hpp"
+#include "tilehost/device/observer.hpp"
+
+namespace tilehost::check {
+
+class ScalarUnit {
+ public:
+  ScalarUnit(const device::Core& core, Shared& shared, Pipes& pipes, Tracker& tracker);
+
+  void access(const device::ScalarAccess& access, device::Site site);
+  void flush(const std::byte* address);
+  void end_block() { drop_all(Route::kUnflushed); }
+
+  // An access is announced before it happens, so what depends on its value waits for the core's next event.
+  void settle() {
+    if (last_.access.slot != nullptr) [[unlikely]] {
+      settle_last();
+    }
+  }
+
+  // Call when the core may be telling another that its work is done.
+  void note_signal() { ++signals_; }
+
+  // An instruction does not see the cache.
+  void check_against_dirty_lines(const Access& access) {
+    if (dirty_bounds_.meets(access.span())) [[unlikely]] {
+      report_dirty_lines(access);
+    }
+  }
+
+ private:
+  using ByteMask = std::uint64_t;
+
+  struct Line {
+    Address address = 0;  // 0 if it holds nothing.
+    bool listed = false;
+    const device::Allocation* allocation = nullptr;
+    Knowledge at_fill;
+    std::uint32_t loads = 0;
+    // For a dirty line.
+    ByteMask dirty = 0;
+    const Slot* store = nullptr;
+    Remote at_first_store;
+    Stamp store_stamp = 0;
+    std::uint64_t signals_at_store = 0;
+    std::uint64_t posted_version = 0;
+    std::array<std::byte, 64> data;
+  };
+
+  struct Unsettled {
+    Access access = {};
+    Stamp stamp = 0;
+    Line* line = nullptr;
+  };
+
+  Access locate(ByteRange bytes, device::Space space, const device::Allocation* allocation, device::Use use,
+                Route route, device::Interlock interlock, device::Site site);
+  void access_within_line(const device::ScalarAccess& scalar, ByteRange bytes, device::Site site);
+  void load(const Access& access, Line& line, Stamp stamp);
+  void store(const Access& access, Line& line, Stamp stamp);
+  void post(const Access& access, ByteMask bytes, Stamp stamp);
+  void acquire(const Access& access, Line* line);
+  void settle_last();
+
+  Address line_of(Address address) const { return address & -line_bytes_; }
+  ByteMask mask_of(ByteRange bytes) const {
+    return ~ByteMask{0} >> (64 - bytes.size()) << (bytes.begin - line_of(bytes.begin));
+  }
+  Line& way_of(Address line);
+  Line& fill(const Access& access);
+  void drop(Line& line, Route route);
+  void drop_all(Route route);
+  void report_dirty_lines(const Access& access);
+
+  const device::Core& core_;
+  Shared& shared_;
+  Pipes& pipes_;
+  Tracker& tracker_;
+  Unsettled last_;
+  ByteRange dirty_bounds_;
+  std::int64_t line_bytes_;
+  std::uint64_t signals_ = 0;
+  std::vector<Line> lines_;
+  std::vector<Line*> used_lines_;
+};
+
+}  // namespace tilehost::check

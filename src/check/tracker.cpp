@@ -1,0 +1,141 @@
+#include "tilehost/check/tracker.hpp"
+
+#include "tilehost/check/core_checker.hpp"
+#include "tilehost/device/core.hpp"
+
+namespace tilehost::check {
+
+Tracker::Tracker(const device::Core& core, Shared& shared, Pipes& pipes)
+    : core_(core), shared_(shared), pipes_(pipes), slots_(core) {}
+
+void Tracker::begin_launch() {
+  histories_in_use_ = 0;
+  for (const auto& memory : buffers_) {
+    if (memory == nullptr) continue;
+    memory->histories.clear();
+    memory->shadow.reset();
+  }
+}
+
+void Tracker::begin_block() { block_ = static_cast<std::uint16_t>(core_.block()); }
+
+// A peer may already have written data for the next block, so a buffer that peers use is left as it is.
+void Tracker::end_block() {
+  const auto is_own = [&](const History* history) { return history->core() == core_.index(); };
+  for (const auto& memory : buffers_) {
+    if (memory != nullptr && std::all_of(memory->histories.begin(), memory->histories.end(), is_own))
+      memory->shadow.reset();
+  }
+}
+
+void Tracker::end_launch(std::vector<Memory*>& touched) {
+  for (std::size_t index = 0; index < histories_in_use_; ++index) {
+    Memory& memory = histories_[index].memory();
+    if (memory.allocation == nullptr) continue;
+    if (memory.histories.empty()) touched.push_back(&memory);
+    memory.histories.push_back(&histories_[index]);
+  }
+}
+
+Memory& Tracker::buffer(device::Space space) {
+  auto& memory = buffers_[index_of(space)];
+  if (memory == nullptr) {
+    const device::Buffer& buffer = core_.chip().buffer(space);
+    memory =
+        std::make_unique<Memory>(buffer.name, ByteRange{0, buffer.bytes}.moved(address_of(core_.address(space, 0))));
+  }
+  return *memory;
+}
+
+void Tracker::bind(Slot& slot, const device::Operand& operand, const device::Allocation* allocation,
+                   const void* target) {
+  Memory* on_chip = nullptr;
+  if (allocation == nullptr) {
+    on_chip =
+        &(operand.owner == nullptr ? *this : shared_.cores[operand.owner->index()]->tracker()).buffer(operand.space);
+  }
+  const auto end = histories_.begin() + static_cast<std::ptrdiff_t>(histories_in_use_);
+  const auto found = std::find_if(histories_.begin(), end, [&](const History& history) {
+    return allocation == nullptr ? &history.memory() == on_chip : history.memory().allocation == allocation;
+  });
+  if (found != end) {
+    slot.history = &*found;
+  } else {
+    slot.history = histories_in_use_++ == histories_.size() ? &histories_.emplace_back() : &*end;
+    slot.history->reset(allocation == nullptr ? *on_chip : shared_.memory_of(*allocation), core_.index());
+    if (allocation == nullptr) on_chip->histories.push_back(slot.history);
+  }
+  slot.memory = &slot.history->memory();
+  slot.target = target;
+  slot.launch = shared_.launch;
+  slot.scratch_tag = kUnwritten;
+}
+
+void Tracker::follow_interlocks(const Access& access) {
+  const Slot& slot = *access.slot;
+  const Clock known = pipes_.known(slot.pipe).local;
+  slot.history->for_each_unfinished(slot.rivals, known, access.span(), [&](const Run& run, Stamp seen) {
+    const Source& source = *run.source;
+    if ((source.interlock.is & slot.interlock.follows) == 0) return;
+    // It follows the last of the run's accesses that it touches.
+    const Pattern rest = run.pattern_after(seen);
+    if (!find_overlap(access.pattern(), rest)) return;
+    Stamp stamp = run.stamp;
+    for (Address at = run.last; !find_overlap(access.pattern(), {rest.footprint, at}); at -= run.step)
+      stamp -= run.stamp_step;
+    pipes_.follow_interlock(slot.pipe, source.lane, stamp);
+  });
+}
+
+// The cores of a block share a thread, and their events come in an order that their signals allow.
+void Tracker::check_against_peers(const Access& access, const Knowledge& known) {
+  for (const History* history : access.memory().histories) {
+    if (history == access.slot->history) continue;
+    history->for_each_unfinished(access.slot->writes() ? kAllLists : kWriteLists,
+                                 clock_of(known.remote.get(), history->core()), access.span(),
+                                 [&](const Run& run, Stamp seen) { examine(access, run, seen); });
+  }
+}
+
+void Tracker::examine(const Access& access, const Run& run, Stamp seen) {
+  const Slot& slot = *access.slot;
+  const Source& earlier = *run.source;
+  const Pattern unfinished = run.pattern_after(seen);
+  if (!conflict(slot, earlier)) return;
+  const auto bytes = find_overlap(access.pattern(), unfinished);
+  if (!bytes) return;
+
+  Race race = {earlier.core == &core_ ? Hazard::kPipes : Hazard::kCores, slot.memory, *bytes, Party::now(slot),
+               Party::of(run)};
+  if (race.hazard == Hazard::kPipes) {
+    if (slot.route == Route::kCached && run.stamp <= pipes_.scalar().local[earlier.lane]) race.hazard = Hazard::kStale;
+    if (slot.route == Route::kPipe && earlier.pipe != slot.pipe && pipes_.was_overtaken_by(earlier.lane, run.stamp)) {
+      std::swap(race.subject, race.other);
+    }
+  }
+  if (!may_agree(slot, earlier)) return race.report(shared_.findings, doubt_between(slot, earlier, *slot.memory));
+  if (race.is_known_error(shared_.findings)) return;
+  Overwrite& overwrite = overwrites_.emplace_back(Overwrite{race, unfinished, access.pattern(), {}});
+  slot.footprint.for_each_row(access.base, [&](ByteRange row) {
+    overwrite.before.insert(overwrite.before.end(), pointer_to(row.begin), pointer_to(row.end));
+  });
+}
+
+void Tracker::report_overwrites() {
+  for (const Overwrite& overwrite : overwrites_) {
+    const std::byte* before = overwrite.before.data();
+    const bool agrees = overwrite.later.footprint->all_rows(overwrite.later.first, [&](ByteRange row) {
+      for (Address at = row.begin; at < row.end; ++at) {
+        const Address first = at;
+        while (at < row.end && *pointer_to(at) != before[at - row.begin]) ++at;
+        if (at != first && find_overlap(Pattern::of({first, at}), overwrite.earlier)) return false;
+      }
+      before += row.size();
+      return true;
+    });
+    overwrite.race.report(shared_.findings, agrees ? Doubt::kSameValues : Doubt::kNone);
+  }
+  overwrites_.clear();
+}
+
+}  // namespace tilehost::check

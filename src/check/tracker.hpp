@@ -1,0 +1,87 @@
+// Keeps one core's accesses, and compares each new one with the unfinished work of its own core and its block.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "tilehost/check/order/pipes.hpp"
+#include "tilehost/check/race/race.hpp"
+#include "tilehost/check/shared.hpp"
+#include "tilehost/check/slots.hpp"
+
+namespace tilehost::check {
+
+class Tracker {
+ public:
+  Tracker(const device::Core& core, Shared& shared, Pipes& pipes);
+
+  void begin_launch();
+  void begin_block();
+  void end_block();
+  // Hands each history of global memory to its allocation, and adds those that had none to `touched`.
+  void end_launch(std::vector<Memory*>& touched);
+
+  Slots& slots() { return slots_; }
+
+  Access locate(Slot& slot, const device::Operand& operand, const device::Allocation* allocation) {
+    const void* target = allocation != nullptr ? static_cast<const void*>(allocation) : operand.owner;
+    if (slot.launch != shared_.launch || slot.target != target) [[unlikely]] {
+      bind(slot, operand, allocation, target);
+    }
+    return {&slot, address_of(operand.view.base), &operand};
+  }
+
+  // Adds the ordering that the access's interlock brings to its pipe.
+  void follow_interlocks(const Access& access);
+
+  void check(const Access& access, const Knowledge& known) {
+    const Slot& slot = *access.slot;
+    slot.history->for_each_unfinished(slot.rivals, known.local, access.span(),
+                                      [&](const Run& run, Stamp seen) { examine(access, run, seen); });
+    if (slot.memory->histories.size() > 1) [[unlikely]] {
+      check_against_peers(access, known);
+    }
+  }
+
+  void record(const Access& access, Stamp stamp, const Remote& remote, std::uint64_t digest) {
+    Slot& slot = *access.slot;
+    slot.history->add(slot, slot.cursor, slot.memory->allocation != nullptr ? remote : no_remote_,
+                      {access.base, stamp, block_, digest});
+  }
+
+  // Call once the checked accesses have happened: whether two writes agree is not known before.
+  void judge_overwrites() {
+    if (!overwrites_.empty()) [[unlikely]] {
+      report_overwrites();
+    }
+  }
+
+ private:
+  struct Overwrite {
+    Race race;
+    Pattern earlier;
+    Pattern later;
+    std::vector<std::byte> before;
+  };
+
+  Memory& buffer(device::Space space);
+  void bind(Slot& slot, const device::Operand& operand, const device::Allocation* allocation, const void* target);
+  void check_against_peers(const Access& access, const Knowledge& known);
+  void examine(const Access& access, const Run& run, Stamp seen);
+  void report_overwrites();
+
+  const device::Core& core_;
+  Shared& shared_;
+  Pipes& pipes_;
+  std::uint16_t block_ = 0;
+  const Remote no_remote_;
+  std::vector<Overwrite> overwrites_;
+  std::deque<History> histories_;  // Kept from launch to launch, for their storage.
+  std::size_t histories_in_use_ = 0;
+  std::array<std::unique_ptr<Memory>, device::kSpaceCount> buffers_;
+  Slots slots_;
+};
+
+}  // namespace tilehost::check

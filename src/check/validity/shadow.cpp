@@ -1,0 +1,155 @@
+#include "tilehost/check/validity/shadow.hpp"
+
+#include <new>
+
+namespace tilehost::check {
+
+Shadow::Shadow(ByteRange bytes) : base_(bytes.begin), valid_end_(bytes.begin), cell_count_(cell_of(bytes.size()) + 1) {
+  cells_ = allocate(cell_count_);
+}
+
+Shadow::Tags Shadow::allocate(std::int64_t count) {
+  Tags tags(static_cast<Tag*>(std::calloc(count, 1)));
+  if (tags == nullptr) throw std::bad_alloc();
+  return tags;
+}
+
+template <typename Visit>
+void Shadow::for_each_cell(ByteRange range, const Visit& visit) const {
+  for (ByteRange left = range.moved(-base_); left.size() > 0;) {
+    const std::int64_t cell = cell_of(left.begin);
+    const std::int64_t end = std::min(left.end, (cell + 1) * kCell);
+    visit(cell, ByteRange{left.begin, end});
+    left.begin = end;
+  }
+}
+
+bool Shadow::is_valid(ByteRange range) {
+  if (range.end <= valid_end_ || are_cells_valid(range)) return true;
+  // Only the cells at the ends can be partly in the range.
+  const ByteRange offsets = range.moved(-base_);
+  const std::int64_t first = cell_of(offsets.begin);
+  const std::int64_t last = cell_of(offsets.end - 1);
+  if (last - first > 1 && !is_all(&cells_[first + 1], last - first - 1, kValid)) return false;
+  const std::lock_guard lock(mutex_);
+  const auto is_part_valid = [&](std::int64_t cell) {
+    const ByteRange part = offsets.clipped({cell * kCell, (cell + 1) * kCell});
+    return cells_[cell] == kMixed ? is_all(&bytes_[part.begin], part.size(), kValid) : cells_[cell] == kValid;
+  };
+  return is_part_valid(first) && is_part_valid(last);
+}
+
+bool Shadow::are_rows_valid(const Footprint& footprint, Address base) {
+  return footprint.all_rows(base, [&](ByteRange row) { return is_valid(row); });
+}
+
+bool Shadow::has_any_valid(ByteRange range) const {
+  return std::any_of(&cells_[cell_of(range.begin - base_)], &cells_[cell_of(range.end - 1 - base_)] + 1,
+                     [](Tag tag) { return tag == kValid || tag == kMixed; });
+}
+
+void Shadow::note_write(Address begin, Tag tag) {
+  if (!written_) written_ = true;
+  if (tag == kValid) return;
+  if (!tainted_) tainted_ = true;
+  for (Address end = valid_end_; begin < end && !valid_end_.compare_exchange_weak(end, begin);) {
+  }
+}
+
+Tag* Shadow::split(std::int64_t cell) {
+  if (bytes_ == nullptr) bytes_ = allocate(cell_count_ * kCell);
+  if (cells_[cell] != kMixed) std::memset(&bytes_[cell * kCell], cells_[cell], kCell);
+  cells_[cell] = kMixed;
+  return bytes_.get();
+}
+
+void Shadow::merge(std::int64_t cell) {
+  const Tag* tags = &bytes_[cell * kCell];
+  if (is_all(tags, kCell, tags[0])) cells_[cell] = tags[0];
+}
+
+inline void Shadow::fill_row(ByteRange range, Tag tag) {
+  const ByteRange offsets = range.moved(-base_);
+  const std::int64_t first_whole = cell_of(offsets.begin + kCell - 1);
+  const std::int64_t end_whole = std::max(first_whole, cell_of(offsets.end));
+  std::memset(&cells_[first_whole], tag, end_whole - first_whole);
+  for (const ByteRange part :
+       {offsets.clipped({0, first_whole * kCell}), offsets.clipped({end_whole * kCell, offsets.end})}) {
+    const std::int64_t cell = cell_of(part.begin);
+    if (part.size() <= 0 || cells_[cell] == tag) continue;
+    const std::lock_guard lock(mutex_);
+    std::memset(split(cell) + part.begin, tag, part.size());
+    merge(cell);
+  }
+}
+
+void Shadow::fill(ByteRange range, Tag tag) {
+  if (tag == kValid && range.end <= valid_end_) return;
+  note_write(range.begin, tag);
+  fill_row(range, tag);
+}
+
+void Shadow::fill(const Footprint& footprint, Address base, Tag tag) {
+  note_write(base + footprint.span().begin, tag);
+  footprint.for_each_row(base, [&](ByteRange row) { fill_row(row, tag); });
+}
+
+void Shadow::spoil(ByteRange range, Tag tag) {
+  if (!has_any_valid(range)) return;
+  note_write(range.begin, tag);
+  const std::lock_guard lock(mutex_);
+  for_each_cell(range, [&](std::int64_t cell, ByteRange part) {
+    if (cells_[cell] != kValid && cells_[cell] != kMixed) return;
+    Tag* tags = split(cell);
+    std::replace(tags + part.begin, tags + part.end, kValid, tag);
+    merge(cell);
+  });
+}
+
+void Shadow::read(ByteRange range, Tag* tags) {
+  for_each_cell(range, [&](std::int64_t cell, ByteRange part) {
+    if (const Tag tag = cells_[cell]; tag != kMixed) {
+      std::memset(tags, tag, part.size());
+    } else {
+      const std::lock_guard lock(mutex_);
+      std::memcpy(tags, &bytes_[part.begin], part.size());
+    }
+    tags += part.size();
+  });
+}
+
+void Shadow::write(ByteRange range, const Tag* tags) {
+  if (is_all(tags, range.size(), tags[0])) return fill(range, tags[0]);
+  note_write(range.begin, kMixed);
+  const std::lock_guard lock(mutex_);
+  for_each_cell(range, [&](std::int64_t cell, ByteRange part) {
+    if (part.size() == kCell && is_all(tags, kCell, tags[0])) {
+      cells_[cell] = tags[0];
+    } else {
+      std::memcpy(split(cell) + part.begin, tags, part.size());
+      merge(cell);
+    }
+    tags += part.size();
+  });
+}
+
+void Shadow::reset() {
+  if (!written_) return;
+  std::memset(cells_.get(), kUnwritten, cell_count_);
+  valid_end_.store(base_, std::memory_order_relaxed);
+  written_.store(false, std::memory_order_relaxed);
+  tainted_.store(false, std::memory_order_relaxed);
+}
+
+// The last cell is never wholly valid, so both searches end.
+void Shadow::summarize() {
+  constexpr std::int64_t kLeap = 256;
+  std::int64_t cell = cell_of(valid_end_ - base_);
+  while (cell + kLeap < cell_count_ && is_all(&cells_[cell], kLeap, kValid)) cell += kLeap;
+  while (cells_[cell] == kValid) ++cell;
+  std::int64_t end = cell * kCell;
+  while (cells_[cell] == kMixed && bytes_[end] == kValid) ++end;
+  valid_end_.store(base_ + end, std::memory_order_relaxed);
+}
+
+}  // namespace tilehost::check

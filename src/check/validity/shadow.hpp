@@ -1,0 +1,95 @@
+// Which bytes of a memory are initialized: a tag for each byte, stored as one for each 32 bytes that agree.
+//
+// Threads may use it at once for different bytes.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+#include <memory>
+#include <mutex>
+
+#include "tilehost/check/geometry/footprint.hpp"
+
+namespace tilehost::check {
+
+// Tags between kValid and kMixed say where uninitialized data came from; see origins.hpp.
+using Tag = std::uint8_t;
+inline constexpr Tag kUnwritten = 0;
+inline constexpr Tag kValid = 1;
+inline constexpr Tag kMixed = 255;
+
+class Shadow {
+ public:
+  explicit Shadow(ByteRange bytes);
+
+  bool is_valid(const Footprint& footprint, Address base) {
+    return is_plainly_valid(footprint, base) || are_rows_valid(footprint, base);
+  }
+  bool is_valid(ByteRange range);
+  // Exact to the 32 bytes only.
+  bool has_any_valid(ByteRange range) const;
+
+  void validate(const Footprint& footprint, Address base) {
+    if (!is_plainly_valid(footprint, base)) fill(footprint, base, kValid);
+  }
+  void fill(const Footprint& footprint, Address base, Tag tag);
+  void fill(ByteRange range, Tag tag);
+  // Changes the valid bytes alone.
+  void spoil(ByteRange range, Tag tag);
+
+  void read(ByteRange range, Tag* tags);
+  void write(ByteRange range, const Tag* tags);
+
+  // Each is for when no other thread is at work.
+  void reset();
+  void summarize();
+
+  // Whether it may hold the tag of an origin.
+  bool is_tainted() const { return tainted_; }
+
+ private:
+  static constexpr std::int64_t kCell = 32;
+  struct Free {
+    void operator()(Tag* tags) const { std::free(tags); }
+  };
+  using Tags = std::unique_ptr<Tag[], Free>;
+
+  static Tags allocate(std::int64_t count);
+  static bool is_all(const Tag* tags, std::int64_t count, Tag tag) {
+    return tags[0] == tag && (count == 1 || std::memcmp(tags, tags + 1, count - 1) == 0);
+  }
+  static std::int64_t cell_of(std::int64_t offset) { return static_cast<std::uint64_t>(offset) / kCell; }
+
+  bool are_cells_valid(ByteRange range) const {
+    const std::int64_t first = cell_of(range.begin - base_);
+    return is_all(&cells_[first], cell_of(range.end - base_ + kCell - 1) - first, kValid);
+  }
+  // Looks at the whole span, unless most of that is gaps.
+  bool is_plainly_valid(const Footprint& footprint, Address base) const {
+    const ByteRange span = footprint.span().moved(base);
+    return span.end <= valid_end_.load(std::memory_order_relaxed) ||
+           (span.size() <= 16 * footprint.bytes() && are_cells_valid(span));
+  }
+  bool are_rows_valid(const Footprint& footprint, Address base);
+
+  // Calls `visit(cell, offsets)` for the part of the range in each cell.
+  template <typename Visit>
+  void for_each_cell(ByteRange range, const Visit& visit) const;
+  void note_write(Address begin, Tag tag);
+  void fill_row(ByteRange range, Tag tag);
+  Tag* split(std::int64_t cell);
+  void merge(std::int64_t cell);
+
+  Address base_;
+  std::atomic<Address> valid_end_;  // Every byte before it is valid.
+  Tags cells_;
+  std::int64_t cell_count_;
+  std::atomic<bool> written_ = false;
+  std::atomic<bool> tainted_ = false;
+  std::mutex mutex_;  // For the mixed cells.
+  Tags bytes_;        // Made at the first of them; only their pages are ever touched.
+};
+
+}  // namespace tilehost::check

@@ -1,0 +1,119 @@
+#include "tilehost/check/validity/tag_grid.hpp"
+
+#include <bit>
+#include <functional>
+#include <numeric>
+#include <optional>
+
+#include "tilehost/engine/walk.hpp"
+
+namespace tilehost::check {
+namespace {
+
+// Calls `visit(bytes, tags)` for pieces that are contiguous both in the view and in `tags`.
+void for_each_piece(const engine::View& view, const Tag* tags, const std::function<void(ByteRange, Tag*)>& visit) {
+  const std::int64_t size = view.element_size();
+  engine::View packed = view;
+  packed.base = reinterpret_cast<std::byte*>(const_cast<Tag*>(tags));
+  for (std::int64_t axis = view.rank - 1, stride = size; axis >= 0; stride *= view.axes[axis--].extent) {
+    packed.axes[axis] = {view.axes[axis].extent, stride};
+  }
+  const engine::View* views[] = {&view, &packed};
+  engine::walk_blocks(views, [&](const engine::Block& block) {
+    const engine::Plane& memory = block.planes[0];
+    const engine::Plane& own = block.planes[1];
+    const std::int64_t piece = memory.stride == size && own.stride == size ? block.length : 1;
+    for (std::int64_t row = 0; row < block.rows; ++row) {
+      for (std::int64_t index = 0; index < block.length; index += piece) {
+        const Address first = address_of(memory.row(row) + index * memory.stride);
+        visit({first, first + piece * size}, reinterpret_cast<Tag*>(own.row(row) + index * own.stride));
+      }
+    }
+  });
+}
+
+// An axis of two grids: the index on each side is the common index shifted right.
+struct Pairing {
+  std::int64_t extent;
+  int shifts[2];
+  std::int64_t strides[2];
+};
+
+std::optional<std::vector<Pairing>> pair_axes(const std::vector<std::int64_t>& to,
+                                              const std::vector<std::int64_t>& from) {
+  if (to.size() != from.size() || to.empty()) return std::nullopt;
+  std::vector<Pairing> axes(to.size());
+  std::int64_t strides[2] = {1, 1};
+  for (std::size_t axis = to.size(); axis-- > 0;) {
+    const auto [shorter, longer] = std::minmax(to[axis], from[axis]);
+    const int shift = std::countr_zero(std::bit_ceil<std::uint64_t>((longer + shorter - 1) / shorter));
+    if (((longer - 1) >> shift) + 1 != shorter) return std::nullopt;
+    axes[axis] = {longer, {to[axis] == longer ? 0 : shift, from[axis] == longer ? 0 : shift}, {strides[0], strides[1]}};
+    strides[0] *= to[axis];
+    strides[1] *= from[axis];
+  }
+  return axes;
+}
+
+void absorb_along(std::span<const Pairing> axes, Tag* to, const Tag* from) {
+  const Pairing axis = axes.front();
+  for (std::int64_t index = 0; index < axis.extent; ++index) {
+    Tag* target = to + (index >> axis.shifts[0]) * axis.strides[0];
+    const Tag* source = from + (index >> axis.shifts[1]) * axis.strides[1];
+    if (axes.size() == 1) {
+      *target = std::max(*target, *source);
+    } else {
+      absorb_along(axes.subspan(1), target, source);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Tag> read_tags(Shadow& shadow, const engine::View& view) {
+  std::vector<Tag> tags(view.count() * view.element_size(), kValid);
+  for_each_piece(view, tags.data(), [&](ByteRange bytes, Tag* piece) { shadow.read(bytes, piece); });
+  return tags;
+}
+
+void write_tags(Shadow& shadow, const engine::View& view, const std::vector<Tag>& tags) {
+  for_each_piece(view, tags.data(), [&](ByteRange bytes, Tag* piece) { shadow.write(bytes, piece); });
+}
+
+TagGrid::TagGrid(std::vector<std::int64_t> extents)
+    : extents(std::move(extents)),
+      tags(std::accumulate(this->extents.begin(), this->extents.end(), std::int64_t{1}, std::multiplies()), kValid) {}
+
+std::vector<std::int64_t> TagGrid::extents_of(const engine::View& view) {
+  std::vector<std::int64_t> extents;
+  for (const engine::Axis& axis : std::span(view.axes, view.rank)) extents.push_back(axis.extent);
+  return extents;
+}
+
+TagGrid TagGrid::of_bytes(const engine::View& view, const std::vector<Tag>& bytes) {
+  TagGrid grid(extents_of(view));
+  const int size = view.element_size();
+  const Tag* element = bytes.data();
+  for (Tag& tag : grid.tags) {
+    tag = *std::max_element(element, element + size);
+    element += size;
+  }
+  return grid;
+}
+
+void TagGrid::absorb(const TagGrid& source) {
+  if (const auto axes = pair_axes(extents, source.extents)) {
+    absorb_along(*axes, tags.data(), source.tags.data());
+  } else if (tags.size() == source.tags.size()) {
+    std::transform(tags.begin(), tags.end(), source.tags.begin(), tags.begin(),
+                   [](Tag a, Tag b) { return std::max(a, b); });
+  } else {
+    absorb(*std::min_element(source.tags.begin(), source.tags.end()));
+  }
+}
+
+void TagGrid::absorb(Tag tag) {
+  for (Tag& own : tags) own = std::max(own, tag);
+}
+
+}  // namespace tilehost::check

@@ -1,0 +1,139 @@
+#include <set>
+
+#include "fixture.hpp"
+#include "tilehost/check/geometry/neighbours.hpp"
+#include "tilehost/check/race/digest.hpp"
+#include "tilehost/check/validity/shadow.hpp"
+
+namespace tilehost::check {
+namespace {
+
+std::set<Address> bytes_of(const engine::View& view, const Pattern& pattern) {
+  std::set<Address> bytes;
+  for (const std::int64_t offset : offsets_of(view)) {
+    for (int index = 0; index < pattern.count; ++index) bytes.insert(pattern.first + index * pattern.step + offset);
+  }
+  return bytes;
+}
+
+TEST(Footprint, HoldsExactlyTheBytesOfItsView) {
+  Dice dice(1);
+  for (int round = 0; round < 2000; ++round) {
+    const engine::View view = random_view(dice);
+    const Footprint footprint(view);
+    std::set<Address> bytes;
+    footprint.for_each_row(0, [&](ByteRange row) {
+      for (Address at = row.begin; at < row.end; ++at) bytes.insert(at);
+    });
+    ASSERT_EQ(bytes, bytes_of(view, {&footprint, 0}));
+    if (bytes.empty()) continue;
+    ASSERT_EQ(footprint.span().begin, *bytes.begin());
+    ASSERT_EQ(footprint.span().end, *bytes.rbegin() + 1);
+  }
+}
+
+TEST(Footprint, OverlapIsExactAndNamesSharedBytes) {
+  Dice dice(2);
+  int overlaps = 0;
+  for (int round = 0; round < 10000; ++round) {
+    const engine::View views[] = {random_view(dice), random_view(dice)};
+    const Footprint footprints[] = {Footprint(views[0]), Footprint(views[1])};
+    const auto place = [&](const Footprint& footprint) {
+      return Pattern{&footprint, 4096 + dice.below(64), dice.between(-6, 6) * dice.between(1, 8), dice.between(1, 4)};
+    };
+    const Pattern one = place(footprints[0]);
+    const Pattern other = place(footprints[1]);
+    std::set<Address> shared = bytes_of(views[0], one);
+    std::erase_if(shared, [others = bytes_of(views[1], other)](Address at) { return !others.contains(at); });
+    const auto found = find_overlap(one, other);
+    ASSERT_EQ(found.has_value(), !shared.empty()) << round;
+    if (!found) continue;
+    ++overlaps;
+    ASSERT_GT(found->size(), 0);
+    for (Address at = found->begin; at < found->end; ++at) ASSERT_TRUE(shared.contains(at)) << round;
+  }
+  EXPECT_GT(overlaps, 2000);
+}
+
+TEST(Neighbours, IncludeEveryPairThatOverlaps) {
+  Dice dice(3);
+  constexpr int kPitch = 256;
+  const Footprint tile(engine::View(nullptr, engine::DType::kU8, {{4, kPitch}, {16, 1}}));
+  const Footprint row(engine::View::dense(nullptr, engine::DType::kU8, 16));
+  for (int round = 0; round < 300; ++round) {
+    std::vector<Claim> claims;
+    for (std::size_t id = 0; id < 40; ++id) {
+      const Address first = 65536 + dice.below(8) * 4 * kPitch + dice.below(16) * 16 + (dice.one_in(30) ? 8 : 0);
+      const std::int64_t step = std::array{4 * kPitch, -4 * kPitch, 16, 4 * kPitch + 16}[dice.below(round % 4 + 1)];
+      claims.push_back(
+          {{dice.one_in(4) ? &row : &tile, first, step, dice.between(1, 3)}, dice.below(3), dice.one_in(2), id});
+    }
+    const std::vector<Claim> all = claims;
+    std::set<std::pair<std::size_t, std::size_t>> visited;
+    for_each_neighbour(claims, [&](const Claim& a, const Claim& b) { visited.insert(std::minmax(a.id, b.id)); });
+    for (const Claim& a : all) {
+      for (const Claim& b : all) {
+        const bool matters = a.id < b.id && a.owner != b.owner && (a.writes || b.writes);
+        ASSERT_TRUE(!matters || !find_overlap(a.pattern, b.pattern) || visited.contains({a.id, b.id})) << round;
+      }
+    }
+  }
+}
+
+TEST(Neighbours, AreFewAmongTheColumnStripsOfAMatrix) {
+  constexpr int kStrips = 4096;
+  const Footprint strip(engine::View(nullptr, engine::DType::kU8, {{64, kStrips * 32}, {32, 1}}));
+  std::vector<Claim> claims;
+  for (int id = 0; id < kStrips; ++id) claims.push_back({{&strip, 65536 + id * 32}, id % 8, true, claims.size()});
+  int visits = 0;
+  for_each_neighbour(claims, [&](const Claim& /*one*/, const Claim& /*other*/) { ++visits; });
+  EXPECT_EQ(visits, 0);
+}
+
+TEST(Digest, DependsOnTheBytesAndNotOnHowTheyAreCut) {
+  Dice dice(4);
+  std::vector<std::byte> data(1000);
+  for (int round = 0; round < 500; ++round) {
+    for (std::byte& byte : data) byte = static_cast<std::byte>(dice.below(256));
+    const ByteRange where = ByteRange{0, dice.between(2, 1000)}.moved(4096 + dice.below(64));
+    const int cut = dice.between(1, where.size() - 1);
+    const std::uint64_t whole = digest_of(where, data.data());
+    ASSERT_EQ(whole, digest_of({where.begin, where.begin + cut}, data.data()) +
+                         digest_of({where.begin + cut, where.end}, data.data() + cut));
+    data[cut] ^= std::byte{1};
+    ASSERT_NE(whole, digest_of(where, data.data()));
+  }
+}
+
+TEST(Shadow, AgreesWithATagForEachByte) {
+  Dice dice(5);
+  constexpr Address kBase = 4096;
+  constexpr int kBytes = 333;
+  Shadow shadow({kBase, kBase + kBytes});
+  std::vector<Tag> expected(kBytes, kUnwritten);
+  const auto roll_tag = [&] { return static_cast<Tag>(dice.one_in(4) ? dice.below(4) : kValid); };
+  for (int round = 0; round < 20000; ++round) {
+    const int first = dice.one_in(4) ? 0 : dice.below(kBytes);
+    const std::span<Tag> part(&expected[first], dice.between(1, kBytes - first));
+    const ByteRange range = ByteRange{0, std::ssize(part)}.moved(kBase + first);
+    ASSERT_EQ(shadow.is_valid(range), std::count(part.begin(), part.end(), kValid) == range.size()) << round;
+    if (const int action = dice.below(12); action == 0) {
+      std::replace(part.begin(), part.end(), kValid, Tag{9});
+      shadow.spoil(range, 9);
+    } else if (action == 1) {
+      std::generate(part.begin(), part.end(), roll_tag);
+      shadow.write(range, part.data());
+    } else if (action < 5) {
+      shadow.summarize();
+    } else {
+      std::fill(part.begin(), part.end(), roll_tag());
+      shadow.fill(range, part.front());
+    }
+    std::vector<Tag> actual(kBytes);
+    shadow.read({kBase, kBase + kBytes}, actual.data());
+    ASSERT_EQ(actual, expected) << round;
+  }
+}
+
+}  // namespace
+}  // namespace tilehost::check

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "tilehost/driver/error.hpp"
 #include "tilehost/driver/image_link.hpp"
@@ -144,7 +145,9 @@ class Build {
       throw Error(kWrongUsage, "-static is not possible: kernels are loaded at run time");
 
     const Installation& ours = toolchain_.installation;
-    if (tracking_ == Tracking::kFilesRead) command.push_back("-Wl,--dependency-file=" + (scratch_ / "link.d").string());
+    if (tracking_ == Tracking::kFilesRead) {
+ command = join({command, {"-Xlinker", "--dependency-file=" + (scratch_ / "link.d").string()}});
+}
     command = join(
         {command,
          {"-L" + (ours.ascend_home() / "lib64").string(), "-L" + ours.lib().string(), "-Wl,--push-state,--as-needed",
@@ -162,7 +165,11 @@ class Build {
       if (input.kind == Input::Kind::kLinkerFile) files.push_back(input.word);
     }
     // Archives that -l found are part of the program. The toolchain's own are covered by the compiler's identity.
-    for (const std::string& file : prerequisites(read_file(scratch_ / "link.d"))) {
+    // The linker escapes nothing, but gives each file an empty rule on a line of its own.
+    std::istringstream rules(read_file(scratch_ / "link.d"));
+    for (std::string file; std::getline(rules, file);) {
+      if (!file.ends_with(':')) continue;
+      file.pop_back();
       const std::string name = Path(file).filename();
       if (name.ends_with(".a") && !Token{name}.is_any({"libgcc.a", "libc_nonshared.a"})) files.push_back(file);
     }

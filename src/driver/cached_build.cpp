@@ -79,6 +79,7 @@ Descriptor cached_build(const Toolchain& toolchain, const Cache& cache, const Wo
   const DeferredSignals signals;
   const Scratch scratch(lock ? cache.folder() : Path());
   invocation.output = scratch / "program";
+  invocation.flags = join({toolchain.quick_linker_flags(), invocation.flags});
   BuildResult result;
   std::vector<Path> system_folders;
   run_together({[&] { result = build(toolchain, invocation, scratch, Tracking::kFilesRead); },

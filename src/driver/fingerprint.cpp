@@ -69,8 +69,9 @@ Fingerprint Fingerprint::take(const Words& files_read, const std::vector<Path>& 
   folders.insert(system_folders.begin(), system_folders.end());
   std::set<std::string> names;
   for (const std::string& file : std::set(files_read.begin(), files_read.end())) {
-    const std::string text = try_read_file(file).value_or("");
-    states[file] = contents_digest(file);
+    const auto bytes = try_read_file(file);
+    const std::string text = bytes.value_or("");
+    states[file] = bytes ? digest(text) : std::string(kAbsent);
     for (const Path& folder : folders) names.emplace(name_in(folder, file));
     const auto offers = [&](const Path& folder) { return !name_in(folder, file).empty(); };
     const bool binary = text.find('\0') != std::string::npos;

@@ -24,21 +24,24 @@ std::set<std::string> files_read(std::string_view preprocessed) {
   return files;
 }
 
-Words prerequisites(std::string_view rule) {
-  Words files(1);
-  const std::size_t colon = rule.find(':');
-  for (std::size_t at = colon + 1; colon != std::string_view::npos && at < rule.size() && rule[at] != '\n'; ++at) {
-    const std::string_view pair = rule.substr(at, 2);
+Words prerequisites(std::string_view rules) {
+  Words files;
+  std::string word;
+  bool after_colon = false;
+  for (std::size_t at = 0; at <= rules.size(); ++at) {
+    const std::string_view pair = rules.substr(at, 2);
+    const char c = at < rules.size() ? rules[at] : '\n';
     if (pair == "\\ " || pair == "\\#" || pair == "$$") {
-      files.back() += rule[++at];
-    } else if (pair == "\\\n" || rule[at] == ' ') {
-      at += pair == "\\\n" ? 1 : 0;
-      if (!files.back().empty()) files.emplace_back();
+      word += rules[++at];
+    } else if (c == ' ' || c == '\n' || pair == "\\\n") {
+      if (after_colon && !word.empty()) files.push_back(word);
+      after_colon = c != '\n' && (after_colon || word.ends_with(':'));
+      if (c == '\\') ++at;
+      word.clear();
     } else {
-      files.back() += rule[at];
+      word += c;
     }
   }
-  if (files.back().empty()) files.pop_back();
   return files;
 }
 

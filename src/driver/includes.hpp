@@ -16,7 +16,7 @@ Words named_headers(const Tokens& tokens);
 // Every name in a line marker.
 std::set<std::string> files_read(std::string_view preprocessed);
 
-// The files after the colon of a rule that the compiler wrote for Make.
-Words prerequisites(std::string_view rule);
+// The files after the colon in each rule that the compiler wrote for Make.
+Words prerequisites(std::string_view rules);
 
 }  // namespace tilehost::driver

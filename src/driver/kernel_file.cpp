@@ -109,17 +109,16 @@ class Compilation {
            });
   }
 
-  // The cube pass may read headers that the first did not. Make takes a second rule for a target as more of them.
+  // The cube pass may read headers that the first did not. Make and Ninja take a second rule as more prerequisites.
   void add_cube_pass() {
     const Words& given = file_.dependency_flags;
     const auto rule_flag = std::find(given.rbegin(), given.rend(), "-MF");
     const Path rule = path("cube", ".d");
     Pass cube = preprocess(CoreKind::kCube, rule_flag == given.rend() ? given : join({given, {"-MF", rule}}));
-    if (cube.preprocessed == passes_[0].preprocessed) return;
     if (rule_flag != given.rend() && files_read(cube.preprocessed) != files_read(passes_[0].preprocessed)) {
       append_file(*rule_flag.base(), read_file(rule));
     }
-    passes_.push_back(std::move(cube));
+    if (cube.preprocessed != passes_[0].preprocessed) passes_.push_back(std::move(cube));
   }
 
   void prepare() {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <set>
 
 namespace tilehost::driver {
 namespace {
@@ -37,12 +38,27 @@ class Lexer {
     at_ = found == std::string_view::npos ? text_.size() : found + end.size();
   }
 
+  // The C++ library is most of the text and never needs rewriting, so its lines are skipped whole.
+  void skip_directive() {
+    const std::size_t begin = at_;
+    skip_past("\n", at_);
+    const std::string_view line = text_.substr(begin, at_ - begin);
+    if (const auto place = parse_line_marker(line)) {
+      const bool enters_system_header = line.ends_with("\" 1 3\n");
+      if (enters_system_header && place->file.find("/c++/") != std::string::npos) library_files_.insert(place->file);
+      in_library_ = library_files_.contains(place->file);
+    }
+    if (in_library_) at_ = std::min(text_.find("\n#", at_ - 1), text_.size());
+  }
+
   void skip_blanks() {
     for (;;) {
       const char c = peek();
       if (is_space(c)) {
         ++at_;
-      } else if ((c == '/' && peek(1) == '/') || (c == '#' && directives_ == Directives::kSkip)) {
+      } else if (c == '#' && directives_ == Directives::kSkip) {
+        skip_directive();
+      } else if (c == '/' && peek(1) == '/') {
         skip_past("\n", at_);
       } else if (c == '/' && peek(1) == '*') {
         skip_past("*/", at_ + 2);
@@ -106,6 +122,8 @@ class Lexer {
   std::string_view text_;
   Directives directives_;
   std::size_t at_ = 0;
+  std::set<std::string> library_files_;
+  bool in_library_ = false;
 };
 
 }  // namespace

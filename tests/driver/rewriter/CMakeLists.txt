@@ -1,0 +1,1 @@
+tilehost_test(rewriter tilehost_driver rapidcheck)

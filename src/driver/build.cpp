@@ -146,8 +146,8 @@ class Build {
 
     const Installation& ours = toolchain_.installation;
     if (tracking_ == Tracking::kFilesRead) {
- command = join({command, {"-Xlinker", "--dependency-file=" + (scratch_ / "link.d").string()}});
-}
+      command = join({command, {"-Xlinker", "--dependency-file=" + (scratch_ / "link.d").string()}});
+    }
     command = join(
         {command,
          {"-L" + (ours.ascend_home() / "lib64").string(), "-L" + ours.lib().string(), "-Wl,--push-state,--as-needed",

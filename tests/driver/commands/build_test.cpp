@@ -36,7 +36,8 @@ TEST_F(Builds, ObjectsArchivesAndSharedLibrariesLinkWithPlainHostCode) {
 
 TEST_F(Builds, AKernelIsLaunchedFromAnotherFile) {
   write("a.cpp", "__global__ void put(__gm__ int* out) { *out = 3; }");
-  write("b.cpp", "#include \"host.hpp\"\n__global__ void put(__gm__ int*);\nint main() { put<<<1>>>(device); show(1); }");
+  write("b.cpp",
+        "#include \"host.hpp\"\n__global__ void put(__gm__ int*);\nint main() { put<<<1>>>(device); show(1); }");
   EXPECT_EQ(output("tilehost run a.cpp b.cpp"), "3\n");
 }
 
@@ -51,7 +52,8 @@ void launch(int* out);
 static __global__ void put(__gm__ int* out) { *out = 200 + next(); }
 int main() { launch(device); put<<<1>>>(device + 32); show(2); })");
   EXPECT_THAT(shell("tilehost-c++ -c a.cpp").err, HasSubstr("compile both with -dc"));
-  EXPECT_EQ(output("tilehost-c++ -dc next.cpp a.cpp b.cpp; ar rcs lib.a next.o; tilehost-c++ a.o b.o lib.a; ./a.out"), "106 207\n");
+  EXPECT_EQ(output("tilehost-c++ -dc next.cpp a.cpp b.cpp; ar rcs lib.a next.o; tilehost-c++ a.o b.o lib.a; ./a.out"),
+            "106 207\n");
 }
 
 TEST_F(Builds, DependencyFilesListTheHeadersOfBothKindsOfCore) {

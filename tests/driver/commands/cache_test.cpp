@@ -34,7 +34,8 @@ int main() { printf("%d\n", VALUE + EXTRA); })");
 TEST_F(Caching, ContentDecidesAndTimeStampsDoNot) {
   EXPECT_EQ(output(script("run; touch main.cpp late/value.h; run --no-check --threads 1 -- argument")), "1\n1\n");
   EXPECT_EQ(links(), 1);
-  EXPECT_EQ(output(script("cp -p late/value.h old; sed -i s/1/2/ late/value.h; touch -r old late/value.h; run")), "2\n");
+  EXPECT_EQ(output(script("cp -p late/value.h old; sed -i s/1/2/ late/value.h; touch -r old late/value.h; run")),
+            "2\n");
 }
 
 TEST_F(Caching, NewFilesThatTheCompilerWouldNowFindAreNoticed) {
@@ -100,7 +101,8 @@ TEST_F(Caching, AnUnusableFolderCostsOnlyTime) {
 }
 
 TEST_F(Caching, ItIsListedLimitedAndCleared) {
-  EXPECT_THAT(output(script("run; run -DA; tilehost cache list")), testing::ContainsRegex("2 programs.*my kernels/main.cpp"));
+  EXPECT_THAT(output(script("run; run -DA; tilehost cache list")),
+              testing::ContainsRegex("2 programs.*my kernels/main.cpp"));
   EXPECT_THAT(output(script("TILEHOST_CACHE_LIMIT=0 run -DB; tilehost cache")), HasSubstr("(1 program,"));
   EXPECT_EQ(output("touch cache/notes.txt; tilehost cache clear >log; ls cache"), "notes.txt\n");
 }

@@ -87,7 +87,7 @@ int main() { k<<<1>>>(device); show(3); })");
 TEST_F(Language, AnyEditorsFileReportsItsOwnLines) {
   write("a b/核 1.cpp",
         "\xEF\xBB\xBF#include \"host.hpp\"\r\n// 中文注释 <<<\r\n#define STORE(p) \\\r\n  *(p) = 1\r\n"
-        "__global__ void k(__gm__ int* out) {\r\n  STORE(out + 2048);\r\n}\r\nint main() { k<<<1>>>(device); }\r\n");
+        "__global__ void k(__gm__ int* out) {\r\n  STORE(out + 3000);\r\n}\r\nint main() { k<<<1>>>(device); }\r\n");
   for (const std::string option : {"", "--no-check"}) {
     const Outcome outcome = shell("tilehost run -I . 'a b/核 1.cpp' " + option);
     EXPECT_EQ(outcome.status, 66);
@@ -105,7 +105,8 @@ TEST_F(Language, CompileErrorsNameTheUsersLineOnce) {
 
 TEST_F(Language, WhatCannotWorkIsNamed) {
   write("asm.cpp", "__global__ void k(long a) {\n asm volatile(\"NEG %0\" : \"+l\"(a));\n}\n");
-  EXPECT_THAT(shell("tilehost-c++ -c asm.cpp").err, testing::ContainsRegex("asm.cpp:2:.*device assembly is not implemented"));
+  EXPECT_THAT(shell("tilehost-c++ -c asm.cpp").err,
+              testing::ContainsRegex("asm.cpp:2:.*device assembly is not implemented"));
 
   write("k.cpp", R"(#include "host.hpp"
 int late = getchar();
@@ -129,7 +130,8 @@ __global__ void k(__gm__ int* out, int value) {
   }
 }
 int main() { k<<<4>>>(device, 41); })");
-  const Outcome outcome = shell("tilehost-c++ -g k.cpp; gdb -nx -q -batch -ex 'break k.cpp:5' -ex run -ex 'print value' ./a.out");
+  const Outcome outcome =
+      shell("tilehost-c++ -g k.cpp; gdb -nx -q -batch -ex 'break k.cpp:5' -ex run -ex 'print value' ./a.out");
   EXPECT_THAT(outcome.out, testing::ContainsRegex("Breakpoint 1.*, k \\(.*\\) at k.cpp:5\n")) << outcome.err;
   EXPECT_THAT(outcome.out, HasSubstr("$1 = 41"));
 }

@@ -61,10 +61,12 @@ int main(int count, char** words) {
 }
 
 TEST_F(Usage, TheCommandsDescribeThemselves) {
-  EXPECT_THAT(output("tilehost --version; tilehost-c++ --version"), testing::ContainsRegex("^tilehost [0-9.]+\ntilehost-c\\+\\+ [0-9]"));
+  EXPECT_THAT(output("tilehost --version; tilehost-c++ --version"),
+              testing::ContainsRegex("^tilehost [0-9.]+\ntilehost-c\\+\\+ [0-9]"));
   EXPECT_THAT(output("tilehost run --help"), HasSubstr("TILEHOST_CHECK=0"));
   EXPECT_THAT(output("tilehost-c++ --help"), HasSubstr("--cce-aicore-arch"));
-  EXPECT_THAT(output("TILEHOST_THREADS=5 tilehost info"), testing::ContainsRegex("simd: .*threads: +5\n.*a2a3.*a5.*compiler: "));
+  EXPECT_THAT(output("TILEHOST_THREADS=5 tilehost info"),
+              testing::ContainsRegex("simd: .*threads: +5\n.*a2a3.*a5.*compiler: "));
 }
 
 TEST_F(Usage, OnlyATerminalShowsProgress) {

@@ -28,7 +28,8 @@ class Workspace : public testing::Test {
   }
 
   Outcome shell(const std::string& script) const {
-    write_file(scratch_ / "script", "export PATH='" TILEHOST_BUILD "/bin':$PATH TILEHOST_CACHE=\"$PWD/cache\" LC_ALL=C\n" + script);
+    write_file(scratch_ / "script",
+               "export PATH='" TILEHOST_BUILD "/bin':$PATH TILEHOST_CACHE=\"$PWD/cache\" LC_ALL=C\n" + script);
     const std::string command = "cd '" + folder_.string() + "' && bash -e ../script >../out 2>../err </dev/null";
     const int status = std::system(command.c_str());
     return {WEXITSTATUS(status), read_file(scratch_ / "out"), read_file(scratch_ / "err")};

@@ -12,9 +12,12 @@ using testing::ElementsAre;
 
 TEST(Invocation, VendorFlagsChooseTheChipAndReachNoCompiler) {
   const std::tuple<const char*, const char*, std::optional<Cores>> cases[] = {
-      {"--cce-aicore-arch=dav-c220-vec", "a2a3", kVectorCores}, {"--cce-aicore-arch=dav-c310-cube", "a5", kCubeCores},
-      {"--cce-aicore-arch=dav-c220", "a2a3", kMixedCores},      {"--npu-arch=dav-2201", "a2a3", std::nullopt},
-      {"--npu-arch=dav-3101", "a5", std::nullopt},              {"--arch=a5", "a5", std::nullopt}};
+      {"--cce-aicore-arch=dav-c220-vec", "a2a3", kVectorCores},
+      {"--cce-aicore-arch=dav-c310-cube", "a5", kCubeCores},
+      {"--cce-aicore-arch=dav-c220", "a2a3", kMixedCores},
+      {"--npu-arch=dav-2201", "a2a3", std::nullopt},
+      {"--npu-arch=dav-3101", "a5", std::nullopt},
+      {"--arch=a5", "a5", std::nullopt}};
   for (const auto& [flag, arch, cores] : cases) {
     const Invocation invocation =
         parse_invocation({"-Xhost-start", "-Xhost-end", "-mllvm", "-cce-aicore-stack-size=0x8000", flag, "-O2"});
@@ -46,7 +49,8 @@ TEST(Dialects, AKernelInAHeaderCountsAndOneInACommentDoesNot) {
 }
 
 TEST(Includes, PrerequisitesAreUnescaped) {
-  EXPECT_THAT(prerequisites("o: a\\ b.cpp \\\n c$$.h d\\#.h\no: e.h\ne.h:\n"), ElementsAre("a b.cpp", "c$.h", "d#.h", "e.h"));
+  EXPECT_THAT(prerequisites("o: a\\ b.cpp \\\n c$$.h d\\#.h\no: e.h\ne.h:\n"),
+              ElementsAre("a b.cpp", "c$.h", "d#.h", "e.h"));
 }
 
 }  // namespace

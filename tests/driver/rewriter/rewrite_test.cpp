@@ -86,7 +86,8 @@ TEST(Launches, AreFoundAroundTheStandardLibraryAndSystemMacros) {
 
 TEST(Casts, ToTheUnifiedBufferAreRebased) {
   expect_statement("p = (__ubuf__ float*)0;", "p = (float*)(UnifiedAddress)0;");
-  expect_statement("return (const __ubuf__ A<int*>::B* const)(x + 1);", "return (const A<int*>::B* const)(UnifiedAddress)(x + 1);");
+  expect_statement("return (const __ubuf__ A<int*>::B* const)(x + 1);",
+                   "return (const A<int*>::B* const)(UnifiedAddress)(x + 1);");
   expect_statement("n = (long)(half __ubuf__*)&x;", "n = (long)(half*)(UnifiedAddress)&x;");
   expect_statement("p = reinterpret_cast<__ubuf__ T*>(x);", "p = unified_cast<T*>(x);");
   expect_statement("__ubuf__ T* p = 0x0;", "T* p = (decltype(p))(UnifiedAddress)0x0;");
@@ -129,7 +130,9 @@ TEST(Stubs, PassEveryParameterOn) {
 }
 
 TEST(Stubs, CarryTheCoresThatAKernelAsksFor) {
-  const auto stub = [](const std::string& head) { return rewritten(head + " void k() {} __global__ void l() {}", host_text); };
+  const auto stub = [](const std::string& head) {
+    return rewritten(head + " void k() {} __global__ void l() {}", host_text);
+  };
   EXPECT_THAT(stub("__global__ __attribute__((aic))"), testing::ContainsRegex("1, 0\\}.*0, 0\\}"));
   EXPECT_THAT(stub("__attribute__((aiv)) __global__"), HasSubstr("0, 1}"));
   EXPECT_THAT(stub("[[bisheng::core_ratio(1, 1)]] __global__"), HasSubstr("1, 1}"));
@@ -148,9 +151,14 @@ std::string random_text(const std::vector<std::string>& pieces) {
 
 TEST(Properties, EveryKeptTokenKeepsItsFileAndLine) {
   const std::vector<std::string> pieces = {
-      "\n", "\r\n", " here; ", "\n# 40 \"other.hpp\"\n", " void f() { k\n<<<1,\n2>>>\n(here); } ",
+      "\n",
+      "\r\n",
+      " here; ",
+      "\n# 40 \"other.hpp\"\n",
+      " void f() { k\n<<<1,\n2>>>\n(here); } ",
       " __global__ void k(int,\nint b) {\n#pragma GCC unroll 2\n gone;\n# 9 \"in.hpp\"\n} ",
-      " void g() { asm(\"MOV %0, PC\"\n: \"=l\"(x)); (__ubuf__\nT*)\nhere; } ", " auto s = R\"(\n)\"; "};
+      " void g() { asm(\"MOV %0, PC\"\n: \"=l\"(x)); (__ubuf__\nT*)\nhere; } ",
+      " auto s = R\"(\n)\"; "};
   const auto places = [](const std::string& text) {
     const Tokens tokens(text);
     std::vector<std::pair<std::string, std::size_t>> found;
@@ -166,9 +174,38 @@ TEST(Properties, EveryKeptTokenKeepsItsFileAndLine) {
   }));
 }
 
-const std::vector<std::string> kPlainPieces = {"(", ")", "[", "]", "{", "}", "< ", ">", "<< 1", ",", ";", "=", "*", "::",
-                                               "...", "\"", "'", "\\", "R\"(", "/*", "//", "\n", "\n# 3 \"f\"\n", "#", " k ",
-                                               " 0 ", " void ", " decltype ", " template ", " namespace ", " __attribute__ ", "\xE4\xB8\xAD"};
+const std::vector<std::string> kPlainPieces = {"(",
+                                               ")",
+                                               "[",
+                                               "]",
+                                               "{",
+                                               "}",
+                                               "< ",
+                                               ">",
+                                               "<< 1",
+                                               ",",
+                                               ";",
+                                               "=",
+                                               "*",
+                                               "::",
+                                               "...",
+                                               "\"",
+                                               "'",
+                                               "\\",
+                                               "R\"(",
+                                               "/*",
+                                               "//",
+                                               "\n",
+                                               "\n# 3 \"f\"\n",
+                                               "#",
+                                               " k ",
+                                               " 0 ",
+                                               " void ",
+                                               " decltype ",
+                                               " template ",
+                                               " namespace ",
+                                               " __attribute__ ",
+                                               "\xE4\xB8\xAD"};
 
 TEST(Properties, TextWithoutExtensionsIsUnchanged) {
   EXPECT_TRUE(rc::check([] {
@@ -179,8 +216,8 @@ TEST(Properties, TextWithoutExtensionsIsUnchanged) {
 
 TEST(Properties, AnyTextGivesAResultOrAnErrorWithAPlace) {
   std::vector<std::string> pieces = kPlainPieces;
-  pieces.insert(pieces.end(), {"<<<", ">>>(", " __global__ ", " __global__ void k(", "){}", " __ubuf__ ", " asm(", "\"+l\"",
-                               " reinterpret_cast<", " bisheng::core_ratio", " int main"});
+  pieces.insert(pieces.end(), {"<<<", ">>>(", " __global__ ", " __global__ void k(", "){}", " __ubuf__ ", " asm(",
+                               "\"+l\"", " reinterpret_cast<", " bisheng::core_ratio", " int main"});
   EXPECT_TRUE(rc::check([&] {
     for (int round = 0; round < 20; ++round) {
       const std::string text = random_text(pieces);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 #include <vector>
 
 #include "tilehost/device/finding.hpp"
@@ -49,9 +50,13 @@ void unfold_tap(std::byte* to, const std::byte* plane, const Unfolding& unfoldin
     if (count <= 0) continue;
     const std::int64_t source =
         position_of(down, line, tap_down) * across.extent + position_of(across, first, tap_across);
-    engine::copy(
-        View(to + (line * width + first - rows.begin) * pixel, engine::DType::kU8, {{count, pixel}, {pixel, 1}}),
-        View(plane + source * pixel, engine::DType::kU8, {{count, across.stride * pixel}, {pixel, 1}}));
+    std::byte* const target = to + (line * width + first - rows.begin) * pixel;
+    if (across.stride == 1) {
+      std::memcpy(target, plane + source * pixel, count * pixel);
+    } else {
+      engine::copy(View(target, engine::DType::kU8, {{count, pixel}, {pixel, 1}}),
+                   View(plane + source * pixel, engine::DType::kU8, {{count, across.stride * pixel}, {pixel, 1}}));
+    }
   }
 }
 
@@ -63,16 +68,20 @@ void unfold(const View& to, const View& features, const Unfolding& unfolding, Or
   const std::int64_t taps = std::int64_t{unfolding.down.taps} * unfolding.across.taps;
   const std::int64_t rows = to.axes[0].extent;
   const std::int64_t strips = (to.axes[1].extent + block - 1) / block;
-  std::vector<std::byte> staged(strips * rows * pixel);
+  // Strips of whole pixels are made in place if the destination has them, and staged otherwise.
+  const bool direct = to.axes[0].tile == 0 && to.axes[0].stride == pixel && to.axes[1].tile == block;
+  std::vector<std::byte> staged(direct ? 0 : strips * rows * pixel);
+  const View strip_view = direct ? to : View(staged.data(), to.type, {{rows, pixel}, {to.axes[1].extent, size, block, rows * pixel}});
+  if (direct) engine::fill(to, 0);
   for (std::int64_t strip = 0; strip < strips; ++strip) {
     const std::int64_t column = origin.col / block + strip;
     if (column / taps >= features.axes[0].extent) break;
-    std::byte* const first = staged.data() + strip * rows * pixel;
+    std::byte* const first = strip_view.base + strip * strip_view.axes[1].tile_stride;
     if (unfolding.pad_bits != 0) engine::fill(View::dense(first, to.type, rows * block), unfolding.pad_bits);
     unfold_tap(first, features.base + features.axes[0].offset(column / taps), unfolding, pixel,
                {origin.row, origin.row + rows}, column % taps);
   }
-  engine::copy(to, View(staged.data(), to.type, {{rows, pixel}, {to.axes[1].extent, size, block, rows * pixel}}));
+  if (!direct) engine::copy(to, strip_view);
 }
 
 void require_stops(const char* name, const char* direction, const Slide& slide) {

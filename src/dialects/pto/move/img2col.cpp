@@ -68,8 +68,13 @@ void unfold_features(TileRef to, ConvRef from, ConvWindow window, SetFmatrixMode
       window.channel_size,
       static_cast<std::int32_t>(from.shape[from.rank - 1]),
       state.pad_bits[shared]};
-  const TileLayout& layout = to.layout();
-  const Operand whole = operand_of(core, to, Use::kWrite);
+  // The matrix is packed by its valid shape, whatever the tile's capacity. A5 takes its pitch from a register.
+  TileLayout layout = to.layout();
+  layout.compact = CompactMode::Normal;
+  Operand whole = operand_of(core, TileRef(&layout, to.address(), to.rows(), to.cols()), Use::kWrite);
+  if (is_a5(core) && state.repeat[shared].dst_stride != 0) {
+    whole.view.axes[1].tile_stride = std::int64_t{state.repeat[shared].dst_stride} * CUBE_BLOCK_SIZE;
+  }
   const Operand written = ascend::slice(ascend::slice(whole, 0, state.repeat[shared].dst_m_position, to.rows()), 1, 0,
                                         ascend::round_up(to.cols(), layout.box_cols));
   ascend::img2col(core, "TIMG2COL", written, base_of(core, from.space, from.address), unfolding, {row, col});

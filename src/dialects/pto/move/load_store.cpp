@@ -45,11 +45,14 @@ void stack(View& tile, View& memory, const GlobalRef& tensor, int lines) {
   const std::int64_t size = memory.element_size();
   const int along = adjacent_dim(layout, tensor.layout) - 3;
   const int lines = 1 - along;
-  if (layout.boxed() && !is_a5(Core::current())) tile.axes[along].extent = tensor.shape[3 + along];
+  const bool a5 = is_a5(Core::current());
+  if (layout.boxed() && !a5) tile.axes[along].extent = tensor.shape[3 + along];
   tile.axes[lines].extent = tensor.shape[3 + lines];
   memory.rank = 2;
   memory.axes[along] = {tile.axes[along].extent, size};
-  memory.axes[lines] = {tile.axes[lines].extent, tensor.stride[3 + lines] * size};
+  // A2/A3 skips the tensor's gap after each line, so lines of another length than the tensor's have another pitch.
+  const std::int64_t shift = a5 ? 0 : tile.axes[along].extent - tensor.shape[3 + along];
+  memory.axes[lines] = {tile.axes[lines].extent, (tensor.stride[3 + lines] + shift) * size};
   if (tensor.shape[0] != 1 || tensor.shape[1] != 1 || tensor.shape[2] != 1) stack(tile, memory, tensor, lines);
 }
 

@@ -53,15 +53,16 @@ void await_loads(Core& core) {
   core.order(Pipe::kScalar, Pipe::kVector);
 }
 
+std::byte* row_of(const View& matrix, std::int64_t row) { return matrix.base + row * matrix.axes[0].stride; }
+
 // Counts are in bytes of their own type, whatever the size of the data.
 std::int64_t count_at(const View& counts, std::int64_t row) {
-  std::uint64_t bits = 0;
-  std::memcpy(&bits, counts.base + counts.axes[0].offset(row), counts.element_size());
-  return static_cast<std::int64_t>(bits / counts.element_size());
-}
-
-View part_of_row(const View& matrix, std::int64_t row, std::int64_t first, std::int64_t count) {
-  return View::dense(matrix.base + matrix.axes[0].offset(row) + matrix.axes[1].offset(first), matrix.type, count);
+  const auto* const count = row_of(counts, row);
+  switch (counts.element_size()) {
+    case 1: return *reinterpret_cast<const std::uint8_t*>(count);
+    case 2: return *reinterpret_cast<const std::uint16_t*>(count) / 2;
+    default: return *reinterpret_cast<const std::uint32_t*>(count) / 4;
+  }
 }
 
 // The operands are the destination, both sources, their counts, and the destination's counts if wanted.
@@ -73,10 +74,12 @@ void join_rows(const Operand* all, bool counted) {
       const View& from = all[side].view;
       const std::int64_t count =
           std::min({count_at(all[side + 2].view, row), from.axes[1].extent, to.axes[1].extent - length});
-      engine::copy(part_of_row(to, row, length, count), part_of_row(from, row, 0, count));
+      std::memmove(row_of(to, row) + length * to.element_size(), row_of(from, row), count * to.element_size());
       length += count;
     }
-    if (counted) engine::fill(part_of_row(all[5].view, row, 0, 1), length * all[5].view.element_size());
+    if (!counted) continue;
+ const std::int64_t total = length * all[5].view.element_size();
+ std::memcpy(row_of(all[5].view, row), &total, all[5].view.element_size());
   }
 }
 

@@ -80,15 +80,6 @@ Origin whole_blocks(TileRef tile) {
 // Scalar code makes the copies that the vector unit cannot, and so sees their results.
 void finish_on_scalar() { Core::current().order(Pipe::kVector, Pipe::kScalar); }
 
-// A2/A3 loads these operands with its img2col engine.
-void spoil_feature_map(const TileLayout& to, const TileLayout& from) {
-  Core& core = Core::current();
-  const bool turns = to.box != from.box;
-  if (is_a5(core) || !from.boxed() || (turns && to.element_size() == 1)) return;
-  if (to.space == Space::kL0A) forget_feature_map(SetFmatrixMode::FMATRIX_A_MANUAL);
-  if (to.space == Space::kL0B && turns) forget_feature_map(SetFmatrixMode::FMATRIX_B_MANUAL);
-}
-
 // Everything counts values.
 void move_window(const char* name, TileRef to, Origin at, TileRef from, Origin origin, Origin extent) {
   Core& core = Core::current();
@@ -122,22 +113,35 @@ void move_tile(TileRef to, TileRef from, const char* name) {
     if (to.type() != from.type()) return widen_bias(name, to, from, count);
     return move_window(name, to, {}, from, {}, {1, count});
   }
-  if (space != Space::kUnified) return extract_tile(to, from, 0, 0, name);
+  if (space == Space::kL1) return extract_tile(to, from, 0, 0, name);
   move_window(name, to, {}, from, {}, smaller(valid_values(to), valid_values(from)));
+}
+
+void feed_cube(TileRef to, TileRef from, Feed feed) {
+  const char* const name = feed.extracts ? "TEXTRACT" : "TMOV";
+  const Origin origin = {feed.row, feed.col};
+  check_window(name, from.layout(), origin, valid_values(to));
+  const bool a5 = is_a5(Core::current());
+  TileLayout layout = to.layout();
+  const bool turns = from.layout().boxed() && layout.box != from.layout().box;
+  const bool left = layout.space == Space::kL0A;
+  if (turns && layout.element_size() == 1 && (a5 || !left || !feed.extracts)) layout.compact = CompactMode::Normal;
+  const bool wide_k = !a5 && left && layout.element_size() == 4 && (turns || feed.k_aligned);
+  const TileRef laid_out(&layout, to.address(), to.rows(), wide_k ? round_up(to.cols(), ascend::kFractalRows) : to.cols());
+  const Origin extent = fractal_extent(laid_out, layout.compact != CompactMode::Normal);
+  move_window(name, laid_out, {}, from, origin, smaller(extent, room_after(from.layout(), origin)));
+  // A2/A3 makes these moves with its img2col engine.
+  if (a5 || !from.layout().boxed() || (turns && layout.element_size() == 1) || !(left || turns)) return;
+  forget_feature_map(left ? SetFmatrixMode::FMATRIX_A_MANUAL : SetFmatrixMode::FMATRIX_B_MANUAL);
 }
 
 void extract_tile(TileRef to, TileRef from, std::uint32_t row, std::uint32_t col, const char* name) {
   const Origin origin = {row, col};
-  Origin extent = valid_values(to);
-  if (from.layout().space == Space::kL1) {
-    extent = smaller(fractal_extent(to, to.layout().compact != CompactMode::Normal), room_after(from.layout(), origin));
-    spoil_feature_map(to.layout(), from.layout());
-  } else if (to.layout().space == Space::kL1) {
-    extent = smaller(fractal_extent(to, false), room_after(from.layout(), origin));
-  }
+  const bool stays = to.layout().space == Space::kUnified;
   check_window(name, from.layout(), origin, valid_values(to));
-  move_window(name, to, {}, from, origin, extent);
-  if (to.layout().space == Space::kUnified && to.rows() * to.cols() == 1) finish_on_scalar();
+  move_window(name, to, {}, from, origin,
+              stays ? valid_values(to) : smaller(fractal_extent(to, false), room_after(from.layout(), origin)));
+  if (stays && to.rows() * to.cols() == 1) finish_on_scalar();
 }
 
 void insert_tile(TileRef to, TileRef from, std::uint32_t row, std::uint32_t col, const char* name) {
@@ -157,9 +161,10 @@ void extract_filter(TileRef to, ConvRef from, std::uint32_t row, std::uint32_t c
   matrix.compact = CompactMode::Null;
   matrix.rows = filters == 0 ? 0 : elements / filters;
   matrix.cols = filters;
-  const Origin origin = {row, col};
-  move_window(name, to, {}, TileRef(&matrix, from.address, matrix.rows, matrix.cols), origin,
-              fractal_extent(to, false));
+  TileLayout packed = to.layout();
+  packed.compact = CompactMode::Normal;
+  move_window(name, TileRef(&packed, to.address(), to.rows(), to.cols()), {},
+              TileRef(&matrix, from.address, matrix.rows, matrix.cols), {row, col}, fractal_extent(to, false));
 }
 
 void pack_scales(TileRef to, TileRef from, TileRef scratch, int group_axis) {

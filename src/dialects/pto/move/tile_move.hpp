@@ -9,6 +9,14 @@ namespace tilehost::pto {
 void move_tile(TileRef to, TileRef from, const char* name = "TMOV");
 void extract_tile(TileRef to, TileRef from, std::uint32_t row, std::uint32_t col, const char* name = "TEXTRACT");
 void insert_tile(TileRef to, TileRef from, std::uint32_t row, std::uint32_t col, const char* name = "TINSERT");
+struct Feed {
+  std::uint16_t row;
+  std::uint16_t col;
+  bool extracts;  // TEXTRACT, as opposed to TMOV.
+  bool k_aligned;
+};
+// From a Mat tile to a matmul operand or its scales.
+void feed_cube(TileRef to, TileRef from, Feed feed);
 void extract_filter(TileRef to, ConvRef from, std::uint32_t row, std::uint32_t col, const char* name);
 // Packs MX scales into fractals. Those that group along axis 0 are transposed.
 void pack_scales(TileRef to, TileRef from, TileRef scratch, int group_axis);
@@ -75,13 +83,14 @@ PTO_INST RecordEvent TMOV(Dst& dst, Src& src, Events&... events) {
   TSYNC(events...);
   if constexpr (is_conv_tile_v<Src>) {
     detail::extract_filter(dst.ref(), src.ref(), 0, 0, "TMOV");
+  } else if constexpr (Src::Loc == TileType::Mat && !detail::kIsIn<Dst, TileType::Bias, TileType::Scaling>) {
+    detail::feed_cube(dst.pair_ref(), src.pair_ref(), {0, 0, false, dst.GetKAligned()});
   } else {
     static_assert(!detail::kIsIn<Dst, TileType::Bias, TileType::Scaling> || Src::Rows == 1,
                   "TMOV: the source of a Bias or Scaling tile must be a single row");
     static_assert(Dst::Loc != TileType::Scaling || Src::Cols * sizeof(typename Src::DType) % 128 == 0,
                   "TMOV: a Scaling tile must be a multiple of 128 bytes");
-    constexpr bool kValues = Src::Loc == TileType::Mat;
-    detail::move_tile(detail::counted_ref<kValues>(dst), detail::counted_ref<kValues>(src));
+    detail::move_tile(detail::counted_ref<false>(dst), detail::counted_ref<false>(src));
   }
   return {};
 }
@@ -118,9 +127,10 @@ PTO_INST RecordEvent TEXTRACT(Dst& dst, Src& src, std::uint16_t row = 0, std::ui
   TSYNC(events...);
   if constexpr (is_conv_tile_v<Src>) {
     detail::extract_filter(dst.ref(), src.ref(), row, col, "TEXTRACT");
+  } else if constexpr (Src::Loc == TileType::Mat) {
+    detail::feed_cube(dst.pair_ref(), src.pair_ref(), {row, col, true, dst.GetKAligned()});
   } else {
-    constexpr bool kValues = Src::Loc == TileType::Mat || (Dst::Loc == TileType::Vec && Src::isBoxedLayout &&
-                                                           !(Dst::ValidRow == 1 && Dst::ValidCol == 1));
+    constexpr bool kValues = Dst::Loc == TileType::Vec && Src::isBoxedLayout && !(Dst::ValidRow == 1 && Dst::ValidCol == 1);
     detail::extract_tile(detail::counted_ref<kValues>(dst), detail::counted_ref<kValues>(src), row, col);
   }
   return {};

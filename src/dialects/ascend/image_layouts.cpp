@@ -3,17 +3,17 @@
 namespace tilehost::ascend {
 
 engine::View blocked_filters(void* first, engine::DType type, const ImageShape& shape, std::int64_t block,
-                             std::int64_t filters) {
+                             std::int64_t filters, bool depth_first) {
   const std::int64_t size = numeric::size_of(type);
   const std::int64_t tap = filters * block * size;
   const std::int64_t plane = shape[kHeight] * shape[kWidth] * tap;
-  const std::int64_t layer = (shape[kChannel] + block - 1) / block * plane;
+  const std::int64_t blocks = (shape[kChannel] + block - 1) / block;
   return {first,
           type,
-          {{shape[kGroup], shape[kDepth] * layer},
+          {{shape[kGroup], shape[kDepth] * blocks * plane},
            {shape[kBatch], block * size},
-           {shape[kChannel], size, block, plane},
-           {shape[kDepth], layer},
+           {shape[kChannel], size, block, depth_first ? plane : shape[kDepth] * plane},
+           {shape[kDepth], depth_first ? blocks * plane : plane},
            {shape[kHeight], shape[kWidth] * tap},
            {shape[kWidth], tap}}};
 }

@@ -71,7 +71,8 @@ void unfold(const View& to, const View& features, const Unfolding& unfolding, Or
   // Strips of whole pixels are made in place if the destination has them, and staged otherwise.
   const bool direct = to.axes[0].tile == 0 && to.axes[0].stride == pixel && to.axes[1].tile == block;
   std::vector<std::byte> staged(direct ? 0 : strips * rows * pixel);
-  const View strip_view = direct ? to : View(staged.data(), to.type, {{rows, pixel}, {to.axes[1].extent, size, block, rows * pixel}});
+  const View strip_view =
+      direct ? to : View(staged.data(), to.type, {{rows, pixel}, {to.axes[1].extent, size, block, rows * pixel}});
   if (direct) engine::fill(to, 0);
   for (std::int64_t strip = 0; strip < strips; ++strip) {
     const std::int64_t column = origin.col / block + strip;

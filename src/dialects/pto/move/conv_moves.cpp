@@ -71,7 +71,10 @@ Operand image_destination(const Core& core, const char* name, const ConvRef& til
   bool fits = true;
   if (is_filter(tile.layout)) {
     const std::int64_t filters = filter_room(tile);
-    operand.view = ascend::blocked_filters(operand.view.base, tile.type, shape, tile.shape[tile.rank - 1], filters);
+    // TTRANS and TLOAD order a 3-D filter differently.
+    const bool depth_first = tile.space == Space::kUnified;
+    operand.view =
+        ascend::blocked_filters(operand.view.base, tile.type, shape, tile.shape[tile.rank - 1], filters, depth_first);
     fits = shape[kBatch] <= filters && operand.view.span().end <= room * operand.view.element_size();
   } else {
     operand.view = as_image(name, operand.view, tile.layout);

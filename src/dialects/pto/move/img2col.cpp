@@ -4,6 +4,7 @@
 
 #include "tilehost/dialects/ascend/img2col.hpp"
 #include "tilehost/dialects/pto/core/operands.hpp"
+#include "tilehost/dialects/pto/move/packing.hpp"
 
 namespace tilehost::pto {
 namespace {
@@ -71,7 +72,9 @@ void unfold_features(TileRef to, ConvRef from, ConvWindow window, SetFmatrixMode
   // The matrix is packed by its valid shape, whatever the tile's capacity. A5 takes its pitch from a register.
   TileLayout layout = to.layout();
   layout.compact = CompactMode::Normal;
-  Operand whole = operand_of(core, TileRef(&layout, to.address(), to.rows(), to.cols()), Use::kWrite);
+  const TileRef packed(&layout, to.address(), to.rows(), to.cols());
+  note_packing(core, packed);
+  Operand whole = operand_of(core, packed, Use::kWrite);
   if (is_a5(core) && state.repeat[shared].dst_stride != 0) {
     whole.view.axes[1].tile_stride = std::int64_t{state.repeat[shared].dst_stride} * CUBE_BLOCK_SIZE;
   }

@@ -59,9 +59,12 @@ std::byte* row_of(const View& matrix, std::int64_t row) { return matrix.base + r
 std::int64_t count_at(const View& counts, std::int64_t row) {
   const auto* const count = row_of(counts, row);
   switch (counts.element_size()) {
-    case 1: return *reinterpret_cast<const std::uint8_t*>(count);
-    case 2: return *reinterpret_cast<const std::uint16_t*>(count) / 2;
-    default: return *reinterpret_cast<const std::uint32_t*>(count) / 4;
+    case 1:
+      return *reinterpret_cast<const std::uint8_t*>(count);
+    case 2:
+      return *reinterpret_cast<const std::uint16_t*>(count) / 2;
+    default:
+      return *reinterpret_cast<const std::uint32_t*>(count) / 4;
   }
 }
 
@@ -78,8 +81,8 @@ void join_rows(const Operand* all, bool counted) {
       length += count;
     }
     if (!counted) continue;
- const std::int64_t total = length * all[5].view.element_size();
- std::memcpy(row_of(all[5].view, row), &total, all[5].view.element_size());
+    const std::int64_t total = length * all[5].view.element_size();
+    std::memcpy(row_of(all[5].view, row), &total, all[5].view.element_size());
   }
 }
 

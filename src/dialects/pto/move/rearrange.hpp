@@ -40,9 +40,11 @@ constexpr void check_concatenation() {
 
 template <typename... Tiles>
 constexpr void check_counts() {
-  static_assert(
-      ((Tiles::Loc == TileType::Vec && std::is_integral_v<typename Tiles::DType> && sizeof(typename Tiles::DType) <= 4)&&...) && kShareType<Tiles...>,
-      "TCONCAT: the index tiles must be Vec tiles of one 8-, 16- or 32-bit integer type");
+  static_assert(((Tiles::Loc == TileType::Vec && std::is_integral_v<typename Tiles::DType> &&
+                  sizeof(typename Tiles::DType) <= 4) &&
+                 ...) &&
+                    kShareType<Tiles...>,
+                "TCONCAT: the index tiles must be Vec tiles of one 8-, 16- or 32-bit integer type");
 }
 
 template <bool A5, typename Dst, typename Src>

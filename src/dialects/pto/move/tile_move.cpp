@@ -7,6 +7,7 @@
 #include "tilehost/dialects/ascend/transfer.hpp"
 #include "tilehost/dialects/pto/core/operands.hpp"
 #include "tilehost/dialects/pto/move/img2col.hpp"
+#include "tilehost/dialects/pto/move/packing.hpp"
 #include "tilehost/engine/convert.hpp"
 
 namespace tilehost::pto {
@@ -91,6 +92,7 @@ void move_window(const char* name, TileRef to, Origin at, TileRef from, Origin o
   ascend::Sides sides = {operand_of(owner, to, Use::kWrite, units.row, units.col),
                          operand_of(core, from, Use::kRead, units.row, units.col)};
   if (&owner != &core) sides[0].owner = &owner;
+  note_packing(core, to);
   if (makes_nz(written, read) && is_a5(core)) sides[0].view.axes[1].tile_stride = packed_pitch(to);
   const Mover mover(core, name, pipe_between(written.space, read.space));
   if (turns) return mover.turn_nibbles(sides, written.rows_contiguous(), at, origin);
@@ -127,7 +129,8 @@ void feed_cube(TileRef to, TileRef from, Feed feed) {
   const bool left = layout.space == Space::kL0A;
   if (turns && layout.element_size() == 1 && (a5 || !left || !feed.extracts)) layout.compact = CompactMode::Normal;
   const bool wide_k = !a5 && left && layout.element_size() == 4 && (turns || feed.k_aligned);
-  const TileRef laid_out(&layout, to.address(), to.rows(), wide_k ? round_up(to.cols(), ascend::kFractalRows) : to.cols());
+  const TileRef laid_out(&layout, to.address(), to.rows(),
+                         wide_k ? round_up(to.cols(), ascend::kFractalRows) : to.cols());
   const Origin extent = fractal_extent(laid_out, layout.compact != CompactMode::Normal);
   move_window(name, laid_out, {}, from, origin, smaller(extent, room_after(from.layout(), origin)));
   // A2/A3 makes these moves with its img2col engine.

@@ -130,7 +130,8 @@ PTO_INST RecordEvent TEXTRACT(Dst& dst, Src& src, std::uint16_t row = 0, std::ui
   } else if constexpr (Src::Loc == TileType::Mat) {
     detail::feed_cube(dst.pair_ref(), src.pair_ref(), {row, col, true, dst.GetKAligned()});
   } else {
-    constexpr bool kValues = Dst::Loc == TileType::Vec && Src::isBoxedLayout && !(Dst::ValidRow == 1 && Dst::ValidCol == 1);
+    constexpr bool kValues =
+        Dst::Loc == TileType::Vec && Src::isBoxedLayout && !(Dst::ValidRow == 1 && Dst::ValidCol == 1);
     detail::extract_tile(detail::counted_ref<kValues>(dst), detail::counted_ref<kValues>(src), row, col);
   }
   return {};

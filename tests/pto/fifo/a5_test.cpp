@@ -22,6 +22,21 @@ TEST(FifoA5, LeavesNoCreditForTheCoresNextBlock) { check_stream<DIR_C2V, TILE_UP
 
 TEST(FifoA5, DequantizesOnTheWay) { check_dequantizing_push(); }
 
+TEST(FifoA5, ReadsADynamicAccumulatorAsAProductLeavesIt) {
+  run_mixed(1, [](void* ring) {
+    TPipe<0, DIR_C2V, kSlotBytes, 2, 2, true> pipe(ring, 0, 0);
+    if (on_cube()) {
+      put(placed<TileAcc<float, 16, kCols>>(0), window_of<float>(0, 16, kCols));
+      auto acc = placed<TileAcc<float, kRows, kCols, DYNAMIC, DYNAMIC>>(0, 16, kCols);
+      TPUSH(acc, pipe);
+    } else if (get_subblockid() == 0) {
+      Tile<TileType::Vec, float, 16, kCols> tile;
+      TPOP(tile, pipe);
+      EXPECT_TRUE(get(tile) == window_of<float>(0, 16, kCols));
+    }
+  });
+}
+
 // Two pushes side by side make one pop.
 TEST(FifoA5, AManualPipeJoinsPiecesInGlobalMemory) {
   run_mixed(1, [](void* ring) {

@@ -91,6 +91,7 @@ PTO_INLINE RecordEvent push_to_ring(Pipe& pipe, Tile& tile, int part, Delivery d
                 "TPUSH: the pipe runs the other way");
   static_assert(Split <= TILE_LEFT_RIGHT || (Tile::Loc == TileType::Acc && Pipe::kThroughGlobal),
                 "TPUSH: an odd split works only from an Acc tile through global memory");
+  delivery.fixed_partial_rows = Tile::ValidRow > 0 && Tile::ValidRow < Tile::Rows;
   pipe.push(tile.ref(), Split, part, delivery);
   return {};
 }
@@ -180,6 +181,7 @@ PTO_INST std::enable_if_t<detail::kIsRing<Pipe> && !is_event<Params>::value, Rec
   constexpr detail::Delivery kDelivery = {
       detail::dtype_of<FixpipeConsDType_t<Params::QuantPre, typename Tile::DType>>(), Params::LayoutMode,
       detail::fixpipe_options<Params>(), Params::SubBlockId};
+  static_assert(!tilehost::numeric::is_packed_pair(kDelivery.type), "TPUSH: 4-bit output is not implemented");
   TSYNC(events...);
   return detail::push_to_ring<Pipe, TILE_NO_SPLIT>(pipe, tile, 0, kDelivery);
 }

@@ -11,7 +11,8 @@ struct Delivery {
   DType type;
   LayoutMode_t order = LayoutMode_t::NZ2ND;
   FixpipeOptions options = {};
-  std::uint8_t vector_core = 0;  // Without a split.
+  std::uint8_t vector_core = 0;     // Without a split.
+  bool fixed_partial_rows = false;  // The tile's type gives it fewer valid rows than it has.
 };
 
 // The valid region, dense.

@@ -22,15 +22,14 @@ struct Comb {
 };
 
 Comb comb_of(MaskPattern pattern) {
-  const int code = static_cast<int>(pattern);
-  if (pattern == MaskPattern::P1111) return {1, 0};
-  if (pattern >= MaskPattern::P0001) return {4, code - static_cast<int>(MaskPattern::P0001)};
-  return {2, code - static_cast<int>(MaskPattern::P0101)};
+  const int period = period_of(pattern);
+  const MaskPattern first = period == 4 ? MaskPattern::P0001 : period == 2 ? MaskPattern::P0101 : pattern;
+  return {period, static_cast<int>(pattern) - static_cast<int>(first)};
 }
 
-void keep_teeth(View& view, int axis, Comb comb, std::int64_t count) {
-  view.base += comb.phase * view.axes[axis].stride;
-  view.axes[axis] = {count, view.axes[axis].stride * comb.period};
+void keep_teeth(Operand& operand, int axis, Comb comb, std::int64_t count) {
+  operand = ascend::slice(operand, axis, comb.phase, count);
+  operand.view.axes[axis].stride *= comb.period;
 }
 
 // All of a tile's storage as one row.
@@ -133,7 +132,7 @@ void gather_by_pattern(TileRef dst, TileRef src, MaskPattern pattern, bool whole
   const Comb comb = comb_of(pattern);
   const int axis = whole_rows ? 0 : 1;
   Operand from = operand_of(core, src, Use::kRead);
-  keep_teeth(from.view, axis, comb, CeilDivision(from.view.axes[axis].extent - comb.phase, comb.period));
+  keep_teeth(from, axis, comb, CeilDivision(from.view.axes[axis].extent - comb.phase, comb.period));
   const std::int64_t cols = from.view.axes[1].extent;
   Operand operands[] = {operand_of(core, dst, Use::kWrite, from.view.axes[0].extent, cols), from};
   // Within rows, the survivors are packed with no regard for the destination's width.
@@ -145,7 +144,7 @@ void scatter_by_pattern(TileRef dst, TileRef src, MaskPattern pattern, bool whol
   Core& core = Core::current();
   Operand operands[] = {operand_of(core, dst, Use::kWrite, src.rows(), src.cols()), operand_of(core, src, Use::kRead)};
   if (pattern != MaskPattern::P1111) issue_clear(core, dst);
-  keep_teeth(operands[0].view, whole_rows ? 0 : 1, comb_of(pattern), whole_rows ? src.rows() : src.cols());
+  keep_teeth(operands[0], whole_rows ? 0 : 1, comb_of(pattern), whole_rows ? src.rows() : src.cols());
   ascend::Mover(core, "TSCATTER", Pipe::kVector).copy(operands);
 }
 

@@ -5,6 +5,10 @@
 
 namespace tilehost::pto {
 
+constexpr int period_of(MaskPattern pattern) {
+  return pattern == MaskPattern::P1111 ? 1 : pattern >= MaskPattern::P0001 ? 4 : 2;
+}
+
 void gather_by_index(TileRef dst, TileRef src, TileRef indices, TileRef tmp);
 void gather_blocks(TileRef dst, TileRef src, TileRef offsets);
 void gather_matches(TileRef dst, TileRef src, TileRef thresholds, TileRef counts, TileRef tmp, CmpMode mode, int first);
@@ -15,6 +19,12 @@ void scatter_by_pattern(TileRef dst, TileRef src, MaskPattern pattern, bool whol
 }  // namespace tilehost::pto
 
 namespace pto {
+
+template <MaskPattern Pattern>
+constexpr int GetTimesByMask() {
+  return detail::period_of(Pattern);
+}
+
 inline namespace TILEHOST_PTO_CHIP {
 
 template <typename Dst, typename Src, typename Indices, typename Tmp, typename... Events>

@@ -239,19 +239,42 @@ HWY_INLINE hn::Vec<D> round_as(D d, hn::Vec<D> value) {
   }
 }
 
+// a * b + c in double lanes, rounded to odd, which a later rounding to f32 cannot tell from the exact result.
+template <class V>
+HWY_INLINE V multiply_add_to_odd(V a, V b, V c) {
+  const hn::DFromV<V> d;
+  const hn::RebindToSigned<decltype(d)> di;
+  const V product = hn::Mul(a, b);  // Exact, for factors that were f32.
+  const V sum = hn::Add(product, c);
+  const V c_kept = hn::Sub(sum, product);
+  const V error = hn::Add(hn::Sub(product, hn::Sub(sum, c_kept)), hn::Sub(c, c_kept));
+  const auto toward_zero = hn::Add(hn::BitCast(di, sum), hn::BroadcastSignBit(hn::BitCast(di, hn::Xor(sum, error))));
+  return hn::IfThenElse(hn::Gt(hn::Abs(error), hn::Zero(d)), hn::BitCast(d, hn::Or(toward_zero, hn::Set(di, 1))), sum);
+}
+
+template <class V>
+HWY_NOINLINE V multiply_add_in_doubles(V a, V b, V c) {
+  const hn::DFromV<V> d;
+  if constexpr (hn::MaxLanes(hn::DFromV<V>()) > hn::MaxLanes(hn::ScalableTag<double>())) {
+    const hn::Half<decltype(d)> half;
+    const hn::Rebind<double, decltype(half)> wide;
+    const auto lower = [&](V value) HWY_ATTR { return hn::PromoteTo(wide, hn::LowerHalf(half, value)); };
+    const auto upper = [&](V value) HWY_ATTR { return hn::PromoteTo(wide, hn::UpperHalf(half, value)); };
+    return hn::Combine(d, hn::DemoteTo(half, multiply_add_to_odd(upper(a), upper(b), upper(c))),
+                       hn::DemoteTo(half, multiply_add_to_odd(lower(a), lower(b), lower(c))));
+  } else {
+    const hn::Rebind<double, decltype(d)> wide;
+    return hn::DemoteTo(d, multiply_add_to_odd(hn::PromoteTo(wide, a), hn::PromoteTo(wide, b), hn::PromoteTo(wide, c)));
+  }
+}
+
 // a * b + c on f32 lanes with one rounding. Highway's MulAdd rounds twice where there is no instruction for it.
 template <class V>
 HWY_INLINE V fused_multiply_add(V a, V b, V c) {
 #if TILEHOST_AVX2 || HWY_ARCH_ARM_A64
   return hn::MulAdd(a, b, c);
 #else
-  using D = hn::DFromV<V>;
-  HWY_ALIGN float lanes[3][hn::MaxLanes(D())];
-  hn::Store(a, D(), lanes[0]);
-  hn::Store(b, D(), lanes[1]);
-  hn::Store(c, D(), lanes[2]);
-  for (std::size_t at = 0; at < hn::Lanes(D()); ++at) lanes[2][at] = std::fma(lanes[0][at], lanes[1][at], lanes[2][at]);
-  return hn::Load(D(), lanes[2]);
+  return multiply_add_in_doubles(a, b, c);
 #endif
 }
 

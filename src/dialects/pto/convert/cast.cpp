@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "tilehost/dialects/pto/convert/operands.hpp"
+#include "tilehost/engine/move.hpp"
 
 namespace tilehost::pto {
 namespace {
@@ -12,19 +13,35 @@ namespace {
 using engine::Overflow;
 using engine::Rounding;
 
-Rounding rounding_of(RoundMode mode) {
-  static constexpr Rounding kByMode[] = {Rounding::kNearestEven, Rounding::kNearestEven, Rounding::kHalfAway,
-                                         Rounding::kDown,        Rounding::kUp,          Rounding::kTowardZero,
-                                         Rounding::kOdd};
-  const auto index = static_cast<std::size_t>(mode);
-  if (index >= std::size(kByMode)) device::fail_constraint(fmt::format("TCVT: {} is not a RoundMode", index));
-  return kByMode[index];
+Rounding rounding_of(DType to, DType from, RoundMode mode) {
+  // These take no mode.
+  if (to == DType::kHiF8) return Rounding::kHalfAway;
+  if (is_any_of(to, DType::kF8E4M3, DType::kF8E5M2)) return Rounding::kNearestEven;
+  if (to == DType::kF16 && from == DType::kI32) return Rounding::kNearestEven;
+  switch (mode) {
+    case RoundMode::CAST_RINT:
+      return Rounding::kNearestEven;
+    case RoundMode::CAST_ROUND:
+      return Rounding::kHalfAway;
+    case RoundMode::CAST_FLOOR:
+      return Rounding::kDown;
+    case RoundMode::CAST_CEIL:
+      return Rounding::kUp;
+    case RoundMode::CAST_TRUNC:
+      return Rounding::kTowardZero;
+    case RoundMode::CAST_ODD:
+      if (to == DType::kF16 && from == DType::kF32) return Rounding::kOdd;
+      [[fallthrough]];
+    case RoundMode::CAST_NONE:
+      return is_integer(to) && to != DType::kI4x2 ? Rounding::kTowardZero : Rounding::kNearestEven;
+  }
+  device::fail_constraint(fmt::format("TCVT: {} is not a RoundMode", static_cast<int>(mode)));
 }
 
 Overflow overflow_of(DType to, DType from, SaturationMode saturation) {
   if (saturation == SaturationMode::OFF) return Overflow::kWrap;
-  return size_of(to) < size_of(from) || (from == DType::kBF16 && to == DType::kF16) ? Overflow::kSaturate
-                                                                                    : Overflow::kNatural;
+  const bool clamps_floats = is_any_of(to, DType::kF16, DType::kBF16) && (size_of(from) == 4 || from == DType::kBF16);
+  return clamps_floats ? Overflow::kSaturate : Overflow::kNatural;
 }
 
 // What A2/A3 uses of `tmp` to wrap a float into a narrow integer, by the formulas in the vendor's manual.
@@ -43,33 +60,45 @@ std::int64_t wrap_scratch_bytes(TileRef dst, TileRef src) {
   return dst.type() == DType::kI8 ? std::max(32 * blocks(piece, 8), 128 + 32 * blocks(piece, 16)) : 0;
 }
 
+// fp4 results fill whole rows: an odd last value is dropped, and the rest of the row is cleared.
+void cast_to_fp4(Core& core, TileRef dst, TileRef src, Rounding rounding) {
+  const Operand operands[] = {operand_of(core, dst, Use::kWrite, dst.rows(), dst.layout().cols),
+                              operand_of(core, src, Use::kRead, dst.rows(), dst.cols() / 2 * 2)};
+  core.issue({"TCVT", Pipe::kVector, Dataflow::kGather}, operands, [rounding](const Operand* all) {
+    engine::View pairs = all[0].view;
+    engine::fill(pairs, 0);
+    pairs.axes[1].extent = all[1].view.axes[1].extent / 2;
+    engine::convert(pairs, all[1].view, {.rounding = rounding});
+  });
+}
+
 PTO_INLINE void issue_cast(TileRef dst, TileRef src, TileRef tmp, RoundMode mode, SaturationMode saturation) {
   Core& core = Core::current();
   const DType to = dst.type();
   const DType from = src.type();
-  // Only whole bytes are written, but half of one can be read.
-  const std::int64_t rows = dst.rows();
-  const std::int64_t cols = is_packed_pair(to) ? dst.cols() / 2 * 2 : dst.cols();
-  const auto extent = [&](DType type) { return is_packed_pair(type) ? (cols + 1) / 2 : cols; };
-  const std::int64_t scratch =
-      tmp && saturation == SaturationMode::OFF && !is_a5(core) ? wrap_scratch_bytes(dst, src) : 0;
+  const Rounding rounding = rounding_of(to, from, mode);
+  if (is_any_of(to, DType::kF4E2M1x2, DType::kF4E1M2x2)) return cast_to_fp4(core, dst, src, rounding);
 
+  std::int64_t scratch = 0;
+  if (saturation == SaturationMode::OFF && !is_a5(core)) {
+    // With no temporary, A2/A3 wraps only where that is the default.
+    if (!tmp) saturation = default_saturation(to, from);
+    if (tmp) scratch = wrap_scratch_bytes(dst, src);
+  }
+  const auto like_dst = [&](TileRef tile, Use use) __attribute__((always_inline)) {
+    return operand_of(core, tile, use, dst.rows(), is_packed_pair(tile.type()) ? (dst.cols() + 1) / 2 : dst.cols());
+  };
   const bool packed = is_packed_pair(to) || is_packed_pair(from);
   const device::Traits traits = {"TCVT", Pipe::kVector, packed ? Dataflow::kGather : Dataflow::kLanewise,
                                  conversion_overlap(dst, src)};
-  const auto body = [rounding = rounding_of(mode), overflow = overflow_of(to, from, saturation),
-                     integral = to == from && mode != RoundMode::CAST_NONE](const Operand* all) {
+  const auto body = [rounding, overflow = overflow_of(to, from, saturation),
+                     integral = to == from](const Operand* all) {
     engine::convert(all[0].view, all[1].view, {.rounding = rounding, .integral = integral, .overflow = overflow});
   };
   if (scratch == 0) {
-    core.issue(
-        traits,
-        {operand_of(core, dst, Use::kWrite, rows, extent(to)), operand_of(core, src, Use::kRead, rows, extent(from))},
-        body);
+    core.issue(traits, {like_dst(dst, Use::kWrite), like_dst(src, Use::kRead)}, body);
   } else {
-    core.issue(traits,
-               {operand_of(core, dst, Use::kWrite), operand_of(core, src, Use::kRead, rows, cols),
-                scratch_bytes(core, tmp, scratch)},
+    core.issue(traits, {like_dst(dst, Use::kWrite), like_dst(src, Use::kRead), scratch_bytes(core, tmp, scratch)},
                body);
   }
 }

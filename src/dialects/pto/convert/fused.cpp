@@ -14,31 +14,29 @@ Overlap overlap_of(TileRef dst, TileRef a, TileRef b) {
   return conversion_overlap(dst, dst.address() == b.address() ? b : a);
 }
 
-// The second source is the conversion's offset or bias, so the sum is exact or rounded once to f32.
-void relu_convert(const char* name, bool subtract, TileRef dst, TileRef a, TileRef b) {
+// The sum is formed in the sources' type.
+void relu_convert(const char* name, engine::MapOp op, TileRef dst, TileRef a, TileRef b) {
   Core& core = Core::current();
   const Operand operands[] = {operand_of(core, dst, Use::kWrite),
                               operand_of(core, a, Use::kRead, dst.rows(), dst.cols()),
                               operand_of(core, b, Use::kRead, dst.rows(), dst.cols())};
-  core.issue({name, Pipe::kVector, Dataflow::kLanewise, overlap_of(dst, a, b)}, operands,
-             [subtract](const Operand* all) {
-               engine::ViewBuffer buffer;
-               View second = all[2].view;
-               if (second.type != DType::kF32) {
-                 second = buffer.shaped_like(second, DType::kF32);
-                 engine::convert(second, all[2].view);
-               }
-               engine::Conversion conversion = {.relu = true, .overflow = Overflow::kSaturate};
-               (subtract ? conversion.bias : conversion.offset) = second;
-               engine::convert(all[0].view, all[1].view, conversion);
-             });
+  core.issue({name, Pipe::kVector, Dataflow::kLanewise, overlap_of(dst, a, b)}, operands, [op](const Operand* all) {
+    engine::ViewBuffer buffer;
+    const View sum = buffer.shaped_like(all[1].view, all[1].view.type);
+    engine::map(op, sum, all[1].view, all[2].view);
+    engine::convert(all[0].view, sum, {.overflow = Overflow::kSaturate});
+  });
 }
 
 }  // namespace
 
-void add_relu_convert(TileRef dst, TileRef a, TileRef b) { relu_convert("TADDRELUCONV", false, dst, a, b); }
+void add_relu_convert(TileRef dst, TileRef a, TileRef b) {
+  relu_convert("TADDRELUCONV", engine::MapOp::kAddRelu, dst, a, b);
+}
 
-void subtract_relu_convert(TileRef dst, TileRef a, TileRef b) { relu_convert("TSUBRELUCONV", true, dst, a, b); }
+void subtract_relu_convert(TileRef dst, TileRef a, TileRef b) {
+  relu_convert("TSUBRELUCONV", engine::MapOp::kSubtractRelu, dst, a, b);
+}
 
 void add_dequantize_relu(TileRef dst, TileRef a, TileRef b, float scale, TileRef tmp) {
   Core& core = Core::current();

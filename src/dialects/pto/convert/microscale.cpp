@@ -14,12 +14,11 @@ using engine::View;
 
 std::int64_t groups_in(std::int64_t count) { return (count + kMxGroup - 1) / kMxGroup; }
 
-// A matrix in `tile`. A tile of one row is a flat array, whose matrix rows are `flat_pitch` elements apart.
-Operand matrix_in(const Core& core, TileRef tile, DType type, std::int64_t rows, std::int64_t cols,
-                  std::int64_t flat_pitch) {
-  const TileLayout& layout = tile.layout();
-  const std::int64_t pitch = layout.rows == 1 ? flat_pitch * size_of(type) : layout.cols * layout.element_size();
-  return {View(base_of(core, tile), type, {{rows, pitch}, {cols, size_of(type)}}), layout.space, Use::kWrite};
+// The instruction takes only its address from an output tile; the source's shape decides most row pitches.
+Operand matrix_at(const Core& core, TileRef tile, DType type, std::int64_t rows, std::int64_t cols,
+                  std::int64_t pitch) {
+  return {View(base_of(core, tile), type, {{rows, pitch * size_of(type)}, {cols, size_of(type)}}), tile.layout().space,
+          Use::kWrite};
 }
 
 }  // namespace
@@ -32,20 +31,24 @@ void quantize_microscaled(TileRef dst, TileRef src, TileRef exponents, TileRef m
   const int axis = order == MxExponents::kAlongRows ? 1 : 0;
   const std::int64_t group_rows = axis == 0 ? groups_in(src.rows()) : src.rows();
   const std::int64_t group_cols = axis == 1 ? groups_in(src.cols()) : src.cols();
-  const std::int64_t group_pitch = axis == 1 ? group_cols : src.layout().cols;
+  const std::int64_t width = src.layout().cols;
+  const bool flat = exponents.layout().rows == 1;
+  const std::int64_t group_pitch = axis == 0 ? width : flat ? groups_in(width) : group_cols;
   const auto per_group = [&](TileRef tile, DType type) {
-    return matrix_in(core, tile, type, group_rows, group_cols, group_pitch);
+    return matrix_at(core, tile, type, group_rows, group_cols, group_pitch);
   };
 
   // A row's last group is completed with zeros.
-  const std::int64_t cols = axis == 1 ? std::min<std::int64_t>(group_cols * kMxGroup, src.layout().cols) : src.cols();
+  const std::int64_t cols = axis == 1 ? std::min<std::int64_t>(group_cols * kMxGroup, width) : src.cols();
   const auto bytes_for = [&](std::int64_t values) { return fp4 ? (values + 1) / 2 : values; };
   const DType element_type = fp4 ? DType::kF4E2M1x2 : DType::kF8E4M3;
   // Exponents are taken from bf16 bit patterns, so those are what a 16-bit source leaves behind.
   const DType scaling_type = src.type() == DType::kF32 ? DType::kF32 : DType::kBF16;
-  Operand operands[6] = {matrix_in(core, dst, element_type, src.rows(), bytes_for(cols), bytes_for(src.layout().cols)),
+  const std::int64_t pitch = axis == 0 && !fp4 ? dst.layout().cols : bytes_for(width);
+  Operand operands[6] = {matrix_at(core, dst, element_type, src.rows(), bytes_for(cols), pitch),
                          operand_of(core, src, Use::kRead), per_group(exponents, DType::kF8E8M0),
                          per_group(maxima, ocp ? scaling_type : src.type()), per_group(scaling, scaling_type)};
+  if (axis == 1 && !flat) operands[2].view.axes[0].stride = exponents.layout().cols;
   if (order == MxExponents::kDownColumnsInPairs) {
     if (src.rows() % 64 != 0) device::report_constraint("TQUANT: interleaving needs a multiple of 64 valid rows");
     operands[2].view.axes[0] = {group_rows, 1, 2, exponents.layout().cols};

@@ -29,6 +29,13 @@ void quantize_rows(TileRef dst, TileRef src, TileRef scale, TileRef offset, Tile
                if (asymmetric) conversion.offset = all[3].view;
                engine::convert(all[0].view, all[1].view, conversion);
              });
+  if (is_a5(core)) return;
+  core.barrier(Pipe::kVector);
+  if (dst.address() == src.address()) return;
+  // A2/A3 keeps its intermediate results in the source.
+  core.issue({"TQUANT", Pipe::kVector, Dataflow::kLanewise}, {operand_of(core, src, Use::kScratch)},
+             [](const Operand*) {});
+  core.barrier(Pipe::kVector);
 }
 
 void dequantize_rows(TileRef dst, TileRef src, TileRef scale, TileRef offset) {

@@ -1,0 +1,1 @@
+tilehost_test(pto_convert tilehost_pto_headers)

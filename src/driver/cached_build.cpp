@@ -53,6 +53,23 @@ std::vector<Path> user_include_folders(const Invocation& invocation) {
   return folders;
 }
 
+// So that the program finds the shared libraries that it was linked with.
+Words run_path_flags(const Invocation& invocation) {
+  Words flags;
+  const auto add = [&](const Path& folder) {
+    flags.insert(flags.end(), {"-Xlinker", "-rpath", "-Xlinker", std::filesystem::current_path() / folder});
+  };
+  for (const std::string& flag : invocation.flags) {
+    if (flag.starts_with("-L")) add(flag.substr(2));
+  }
+  for (const Input& input : invocation.inputs) {
+    const Path file = input.word;
+    if (input.kind == Input::Kind::kLinkerFile && file.filename().native().find(".so") != std::string::npos)
+      add(file.parent_path());
+  }
+  return flags;
+}
+
 std::string label_of(const Invocation& invocation) {
   Words files;
   for (const Input& input : invocation.inputs) {
@@ -79,7 +96,7 @@ Descriptor cached_build(const Toolchain& toolchain, const Cache& cache, const Wo
   const DeferredSignals signals;
   const Scratch scratch(lock ? cache.folder() : Path());
   invocation.output = scratch / "program";
-  invocation.flags = join({toolchain.quick_linker_flags(), invocation.flags});
+  invocation.flags = join({toolchain.quick_linker_flags(), invocation.flags, run_path_flags(invocation)});
   BuildResult result;
   std::vector<Path> system_folders;
   run_together({[&] { result = build(toolchain, invocation, scratch, Tracking::kFilesRead); },

@@ -75,7 +75,9 @@ class Compilation {
       for (Pass& pass : passes_) jobs.emplace_back([&] { build_device_code(pass); });
     }
     std::string host_warnings;
-    jobs.emplace_back([&] { host_warnings = compile("host", host_text_, device_code ? Words{"-w"} : Words{}); });
+    // Without -fno-ipa-sra, a clone could take the place of an instance that instantiations.hpp asks for.
+    const Words host_flags = join({{"-fno-ipa-sra"}, device_code ? Words{"-w"} : Words{}});
+    jobs.emplace_back([&] { host_warnings = compile("host", host_text_, host_flags); });
     run_together(jobs);
     if (device_code) append_file(path("host", ".s"), embedding());
     assemble("host", object);

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "tilehost/driver/dialects/ascend.hpp"
+#include "tilehost/driver/instantiations.hpp"
 #include "tilehost/driver/launches.hpp"
 
 namespace tilehost::driver {
@@ -78,6 +79,17 @@ void rewrite_assembly(const Tokens& tokens, std::size_t keyword, Edits& edits) {
                     : "::tilehost::ascend::device_assembly()");
 }
 
+// `[aicore]`, `[host]` and `[host, aicore]`: the older way to say where a function runs. A name follows it, and never
+// follows a subscript.
+bool is_location_qualifier(const Tokens& tokens, std::size_t open) {
+  if (tokens[open] != "[" || !tokens[open + 1].is_any({"aicore", "host"})) return false;
+  const std::size_t close =
+      tokens[open + 2] == "," && tokens[open + 3].is_any({"aicore", "host"}) ? open + 4 : open + 2;
+  const Token after = tokens[close + 1];
+  return tokens.partner(open) == close && after.kind == TokenKind::kName &&
+         !after.is_any({"and", "or", "xor", "bitand", "bitor", "not_eq", "mutable"});
+}
+
 // Removes the attribute that starts here if it says which cores run a kernel, and returns those.
 std::optional<Cores> take_core_attribute(const Tokens& tokens, std::size_t at, Edits& edits) {
   if (tokens[at].is_any({"aic", "aiv"}) && tokens[at - 3] == "__attribute__") {
@@ -98,6 +110,7 @@ std::optional<Cores> take_core_attribute(const Tokens& tokens, std::size_t at, E
 
 std::vector<KernelDefinition> rewrite_ascend(const Tokens& tokens, Edits& edits) {
   rewrite_launches(tokens, "::tilehost::ascend::pending_launch", edits);
+  rewrite_ambiguous_instantiations(tokens, edits);
   std::vector<KernelDefinition> kernels;
   Cores cores;  // From the attributes of the declaration being read.
   for (std::size_t at = 0; at < tokens.size(); ++at) {
@@ -105,6 +118,7 @@ std::vector<KernelDefinition> rewrite_ascend(const Tokens& tokens, Edits& edits)
     if (token.kind == TokenKind::kPunctuation) {
       if (!kernels.empty() && kernels.back().body == at) kernels.back().cores = cores;
       if (token == ";" || token == "{") cores = {};
+      if (is_location_qualifier(tokens, at)) edits.replace(at, tokens.partner(at), "");
     } else if (token == "__global__") {
       edits.replace(at, "");
       if (const auto kernel = kernel_at(tokens, at)) kernels.push_back(*kernel);

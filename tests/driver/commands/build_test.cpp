@@ -30,8 +30,9 @@ TEST_F(Builds, ObjectsArchivesAndSharedLibrariesLinkWithPlainHostCode) {
     ar rcs libarchive.a kernel.o && tilehost-c++ main.o -L. -larchive -Wl,--gc-sections && ./a.out
     tilehost-c++ --cce-fatobj-link -shared -s kernel.o -o libshared.so
     tilehost-c++ main.o -L. -lshared -lascendcl -lruntime -Wl,-rpath,'$ORIGIN' && ./a.out
-    tilehost run main.cpp libarchive.a)"),
-            "1220\n1220\n1220\n1220\n");
+    tilehost run main.cpp libarchive.a
+    tilehost run main.cpp libshared.so)"),
+            "1220\n1220\n1220\n1220\n1220\n");
 }
 
 TEST_F(Builds, AKernelIsLaunchedFromAnotherFile) {
@@ -39,6 +40,19 @@ TEST_F(Builds, AKernelIsLaunchedFromAnotherFile) {
   write("b.cpp",
         "#include \"host.hpp\"\n__global__ void put(__gm__ int*);\nint main() { put<<<1>>>(device); show(1); }");
   EXPECT_EQ(output("tilehost run a.cpp b.cpp"), "3\n");
+}
+
+TEST_F(Builds, AnInstantiationChoosesTheMoreSpecializedOverload) {
+  write("a.cpp", R"(__global__ void put(__gm__ int* out, int value) { *out = value; }
+template <int N, typename T> void launch(int* out, T, int) { put<<<1>>>(out, N); }
+template <int N> void launch(int* out, float, int) { put<<<1>>>(out, -N); }
+template void launch<1, float>(int*, float, int);
+template void launch<2>(int* out, float, int);)");
+  write("b.cpp", R"(#include "host.hpp"
+template <int N, typename T> void launch(int*, T, int);
+template <int N> void launch(int*, float, int);
+int main() { launch<1, float>(device, 0, 0); launch<2>(device + 32, 0.0F, 0); show(2); })");
+  EXPECT_EQ(output("tilehost run -O3 a.cpp b.cpp"), "1 -2\n");
 }
 
 TEST_F(Builds, RelocatableDeviceCodeSharesFunctionsAndVariables) {

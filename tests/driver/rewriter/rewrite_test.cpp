@@ -110,6 +110,13 @@ TEST(Assembly, OnlyTheDevicesIsReplaced) {
   expect_statement(R"(asm("nop"); asm volatile("" ::: "memory");)", R"(asm("nop"); asm volatile("" ::: "memory");)");
 }
 
+TEST(Qualifiers, InBracketsAreRemoved) {
+  EXPECT_EQ(bare(rewritten("[aicore] inline int f(); template <int N> [host, aicore] int g();")),
+            "inlineintf();template<intN>intg();");
+  expect_statement("auto l = [host](int) { return a[host] and b[aicore]; };",
+                   "auto l = [host](int) { return a[host] and b[aicore]; };");
+}
+
 TEST(Stubs, PassEveryParameterOn) {
   const std::pair<const char*, const char*> cases[] = {
       {"", ""},
@@ -217,7 +224,8 @@ TEST(Properties, TextWithoutExtensionsIsUnchanged) {
 TEST(Properties, AnyTextGivesAResultOrAnErrorWithAPlace) {
   std::vector<std::string> pieces = kPlainPieces;
   pieces.insert(pieces.end(), {"<<<", ">>>(", " __global__ ", " __global__ void k(", "){}", " __ubuf__ ", " asm(",
-                               "\"+l\"", " reinterpret_cast<", " bisheng::core_ratio", " int main"});
+                               "\"+l\"", " reinterpret_cast<", " bisheng::core_ratio", " int main",
+                               " template void k<0>(", " template <k> void k(", "[aicore"});
   EXPECT_TRUE(rc::check([&] {
     for (int round = 0; round < 20; ++round) {
       const std::string text = random_text(pieces);

@@ -224,7 +224,11 @@ const sweep::Row kRows[] = {
     row<float>("TCOLSUM", [](auto& t) { t.time([&] { TCOLSUM(t.row, t.a); }, t.row, t.a); }),
     row<half>("TCOLSUM", [](auto& t) { t.time([&] { TCOLSUM(t.row, t.a); }, t.row, t.a); }),
     row<std::int32_t>("TCOLSUM", [](auto& t) { t.time([&] { TCOLSUM(t.row, t.a); }, t.row, t.a); }),
-    row<float>("TROWPROD", [](auto& t) { t.time([&] { TROWPROD(t.column, t.a, t.tmp); }, t.column, t.a); }),
+    row<float>("TROWPROD",
+               [](auto& t) {
+                 TDIV(t.a, t.b, t.b);  // Ones, whose product does not sink into subnormals.
+                 t.time([&] { TROWPROD(t.column, t.a, t.tmp); }, t.column, t.a);
+               }),
     row<float>("TCOLPROD", [](auto& t) { t.time([&] { TCOLPROD(t.row, t.a); }, t.row, t.a); }),
     row<float>("TROWMIN", [](auto& t) { t.time([&] { TROWMIN(t.column, t.a, t.tmp); }, t.column, t.a); }),
     row<float>("TCOLMIN", [](auto& t) { t.time([&] { TCOLMIN(t.row, t.a); }, t.row, t.a); }),

@@ -58,14 +58,10 @@ struct LeakyRelu : Functor {
   }
 };
 
-struct MulAdd : Functor {
+struct FusedMultiplyAdd : Functor {
   template <typename E, typename V>
   static HWY_INLINE V apply(V a, V b, V c) {
-    if constexpr (kIsFloat<V>) {
-      return fused(a, b, c);
-    } else {
-      return multiply(a, b) + c;
-    }
+    return fused(a, b, c);
   }
 };
 
@@ -98,8 +94,9 @@ constexpr MapTable make_table() {
   table.add<MapOp::kLeakyRelu, LeakyRelu, kFloats>();
   table.add<MapOp::kAddRelu, ThenRelu<Add>, kFloats | kSigned>();
   table.add<MapOp::kSubtractRelu, ThenRelu<Subtract>, kFloats | kSigned>();
-  table.add<MapOp::kMulAdd, MulAdd, kFloats | kBits>();
-  table.add<MapOp::kMulAddRelu, ThenRelu<MulAdd>, kFloats>();
+  table.add<MapOp::kFusedMultiplyAdd, FusedMultiplyAdd, kFloats>();
+  table.add<MapOp::kMultiplyAdd, ThenAdd<Multiply>, kFloats | kBits>();
+  table.add<MapOp::kMultiplyAddRelu, ThenRelu<ThenAdd<Multiply>>, kFloats>();
   table.add<MapOp::kAddAdd, ThenAdd<Add>, kFloats | kBits>();
   table.add<MapOp::kSubtractAdd, ThenAdd<Subtract>, kFloats | kBits>();
   for_each_type<kFloats>([&](DType type, auto element) {

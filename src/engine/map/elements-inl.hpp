@@ -95,7 +95,10 @@ struct Elements {
     if constexpr (std::is_same_v<Element, hwy::float16_t>) {
       return numeric::HWY_NAMESPACE::narrow_f16(D(), v);
     } else if constexpr (std::is_same_v<Element, hwy::bfloat16_t>) {
-      return hn::DemoteTo(StoredD(), numeric::HWY_NAMESPACE::encode_lanes<DType::kBF16>(D(), v));
+      // A NaN here came from bf16 or from the hardware, so its low half is 0 and rounding leaves it alone.
+      const auto bits = hn::BitCast(hn::RebindToUnsigned<D>(), v);
+      const auto odd = hn::And(hn::ShiftRight<16>(bits), like(bits, 1));
+      return hn::TruncateTo(StoredD(), hn::ShiftRight<16>(bits + like(bits, 0x7fff) + odd));
     } else {
       return v;
     }

@@ -103,6 +103,13 @@ constexpr MapTable make_table() {
       table.add<MapOp::kShiftRightModulo, ShiftModulo<false>, Element>(type);
     }
   });
+  for_each_type<kFloats>([&](DType type, auto element) {
+    using Bits = hwy::UnsignedFromSize<sizeof element>;
+    table.add<MapOp::kNot, Not, Bits>(type);
+    table.add<MapOp::kAnd, And, Bits>(type);
+    table.add<MapOp::kOr, Or, Bits>(type);
+    table.add<MapOp::kXor, Xor, Bits>(type);
+  });
   return table;
 }
 

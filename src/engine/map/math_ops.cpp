@@ -28,7 +28,7 @@ struct Sqrt : Functor {
 struct Rsqrt : Functor {
   template <typename E, typename V>
   static HWY_INLINE V apply(V a) {
-    return like(a, 1) / hn::Sqrt(a);
+    return like(a, 1) / E::rounded(hn::Sqrt(a));
   }
 };
 

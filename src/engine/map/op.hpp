@@ -9,11 +9,11 @@ namespace tilehost::engine {
 enum class MapOp : std::uint8_t {
   kAbs,  // On floats, this and kNegate change only the sign bit.
   kNegate,
-  kNot,
+  kNot,   // Logic takes floats as bits.
   kRelu,  // kMax with 0.
   kReciprocal,
   kSqrt,
-  kRsqrt,  // 1.5 ULP.
+  kRsqrt,  // kSqrt, then kReciprocal.
   kExp,    // 1 ULP.
   kLog,    // 1 ULP.
   kTanh,   // 1.5 ULP.
@@ -33,20 +33,21 @@ enum class MapOp : std::uint8_t {
   kShiftRightModulo,
   kRemainder,  // Has the sign of a, as fmod does.
   kModulo,     // Has the sign of b.
-  kPow,        // 1.5 ULP, with C's special cases. An integer's negative power rounds toward zero.
+  kPow,        // 0.51 ULP, with C's special cases. An integer's negative power rounds toward zero.
   kLeakyRelu,  // a > 0 ? a : a * b.
   kAddRelu,
   kSubtractRelu,
   kExpOfDifference,  // kSubtract, then kExp.
 
-  kMulAdd,  // a * b + c, fused.
-  kMulAddRelu,
+  kFusedMultiplyAdd,  // a * b + c, with the product not rounded.
+  kMultiplyAdd,       // (a * b) + c, rounding twice.
+  kMultiplyAddRelu,
   kAddAdd,       // (a + b) + c, rounding twice.
   kSubtractAdd,  // (a - b) + c, rounding twice.
 };
 inline constexpr int kMapOpCount = static_cast<int>(MapOp::kSubtractAdd) + 1;
 
-constexpr int input_count(MapOp op) { return op < MapOp::kAdd ? 1 : op < MapOp::kMulAdd ? 2 : 3; }
+constexpr int input_count(MapOp op) { return op < MapOp::kAdd ? 1 : op < MapOp::kFusedMultiplyAdd ? 2 : 3; }
 
 // Only kNotEqual holds for a NaN.
 enum class Comparison : std::uint8_t { kEqual, kNotEqual, kLess, kLessEqual, kGreater, kGreaterEqual };

@@ -38,6 +38,17 @@ HWY_INLINE void spread(Pattern* to, std::int64_t count, const std::byte* from, s
   if (period == 2) return spread_words<std::uint16_t>(to, count, from, stride);
   if (period == 1) return spread_words<std::uint8_t>(to, count, from, stride);
   if (period == 8) return spread_words<std::uint64_t>(to, count, from, stride);
+#if TILEHOST_AVX512
+  // A load can take its bytes from a recent store only if that was as wide.
+  if (period == kPatternBytes / 2) {
+    using E = Elements<std::uint8_t>;
+    for (std::int64_t row = 0; row < count; ++row) {
+      const auto half = hn::LoadU(hn::Half<E::D>(), reinterpret_cast<const std::uint8_t*>(from + row * stride));
+      E::store(hn::Combine(E::D(), half, half), to[row].bytes);
+    }
+    return;
+  }
+#endif
   for (std::int64_t row = 0; row < count; ++row) {
     for (std::int64_t at = 0; at < kPatternBytes; at += 16) {
       std::memcpy(to[row].bytes + at, from + row * stride + (at & (period - 1)), 16);

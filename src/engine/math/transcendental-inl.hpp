@@ -45,38 +45,50 @@ HWY_INLINE V scale(V x, V power) {
 #endif
 }
 
-// exp(x + tail...), for x from kExpLowest to kExpHighest and a tail below its last bit.
-template <typename V, typename... Tail>
-HWY_INLINE V exp_in_range(V x, Tail... tail) {
+// For x from kExpLowest to kExpHighest.
+template <typename V>
+HWY_INLINE V exp_in_range(V x) {
   const V rounder = like(x, 0x1.8p23);
   const V twos = fused(x, like(x, 1 / kLn2), rounder) - rounder;
   constexpr float kLn2High = kLn2;
-  const V rest = (fused(twos, like(x, kLn2High - kLn2), fused(twos, like(x, -kLn2High), x)) + ... + tail);
+  const V rest = fused(twos, like(x, kLn2High - kLn2), fused(twos, like(x, -kLn2High), x));
   // On [-ln 2 / 2, ln 2 / 2].
   return scale(polynomial(rest, 0.0013820742F, 0.0083686756F, 0.0416682661F, 0.166665211F, 0.49999994F, 1, 1), twos);
 }
 
 template <typename V>
-HWY_INLINE V clamp_for_exp(V x) {
-  return hn::Min(hn::Max(x, like(x, kExpLowest)), like(x, kExpHighest));
-}
-
-template <typename V>
 HWY_INLINE V exp_of(V x) {
-  return hn::IfThenElse(hn::IsNaN(x), quiet_nan<V>(), exp_in_range(clamp_for_exp(x)));
+  const V clamped = hn::Min(hn::Max(x, like(x, kExpLowest)), like(x, kExpHighest));
+  return hn::IfThenElse(hn::IsNaN(x), quiet_nan<V>(), exp_in_range(clamped));
 }
 
-// Writes x >= 0 as fraction * 2^twos, with the fraction in [least, 2 * least). For 0 and infinity, `twos` is infinite.
+// Whether every lane is positive, finite and not subnormal, so that special cases can be skipped.
+template <typename V>
+HWY_INLINE bool all_normal(V x) {
+  const hn::RebindToUnsigned<hn::DFromV<V>> d;
+  return hn::AllTrue(d, hn::BitCast(d, x) - hn::Set(d, 0x00800000) < hn::Set(d, 0x7f000000));
+}
+
+// Writes x as fraction * 2^twos, with the fraction in [least, 2 * least).
+template <typename V>
+HWY_INLINE V split_normal(V x, float least, V& twos) {
+  const hn::DFromV<V> d;
+  const hn::RebindToSigned<decltype(d)> bits;
+  const auto exponent = hn::ShiftRight<23>(hn::BitCast(bits, x) - hn::BitCast(bits, like(x, least)));
+  twos = hn::ConvertTo(d, exponent);
+  return hn::BitCast(d, hn::BitCast(bits, x) - hn::ShiftLeft<23>(exponent));
+}
+
+// The same for any x. For 0 and infinity, `twos` is infinite; below 0 it is a NaN.
 template <typename V>
 HWY_INLINE V split_twos(V x, float least, V& twos) {
-  const hn::DFromV<V> d;
+  if (HWY_LIKELY(all_normal(x))) return split_normal(x, least, twos);
   const auto subnormal = x < like(x, 0x1p-126);
-  const auto bits = hn::BitCast(hn::RebindToSigned<decltype(d)>(), hn::IfThenElse(subnormal, x * like(x, 0x1p23), x));
-  const auto exponent = hn::ShiftRight<23>(bits - hn::BitCast(hn::DFromV<decltype(bits)>(), like(x, least)));
-  twos = hn::ConvertTo(d, exponent);
+  const V fraction = split_normal(hn::IfThenElse(subnormal, x * like(x, 0x1p23), x), least, twos);
   twos = hn::IfThenElse(subnormal, twos - like(x, 23), twos);
-  twos = hn::IfThenElse(x == hn::Zero(d), like(x, -kInfinity), hn::IfThenElse(x < like(x, kInfinity), twos, x));
-  return hn::BitCast(d, bits - hn::ShiftLeft<23>(exponent));
+  twos = hn::IfThenElse(x == like(x, 0), like(x, -kInfinity), hn::IfThenElse(x == like(x, kInfinity), x, twos));
+  twos = hn::IfThenElse(x >= like(x, 0), twos, quiet_nan<V>());
+  return hn::IfThenElse(hn::IsFinite(twos), fraction, like(x, 1));
 }
 
 template <typename V>
@@ -86,7 +98,7 @@ HWY_INLINE V log_of(V x) {
   // (log(1 + f) - f) / f^2 on [-1/3, 1/3].
   const V curve = polynomial(f, -0.128890693F, 0.139868975F, -0.121848933F, 0.140053064F, -0.166804388F, 0.20010446F,
                              -0.249997988F, 0.333332151F, -0.5F);
-  return hn::IfThenElse(x >= like(x, 0), fused(twos, like(x, kLn2), fused(curve * f, f, f)), quiet_nan<V>());
+  return fused(twos, like(x, kLn2), fused(curve * f, f, f));
 }
 
 template <typename V>
@@ -99,27 +111,52 @@ HWY_INLINE V tanh_of(V x) {
   return hn::CopySign(hn::IfThenElse(size < like(x, 0.625), fused(curve * square, size, size), far), x);
 }
 
-// y * log(fraction * 2^twos) in doubles, since exp magnifies the error of its argument a hundredfold.
+// On doubles, where not every target can fuse. The even and odd powers run side by side to shorten the chain.
+template <typename Doubles, std::size_t kCount>
+HWY_INLINE Doubles wide_polynomial(Doubles x, const double (&highest_first)[kCount]) {
+  static_assert(kCount % 2 == 1);
+  const Doubles square = x * x;
+  Doubles even = like(x, highest_first[0]);
+  Doubles odd = like(x, highest_first[1]);
+#pragma GCC unroll 4
+  for (std::size_t at = 2; at < kCount; at += 2) {
+    even = even * square + like(x, highest_first[at]);
+    if (at + 1 < kCount) odd = odd * square + like(x, highest_first[at + 1]);
+  }
+  return odd * x + even;
+}
+
+// (fraction * 2^twos)^y in doubles, since the exponential magnifies the logarithm's error a hundredfold.
 template <typename Doubles>
-HWY_INLINE Doubles log_of_power(Doubles fraction, Doubles twos, Doubles y) {
-  const Doubles s = (fraction - like(y, 1)) / (fraction + like(y, 1));
-  const Doubles square = s * s;
-  // 2 atanh(s) / s on [0, 0.1716], in s^2.
-  Doubles sum = like(y, 0.23621279105234672) * square + like(y, 0.28534784002333596);
-  sum = (sum * square + like(y, 0.40000389167064504)) * square + like(y, 0.6666666522351017);
-  sum = sum * square + like(y, 2.0000000000085563);
-  return clamp_for_exp(y * (twos * like(y, kLn2) + sum * s));
+HWY_INLINE Doubles wide_power(Doubles fraction, Doubles twos, Doubles y) {
+  // 2 atanh(s) / (s ln 2) on [0, 0.1716], in s^2; and (2^r - 1) / r on [-1/2, 1/2].
+  constexpr double kLog2[] = {0.34078302774725094, 0.4116699133664621, 0.5770836308583058, 0.9617966731055432,
+                              2.885390081790271};
+  constexpr double kExp2[] = {1.5196150618513694e-05, 0.00015466756697088283, 0.0013333935083083314,
+                              0.009618038130640492,   0.05550410365954025,    0.2402265106657347,
+                              0.6931471807045454};
+  const Doubles one = like(y, 1);
+  const Doubles s = (fraction - one) / (fraction + one);
+  const Doubles power = hn::Min(hn::Max(y * (twos + s * wide_polynomial(s * s, kLog2)), like(y, -160)), like(y, 130));
+  // The low bits of this sum are the exponent field of the nearest whole power.
+  const Doubles rounder = like(y, 0x1.8p52 + 1023);
+  const Doubles shifted = power + rounder;
+  const Doubles rest = power - (shifted - rounder);
+  const hn::DFromV<Doubles> d;
+  const Doubles whole = hn::BitCast(d, hn::ShiftLeft<52>(hn::BitCast(hn::RebindToUnsigned<decltype(d)>(), shifted)));
+  return (rest * wide_polynomial(rest, kExp2) + one) * whole;
 }
 
 template <typename V>
 HWY_INLINE V pow_of(V x, V y) {
+  const hn::DFromV<V> d;
   const V one = like(x, 1);
   V twos;
   const V fraction = split_twos(hn::Abs(x), 0.70710678F, twos);
-  const auto lower = log_of_power(lower_doubles(fraction), lower_doubles(twos), lower_doubles(y));
-  const auto upper = log_of_power(upper_doubles(fraction), upper_doubles(twos), upper_doubles(y));
-  const V head = to_floats(upper, lower);
-  V result = exp_in_range(head, to_floats(upper - upper_doubles(head), lower - lower_doubles(head)));
+  V result = to_floats(wide_power(upper_doubles(fraction), upper_doubles(twos), upper_doubles(y)),
+                       wide_power(lower_doubles(fraction), lower_doubles(twos), lower_doubles(y)));
+  if (HWY_LIKELY(all_normal(x) && hn::AllTrue(d, hn::IsFinite(y)))) return result;
+
   result = hn::IfThenElse(hn::Abs(x) == one, one, result);
 
   const V half_y = y * like(y, 0.5);

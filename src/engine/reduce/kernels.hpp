@@ -1,4 +1,4 @@
-// The SIMD loops behind reduce.hpp. Each finder gives null for a type that has no kernel.
+// The SIMD loops behind reduce.hpp. They are null for a type that has none.
 #pragma once
 
 #include "tilehost/engine/map/op.hpp"
@@ -6,12 +6,15 @@
 
 namespace tilehost::engine {
 
-// Reduces each row of input 0 to the one element of its output row.
-RowKernel find_row_reduction(Reduction reduction, DType type);
+// One gives a result for each row of input 0, and the other one row of results for its columns.
+struct AxisKernels {
+  RowKernel along_rows;
+  RowKernel down_columns;
+};
 
-// These give, as u32, the first index at which input 0 holds a NaN or the element of input 1: one for each row, or one
-// row of them for the columns.
-RowKernel find_row_search(DType type);
-RowKernel find_column_search(DType type);
+AxisKernels find_folds(Reduction reduction, DType type);
+
+// A result is the first index, as u32, at which input 0 holds a NaN or the matching element of input 1.
+AxisKernels find_searches(DType type);
 
 }  // namespace tilehost::engine

@@ -1,4 +1,4 @@
-// Lowers a reduction along any axis to row kernels, or to element-wise steps.
+// Lowers a reduction along any axis to the kernels for rows or for columns.
 #include "tilehost/engine/reduce.hpp"
 
 #include <algorithm>
@@ -39,7 +39,7 @@ View with_axis_first(View view, int axis) {
 }
 
 // `out` has one element for each row of `in`, and so has `extremes` if given.
-void run_on_rows(RowKernel kernel, const View& out, const View& in, const View* extremes = nullptr) {
+void run_on_rows(RowKernel kernel, const View& out, const View& in, const View* extremes) {
   if (kernel == nullptr) refuse_type("this reduction", in.type);
   Rows job = rows_of(in);
   AdjacentRows source(in);
@@ -56,36 +56,28 @@ void run_on_rows(RowKernel kernel, const View& out, const View& in, const View* 
   results.write();
 }
 
-void reduce_first_axis(Reduction reduction, const View& out, const View& in) {
-  ViewBuffer buffer;
-  View plain = in;
-  if (in.axes[0].tile != 0) {
-    plain = buffer.shaped_like(in, in.type);
-    copy(plain, in);
-  }
-  copy(out, rows(plain, 0, 1));
-  const std::int64_t rest = in.axes[0].extent - 1;
-  View running = out;
-  running.axes[0] = {rest, 0};
-  map(step_of(reduction), running, running, rows(plain, 1, rest));
-}
-
-// Every later axis counts as columns.
-void search_first_axis(const View& indices, const View& extremes, const View& in) {
-  const RowKernel kernel = find_column_search(in.type);
+// `in` has the axis first, and every later axis counts as columns.
+void run_on_columns(RowKernel kernel, const View& out, const View& in, const View* extremes) {
   if (kernel == nullptr) refuse_type("this reduction", in.type);
   AdjacentRows source(in);
-  Rows job = {in.axes[0].extent, indices.count(), nullptr, indices.base, 0, {source.read(), {extremes.base, 0, 0}}};
+  const AdjacentRows results(out);
+  const RowInput wanted = {extremes == nullptr ? nullptr : extremes->base, 0, RowInput::kAdjacent};
+  Rows job = {in.axes[0].extent, out.count(), nullptr, results.base(), 0, {source.read(), wanted}};
   if (in.rank > 2) job.in[0].row_stride = job.length * in.element_size();
   kernel(job);
+  results.write();
+}
+
+void run(const AxisKernels& kernels, const View& out, const View& in, int axis, const View* extremes = nullptr) {
+  if (axis == in.rank - 1) return run_on_rows(kernels.along_rows, out, in, extremes);
+  if (axis == 0) return run_on_columns(kernels.down_columns, out, in, extremes);
+  run_on_columns(kernels.down_columns, with_axis_first(out, axis), with_axis_first(in, axis), extremes);
 }
 
 }  // namespace
 
 void reduce(Reduction reduction, const View& out, const View& in, int axis) {
-  if (!has_results(out, in, axis)) return;
-  if (axis == in.rank - 1) return run_on_rows(find_row_reduction(reduction, in.type), out, in);
-  reduce_first_axis(reduction, with_axis_first(out, axis), with_axis_first(in, axis));
+  if (has_results(out, in, axis)) run(find_folds(reduction, in.type), out, in, axis);
 }
 
 void reduce_pairwise(Reduction reduction, const View& out, const View& in, OddRow odd_row) {
@@ -114,11 +106,7 @@ void arg_reduce(Reduction extreme, const View& index, const View* value, const V
   const View extremes = buffers[0].shaped_like(index, in.type);
   const View indices = buffers[1].shaped_like(index, DType::kU32);
   reduce(extreme, extremes, in, axis);
-  if (axis == in.rank - 1) {
-    run_on_rows(find_row_search(in.type), indices, in, &extremes);
-  } else {
-    search_first_axis(indices, extremes, with_axis_first(in, axis));
-  }
+  run(find_searches(in.type), indices, in, axis, &extremes);
   if (value != nullptr) copy(*value, extremes);
   if (index.element_size() == 4) return copy(index, indices);
   convert(index, indices, {.overflow = Overflow::kWrap});

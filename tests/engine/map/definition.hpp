@@ -67,13 +67,12 @@ inline double largest(double a, double b) {
 // Exact, or close enough to round correctly, unless the operation itself rounds on the way.
 inline double on_reals(MapOp op, DType type, double a, double b, double c) {
   const auto stored = [&](double value) { return real(type, rounded(type, static_cast<float>(value))); };
-  const auto fused = [&] { return std::fma(static_cast<float>(a), static_cast<float>(b), static_cast<float>(c)); };
   // clang-format off
   switch (op) {
     case MapOp::kRelu: return largest(a, 0);
     case MapOp::kReciprocal: return 1 / a;
     case MapOp::kSqrt: return std::sqrt(a);
-    case MapOp::kRsqrt: return 1 / std::sqrt(a);
+    case MapOp::kRsqrt: return 1 / stored(std::sqrt(a));
     case MapOp::kExp: return std::exp(a);
     case MapOp::kLog: return std::log(a);
     case MapOp::kTanh: return std::tanh(a);
@@ -93,8 +92,9 @@ inline double on_reals(MapOp op, DType type, double a, double b, double c) {
     case MapOp::kAddRelu: return largest(a + b, 0);
     case MapOp::kSubtractRelu: return largest(a - b, 0);
     case MapOp::kExpOfDifference: return std::exp(stored(a - b));
-    case MapOp::kMulAdd: return fused();
-    case MapOp::kMulAddRelu: return largest(fused(), 0);
+    case MapOp::kFusedMultiplyAdd: return std::fmaf(a, b, c);
+    case MapOp::kMultiplyAdd: return stored(a * b) + c;
+    case MapOp::kMultiplyAddRelu: return largest(stored(a * b) + c, 0);
     case MapOp::kAddAdd: return stored(a + b) + c;
     case MapOp::kSubtractAdd: return stored(a - b) + c;
     default: std::abort();
@@ -137,7 +137,7 @@ inline Wide on_integers(MapOp op, DType type, Wide a, Wide b, Wide c) {
     case MapOp::kPow: return power(a, b);
     case MapOp::kAddRelu: return std::max<Wide>(integer(type, wrap(type, a + b)), 0);
     case MapOp::kSubtractRelu: return std::max<Wide>(integer(type, wrap(type, a - b)), 0);
-    case MapOp::kMulAdd: return product + c;
+    case MapOp::kMultiplyAdd: return product + c;
     case MapOp::kAddAdd: return a + b + c;
     case MapOp::kSubtractAdd: return a - b + c;
     default: std::abort();
@@ -146,7 +146,7 @@ inline Wide on_integers(MapOp op, DType type, Wide a, Wide b, Wide c) {
 }
 
 inline Bits apply(MapOp op, DType type, Bits a, Bits b = 0, Bits c = 0) {
-  if (numeric::is_integer(type)) {
+  if (numeric::is_integer(type) || op == MapOp::kNot || (op >= MapOp::kAnd && op <= MapOp::kXor)) {
     return wrap(type, on_integers(op, type, integer(type, a), integer(type, b), integer(type, c)));
   }
   if (op == MapOp::kAbs) return a & ~sign_bit(type);
@@ -158,7 +158,8 @@ inline Bits apply(MapOp op, DType type, Bits a, Bits b = 0, Bits c = 0) {
 inline double error_bound(MapOp op, DType type) {
   if (numeric::is_integer(type)) return 0;
   if (op == MapOp::kExp || op == MapOp::kLog || op == MapOp::kExpOfDifference) return 1;
-  if (op == MapOp::kRsqrt || op == MapOp::kTanh || op == MapOp::kPow) return type == DType::kF32 ? 1.5 : 1;
+  if (op == MapOp::kPow) return 0.51;
+  if (op == MapOp::kTanh) return type == DType::kF32 ? 1.5 : 1;
   return 0;
 }
 
@@ -186,7 +187,7 @@ inline MapOp step_of(Reduction reduction) {
 }
 
 inline Bits reduce_in_order(Reduction reduction, DType type, const std::vector<Bits>& values) {
-  Bits result = values[0];
+  Bits result = numeric::is_integer(type) ? values[0] : rounded(type, real(type, values[0]));
   for (std::size_t at = 1; at < values.size(); ++at) result = apply(step_of(reduction), type, result, values[at]);
   return result;
 }

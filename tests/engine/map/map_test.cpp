@@ -138,7 +138,7 @@ TEST(Map, ConvertsAnInputOfAnotherType) {
 
 TEST(Map, RefusesWhatIsNotDefined) {
   const Array floats(DType::kF32, 1, 4);
-  EXPECT_THROW(engine::map(MapOp::kXor, floats.view, floats.view, floats.view), std::invalid_argument);
+  EXPECT_THROW(engine::map(MapOp::kShiftLeft, floats.view, floats.view, floats.view), std::invalid_argument);
   EXPECT_THROW(engine::map(MapOp::kAdd, floats.view, floats.view), std::invalid_argument);
   EXPECT_FALSE(engine::can_map(MapOp::kAdd, DType::kF8E4M3));
 }

@@ -53,8 +53,8 @@ TEST(SUITE, TwoTiles) {
   for_types<kBasic, kAll & ~kInt8s>([](auto& t) { TMUL(t.dst, t.a, t.b); }, is(kMultiply, {A, B}));
   for_types<kBasic, kAll>([](auto& t) { TMIN(t.dst, t.a, t.b); }, is(kMin, {A, B}));
   for_types<kBasic, kAll>([](auto& t) { TMAX(t.dst, t.a, t.b); }, is(kMax, {A, B}));
-  for_types<kInts, kInts>([](auto& t) { TAND(t.dst, t.a, t.b); }, is(kAnd, {A, B}));
-  for_types<kInts, kInts>([](auto& t) { TOR(t.dst, t.a, t.b); }, is(kOr, {A, B}));
+  for_types<kUpTo32, kUpTo32>([](auto& t) { TAND(t.dst, t.a, t.b); }, is(kAnd, {A, B}));
+  for_types<kUpTo32, kUpTo32>([](auto& t) { TOR(t.dst, t.a, t.b); }, is(kOr, {A, B}));
   for_types<kFloats, kWords | kInt64s>([](auto& t) { TDIV(t.dst, t.a, t.b); }, is(kDivide, {A, B}));
   for_types<kWords, kWords | kInt64s>([](auto& t) { TFMOD(t.dst, t.a, t.b); }, is(kRemainder, {A, B}));
   for_types<kInts, kInts>([](auto& t) { TSHL(t.dst, t.a, t.b); }, is(kShiftLeft, {A, B}));
@@ -92,10 +92,11 @@ TEST(SUITE, TileAndScalar) {
 }
 
 TEST(SUITE, ThreeInputs) {
-  for_types<kFloats, kFloats>([](auto& t) { TFUSEDMULADD(t.dst, t.a, t.b); }, is(kMulAdd, {A, Dst, B}));
-  for_types<kFloats, kFloats>([](auto& t) { TFUSEDMULADDRELU(t.dst, t.a, t.b); }, is(kMulAddRelu, {A, Dst, B}));
-  for_types<kFloats, kFloats>([](auto& t) { TMULADDDST(t.dst, t.a, t.b); }, is(kMulAdd, {A, B, Dst}));
-  for_types<kFloats, kFloats>([](auto& t) { TAXPY(t.dst, t.a, t.scalar); }, is(kMulAdd, {A, Scalar, Dst}));
+  for_types<kFloats, kFloats>([](auto& t) { TFUSEDMULADD(t.dst, t.a, t.b); }, is(kMultiplyAdd, {A, Dst, B}));
+  for_types<kFloats, kFloats>([](auto& t) { TFUSEDMULADDRELU(t.dst, t.a, t.b); }, is(kMultiplyAddRelu, {A, Dst, B}));
+  for_types<kFloats, kFloats>([](auto& t) { TMULADDDST(t.dst, t.a, t.b); }, is(kMultiplyAdd, {A, B, Dst}));
+  for_types<kFloats, kFloats>([](auto& t) { TAXPY(t.dst, t.a, t.scalar); },
+                              is(kIsA5 ? kFusedMultiplyAdd : kMultiplyAdd, {A, Scalar, Dst}));
   for_types<kBasic, kAll>([](auto& t) { TADDC(t.dst, t.a, t.c, t.d); }, is(kAddAdd, {A, C, D}));
   for_types<kBasic, kAll>([](auto& t) { TSUBC(t.dst, t.a, t.c, t.d); }, is(kSubtractAdd, {A, C, D}));
   for_types<kBasic, kBasic>([](auto& t) { TADDSC(t.dst, t.a, t.scalar, t.c); }, is(kAddAdd, {A, Scalar, C}));

@@ -101,7 +101,7 @@ TEST(SUITE, SumsAdjacentPairs) {
                               [](const Outcome& outcome) {
                                 const Memory& in = outcome.before;
                                 outcome.expect_equal(kDst, in.type, kRows, kCols, [&](int row, int col) {
-                                  if (2 * col + 1 >= kCols) return 2 * col < kCols ? in.at(kA, row, 2 * col) : 0;
+                                  if (2 * col + 1 >= kCols) return Bits{0};
                                   return definition::apply(MapOp::kAdd, in.type, in.at(kA, row, 2 * col),
                                                            in.at(kA, row, 2 * col + 1));
                                 });

@@ -138,7 +138,8 @@ PTO_INST RecordEvent TAXPY(Dst& dst, Src& src, typename Src::DType scalar, Event
   detail::require_vec<Dst, Src>();
   const auto factor = static_cast<typename Dst::DType>(scalar);
   TSYNC(events...);
-  detail::map_scalar_onto_dst({"TAXPY", detail::MapOp::kMulAdd}, dst.ref(), src.ref(), detail::bits_of(factor));
+  constexpr auto kOp = detail::kIsA5 ? detail::MapOp::kFusedMultiplyAdd : detail::MapOp::kMultiplyAdd;
+  detail::map_scalar_onto_dst({"TAXPY", kOp}, dst.ref(), src.ref(), detail::bits_of(factor));
   return {};
 }
 

@@ -21,8 +21,8 @@ TILEHOST_PTO_TILE_TILE(TSUB, kSubtract, kBasic, kAll)
 TILEHOST_PTO_TILE_TILE(TMUL, kMultiply, kBasic, kAll & ~kInt8s)
 TILEHOST_PTO_TILE_TILE(TMIN, kMin, kBasic, kAll)
 TILEHOST_PTO_TILE_TILE(TMAX, kMax, kBasic, kAll)
-TILEHOST_PTO_TILE_TILE(TAND, kAnd, kInts, kInts)
-TILEHOST_PTO_TILE_TILE(TOR, kOr, kInts, kInts)
+TILEHOST_PTO_TILE_TILE(TAND, kAnd, kUpTo32, kUpTo32)
+TILEHOST_PTO_TILE_TILE(TOR, kOr, kUpTo32, kUpTo32)
 TILEHOST_PTO_TILE_TILE(TSUBRELU, kSubtractRelu, kFloats, kFloats)
 #undef TILEHOST_PTO_TILE_TILE
 
@@ -121,7 +121,7 @@ PTO_INST RecordEvent TFUSEDMULADD(Dst& dst, Src0& src0, Src1& src1, Events&... e
   TILEHOST_PTO_REQUIRE_TYPE(TFUSEDMULADD, Dst, kFloats, kFloats);
   detail::require_rows_alike<Dst, Src0, Src1>();
   TSYNC(events...);
-  detail::map_scaling_dst({"TFUSEDMULADD", detail::MapOp::kMulAdd}, dst.ref(), src0.ref(), src1.ref());
+  detail::map_scaling_dst({"TFUSEDMULADD", detail::MapOp::kMultiplyAdd}, dst.ref(), src0.ref(), src1.ref());
   return {};
 }
 
@@ -130,7 +130,7 @@ PTO_INST RecordEvent TFUSEDMULADDRELU(Dst& dst, Src0& src0, Src1& src1, Events&.
   TILEHOST_PTO_REQUIRE_TYPE(TFUSEDMULADDRELU, Dst, kFloats, kFloats);
   detail::require_rows_alike<Dst, Src0, Src1>();
   TSYNC(events...);
-  detail::map_scaling_dst({"TFUSEDMULADDRELU", detail::MapOp::kMulAddRelu}, dst.ref(), src0.ref(), src1.ref());
+  detail::map_scaling_dst({"TFUSEDMULADDRELU", detail::MapOp::kMultiplyAddRelu}, dst.ref(), src0.ref(), src1.ref());
   return {};
 }
 
@@ -140,7 +140,7 @@ PTO_INST RecordEvent TMULADDDST(Dst& dst, Src0& src0, Src1& src1, Events&... eve
   TILEHOST_PTO_REQUIRE_TYPE(TMULADDDST, Dst, kFloats, kFloats);
   detail::require_rows_alike<Dst, Src0, Src1>();
   TSYNC(events...);
-  detail::map_onto_dst({"TMULADDDST", detail::MapOp::kMulAdd}, dst.ref(), src0.ref(), src1.ref());
+  detail::map_onto_dst({"TMULADDDST", detail::MapOp::kMultiplyAdd}, dst.ref(), src0.ref(), src1.ref());
   return {};
 }
 

@@ -77,7 +77,7 @@ TILEHOST_PTO_ARG_REDUCE(TCOLARGMIN, kMin, find_in_each_column, kFloats | kInt16s
 TILEHOST_PTO_ARG_REDUCE(TCOLARGMAX, kMax, find_in_each_column, kFloats | kInt16s | kInt32s, kFloats | kInts)
 #undef TILEHOST_PTO_ARG_REDUCE
 
-// The sums fill the first half of each row, and zeros the rest.
+// The sums fill the first half of each row, and zeros the rest. An odd last element is dropped.
 template <typename Dst, typename Src, typename... Events>
 PTO_INST RecordEvent TPAIRREDUCESUM(Dst& dst, Src& src, Events&... events) {
   TILEHOST_PTO_REQUIRE_TYPE(TPAIRREDUCESUM, Dst, kFloats, kFloats);

@@ -111,8 +111,8 @@ void sum_adjacent_pairs(TileRef dst, TileRef src) {
                  const std::int64_t cols = out.axes[1].extent;
                  const std::int64_t pairs = cols / 2;
                  engine::map(MapOp::kAdd, columns(out, 0, pairs), columns(in, 0, pairs, 2), columns(in, 1, pairs, 2));
-                 engine::copy(columns(out, pairs, cols % 2), columns(in, cols - 1, cols % 2));
-                 engine::fill(columns(out, cols - pairs, pairs), 0);
+
+                 engine::fill(columns(out, pairs, cols - pairs), 0);
                });
 }
 

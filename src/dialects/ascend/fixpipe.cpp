@@ -3,13 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
-#include <memory>
+
 #include <optional>
 
 #include "tilehost/device/finding.hpp"
 #include "tilehost/dialects/ascend/atomic_store.hpp"
 #include "tilehost/engine/convert.hpp"
+#include "tilehost/engine/map/rows.hpp"
+#include "tilehost/engine/move.hpp"
 #include "tilehost/numeric/formats.hpp"
 
 namespace tilehost::ascend {
@@ -80,17 +81,25 @@ View per_column(const void* values, DType type, const View& shape) {
 struct Transfer {
   FixpipeOptions options;
   bool a2a3;
+  engine::Stores stores;
   Packed scalar;
 
   void operator()(const Operand* operands) const {
     const View& destination = operands[0].view;
-    if (!options.atomic_add) return convert(destination, operands);
-    const auto terms = std::make_unique_for_overwrite<std::byte[]>(destination.count() * destination.element_size());
-    View dense = View::broadcast(terms.get(), destination.type, destination);
-    std::int64_t stride = destination.element_size();
-    for (int axis = dense.rank; axis-- > 0; stride *= dense.axes[axis].extent) dense.axes[axis].stride = stride;
-    convert(dense, operands);
-    combine_atomically(engine::MapOp::kAdd, destination, dense);
+    const View& sums = operands[1].view;
+    const bool converts = options.quantize != Quantize::kNone || options.relu || destination.type != sums.type;
+    if (!converts) return deliver(destination, sums);
+    // Only a copy streams, and only a copy transposes quickly.
+    const bool along_rows = destination.axes[destination.rank - 1].stride == destination.element_size();
+    if (!options.atomic_add && stores == engine::Stores::kCached && along_rows) return convert(destination, operands);
+    engine::ViewBuffer buffer;
+    const View converted = buffer.shaped_like(destination, destination.type);
+    convert(converted, operands);
+    deliver(destination, converted);
+  }
+
+  void deliver(const View& to, const View& from) const {
+    options.atomic_add ? combine_atomically(engine::MapOp::kAdd, to, from) : engine::copy(to, from, stores);
   }
 
   void convert(const View& to, const Operand* operands) const {
@@ -178,7 +187,11 @@ void issue_fixpipe(device::Core& core, const char* name, const Operand& destinat
                    FixpipeOptions options) {
   Operand operands[3] = {destination, {accumulator, Space::kL0C, Use::kRead}};
   operands[0].use = options.atomic_add ? Use::kAtomic : Use::kWrite;
-  Transfer transfer{options, &core.chip() == &device::chip_of(device::Arch::kA2A3), {}};
+  const bool streams = destination.space == Space::kGlobal && !options.atomic_add && core.should_stream(destination);
+  Transfer transfer{options,
+                    &core.chip() == &device::chip_of(device::Arch::kA2A3),
+                    streams ? engine::Stores::kStreaming : engine::Stores::kCached,
+                    {}};
   if (options.quantize == Quantize::kScalar) {
     transfer.scalar = {read_register(core.registers<QuantRegisters>().scalar, name, "by a scalar", "SET_QUANT_SCALAR")};
   } else if (options.quantize == Quantize::kVector) {

@@ -72,17 +72,19 @@ struct Expansion {
 // Turns steps of a source type's raw bytes into steps of a Format.
 using Expand = void (*)(Step* to, const Step* raw, int raw_steps, const Expansion& how);
 
-// Each XORs the words that it writes with `flip`.
-struct Packers {
+// The routines for one source type and format. Each XORs the words that it writes with `flip`.
+struct Packer {
   // From 16 lines that run along k in chunks.
   void (*transpose)(Step* to, const std::byte* from, std::int64_t line_stride, std::int64_t chunk_stride, int chunks,
                     std::uint32_t flip);
-  // From 16 adjacent lines whose elements have `size` bytes.
-  void (*interleave)(Step* to, const std::byte* from, int size, std::int64_t k_stride, int steps, std::uint32_t flip);
-  // Null where the raw bytes already have the format.
-  Expand (*expander)(DType type, Format format, bool rounds);
+  // From 16 adjacent lines.
+  void (*interleave)(Step* to, const std::byte* from, std::int64_t k_stride, int raw_steps, std::uint32_t flip);
+  // Steps that those two write for each step of raw bytes: they widen f16 as they go.
+  int growth;
+  // Null where their output already has the format.
+  Expand expand;
 };
 
-const Packers& packers();
+Packer packer(DType type, Format format, bool rounds);
 
 }  // namespace tilehost::engine::gemm

@@ -96,11 +96,13 @@ template <typename Dot>
 void find_row_offsets(Step& offsets, const Step* a, int steps) {
   const hn::RebindToSigned<Words> d;
   for (int lane = 0; lane < kStripLines; lane += kLanes) {
+    // Adding each step's products to zero keeps the dot instruction's latency out of the chain.
     auto sum = hn::Zero(d);
+#pragma GCC unroll 4
     for (int step = 0; step < steps; ++step) {
-      sum = Dot::add(sum, hn::Load(Words(), a[step].words + lane), hn::Set(Words(), kTopBits));
+      sum = hn::Sub(sum, Dot::add(hn::Zero(d), hn::Load(Words(), a[step].words + lane), hn::Set(Words(), kTopBits)));
     }
-    lanes::store(hn::Neg(sum), d, offsets.words + lane);
+    lanes::store(sum, d, offsets.words + lane);
   }
 }
 

@@ -9,7 +9,7 @@
 namespace tilehost::engine::gemm {
 
 Operand::Operand(Side side, const View& view, const View* scales, Format format, InputRounding rounding, bool flip)
-    : packers_(packers()),
+    : packer_(packer(view.type, format, rounding.fraction_bits < InputRounding().fraction_bits)),
       side_(side),
       base_(view.base),
       lines_(view.axes[side]),
@@ -18,17 +18,16 @@ Operand::Operand(Side side, const View& view, const View* scales, Format format,
       pair_shift_(numeric::is_packed_pair(view.type) ? 1 : 0),
       flip_(flip ? kTopBits : 0),
       scales_(scales),
-      rounding_(rounding),
-      expand_(packers_.expander(view.type, format, rounding.fraction_bits < InputRounding().fraction_bits)) {}
+      rounding_(rounding) {}
 
 void Operand::pack(Step* to, std::int64_t line, std::int64_t first, int values) const {
   const int count = values >> pair_shift_;
-  if (expand_ == nullptr) return gather(to, line, first, count, flip_);
+  if (packer_.expand == nullptr) return gather(to, line, first, count, flip_);
   Step raw[kMaxSteps];
   Step scales[2 * kMaxSteps / kScaleBlock];
   gather(raw, line, first >> pair_shift_, count, 0);
   if (scales_ != nullptr) gather_scales(scales, line, first, values);
-  expand_(to, raw, (count * size_ + 3) / 4, {scales_ != nullptr ? scales : nullptr, rounding_, flip_});
+  packer_.expand(to, raw, (count * size_ + 3) / 4, {scales_ != nullptr ? scales : nullptr, rounding_, flip_});
 }
 
 // The raw bytes of `count` elements of each line, padded with zeros to a whole step.
@@ -41,14 +40,14 @@ void Operand::gather(Step* to, std::int64_t line, std::int64_t first, int count,
     const bool fractal = k_.tile == per_chunk;
     const int chunks = (count << size_shift) / kChunkBytes;
     if (k_.stride == size_ && (fractal || is_regular(k_, first, count))) {
-      packers_.transpose(to, from, lines_.stride, fractal ? k_.tile_stride : kChunkBytes, chunks, flip);
+      packer_.transpose(to, from, lines_.stride, fractal ? k_.tile_stride : kChunkBytes, chunks, flip);
       done = chunks * per_chunk;
     } else if (lines_.stride == size_ && is_regular(k_, first, count)) {
-      packers_.interleave(to, from, size_, k_.stride, chunks * kChunkSteps, flip);
+      packer_.interleave(to, from, k_.stride, chunks * kChunkSteps, flip);
       done = chunks * per_chunk;
     }
   }
-  if (done < count) gather_ragged(to + done * size_ / 4, line, first + done, count - done, flip);
+  if (done < count) gather_ragged(to + done * size_ / 4 * packer_.growth, line, first + done, count - done, flip);
 }
 
 // Edges and unusual layouts go through one zero-padded fractal at a time.
@@ -59,7 +58,7 @@ void Operand::gather_ragged(Step* to, std::int64_t line, std::int64_t first, int
 
   alignas(64) std::byte fractal[kStripLines][kChunkBytes] = {};
   const int per_chunk = kChunkBytes / size_;
-  for (int done = 0; done < count; done += per_chunk, to += kChunkSteps) {
+  for (int done = 0; done < count; done += per_chunk, to += kChunkSteps * packer_.growth) {
     const int elements = std::min(per_chunk, count - done);
     if (elements < per_chunk && done > 0) std::memset(fractal, 0, sizeof fractal);
     const int run = k_.stride == size_ && is_regular(k_, first + done, elements) ? elements : 1;
@@ -74,7 +73,7 @@ void Operand::gather_ragged(Step* to, std::int64_t line, std::int64_t first, int
         copy(run * size_);
       }
     }
-    packers_.transpose(to, fractal[0], kChunkBytes, 0, 1, flip);
+    packer_.transpose(to, fractal[0], kChunkBytes, 0, 1, flip);
   }
 }
 

@@ -34,7 +34,7 @@ class Operand {
   void gather_ragged(Step* to, std::int64_t line, std::int64_t first, int count, std::uint32_t flip) const;
   void gather_scales(Step* to, std::int64_t line, std::int64_t first, int values) const;
 
-  const Packers& packers_;
+  Packer packer_;
   Side side_;
   const std::byte* base_;
   const Axis& lines_;
@@ -44,7 +44,6 @@ class Operand {
   std::uint32_t flip_;
   const View* scales_;
   InputRounding rounding_;
-  Expand expand_;
 };
 
 }  // namespace tilehost::engine::gemm

@@ -48,10 +48,35 @@ HWY_INLINE void load_transposed(Word (&to)[4], const std::byte* from, std::int64
   to[3] = hn::BitCast(kWords, hn::InterleaveUpper(pairs, high01, high23));
 }
 
+// What a gatherer does with a vector of raw words.
+struct KeepWords {
+  static constexpr int kGrowth = 1;
+
+  static HWY_INLINE void put(Word raw, Word flips, Step* to, int line) {
+    hn::Store(hn::Xor(raw, flips), kWords, to->words + line);
+  }
+};
+
+// The commonest expansion is worth hiding under the gatherer's loads.
+struct WidenF16 {
+  static constexpr int kGrowth = 2;
+
+  static HWY_INLINE void put(Word raw, Word /*flips*/, Step* to, int line) {
+    const hn::Repartition<std::uint16_t, Words> halves;
+    const hn::Half<decltype(halves)> half;
+    const auto pairs = hn::BitCast(halves, raw);
+    lanes::store(lanes::widen_f16(Floats(), hn::LowerHalf(half, hn::ConcatEven(halves, pairs, pairs))), Floats(),
+                 to[0].words + line);
+    lanes::store(lanes::widen_f16(Floats(), hn::LowerHalf(half, hn::ConcatOdd(halves, pairs, pairs))), Floats(),
+                 to[1].words + line);
+  }
+};
+
+template <typename Sink>
 void transpose(Step* to, const std::byte* from, std::int64_t line_stride, std::int64_t chunk_stride, int chunks,
                std::uint32_t flip) {
   const Word flips = hn::Set(kWords, flip);
-  for (int chunk = 0; chunk < chunks; ++chunk, to += kChunkSteps, from += chunk_stride) {
+  for (int chunk = 0; chunk < chunks; ++chunk, to += kChunkSteps * Sink::kGrowth, from += chunk_stride) {
 #if TILEHOST_X86_DOTS && TILEHOST_AVX512
     // Half as many loads, for one more round of shuffles.
     Word first[4];
@@ -62,8 +87,8 @@ void transpose(Step* to, const std::byte* from, std::int64_t line_stride, std::i
     for (int at = 0; at < 4; ++at) {
       const Word early{_mm512_maskz_shuffle_i32x4(0xffff, first[at].raw, second[at].raw, 0x88)};
       const Word late{_mm512_maskz_shuffle_i32x4(0xffff, first[at].raw, second[at].raw, 0xdd)};
-      hn::Store(hn::Xor(early, flips), kWords, to[at].words);
-      hn::Store(hn::Xor(late, flips), kWords, to[at + 4].words);
+      Sink::put(early, flips, to + at * Sink::kGrowth, 0);
+      Sink::put(late, flips, to + (at + 4) * Sink::kGrowth, 0);
     }
 #else
     for (int line = 0; line < kStripLines; line += kLanes) {
@@ -71,33 +96,27 @@ void transpose(Step* to, const std::byte* from, std::int64_t line_stride, std::i
         Word words[4];
         load_transposed<16>(words, from + line * line_stride + step * 4, line_stride);
 #pragma GCC unroll 4
-        for (int at = 0; at < 4; ++at) hn::Store(hn::Xor(words[at], flips), kWords, to[step + at].words + line);
+        for (int at = 0; at < 4; ++at) Sink::put(words[at], flips, to + (step + at) * Sink::kGrowth, line);
       }
     }
 #endif
   }
 }
 
-template <typename Element>
-void interleave_elements(Step* to, const std::byte* from, std::int64_t k_stride, int steps, std::uint32_t flip) {
+template <typename Element, typename Sink>
+void interleave(Step* to, const std::byte* from, std::int64_t k_stride, int steps, std::uint32_t flip) {
   constexpr int kPerWord = 4 / sizeof(Element);
   for (int step = 0; step < steps; ++step, from += kPerWord * k_stride) {
     for (int line = 0; line < kStripLines; line += kLanes) {
-      Word word = hn::Set(kWords, flip);
+      Word word = hn::Zero(kWords);
 #pragma GCC unroll 4
       for (int at = 0; at < kPerWord; ++at) {
         const Word part = lanes::load_widened<Element>(kWords, from + at * k_stride + line * sizeof(Element));
-        word = hn::Xor(word, hn::ShiftLeftSame(part, at * 32 / kPerWord));
+        word = hn::Or(word, hn::ShiftLeftSame(part, at * 32 / kPerWord));
       }
-      hn::Store(word, kWords, to[step].words + line);
+      Sink::put(word, hn::Set(kWords, flip), to + step * Sink::kGrowth, line);
     }
   }
-}
-
-void interleave(Step* to, const std::byte* from, int size, std::int64_t k_stride, int steps, std::uint32_t flip) {
-  if (size == 1) return interleave_elements<std::uint8_t>(to, from, k_stride, steps, flip);
-  if (size == 2) return interleave_elements<std::uint16_t>(to, from, k_stride, steps, flip);
-  interleave_elements<std::uint32_t>(to, from, k_stride, steps, flip);
 }
 
 constexpr std::array<std::uint32_t, 256> kHiF8Bits = [] {
@@ -167,18 +186,6 @@ void expand(Step* to, const Step* raw, int raw_steps, const Expansion& how) {
   }
 }
 
-void expand_f16(Step* to, const Step* raw, int raw_steps, const Expansion& /*how*/) {
-  for (int step = 0; step < raw_steps; ++step, to += 2) {
-    for (int line = 0; line < kStripLines; line += kLanes) {
-      const std::uint32_t* pairs = raw[step].words + line;
-      const auto first = lanes::load_f32<numeric::Half>(Floats(), pairs);
-      const auto second = lanes::load_f32<numeric::Half>(Floats(), pairs + kLanes / 2);
-      lanes::store(hn::ConcatEven(Floats(), second, first), Floats(), to[0].words + line);
-      lanes::store(hn::ConcatOdd(Floats(), second, first), Floats(), to[1].words + line);
-    }
-  }
-}
-
 void shorten_f32(Step* to, const Step* raw, int raw_steps, const Expansion& how) {
   const int dropped = InputRounding().fraction_bits - how.rounding.fraction_bits;
   const Word one = hn::Set(kWords, 1);
@@ -209,8 +216,7 @@ Expand expander(DType type, Format format, bool rounds) {
       return pairs ? expand<DType::kU8, Format::kI16Pairs> : nullptr;
     case DType::kI4x2:
       return pairs ? expand<DType::kI4x2, Format::kI16Pairs> : expand<DType::kI4x2, Format::kSignedByUnsigned>;
-    case DType::kF16:
-      return expand_f16;
+
     case DType::kBF16:
       return format == Format::kBF16Pairs ? nullptr : expand<DType::kBF16, Format::kFlushedF32>;
     case DType::kF8E4M3:
@@ -230,9 +236,13 @@ Expand expander(DType type, Format format, bool rounds) {
 
 }  // namespace
 
-const Packers* find_packers() {
-  static constexpr Packers kPackers = {transpose, interleave, expander};
-  return &kPackers;
+Packer find_packer(DType type, Format format, bool rounds) {
+  if (type == DType::kF16)
+    return {transpose<WidenF16>, interleave<std::uint16_t, WidenF16>, WidenF16::kGrowth, nullptr};
+  const auto interleaver = type == DType::kF32    ? interleave<std::uint32_t, KeepWords>
+                           : type == DType::kBF16 ? interleave<std::uint16_t, KeepWords>
+                                                  : interleave<std::uint8_t, KeepWords>;
+  return {transpose<KeepWords>, interleaver, KeepWords::kGrowth, expander(type, format, rounds)};
 }
 
 }  // namespace tilehost::engine::gemm::HWY_NAMESPACE
@@ -241,9 +251,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tilehost::engine::gemm {
 
-HWY_EXPORT(find_packers);
+HWY_EXPORT(find_packer);
 
-const Packers& packers() { return *HWY_DYNAMIC_DISPATCH(find_packers)(); }
+Packer packer(DType type, Format format, bool rounds) {
+  return HWY_DYNAMIC_DISPATCH(find_packer)(type, format, rounds);
+}
 
 }  // namespace tilehost::engine::gemm
 #endif

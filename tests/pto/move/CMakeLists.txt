@@ -1,0 +1,1 @@
+tilehost_test(pto_move tilehost_pto_headers)

@@ -21,6 +21,10 @@ namespace {
 
 constexpr std::int64_t kPatternRows = 32;
 
+[[noreturn]] HWY_NOINLINE void refuse_inputs() {
+  throw std::invalid_argument("an element-wise operation was given the wrong number of inputs");
+}
+
 // How many bytes of each view's row repeat along it; 0 if its elements are adjacent.
 template <std::size_t kViews>
 using Periods = std::int64_t[kViews];
@@ -193,26 +197,59 @@ HWY_NOINLINE void run_converted(RowKernel kernel, const View* const (&views)[kVi
 }
 
 template <typename... Inputs>
-HWY_INLINE void map_views(MapOp op, const View& out, const Inputs&... inputs) {
-  constexpr std::size_t kViews = 1 + sizeof...(inputs);
-  const RowKernel kernel = find_kernel(op, out.type);
-  if (HWY_UNLIKELY(kernel == nullptr)) refuse_type("this element-wise operation", out.type);
-  if (HWY_UNLIKELY(input_count(op) != sizeof...(inputs))) throw std::invalid_argument("wrong number of inputs");
+HWY_NOINLINE void run_any(RowKernel kernel, const View& out, const Inputs&... inputs) {
   const View* const views[] = {&out, &inputs...};
   if (HWY_UNLIKELY(((inputs.type != out.type) || ...))) return run_converted(kernel, views);
-  if (Block block; as_one_block(views, block)) return run_block<kViews>(kernel, out.type, block);
+  if (Block block; as_one_block(views, block)) return run_block<std::size(views)>(kernel, out.type, block);
   run_tiled(kernel, views);
+}
+
+template <typename... Inputs>
+HWY_INLINE void map_views(MapOp op, const View& out, const Inputs&... inputs) {
+  const RowKernel kernel = find_kernel(op, out.type);
+  if (HWY_UNLIKELY(kernel == nullptr)) refuse_type("this element-wise operation", out.type);
+  if (HWY_UNLIKELY(input_count(op) != sizeof...(inputs))) refuse_inputs();
+  if (out.rank != 2 || out.masked) return run_any(kernel, out, inputs...);
+
+  // Most calls are on whole tiles and scalars, and so short that lowering would cost as much as the work.
+  const std::int64_t size = out.element_size();
+  const std::int64_t row_bytes = out.axes[1].extent * size;
+  const auto differs = [](const View& view, std::int64_t row_stride, std::int64_t stride) {
+    return ((view.axes[0].stride ^ row_stride) | (view.axes[1].stride ^ stride) | view.axes[0].tile |
+            view.axes[1].tile) != 0;
+  };
+  Rows job;
+  Pattern scalars[sizeof...(inputs)];
+  std::size_t next = 0;
+  const auto take = [&](const View& view) HWY_ATTR {
+    const std::size_t input = next++;
+    if (view.type != out.type) return false;
+    job.in[input] = {view.base, 0, RowInput::kAdjacent};
+    if (HWY_LIKELY(!differs(view, row_bytes, size))) return true;
+    if (differs(view, 0, 0)) return false;
+    spread(&scalars[input], 1, view.base, 0, size);
+    job.in[input] = {scalars[input].bytes, 0, RowInput::kRepeating};
+    return true;
+  };
+  job.length = out.axes[0].extent * out.axes[1].extent;
+  if (job.length <= 0 || differs(out, row_bytes, size) || !(take(inputs) && ...))
+    return run_any(kernel, out, inputs...);
+  job.rows = 1;
+  job.mask = nullptr;
+  job.out = out.base;
+  job.out_row_stride = 0;
+  kernel(job);
 }
 
 }  // namespace
 
 bool has_kernel(MapOp op, DType type) { return find_kernel(op, type) != nullptr; }
 
-void map_unary(MapOp op, const View& out, const View& a) { map_views(op, out, a); }
+HWY_FLATTEN void map_unary(MapOp op, const View& out, const View& a) { map_views(op, out, a); }
 
-void map_binary(MapOp op, const View& out, const View& a, const View& b) { map_views(op, out, a, b); }
+HWY_FLATTEN void map_binary(MapOp op, const View& out, const View& a, const View& b) { map_views(op, out, a, b); }
 
-void map_ternary(MapOp op, const View& out, const View& a, const View& b, const View& c) {
+HWY_FLATTEN void map_ternary(MapOp op, const View& out, const View& a, const View& b, const View& c) {
   map_views(op, out, a, b, c);
 }
 

@@ -111,6 +111,24 @@ TEST(Map, AnyLayoutsAndMasksWriteOnlyTheirElements) {
   }
 }
 
+TEST(Map, WholeTilesAndScalarsInPlace) {
+  for (const DType type : kTypes) {
+    Array scalar(type, 3, 50, Layout::kScalar);
+    Array before(type, 3, 50);
+    scalar.randomize(1, 1000);
+    before.randomize(2);
+    test::for_each_simd_target([&] {
+      Array tile(type, 3, 50);
+      tile.randomize(2);
+      engine::map(MapOp::kSubtract, tile.view, scalar.view, tile.view);
+      for (int at = 0; at < 150; ++at) {
+        ASSERT_EQ(tile.at(at / 50, at % 50),
+                  apply(MapOp::kSubtract, type, scalar.at(0, 0), before.at(at / 50, at % 50)));
+      }
+    });
+  }
+}
+
 TEST(Map, AnOutputThatStaysInPlaceAccumulates) {
   for (int layout = 0; layout < kLayouts; ++layout) {
     for (const std::int64_t cols : {1, 37}) {

@@ -154,6 +154,15 @@ TEST(SUITE, ExpandsOneRowOfValuesIntoBlocks) {
   });
 }
 
+TEST(SUITE, ScalesASingleColumn) {
+  run_pto([] {
+    auto column = placed<Tile<TileType::Vec, float, 8, 1, BLayout::ColMajor>>(0);
+    put(column, {0, 1, 2, 3, 4, 5, 6, 7});
+    TMULS(column, column, 2);
+    EXPECT_EQ(get(column), (std::vector<float>{0, 2, 4, 6, 8, 10, 12, 14}));
+  });
+}
+
 TEST(SUITE, AxpyWidensHalves) {
   run_pto([] {
     auto sums = placed<Tile<TileType::Vec, float, 1, 16>>(0);

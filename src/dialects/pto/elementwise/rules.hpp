@@ -62,6 +62,14 @@ constexpr void require_rows_alike() {
   require_row_major<Tiles...>();
 }
 
+// An instruction with a scalar also takes the column-major results of row reductions.
+template <typename Dst, typename Src>
+constexpr void require_rows_or_column() {
+  require_alike<Dst, Src>();
+  static_assert((Dst::isRowMajor || Dst::Cols == 1) && (Src::isRowMajor || Src::Cols == 1),
+                "this instruction takes row-major tiles, or single columns");
+}
+
 // The ordering that an instruction brings with it on A2/A3, where it is several vector operations.
 enum class InnerSync : std::uint8_t {
   kNone,

@@ -10,7 +10,7 @@ inline namespace TILEHOST_PTO_CHIP {
   template <typename Dst, typename Src, typename... Events>                                             \
   PTO_INST RecordEvent name(Dst& dst, Src& src, typename Src::DType scalar, Events&... events) {        \
     TILEHOST_PTO_REQUIRE_TYPE(name, Dst, a2a3, a5);                                                     \
-    detail::require_rows_alike<Dst, Src>();                                                             \
+    detail::require_rows_or_column<Dst, Src>();                                                         \
     TSYNC(events...);                                                                                   \
     detail::map_tile_scalar({#name, detail::MapOp::op}, dst.ref(), src.ref(), detail::bits_of(scalar)); \
     return {};                                                                                          \
@@ -27,7 +27,7 @@ TILEHOST_PTO_TILE_SCALAR(TLRELU, kLeakyRelu, kFloats, kFloats)
 template <auto Precision = DivAlgorithm::DEFAULT, typename Dst, typename Src, typename... Events>
 PTO_INST RecordEvent TDIVS(Dst& dst, Src& src, typename Src::DType scalar, Events&... events) {
   TILEHOST_PTO_REQUIRE_TYPE(TDIVS, Dst, kBasic, kWords | kInt64s);
-  detail::require_rows_alike<Dst, Src>();
+  detail::require_rows_or_column<Dst, Src>();
   TSYNC(events...);
   detail::divide_by_scalar(dst.ref(), src.ref(), detail::bits_of(scalar));
   return {};
@@ -36,7 +36,7 @@ PTO_INST RecordEvent TDIVS(Dst& dst, Src& src, typename Src::DType scalar, Event
 template <auto Precision = DivAlgorithm::DEFAULT, typename Dst, typename Src, typename... Events>
 PTO_INST RecordEvent TDIVS(Dst& dst, typename Dst::DType scalar, Src& src, Events&... events) {
   TILEHOST_PTO_REQUIRE_TYPE(TDIVS, Dst, kBasic, kWords | kInt64s);
-  detail::require_rows_alike<Dst, Src>();
+  detail::require_rows_or_column<Dst, Src>();
   TSYNC(events...);
   detail::divide_scalar("TDIVS", dst.ref(), detail::bits_of(scalar), src.ref());
   return {};
@@ -45,7 +45,7 @@ PTO_INST RecordEvent TDIVS(Dst& dst, typename Dst::DType scalar, Src& src, Event
 template <auto Precision = FmodSAlgorithm::DEFAULT, typename Dst, typename Src, typename... Events>
 PTO_INST RecordEvent TFMODS(Dst& dst, Src& src, typename Src::DType scalar, Events&... events) {
   TILEHOST_PTO_REQUIRE_TYPE(TFMODS, Dst, kF32, kWords | kBF16);
-  detail::require_rows_alike<Dst, Src>();
+  detail::require_rows_or_column<Dst, Src>();
   TSYNC(events...);
   detail::map_tile_scalar({"TFMODS", detail::MapOp::kRemainder, detail::InnerSync::kBarrierAfter}, dst.ref(), src.ref(),
                           detail::bits_of(scalar));
@@ -55,7 +55,7 @@ PTO_INST RecordEvent TFMODS(Dst& dst, Src& src, typename Src::DType scalar, Even
 template <auto Precision = RemSAlgorithm::DEFAULT, typename Dst, typename Src, typename Tmp, typename... Events>
 PTO_INST RecordEvent TREMS(Dst& dst, Src& src, typename Src::DType scalar, Tmp& tmp, Events&... events) {
   TILEHOST_PTO_REQUIRE_TYPE(TREMS, Dst, kF32 | kI32, kWords | kInt64s);
-  detail::require_rows_alike<Dst, Src>();
+  detail::require_rows_or_column<Dst, Src>();
   const detail::TileRef scratch = detail::a2a3_scratch(tmp, 1, dst.GetValidCol());
   TSYNC(events...);
   detail::map_tile_scalar_through(
@@ -67,7 +67,7 @@ PTO_INST RecordEvent TREMS(Dst& dst, Src& src, typename Src::DType scalar, Tmp& 
 template <auto Precision = PowAlgorithm::DEFAULT, typename Dst, typename Src, typename Tmp, typename... Events>
 PTO_INST RecordEvent TPOWS(Dst& dst, Src& src, typename Src::DType scalar, Tmp& tmp, Events&... events) {
   TILEHOST_PTO_REQUIRE_TYPE(TPOWS, Dst, kF32 | kInts, kUpTo32);
-  detail::require_rows_alike<Dst, Src>();
+  detail::require_rows_or_column<Dst, Src>();
   static_assert(!detail::kIsA5 || Precision == PowAlgorithm::DEFAULT || !detail::kHoldsIntegers<Dst>,
                 "TPOWS: HIGH_PRECISION is for floats only");
   const detail::TileRef scratch =
@@ -81,7 +81,7 @@ PTO_INST RecordEvent TPOWS(Dst& dst, Src& src, typename Src::DType scalar, Tmp& 
 template <typename Dst, typename Src, typename... Events>
 PTO_INST RecordEvent TANDS(Dst& dst, Src& src, typename Src::DType scalar, Events&... events) {
   TILEHOST_PTO_REQUIRE_TYPE(TANDS, Dst, kInts, kInts);
-  detail::require_rows_alike<Dst, Src>();
+  detail::require_rows_or_column<Dst, Src>();
   TSYNC(events...);
   detail::map_tile_scalar({"TANDS", detail::MapOp::kAnd, detail::InnerSync::kBarrierInside, detail::kIsA5}, dst.ref(),
                           src.ref(), detail::bits_of(scalar));
@@ -91,7 +91,7 @@ PTO_INST RecordEvent TANDS(Dst& dst, Src& src, typename Src::DType scalar, Event
 template <typename Dst, typename Src, typename... Events>
 PTO_INST RecordEvent TORS(Dst& dst, Src& src, typename Src::DType scalar, Events&... events) {
   TILEHOST_PTO_REQUIRE_TYPE(TORS, Dst, kInts, kInts);
-  detail::require_rows_alike<Dst, Src>();
+  detail::require_rows_or_column<Dst, Src>();
   TSYNC(events...);
   detail::map_tile_scalar({"TORS", detail::MapOp::kOr, detail::InnerSync::kBarrierInside, detail::kIsA5}, dst.ref(),
                           src.ref(), detail::bits_of(scalar));
@@ -101,7 +101,7 @@ PTO_INST RecordEvent TORS(Dst& dst, Src& src, typename Src::DType scalar, Events
 template <typename Dst, typename Src, typename Tmp, typename... Events>
 PTO_INST RecordEvent TXORS(Dst& dst, Src& src, typename Src::DType scalar, Tmp& tmp, Events&... events) {
   TILEHOST_PTO_REQUIRE_TYPE(TXORS, Dst, kInts, kInts);
-  detail::require_rows_alike<Dst, Src>();
+  detail::require_rows_or_column<Dst, Src>();
   const detail::TileRef scratch = detail::a2a3_scratch(tmp, dst.GetValidRow(), dst.GetValidCol());
   TSYNC(events...);
   detail::map_tile_scalar_through({"TXORS", detail::MapOp::kXor, detail::InnerSync::kBarrierInside, detail::kIsA5},
@@ -112,7 +112,7 @@ PTO_INST RecordEvent TXORS(Dst& dst, Src& src, typename Src::DType scalar, Tmp& 
 template <typename Dst, typename Src, typename... Events>
 PTO_INST RecordEvent TSHLS(Dst& dst, Src& src, typename Src::DType scalar, Events&... events) {
   TILEHOST_PTO_REQUIRE_TYPE(TSHLS, Dst, kInt16s | kInt32s, kInts | kInt64s);
-  detail::require_rows_alike<Dst, Src>();
+  detail::require_rows_or_column<Dst, Src>();
   TSYNC(events...);
   detail::map_tile_scalar({"TSHLS", detail::for_width<Dst>(detail::MapOp::kShiftLeft)}, dst.ref(), src.ref(),
                           detail::bits_of(scalar));
@@ -122,7 +122,7 @@ PTO_INST RecordEvent TSHLS(Dst& dst, Src& src, typename Src::DType scalar, Event
 template <typename Dst, typename Src, typename... Events>
 PTO_INST RecordEvent TSHRS(Dst& dst, Src& src, typename Src::DType scalar, Events&... events) {
   TILEHOST_PTO_REQUIRE_TYPE(TSHRS, Dst, kInt16s | kInt32s, kInts | kInt64s);
-  detail::require_rows_alike<Dst, Src>();
+  detail::require_rows_or_column<Dst, Src>();
   TSYNC(events...);
   detail::map_tile_scalar({"TSHRS", detail::for_width<Dst>(detail::MapOp::kShiftRight)}, dst.ref(), src.ref(),
                           detail::bits_of(scalar));

@@ -49,9 +49,9 @@ class SlowestFirst : public benchmark::BenchmarkReporter {
     for (const Run& run : runs) {
       const std::string& name = run.run_name.function_name;
       Result& result = results_[name.substr(0, name.rfind('/'))];
-      const double nanoseconds = run.counters.at("ns");
-      (name.ends_with("/large") ? result.large : result.small) = {nanoseconds,
-                                                                  nanoseconds / run.counters.at("copy_ns")};
+      Cost& cost = name.ends_with("/large") ? result.large : result.small;
+      cost.nanoseconds = run.counters.at("ns").value;
+      cost.copies = cost.nanoseconds / run.counters.at("copy_ns").value;
       result.limit = std::max<double>(result.limit, run.counters.at("limit"));
     }
   }

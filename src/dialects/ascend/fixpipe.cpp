@@ -89,25 +89,33 @@ struct Transfer {
     const View& sums = operands[1].view;
     const bool converts = options.quantize != Quantize::kNone || options.relu || destination.type != sums.type;
     if (!converts) return deliver(destination, sums);
-    // Only a copy streams, and only a copy transposes quickly.
-    const bool along_rows = destination.axes[destination.rank - 1].stride == destination.element_size();
-    if (!options.atomic_add && stores == engine::Stores::kCached && along_rows) return convert(destination, operands);
-    engine::ViewBuffer buffer;
-    const View converted = buffer.shaped_like(destination, destination.type);
-    convert(converted, operands);
-    deliver(destination, converted);
+    const auto* parameters =
+        options.quantize == Quantize::kVector ? reinterpret_cast<const Packed*>(operands[2].view.base) : nullptr;
+    const engine::Axis& columns = destination.axes[destination.rank - 1];
+    const bool in_place =
+        !options.atomic_add && stores == engine::Stores::kCached && columns.stride == destination.element_size();
+    if (in_place && columns.tile == sums.axes[sums.rank - 1].tile && parameters == nullptr)
+      return convert(destination, sums, nullptr);
+
+    // A conversion is quick on long rows. Copies are quick at the rest: leaving fractals, transposing and streaming.
+    engine::ViewBuffer sum_buffer;
+    const View rows = sum_buffer.shaped_like(sums, sums.type);
+    engine::copy(rows, sums);
+    if (in_place && columns.tile == 0) return convert(destination, rows, parameters);
+    engine::ViewBuffer result_buffer;
+    const View results = result_buffer.shaped_like(destination, destination.type);
+    convert(results, rows, parameters);
+    deliver(destination, results);
   }
 
   void deliver(const View& to, const View& from) const {
     options.atomic_add ? combine_atomically(engine::MapOp::kAdd, to, from) : engine::copy(to, from, stores);
   }
 
-  void convert(const View& to, const Operand* operands) const {
-    const View& sums = operands[1].view;
+  void convert(const View& to, const View& sums, const Packed* parameters) const {
     if (options.quantize == Quantize::kNone) return engine::convert(to, sums, {.relu = options.relu});
     if (options.quantize == Quantize::kScalar) return quantize_alike(to, sums, scalar);
     const std::int64_t columns = sums.axes[sums.rank - 1].extent;
-    const auto* parameters = reinterpret_cast<const Packed*>(operands[2].view.base);
     for (std::int64_t first = 0; first < columns; first += kBatchColumns) {
       const int count = static_cast<int>(std::min<std::int64_t>(kBatchColumns, columns - first));
       quantize_columns(columns_of(to, first, count), columns_of(sums, first, count),

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "tilehost/dialects/pto/move/packing.hpp"
+
 namespace tilehost::pto {
 namespace {
 
@@ -32,13 +34,16 @@ void compare_pitch(const char* name, const char* tile, const engine::Axis& axis,
 void warn_of_pitches(const ascend::Mad& mad, ascend::MadPitches pitches, TileRef a, TileRef b) {
   Core& core = Core::current();
   core.registers<LastProduct>() = {mad.c, pitches.c};
-  // On A5 a transposing move packs one-byte types whatever the tile says.
-  if (numeric::is_packed_pair(mad.a_type) || (is_a5(core) && numeric::size_of(mad.a_type) == 1)) return;
-  if (!mad.gemv && a.layout().compact == CompactMode::Null) {
+  // The axes of a 4-bit tile count values in pairs.
+  if (numeric::is_packed_pair(mad.a_type)) return;
+  const auto spaced_by_capacity = [&](TileRef tile) {
+    return tile.layout().compact == CompactMode::Null && !was_packed(core, tile.layout().space, tile.address());
+  };
+  if (!mad.gemv && spaced_by_capacity(a)) {
     const TileAxes axes = axes_of(a);
     compare_pitch(mad.name, "Left", is_a5(core) ? axes.cols : axes.rows, is_a5(core) ? mad.k : mad.m, pitches.a);
   }
-  if (b.layout().compact == CompactMode::Null) compare_pitch(mad.name, "Right", axes_of(b).rows, mad.k, pitches.b);
+  if (spaced_by_capacity(b)) compare_pitch(mad.name, "Right", axes_of(b).rows, mad.k, pitches.b);
 }
 
 void warn_of_sum_pitch(const char* name, TileRef sums, const engine::Axis& columns) {

@@ -44,6 +44,27 @@ TEST(Event, IdsRotateForEachPairOfPipes) {
   });
 }
 
+TEST(Event, CrossesFromTheCubeToBothVectorCores) {
+  const DeviceArray<float> sums(256);
+  const Findings findings;
+  launch(detail::kArch, tilehost::device::kMixedBlock, 1, [&] {
+    Event<Op::TMOV_A2V, Op::TADD, false> stored;
+    GlobalTensor<float, TileShape2D<float, 16, 16>, BaseShape2D<float, 16, 16>> memory(sums.data());
+    if (tilehost::device::Core::current().kind() == tilehost::device::CoreKind::kCube) {
+      auto acc = placed<TileAcc<float, 16, 16>>(0);
+      put(acc, std::vector<float>(256, 3));
+      TSTORE(memory, acc);
+      stored.Record<4>();
+    } else {
+      auto tile = placed<Tile<TileType::Vec, float, 16, 16>>(0);
+      stored.Wait<4>();
+      TLOAD(tile, memory);
+      EXPECT_THAT(get(tile), Each(3));
+    }
+  });
+  EXPECT_EQ(findings.errors(), std::vector<std::string>{});
+}
+
 // Each core writes a line, and reads its neighbour's after the barrier.
 template <typename Barrier>
 void check_barrier(tilehost::device::BlockShape shape, int blocks, int participants, const Barrier& barrier) {

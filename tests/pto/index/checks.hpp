@@ -58,7 +58,9 @@ void check_pattern(int period, int phase) {
     using Tile = VecTile<T, 8, 64>;
     Filled<Tile> dst(0, 8, 64), src(0x4000, 8, 48), small(0x8000, 2, 13);
     TGATHER<Tile, Tile, Pattern>(dst.tile, src.tile);
-    for (int i = 0; i < 8 * 48 / period; ++i) dst.values[i] = src.at(i * period / 48, i * period % 48 + phase);
+    const int kept = 48 / period, pitch = sizeof(T) == 8 ? 64 / period : kept;
+    for (int i = 0; i < 8 * kept; ++i)
+      dst.values[i / kept * pitch + i % kept] = src.at(i / kept, i % kept * period + phase);
     dst.expect_match();
     TGATHER<Tile, Tile, Pattern, GatherAxis::GATHER_COL>(dst.tile, src.tile);
     for (int i = 0; i < 8 / period * 48; ++i) dst.at(i / 48, i % 48) = src.at(i / 48 * period + phase, i % 48);

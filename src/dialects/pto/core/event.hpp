@@ -76,8 +76,10 @@ struct Event : EventBaseTag {
   static constexpr pipe_t srcPipe = detail::pipe_of(From);
   static constexpr pipe_t dstPipe = detail::pipe_of(To);
   static constexpr bool isSamePipe = srcPipe == dstPipe;
-  static constexpr bool IsCrossCore = (From == Op::TMOV_A2V && dstPipe == PIPE_V) ||
-                                      ((From == Op::TMOV_V2M || From == Op::TEXTRACT_V2M) && dstPipe == PIPE_MTE1);
+  static constexpr bool IsCrossCore =
+      (From == Op::TMOV_A2V && (detail::kIsA5 || dstPipe == PIPE_V)) ||
+      ((From == Op::TMOV_V2M || From == Op::TEXTRACT_V2M) && (detail::kIsA5 || dstPipe == PIPE_MTE1));
+  static_assert(!IsCrossCore || !AutoToken, "Event: one between cores must have AutoToken = false");
   static constexpr std::uint8_t kNoFlag = 0xff;
 
   const event_t token = AutoToken ? detail::next_event_id(srcPipe, dstPipe) : Id;
@@ -89,7 +91,7 @@ struct Event : EventBaseTag {
   template <std::uint8_t CrossCoreId = kNoFlag>
   PTO_INLINE Event& Init() {
     if constexpr (IsCrossCore)
-      detail::record_cross_core(srcPipe, CrossCoreId == kNoFlag ? int{token} : CrossCoreId);
+      detail::record_cross_core(From == Op::TMOV_A2V ? PIPE_FIX : PIPE_MTE3, cross_core_flag<CrossCoreId>());
     else if constexpr (!isSamePipe)
       set_flag(srcPipe, dstPipe, token);
     return *this;
@@ -102,7 +104,7 @@ struct Event : EventBaseTag {
   template <std::uint8_t CrossCoreId = kNoFlag>
   PTO_INLINE Event& Wait() {
     if constexpr (IsCrossCore)
-      detail::wait_cross_core(dstPipe, CrossCoreId == kNoFlag ? int{token} : CrossCoreId);
+      detail::wait_cross_core(dstPipe, cross_core_flag<CrossCoreId>());
     else if constexpr (!isSamePipe)
       wait_flag(srcPipe, dstPipe, token);
     else if constexpr (!detail::kIsA5 || srcPipe == PIPE_MTE2 || srcPipe == PIPE_MTE3)
@@ -113,6 +115,13 @@ struct Event : EventBaseTag {
   Event& InitAddr(std::uint64_t control_address) {
     set_ffts_base_addr(control_address);
     return *this;
+  }
+
+ private:
+  template <std::uint8_t Flag>
+  static constexpr int cross_core_flag() {
+    static_assert(Flag < 16, "Event: one between cores needs its flag, 0 to 15, as in Record<3>() and Wait<3>()");
+    return Flag;
   }
 };
 

@@ -38,9 +38,14 @@ Operand storage_of(const Core& core, TileRef tile, Use use) {
   return {{base_of(core, tile), tile.type(), {{1, 0}, {tile.layout().bytes() / size, size}}}, Space::kUnified, use};
 }
 
-void issue_clear(Core& core, TileRef tile) {
-  ascend::Mover(core, "TSCATTER", Pipe::kVector).fill(storage_of(core, tile, Use::kWrite), 0);
-  core.barrier(Pipe::kVector);
+// Both scatters zero the whole destination first. A2/A3 then hands over to the scalar pipe.
+template <typename Work>
+void after_clearing(Core& core, TileRef dst, const Work& work) {
+  ascend::Mover(core, "TSCATTER", Pipe::kVector).fill(storage_of(core, dst, Use::kWrite), 0);
+  if (is_a5(core)) return work(Pipe::kVector);
+  core.order(Pipe::kVector, Pipe::kScalar);
+  work(Pipe::kScalar);
+  core.order(Pipe::kScalar, Pipe::kVector);
 }
 
 }  // namespace
@@ -114,17 +119,15 @@ void gather_matches(TileRef dst, TileRef src, TileRef thresholds, TileRef counts
 
 void scatter_by_index(TileRef dst, TileRef src, TileRef indices) {
   Core& core = Core::current();
-  const Pipe pipe = is_a5(core) ? Pipe::kVector : Pipe::kScalar;
-  issue_clear(core, dst);
-  if (pipe != Pipe::kVector) core.order(Pipe::kVector, pipe);
   const Operand operands[] = {storage_of(core, dst, Use::kUpdate),
                               operand_of(core, src, Use::kRead, indices.rows(), indices.cols()),
                               operand_of(core, indices, Use::kIndex)};
-  core.issue({"TSCATTER", pipe, Dataflow::kGather, Overlap::kNone}, operands, [](const Operand* all) {
-    require_in_table(engine::scatter(all[0].view, all[1].view, all[2].view, Stray::kStop), "TSCATTER",
-                     all[0].view.count(), "elements");
+  after_clearing(core, dst, [&](Pipe pipe) {
+    core.issue({"TSCATTER", pipe, Dataflow::kGather, Overlap::kNone}, operands, [](const Operand* all) {
+      require_in_table(engine::scatter(all[0].view, all[1].view, all[2].view, Stray::kStop), "TSCATTER",
+                       all[0].view.count(), "elements");
+    });
   });
-  if (pipe != Pipe::kVector) core.order(pipe, Pipe::kVector);
 }
 
 void gather_by_pattern(TileRef dst, TileRef src, MaskPattern pattern, bool whole_rows) {
@@ -135,17 +138,22 @@ void gather_by_pattern(TileRef dst, TileRef src, MaskPattern pattern, bool whole
   keep_teeth(from, axis, comb, CeilDivision(from.view.axes[axis].extent - comb.phase, comb.period));
   const std::int64_t cols = from.view.axes[1].extent;
   Operand operands[] = {operand_of(core, dst, Use::kWrite, from.view.axes[0].extent, cols), from};
-  // Within rows, the survivors are packed with no regard for the destination's width.
-  if (!whole_rows) operands[0].view.axes[0].stride = cols * dst.layout().element_size();
+  if (!whole_rows) {
+    // The survivors are packed with no regard for the destination's width, except for 64-bit elements.
+    const std::int64_t size = dst.layout().element_size();
+    operands[0].view.axes[0].stride = (size == 8 ? dst.layout().cols / comb.period : cols) * size;
+  }
   ascend::Mover(core, "TGATHER", Pipe::kVector).copy(operands, Overlap::kAny);
 }
 
 void scatter_by_pattern(TileRef dst, TileRef src, MaskPattern pattern, bool whole_rows) {
   Core& core = Core::current();
   Operand operands[] = {operand_of(core, dst, Use::kWrite, src.rows(), src.cols()), operand_of(core, src, Use::kRead)};
-  if (pattern != MaskPattern::P1111) issue_clear(core, dst);
   keep_teeth(operands[0], whole_rows ? 0 : 1, comb_of(pattern), whole_rows ? src.rows() : src.cols());
-  ascend::Mover(core, "TSCATTER", Pipe::kVector).copy(operands);
+  const auto place = [&](Pipe pipe) {
+    ascend::Mover(core, "TSCATTER", whole_rows ? Pipe::kVector : pipe).copy(operands);
+  };
+  pattern == MaskPattern::P1111 ? place(Pipe::kVector) : after_clearing(core, dst, place);
 }
 
 }  // namespace tilehost::pto

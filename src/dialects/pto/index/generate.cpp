@@ -17,6 +17,7 @@ void write_sequence(TileRef dst, std::uint32_t first, bool descending, TileRef t
   core.issue({"TCI", tmp ? Pipe::kVector : Pipe::kScalar, Dataflow::kLanewise},
              std::span<const Operand>(operands, 1 + uses_tmp),
              [=](const Operand* all) { engine::fill_sequence(all[0].view, first, descending ? -1 : 1); });
+  if (uses_tmp && !descending) core.barrier(Pipe::kVector);
 }
 
 void write_triangle(TileRef dst, int diagonal, bool upper, std::uint64_t one) {
@@ -26,6 +27,7 @@ void write_triangle(TileRef dst, int diagonal, bool upper, std::uint64_t one) {
     upper ? engine::fill_triangle(all[0].view, diagonal, 0, one)
           : engine::fill_triangle(all[0].view, diagonal + 1LL, one, 0);
   });
+  if (!is_a5(core)) core.barrier(Pipe::kVector);
 }
 
 void write_random(TileRef dst, const TRandomKey& key, const TRandomCounter& counter, int rounds) {

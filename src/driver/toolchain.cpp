@@ -36,7 +36,7 @@ Words Toolchain::quick_linker_flags() const {
 
 Path find_compiler(const Path& chosen) {
   const char* variable = std::getenv("TILEHOST_CXX");
-  const Path name = !chosen.empty() && !is_this_program(chosen) ? chosen
+  Path name = !chosen.empty() && !is_this_program(chosen) ? chosen
                     : variable != nullptr && *variable != 0     ? variable
                                                                 : "g++";
   if (name.has_parent_path()) {

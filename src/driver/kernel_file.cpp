@@ -96,7 +96,8 @@ class Compilation {
 
   Pass preprocess(CoreKind kind, const Words& extra_flags) const {
     const std::string name = kind == CoreKind::kCube ? "cube" : "vector";
-    std::string warnings = run_tool(join({preprocess_command(kind), extra_flags, {"-o", path(name, ".i")}}));
+    // With -g3 the text would list the macros, and so always differ between kinds.
+    std::string warnings = run_tool(join({preprocess_command(kind), extra_flags, {"-g0", "-o", path(name, ".i")}}));
     return {name, read_file(path(name, ".i")), std::move(warnings)};
   }
 

@@ -37,8 +37,8 @@ Words Toolchain::quick_linker_flags() const {
 Path find_compiler(const Path& chosen) {
   const char* variable = std::getenv("TILEHOST_CXX");
   Path name = !chosen.empty() && !is_this_program(chosen) ? chosen
-                    : variable != nullptr && *variable != 0     ? variable
-                                                                : "g++";
+              : variable != nullptr && *variable != 0     ? variable
+                                                          : "g++";
   if (name.has_parent_path()) {
     if (is_tool(name)) return name;
   } else {

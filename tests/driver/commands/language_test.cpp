@@ -60,6 +60,16 @@ int main() {
   EXPECT_EQ(output("tilehost run --core cube k.cpp"), "132 0 0 121 0 0\n10\n");
 }
 
+TEST_F(Language, MentioningAKindDoesNotMakeAKernelMixed) {
+  write("k.cpp", R"(#include "host.hpp"
+#ifdef __DAV_CUBE__
+#define UNUSED
+#endif
+__global__ void k(__gm__ int* out) { out[32 * get_subblockid()] = 1; }
+int main() { k<<<1>>>(device); show(2); })");
+  EXPECT_EQ(output("tilehost-c++ -g3 k.cpp; ./a.out"), "1 0\n");
+}
+
 TEST_F(Language, ManyCopiesOfAnImageNeedFewDescriptors) {
   write("k.cpp", R"(#include "host.hpp"
 __global__ void count(__gm__ int* out) { static int calls; if (++calls != 1) *out = 1; }

@@ -49,7 +49,8 @@ TEST(Launches, FindTheWholeCallee) {
        {"k", "::k", "a::b::k", "k<float, 4>", "k<A<B<int>>>", "k<(1 > 2)>", "k<1 << 3>", "k<N >= 2>", "k<>",
         "S<T>::template k<T>", "decltype(s)::k", "(*pointer)", "table[i + 1]", "self->kernels[0]", "pick(3)"}) {
     for (const std::string context : {"", "return ", "if (a < b) ", "else ", "case 1: ", "ok ? "}) {
-      expect_statement(fmt::format("{}{}<<<1, nullptr, s>>>(x, y);", context, callee), fmt::format("{}(pending_launch(1, nullptr, s), {}(x, y));", context, callee));
+      expect_statement(fmt::format("{}{}<<<1, nullptr, s>>>(x, y);", context, callee),
+                       fmt::format("{}(pending_launch(1, nullptr, s), {}(x, y));", context, callee));
     }
   }
 }

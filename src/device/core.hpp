@@ -162,7 +162,6 @@ class Core {
   void announce_scalar(const ScalarAccess& access);
 
   bool is_stalled(Pipe pipe) const { return (stalled_ & bit_of(pipe)) != 0; }
-  Site site_if_observed() const { return observer_ == nullptr ? Site::kUnknown : current_site(); }
   std::uint32_t& count_of(Flag flag) { return flags_[index_of(flag.from)][index_of(flag.to)][flag.id]; }
 
   CoreObserver* observer_ = nullptr;

@@ -52,7 +52,10 @@ inline const Allocation* Core::bound(const Traits& traits, const Operand& operan
     return nullptr;
   }
   const Allocation* allocation = allocation_at(first);
-  if (allocation == nullptr || !allocation->holds(first, end)) fail_operand(*this, traits, operand);
+  if (allocation == nullptr ||
+      end > allocation->base + (writes(operand.use) ? allocation->granted : allocation->padded)) {
+    fail_operand(*this, traits, operand);
+  }
   if (operand.use == Use::kRead && !operand.sparse) prefetcher_->learn(*allocation, operand.view);
   return allocation;
 }

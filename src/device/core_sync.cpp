@@ -9,6 +9,12 @@
 #include "tilehost/device/switchboard.hpp"
 
 namespace tilehost::device {
+namespace {
+
+// A step that runs at once has no site until someone wants it: it is the caller's.
+Site known(Site site) { return site == Site::kUnknown ? current_site() : site; }
+
+}  // namespace
 
 bool Core::is_met(const Wait& wait) const {
   switch (wait.kind) {
@@ -90,21 +96,21 @@ void Core::defer(const Instruction& instruction, const Allocation* const* alloca
 template <typename Action>
 [[gnu::always_inline]] inline void Core::submit(Pipe pipe, const Wait& wait, Action action) {
   if (stalled_ == 0 && is_met(wait)) [[likely]]
-    return action(site_if_observed());
+    return action(Site::kUnknown);
   submit_behind_stall(pipe, wait, action);
 }
 
 template <typename Action>
 [[gnu::noinline]] void Core::submit_behind_stall(Pipe pipe, Wait wait, Action action) {
   if (is_stalled(pipe) || !is_met(wait)) return enqueue(pipe, {wait, {}, current_site(), action});
-  action(site_if_observed());
+  action(Site::kUnknown);
   drain();
 }
 
 void Core::set_flag(Flag flag) {
   submit(flag.from, {}, [this, flag](Site site) {
     ++count_of(flag);
-    if (observer_ != nullptr) observer_->on_set_flag(flag, site);
+    if (observer_ != nullptr) observer_->on_set_flag(flag, flag.id == kImpliedFlag ? site : known(site));
   });
 }
 
@@ -127,14 +133,14 @@ void Core::barrier(Pipe pipe) {
 
 void Core::full_barrier() {
   drain_all();
-  if (observer_ != nullptr) observer_->on_full_barrier(current_site());
+  if (observer_ != nullptr) observer_->on_full_barrier(Site::kUnknown);
 }
 
 void Core::signal(Pipe pipe, const Channel& channel) {
   submit(pipe, {}, [this, pipe, channel](Site site) {
     const SignalId id = {index(), signals_sent_++};
     fence();
-    if (observer_ != nullptr) observer_->on_signal(pipe, channel, id, site);
+    if (observer_ != nullptr) observer_->on_signal(pipe, channel, id, known(site));
     assignment_.switchboard->send(channel, id);
   });
 }

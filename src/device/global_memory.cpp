@@ -38,11 +38,11 @@ Heap& heap() {
   return instance;
 }
 
-void add(std::span<std::byte> mapping, std::byte* base, std::size_t bytes, std::size_t padded) {
+void add(std::span<std::byte> mapping, std::byte* base, std::size_t bytes, std::size_t granted, std::size_t padded) {
   const auto lock = lock_device();
   const bool borrowed = mapping.data() == base;
   Record& record = heap().records[mapping.data()];
-  record = {{base, bytes, padded, ++heap().serial, current_site(), borrowed}, mapping};
+  record = {{base, bytes, granted, padded, ++heap().serial, current_site(), borrowed}, mapping};
   if (Observer* observer = active_observer()) observer->on_allocate(record.allocation);
 }
 
@@ -69,8 +69,9 @@ void retire(Record& record) {
 
 }  // namespace
 
-void* allocate(std::size_t bytes, std::size_t padded) {
-  if (padded < bytes || padded > kLargest) return nullptr;
+void* allocate(std::size_t bytes, std::size_t granted, std::size_t readable_beyond) {
+  if (granted < bytes || granted > kLargest) return nullptr;
+  const std::size_t padded = granted + readable_beyond;
   const std::size_t alignment = bytes >= kHugePage ? kHugePage : kPage;
   // An overrun by up to a huge page still lands in this allocation's own gap.
   const std::size_t mapped = (padded + kPage - 1) / kPage * kPage + 2 * kHugePage + alignment;
@@ -78,13 +79,13 @@ void* allocate(std::size_t bytes, std::size_t padded) {
   if (mapping == nullptr) return nullptr;
   std::byte* base = mapping + kHugePage + (-reinterpret_cast<std::uintptr_t>(mapping) & (alignment - 1));
   if (alignment == kHugePage) madvise(base, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
-  add({mapping, mapped}, base, bytes, padded);
+  add({mapping, mapped}, base, bytes, granted, padded);
   return base;
 }
 
 void borrow(void* base, std::size_t bytes) {
   auto* first = static_cast<std::byte*>(base);
-  add({first, bytes}, first, bytes, bytes);
+  add({first, bytes}, first, bytes, bytes, bytes);
 }
 
 bool release(void* base) {

@@ -14,17 +14,18 @@ namespace tilehost::device {
 struct Allocation {
   std::byte* base;
   std::size_t bytes;     // As asked for.
-  std::size_t padded;    // As granted; an access between the two is a warning.
+  std::size_t granted;   // An access between `bytes` and this is a warning.
+  std::size_t padded;    // So is a load that starts within `granted` and ends by here.
   std::uint64_t serial;  // Counts allocations, from 1.
   Site site;
   bool borrowed;                   // The caller's own memory, and so initialized.
   mutable void* shadow = nullptr;  // The checker's.
 
-  bool holds(const std::byte* first, const std::byte* end) const { return first >= base && end <= base + padded; }
+  bool holds(const std::byte* first, const std::byte* end) const { return first >= base && end <= base + granted; }
 };
 
 // Zeroed and page-aligned; null if the machine has no room.
-void* allocate(std::size_t bytes, std::size_t padded);
+void* allocate(std::size_t bytes, std::size_t granted, std::size_t readable_beyond = 0);
 // Lets kernels use memory that the caller owns, until `release`.
 void borrow(void* base, std::size_t bytes);
 // False if `base` is not the start of a live allocation.

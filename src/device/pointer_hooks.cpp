@@ -25,9 +25,11 @@ bool compare_exchange(volatile T* address, T* expected, T value) {
 }  // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define TILEHOST_ACCESS_HOOKS(bytes)                                            \
-  void __tsan_read##bytes(void* address) { touch(address, bytes, Use::kRead); } \
-  void __tsan_write##bytes(void* address) { touch(address, bytes, Use::kWrite); }
+#define TILEHOST_ACCESS_HOOKS(bytes)                                                     \
+  void __tsan_read##bytes(void* address) { touch(address, bytes, Use::kRead); }          \
+  void __tsan_write##bytes(void* address) { touch(address, bytes, Use::kWrite); }        \
+  void __tsan_volatile_read##bytes(void* address) { touch(address, bytes, Use::kRead); } \
+  void __tsan_volatile_write##bytes(void* address) { touch(address, bytes, Use::kWrite); }
 
 #define TILEHOST_UPDATE_HOOK(bits, name, builtin)                                                                    \
   std::uint##bits##_t __tsan_atomic##bits##_##name(volatile std::uint##bits##_t* address, std::uint##bits##_t value, \

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <atomic>
+#include <bit>
 #include <mutex>
 #include <unordered_map>
 
@@ -32,8 +33,9 @@ void walk(const Frame* frame, Visit visit) {
   }
 }
 
+// The multiplication is off the chain from frame to frame.
 std::uint64_t mix(std::uint64_t hash, std::uintptr_t address) {
-  return (hash ^ (hash >> 29) ^ address) * 0x9E3779B97F4A7C15;
+  return std::rotl(hash, 23) ^ (address * 0x9E3779B97F4A7C15);
 }
 
 struct Registry {

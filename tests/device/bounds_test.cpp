@@ -48,6 +48,22 @@ TEST_P(BoundsTest, GlobalAccessesStayInTheirAllocation) {
   expect_stop([&] { fill("memset", kHost, array.data(), 0, 101); }, "memset writes bytes .0, 101.");
 }
 
+TEST_P(BoundsTest, OnlyALoadThatStartsInsideMayUseTheReadableTail) {
+  auto* memory = static_cast<char*>(allocate(32, 64, 512));
+  const auto read = [](const char* first, int count) {
+    launch(Arch::kA2A3, [=] {
+      Core::current().issue(
+          {"probe", Pipe::kMte2, Dataflow::kLanewise}, {bytes_at(Space::kGlobal, first, count, Use::kRead)},
+          [count](const Operand* operands) { EXPECT_EQ(operands->view.base[count - 1], std::byte{0}); });
+    });
+  };
+  read(memory, 576);
+  expect_stop([&] { read(memory, 577); }, "probe reads bytes .0, 577.");
+  expect_stop([&] { read(memory + 64, 8); }, "probe reads bytes .64, 72.");
+  expect_stop([&] { write_global(memory, 65); }, "probe writes bytes .0, 65.");
+  release(memory);
+}
+
 TEST_P(BoundsTest, NamesFreedAndHostMemory) {
   void* freed = allocate(64, 64);
   ASSERT_TRUE(release(freed));

@@ -18,6 +18,8 @@ using tilehost::ascend::stream_id;
 namespace {
 
 constexpr std::size_t kBlock = 32;
+// The vendor's own tests load whole tiles from smaller buffers, and count on the rest being zero.
+constexpr std::size_t kReadableBeyond = 512;
 
 template <typename Allocate>
 aclError allocate_with(const char* call, void** pointer, std::size_t bytes, Allocate allocate) {
@@ -30,8 +32,9 @@ aclError allocate_with(const char* call, void** pointer, std::size_t bytes, Allo
 }
 
 aclError allocate_device(const char* call, void** pointer, std::size_t bytes, std::size_t spare) {
-  return allocate_with(call, pointer, bytes,
-                       [&] { return device::allocate(bytes, (bytes + kBlock - 1) / kBlock * kBlock + spare); });
+  return allocate_with(call, pointer, bytes, [&] {
+    return device::allocate(bytes, (bytes + kBlock - 1) / kBlock * kBlock + spare, kReadableBeyond);
+  });
 }
 
 aclError check_destination(const char* call, const void* to, std::size_t room, std::size_t bytes) {

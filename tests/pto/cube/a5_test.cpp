@@ -81,6 +81,16 @@ TEST(CubeA5, MultipliesWithBlockScales) {
   expect_mx_forms<float4_e1m2x2_t, float4_e2m1x2_t, 1>();
 }
 
+TEST(CubeA5, AssigningANewShapeKeepsATilesAddress) {
+  using Left = TileLeftCompact<half, 64, 64, DYNAMIC, DYNAMIC>;
+  auto tile = placed<Left>(512, 64, 64);
+  tile = Left(20, 32);
+  EXPECT_EQ(tile.address(), 512);
+  EXPECT_EQ(tile.GetValidRow(), 20);
+  tile = placed<Left>(1024, 1, 1);
+  EXPECT_EQ(tile.address(), 1024);
+}
+
 using Sums = TileAcc<float, 32, 64>;
 
 template <typename Tensor>

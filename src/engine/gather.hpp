@@ -27,6 +27,10 @@ using Combiner = void (*)(const View& entry, const View& value);
 std::optional<std::uint32_t> scatter(const View& table, const View& values, const View& indices, Stray stray,
                                      Combiner combine = nullptr);
 
+// out[i, j * period + phase] = in[i, j], and the rest of each group of `period` is zero. Rows are dense, and `period`
+// is 1, 2 or 4.
+void spread(const View& out, const View& in, int period, int phase);
+
 // Row i of `positions` (32-bit) lists first + i * row_step + j for each set bit j of row i of `mask` (as compare.hpp
 // makes it), as far as there is room, and keeps the rest. counts[i] (32-bit) is the number of set bits.
 void list_set_bits(const View& positions, const View& counts, const View& mask, std::uint32_t first,

@@ -1,6 +1,7 @@
 #include "tilehost/engine/gather.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <span>
 
@@ -35,6 +36,8 @@ class Locator {
       even_stride_ = cols_.stride;
     }
   }
+
+  std::int64_t even_stride() const { return even_stride_; }
 
   // Returns the index that stops the work.
   std::optional<std::uint32_t> locate(std::int64_t* offsets, std::span<const std::uint32_t> indices) const {
@@ -116,6 +119,24 @@ void move_dense(const Batch& batch, std::size_t bytes) {
   }
 }
 
+// The common case in one pass: single elements, 32-bit indices, and nothing strided. Returns how many it moved before
+// an index that needs more thought.
+template <bool kGather, typename Element>
+std::int64_t move_plain(std::byte* values, std::byte* table, const std::uint32_t* indices, std::int64_t count,
+                        std::int64_t capacity) {
+  auto* value = reinterpret_cast<Element*>(values);
+  auto* entry = reinterpret_cast<Element*>(table);
+  std::int64_t done = 0;
+#pragma GCC unroll 4
+  for (; done < count; ++done) {
+    const std::uint32_t index = indices[done];
+    if (index >= capacity) [[unlikely]]
+      break;
+    kGather ? value[done] = entry[index] : entry[index] = value[done];
+  }
+  return done;
+}
+
 // Entries that are strided, or that combine.
 template <bool kGather>
 void move_views(const Batch& batch, View value, View entry, Combiner combine) {
@@ -150,15 +171,28 @@ std::optional<std::uint32_t> exchange(const View& values, const View& table, con
   const auto load = indices.element_size() == 2 ? load_indices<std::uint16_t> : load_indices<std::uint32_t>;
   const Locator locator(table, by_row, stray);
 
+  constexpr decltype(&move_plain<kGather, std::uint8_t>) kPlainMoves[] = {
+      move_plain<kGather, std::uint8_t>, move_plain<kGather, std::uint16_t>, move_plain<kGather, std::uint32_t>,
+      move_plain<kGather, std::uint64_t>};
+  const bool plain = dense && !by_row && is_dense(values.axes[1]) && locator.even_stride() == size &&
+                     indices.element_size() == 4 && indices.axes[1].tile == 0 && indices.axes[1].stride == 4;
+
   std::uint32_t loaded[kBatch];
   std::int64_t offsets[kBatch];
   for (std::int64_t row = 0; row < indices.axes[0].extent; ++row) {
-    for (std::int64_t first = 0; first < indices.axes[1].extent; first += kBatch) {
+    std::byte* const value_row = values.base + values.axes[0].offset(row);
+    const std::byte* const index_row = indices.base + indices.axes[0].offset(row);
+    std::int64_t first = 0;
+    if (plain) {
+      first = kPlainMoves[std::countr_zero<std::uint64_t>(size)](value_row, table.base,
+                                                                 reinterpret_cast<const std::uint32_t*>(index_row),
+                                                                 indices.axes[1].extent, table.count());
+    }
+    for (; first < indices.axes[1].extent; first += kBatch) {
       const std::int64_t count = std::min(kBatch, indices.axes[1].extent - first);
-      load(loaded, indices.base + indices.axes[0].offset(row), indices.axes[1], first, count);
+      load(loaded, index_row, indices.axes[1], first, count);
       if (const auto stopped = locator.locate(offsets, std::span(loaded, count))) return stopped;
-      const Batch batch{table.base, Offsets(offsets, count), values.base + values.axes[0].offset(row), values.axes[1],
-                        first};
+      const Batch batch{table.base, Offsets(offsets, count), value_row, values.axes[1], first};
       dense ? move_dense<kGather>(batch, value.count() * size) : move_views<kGather>(batch, value, entry, combine);
     }
   }

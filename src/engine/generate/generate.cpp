@@ -12,51 +12,58 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "tilehost/numeric/lanes-inl.hpp"
+
 HWY_BEFORE_NAMESPACE();
-// The loops here are plain enough for the compiler to vectorize for each target.
 namespace tilehost::engine::HWY_NAMESPACE {
 
+namespace hn = hwy::HWY_NAMESPACE;
+using numeric::HWY_NAMESPACE::store;
+
 template <typename T>
-void count_from(void* out, std::int32_t count, T first, int step) {
-  for (std::int32_t k = 0; k < count; ++k) static_cast<T*>(out)[k] = first + static_cast<T>(k * step);
+void count_from(std::byte* out, std::size_t count, T first, int step) {
+  const hn::ScalableTag<T> d;
+  const std::size_t lanes = hn::Lanes(d);
+  const auto stride = hn::Set(d, static_cast<T>(lanes * step));
+  auto values = hn::Add(hn::Set(d, first), hn::Mul(hn::Iota(d, 0), hn::Set(d, static_cast<T>(step))));
+  for (; count >= lanes; count -= lanes, out += lanes * sizeof(T), values = hn::Add(values, stride))
+    store(values, d, out);
+  store(values, d, out, count);
 }
 
 void count_integers(const View& out, std::uint32_t first, int step) {
-  const auto count = static_cast<std::int32_t>(out.count());
-  out.element_size() == 2 ? count_from<std::uint16_t>(out.base, count, first, step)
-                          : count_from(out.base, count, first, step);
+  out.element_size() == 2 ? count_from<std::uint16_t>(out.base, out.count(), first, step)
+                          : count_from(out.base, out.count(), first, step);
 }
 
+// Each 64-bit lane works on one counter, with a word in its low half and rubbish in its high half.
 void philox_row(std::byte* out, std::int64_t count, const Philox& state, std::uint64_t skipped) {
-  constexpr std::int64_t kLanes = 32;
-  const std::uint64_t low = state.counter[0] | std::uint64_t{state.counter[1]} << 32;
-  const std::uint64_t high = state.counter[2] | std::uint64_t{state.counter[3]} << 32;
-  for (std::int64_t done = 0; done < count; done += 4 * kLanes, skipped += kLanes) {
-    std::uint32_t words[4][kLanes];
-    for (std::int64_t lane = 0; lane < kLanes; ++lane) {
-      const std::uint64_t sum = low + skipped + lane;
-      const std::uint64_t carried = high + (sum < low);
-      words[0][lane] = sum;
-      words[1][lane] = sum >> 32;
-      words[2][lane] = carried;
-      words[3][lane] = carried >> 32;
-    }
+  const hn::ScalableTag<std::uint64_t> d;
+  const hn::Repartition<std::uint32_t, decltype(d)> words;
+  const auto lanes = static_cast<std::int64_t>(hn::Lanes(d));
+  const auto low = hn::Set(d, state.counter[0] | std::uint64_t{state.counter[1]} << 32);
+  const auto high = hn::Set(d, state.counter[2] | std::uint64_t{state.counter[3]} << 32);
+  for (std::int64_t done = 0; done < count; done += 4 * lanes, skipped += lanes) {
+    auto w0 = hn::Add(low, hn::Iota(d, skipped));
+    auto w2 = hn::Sub(high, hn::VecFromMask(d, hn::Lt(w0, low)));
+    auto w1 = hn::ShiftRight<32>(w0);
+    auto w3 = hn::ShiftRight<32>(w2);
     auto key = state.key;
     for (int round = 0; round < state.rounds; ++round, key[0] += 0x9E3779B9, key[1] += 0xBB67AE85) {
-      for (std::int64_t lane = 0; lane < kLanes; ++lane) {
-        const std::uint64_t left = std::uint64_t{0xD2511F53} * words[0][lane];
-        const std::uint64_t right = std::uint64_t{0xCD9E8D57} * words[2][lane];
-        words[0][lane] = static_cast<std::uint32_t>(right >> 32) ^ words[1][lane] ^ key[0];
-        words[1][lane] = right;
-        words[2][lane] = static_cast<std::uint32_t>(left >> 32) ^ words[3][lane] ^ key[1];
-        words[3][lane] = left;
-      }
+      const auto left = hn::MulEven(hn::BitCast(words, w0), hn::Set(words, 0xD2511F53));
+      const auto right = hn::MulEven(hn::BitCast(words, w2), hn::Set(words, 0xCD9E8D57));
+      w0 = hn::Xor(hn::ShiftRight<32>(right), hn::Xor(w1, hn::Set(d, key[0])));
+      w2 = hn::Xor(hn::ShiftRight<32>(left), hn::Xor(w3, hn::Set(d, key[1])));
+      w1 = right;
+      w3 = left;
     }
-    std::uint32_t ordered[kLanes][4];
-    for (std::int64_t lane = 0; lane < kLanes; ++lane) {
-      for (int word = 0; word < 4; ++word) ordered[lane][word] = words[word][lane];
-    }
-    std::memcpy(out + 4 * done, ordered, 4 * std::min(4 * kLanes, count - done));
+    const auto word_mask = hn::Set(d, 0xffffffff);
+    const bool whole = count - done >= 4 * lanes;
+    std::uint64_t tail[2 * hn::MaxLanes(d)];
+    hn::StoreInterleaved2(hn::Or(hn::And(w0, word_mask), hn::ShiftLeft<32>(w1)),
+                          hn::Or(hn::And(w2, word_mask), hn::ShiftLeft<32>(w3)), d,
+                          whole ? reinterpret_cast<std::uint64_t*>(out + 4 * done) : tail);
+    if (!whole) std::memcpy(out + 4 * done, tail, 4 * (count - done));
   }
 }
 

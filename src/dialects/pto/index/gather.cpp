@@ -17,8 +17,8 @@ using engine::View;
 
 // A pattern takes element `phase` of every `period`.
 struct Comb {
-  std::int64_t period;
-  std::int64_t phase;
+  int period;
+  int phase;
 };
 
 Comb comb_of(MaskPattern pattern) {
@@ -148,12 +148,19 @@ void gather_by_pattern(TileRef dst, TileRef src, MaskPattern pattern, bool whole
 
 void scatter_by_pattern(TileRef dst, TileRef src, MaskPattern pattern, bool whole_rows) {
   Core& core = Core::current();
+  const Comb comb = comb_of(pattern);
   Operand operands[] = {operand_of(core, dst, Use::kWrite, src.rows(), src.cols()), operand_of(core, src, Use::kRead)};
-  keep_teeth(operands[0], whole_rows ? 0 : 1, comb_of(pattern), whole_rows ? src.rows() : src.cols());
-  const auto place = [&](Pipe pipe) {
-    ascend::Mover(core, "TSCATTER", whole_rows ? Pipe::kVector : pipe).copy(operands);
-  };
-  pattern == MaskPattern::P1111 ? place(Pipe::kVector) : after_clearing(core, dst, place);
+  const ascend::Mover mover(core, "TSCATTER", Pipe::kVector);
+  if (comb.period == 1) return mover.copy(operands);
+  after_clearing(core, dst, [&](Pipe pipe) {
+    if (whole_rows) {
+      keep_teeth(operands[0], 0, comb, src.rows());
+      return mover.copy(operands);
+    }
+    operands[0].view.axes[1].extent *= comb.period;
+    core.issue({"TSCATTER", pipe, Dataflow::kGather, Overlap::kNone}, operands,
+               [comb](const Operand* all) { engine::spread(all[0].view, all[1].view, comb.period, comb.phase); });
+  });
 }
 
 }  // namespace tilehost::pto

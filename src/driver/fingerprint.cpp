@@ -18,8 +18,6 @@ namespace {
 constexpr std::string_view kAbsent = "absent";
 constexpr std::string_view kPresent = "present";
 
-bool is_there(const Path& path) { return access(path.c_str(), F_OK) == 0; }
-
 std::string contents_digest(const Path& file) {
   const auto bytes = try_read_file(file);
   return bytes ? digest(*bytes) : std::string(kAbsent);
@@ -36,8 +34,10 @@ bool all_records(std::string_view text, const Predicate& predicate) {
 
 // The name under which `folder` offers this file; empty if it does not.
 std::string_view name_in(const Path& folder, std::string_view file) {
-  const std::string prefix = (folder / "").native();
-  return file.starts_with(prefix) ? file.substr(prefix.size()) : std::string_view();
+  if (!file.starts_with(folder.native())) return {};
+  file.remove_prefix(folder.native().size());
+  if (folder.native().ends_with('/')) return file;
+  return file.starts_with('/') ? file.substr(1) : std::string_view();
 }
 
 }  // namespace
@@ -57,12 +57,15 @@ std::string identity_of(const Path& file) {
 Fingerprint Fingerprint::take(const Words& files_read, const std::vector<Path>& user_folders,
                               const std::vector<Path>& system_folders) {
   std::map<std::string, std::string> states;
-  // One missing folder stands for every file under it.
-  const auto look = [&](const Path& folder, const Path& name) {
-    Path path = folder;
-    bool found = folder.empty() || is_there(folder);
-    for (auto part = name.begin(); found && part != name.end(); ++part) found = is_there(path /= *part);
-    states.emplace(path, found ? kPresent : kAbsent);
+  // One missing folder stands for every file under it. Most paths share their folders, so each is asked about once.
+  const auto look = [&](const Path& folder, const std::string& name) {
+    const std::string path = name.starts_with('/') ? name : (folder / "").native() + name;
+    for (std::size_t end = path.size() - name.size(); end != std::string::npos;) {
+      end = path.find('/', end + 1);
+      const auto [state, added] = states.try_emplace(path.substr(0, end));
+      if (added) state->second = access(state->first.c_str(), F_OK) == 0 ? kPresent : kAbsent;
+      if (state->second == kAbsent) return;
+    }
   };
 
   std::set<Path> folders(user_folders.begin(), user_folders.end());

@@ -71,7 +71,8 @@ class Build {
     if (!input.language.empty()) return dialect_of_language(input.language);
     const std::string extension = Path(input.word).extension();
     if (Token{extension}.is_any({".s", ".S", ".i", ".ii"})) return nullptr;
-    return dialect_of_file(input.word, invocation_.include_folders, dialect_include_folders(toolchain_.installation));
+    return dialect_of_file(input.word, invocation_.target, invocation_.include_folders,
+                           dialect_include_folders(toolchain_.installation));
   }
 
   // Where the user expects the result of a stage short of linking.

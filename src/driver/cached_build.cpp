@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cstdlib>
+#include <fstream>
 #include <sstream>
 
 #include "tilehost/driver/build.hpp"
@@ -12,10 +13,19 @@
 namespace tilehost::driver {
 namespace {
 
+// Code built with -march=native must not reach another machine through a shared cache.
+std::string cpu_features() {
+  std::ifstream description("/proc/cpuinfo");
+  for (std::string line; std::getline(description, line);) {
+    if (line.starts_with("flags") || line.starts_with("Features")) return line;
+  }
+  return "";
+}
+
 // Everything but the files that the compiler reads, which are known only once it has run.
 std::string key_of(const Toolchain& toolchain, const Invocation& invocation, const Words& arguments) {
   Words parts = {identity_of("/proc/self/exe"), identity_of(toolchain.compiler), toolchain.installation.prefix,
-                 std::filesystem::current_path()};
+                 std::filesystem::current_path(), cpu_features()};
   for (const char* name :
        {"CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX"}) {
     const char* value = std::getenv(name);

@@ -25,6 +25,8 @@ struct Target {
   bool relocatable = false;         // Device code may use other files', so images are made when the program is linked.
 };
 
+struct KernelFile;
+
 struct Dialect {
   using Names = std::vector<std::string_view>;
 
@@ -35,6 +37,9 @@ struct Dialect {
   Names languages;
   Names extensions;
   Names keywords;
+  // For a dialect whose files are named as host files are. Its keywords count only in these files, where they come
+  // before other dialects'; so does choosing one of its arches.
+  Names shared_extensions = {};
 
   Names include_folders;  // Under include/. Plain host files get them too.
   Words kernel_flags;     // For every pass over a file in the dialect.
@@ -49,6 +54,10 @@ struct Dialect {
 
   // Turns the language's extensions into C++, and returns the kernels that the text defines.
   std::vector<KernelDefinition> (*rewrite)(const Tokens& tokens, Edits& edits);
+
+  // Null for the usual host and device passes. Otherwise it compiles the file instead, and returns the warnings. An
+  // empty `object` asks only for a check of the syntax.
+  std::string (*build)(const KernelFile& file, const Path& scratch, const Path& object) = nullptr;
 };
 
 std::span<const Dialect* const> dialects();
@@ -56,7 +65,7 @@ std::span<const Dialect* const> dialects();
 // Each gives null for plain host code.
 const Dialect* dialect_of_language(std::string_view language);
 // Headers found in `our_folders` serve host code too, so their keywords prove nothing.
-const Dialect* dialect_of_file(const Path& source, const std::vector<Path>& include_folders,
+const Dialect* dialect_of_file(const Path& source, const Target& target, const std::vector<Path>& include_folders,
                                const std::vector<Path>& our_folders);
 
 // These throw for a name that is unknown or not implemented.

@@ -1,6 +1,6 @@
 #include "tilehost/driver/kernel_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -47,14 +47,11 @@ class Compilation {
  public:
   Compilation(const KernelFile& file, Path scratch) : file_(file), scratch_(std::move(scratch)) {}
 
-  std::string arch() const {
-    return file_.target.arch.empty() ? std::string(file_.dialect.arches[0]) : file_.target.arch;
-  }
   CoreKind first_kind() const { return file_.target.cores == kCubeCores ? CoreKind::kCube : CoreKind::kVector; }
 
   Words preprocess_command(CoreKind kind) const {
     return join({{file_.toolchain.compiler, "-E"},
-                 file_.dialect.macros(arch(), kind),
+                 file_.dialect.macros(file_.arch(), kind),
                  file_.dialect.kernel_flags,
                  file_.flags,
                  {"-x", "c++", file_.source}});
@@ -176,7 +173,7 @@ class Compilation {
     const auto embed = [&](const char* kind, const Pass& pass, bool compiled_for, bool used) -> std::string {
       if (!compiled_for) return "0";
       if (file_.target.relocatable) {
-        const std::string image = linked_image_label(arch(), kind);
+        const std::string image = linked_image_label(file_.arch(), kind);
         text += deferred_object(image, path(pass.name, ".o"), used);
         return used ? image : "0";
       }
@@ -193,7 +190,7 @@ class Compilation {
         embed("cube", passes_.back(), cores != kVectorCores, any_kernel([](Cores used) { return used.cube > 0; }));
     const std::string vector = embed("vector", passes_.front(), cores != kCubeCores,
                                      any_kernel([](Cores used) { return used != kCubeCores; }));
-    return text + embedded_images(arch(), table_, cube, vector, cores);
+    return text + embedded_images(file_.arch(), table_, cube, vector, cores);
   }
 
   std::string warnings() const {
@@ -211,15 +208,24 @@ class Compilation {
 
 }  // namespace
 
+std::string KernelFile::arch() const {
+  if (target.arch.empty()) return std::string(dialect.arches[0]);
+  if (std::count(dialect.arches.begin(), dialect.arches.end(), target.arch) != 0) return target.arch;
+  throw Error(kWrongUsage, fmt::format("'{}' is not written for {}; choose from {}", source.string(), target.arch,
+                                       fmt::join(dialect.arches, ", ")));
+}
+
 Words KernelFile::preprocess_command() const {
   const Compilation compilation(*this, {});
   return join({compilation.preprocess_command(compilation.first_kind()), dependency_flags});
 }
 
-std::string KernelFile::check_syntax(const Path& scratch) const { return Compilation(*this, scratch).check_syntax(); }
+std::string KernelFile::check_syntax(const Path& scratch) const {
+  return dialect.build != nullptr ? dialect.build(*this, scratch, {}) : Compilation(*this, scratch).check_syntax();
+}
 
 std::string KernelFile::compile(const Path& scratch, const Path& object) const {
-  return Compilation(*this, scratch).build(object);
+  return dialect.build != nullptr ? dialect.build(*this, scratch, object) : Compilation(*this, scratch).build(object);
 }
 
 }  // namespace tilehost::driver

@@ -18,6 +18,9 @@ struct KernelFile {
   Words flags;             // Ours and the user's.
   Words dependency_flags;  // With an explicit -MF, if any.
 
+  // The target's, or the dialect's default. Throws if it is another dialect's.
+  std::string arch() const;
+
   // Runs the preprocessor alone, for the host pass.
   Words preprocess_command() const;
 

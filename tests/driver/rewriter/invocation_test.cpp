@@ -44,8 +44,8 @@ TEST(Dialects, AKernelInAHeaderCountsAndOneInACommentDoesNot) {
   write_file(scratch / "kernel.hpp", "#define KERNEL __global__ void\n");
   write_file(scratch / "kernel.cpp", "#include \"kernel.cpp\"\n#  include \"kernel.hpp\"\n");
   write_file(scratch / "host.cpp", "// __global__\nauto text = \"k<<<1>>>()\";\n");
-  EXPECT_NE(dialect_of_file(scratch / "kernel.cpp", {}, {}), nullptr);
-  EXPECT_EQ(dialect_of_file(scratch / "host.cpp", {}, {}), nullptr);
+  EXPECT_NE(dialect_of_file(scratch / "kernel.cpp", {}, {}, {}), nullptr);
+  EXPECT_EQ(dialect_of_file(scratch / "host.cpp", {}, {}, {}), nullptr);
 }
 
 TEST(Includes, PrerequisitesAreUnescaped) {

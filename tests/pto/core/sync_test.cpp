@@ -102,6 +102,20 @@ TEST(Syncall, MoreBlocksThanCoresIsADeadlock) {
               "all 49 blocks running at once");
 }
 
+TEST(Prefetch, AcceptsOnlyADenseTensorWithAWorkspace) {
+  const DeviceArray<uint8_t> memory(64);
+  const Findings findings;
+  launch(detail::kArch, [&] {
+    GlobalTensor<uint8_t, Shape<1, 1, 1, 2, 16>, Stride<1, 1, 1, DYNAMIC, 1>> dense(memory.data(), {}, 16),
+        gappy(memory.data(), {}, 32);
+    PrefetchAsyncContext context(memory.data()), bare(nullptr);
+    EXPECT_TRUE(TPREFETCH_ASYNC(dense, context).Wait(context.GetSession()));
+    EXPECT_FALSE(TPREFETCH_ASYNC(gappy, context).valid());
+    EXPECT_FALSE(TPREFETCH_ASYNC(dense, bare).valid());
+  });
+  EXPECT_THAT(findings.errors(), ::testing::ElementsAre(HasSubstr("no gaps"), HasSubstr("workspace")));
+}
+
 TEST(Print, MarksTheEndOfTheValidRegion) {
   ::testing::internal::CaptureStdout();
   run_pto([] {

@@ -1,8 +1,9 @@
 // The PTO instruction set.
 #pragma once
 
-#include "tilehost/dialects/pto/core/instructions.hpp"
 #include "tilehost/dialects/pto/convert/instructions.hpp"
+#include "tilehost/dialects/pto/core/instructions.hpp"
+#include "tilehost/dialects/pto/core/prefetch.hpp"
 #include "tilehost/dialects/pto/cube/instructions.hpp"
 #include "tilehost/dialects/pto/elementwise/instructions.hpp"
 #include "tilehost/dialects/pto/fifo/instructions.hpp"

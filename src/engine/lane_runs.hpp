@@ -1,4 +1,4 @@
-// A lane mask as runs of consecutive lanes.
+// The runs that tiles and lane masks cut an axis into.
 #pragma once
 
 #include <algorithm>
@@ -8,6 +8,12 @@
 #include "tilehost/engine/view.hpp"
 
 namespace tilehost::engine {
+
+// Tiles are nearly always powers of two, and a division would cost as much as all the rest.
+inline std::int64_t quotient(std::int64_t index, std::int64_t tile) {
+  const auto bits = static_cast<std::uint64_t>(tile);
+  return (bits & (bits - 1)) == 0 ? index >> std::countr_zero(bits) : index / tile;
+}
 
 inline constexpr std::int64_t kMaskLanes = 128;
 

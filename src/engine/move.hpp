@@ -15,7 +15,7 @@ enum class Stores : std::uint8_t { kCached, kStreaming };
 void copy(const View& to, const View& from, Stores stores = Stores::kCached);
 
 // The last axis has extent 2, and its two bytes are the rows of a 2 x 2 square of 4-bit values. Each square is
-// transposed on the way; with the other axes exchanged too, so is a whole packed matrix.
+// transposed on the way; with the other axes exchanged too, so is a whole packed matrix. The views do not overlap.
 void transpose_nibbles(const View& to, const View& from);
 
 // Every element takes the low bytes of `bits`.

@@ -19,7 +19,7 @@ struct Reach {
   }
 };
 
-Reach reach_of(const Axis& axis) {
+[[gnu::always_inline]] inline Reach reach_of(const Axis& axis) {
   Reach reach(0);
   const std::int64_t last = axis.extent - 1;
   if (axis.tile == 0 || last < axis.tile) {
@@ -27,16 +27,17 @@ Reach reach_of(const Axis& axis) {
     return reach;
   }
   // The extremes are at the ends of the first run, the last whole run and the last run.
-  const std::int64_t last_run = last / axis.tile * axis.tile_stride;
+  const std::int64_t runs = quotient(last, axis.tile);
+  const std::int64_t last_run = runs * axis.tile_stride;
   const std::int64_t run_end = (axis.tile - 1) * axis.stride;
   reach.include(run_end);
   reach.include(last_run - axis.tile_stride + run_end);
   reach.include(last_run);
-  reach.include(last_run + last % axis.tile * axis.stride);
+  reach.include(last_run + (last - runs * axis.tile) * axis.stride);
   return reach;
 }
 
-Reach reach_of(const Axis& axis, const LaneMask& mask, LaneRun run) {
+[[gnu::noinline]] Reach reach_of(const Axis& axis, const LaneMask& mask, LaneRun run) {
   Reach reach(axis.offset(run.begin));
   for (; run.length() > 0; run = next_run(mask, run.end, axis.extent)) {
     for (std::int64_t lane = run.begin; lane < run.end;) {

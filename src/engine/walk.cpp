@@ -9,12 +9,6 @@
 namespace tilehost::engine {
 namespace {
 
-// Tiles are nearly always powers of two, and a division would cost as much as the rest of the lowering.
-std::int64_t quotient(std::int64_t index, std::int64_t tile) {
-  const auto bits = static_cast<std::uint64_t>(tile);
-  return (bits & (bits - 1)) == 0 ? index >> std::countr_zero(bits) : index / tile;
-}
-
 std::int64_t remainder(std::int64_t index, std::int64_t tile) { return index - quotient(index, tile) * tile; }
 
 // Whether the axis is really cut: runs that follow on from each other are a plain axis.

@@ -17,6 +17,7 @@ using moving::Step;
 constexpr Step kOnce = {1, 0, 0};
 // Shorter runs are mostly partial cache lines.
 constexpr std::int64_t kShortestStream = 64;
+constexpr std::int64_t kShortestBatch = 4;
 
 Byte* bytes(std::byte* address) { return reinterpret_cast<Byte*>(address); }
 
@@ -27,10 +28,27 @@ bool is_shuffle(const Nest& nest) {
   return nest.inner.to == nest.bytes && nest.bytes <= 8 && std::has_single_bit(static_cast<std::uint64_t>(nest.bytes));
 }
 
+bool fills_squares(const Nest& nest) {
+  return std::min(nest.inner.count, nest.outer.count) * nest.bytes >= moving::kShortestTurn;
+}
+
+// One loop is contiguous in the destination, and the other in the source.
+void transpose(Byte* to, const Byte* from, const Nest& nest, const Step& batch) {
+  const auto is_narrow = [&](std::int64_t ways, std::int64_t pitch) {
+    return pitch == ways * nest.bytes && (ways == 2 || (ways == 4 && nest.bytes < 4));
+  };
+  if (is_narrow(nest.inner.count, nest.outer.to)) return moving::zip(to, from, nest, batch);
+  if (is_narrow(nest.outer.count, nest.inner.from)) return moving::unzip(to, from, nest, batch);
+  if (fills_squares(nest)) return moving::turn(to, from, nest, batch);
+  const Nest units = nest.inner.count < nest.outer.count ? Nest{nest.bytes, nest.outer, nest.inner} : nest;
+  for (std::int64_t at = 0; at < batch.count; ++at)
+    moving::copy_runs(to + at * batch.to, from + at * batch.from, units);
+}
+
 [[gnu::always_inline]] inline void copy_nest(Byte* to, const Byte* from, const Nest& nest, Stores stores) {
   if (is_shuffle(nest)) {
     if (nest.inner.from == 0) return moving::spread(to, from, nest);
-    if (nest.outer.from == nest.bytes) return moving::turn(to, from, nest, kOnce);
+    if (nest.outer.from == nest.bytes) return transpose(to, from, nest, kOnce);
     if (nest.inner.from == 2 * nest.bytes || nest.inner.from == 4 * nest.bytes) return moving::thin(to, from, nest);
   }
   if (stores == Stores::kStreaming && nest.bytes >= kShortestStream) return moving::stream_runs(to, from, nest);
@@ -46,24 +64,33 @@ bool is_shuffle(const Nest& nest) {
   copy_nest(bytes(to.base), bytes(from.base), nest, stores);
 }
 
-void copy_box(Box& box, std::int64_t size, Stores stores) {
-  const auto step = [&box](int level) {
-    const Loop& loop = box.loops[level];
-    return level < box.rank ? Step{loop.extent, loop.strides[0], loop.strides[1]} : kOnce;
-  };
-  const int first = is_contiguous(step(0), size) ? 1 : 0;
-  if (first == 1) size *= box.loops[0].extent;
-  // The loop that is contiguous in the source goes next to the destination's, so that both use whole cache lines.
-  for (int level = first + 2; level < box.rank && step(first).from != 0; ++level) {
-    if (step(level).from != size) continue;
-    std::rotate(box.loops + first + 1, box.loops + level, box.loops + level + 1);
+Step step_of(const Box& box, int level) {
+  const Loop& loop = box.loops[level];
+  return level < box.rank ? Step{loop.extent, loop.strides[0], loop.strides[1]} : kOnce;
+}
+
+// Puts the loop that is contiguous in the source next to loop `first`, so that both sides use whole cache lines.
+Nest inner_nest(Box& box, int first, std::int64_t size) {
+  for (int level = first + 2; level < box.rank && box.loops[first].strides[1] != 0; ++level) {
+    if (box.loops[level].strides[1] != size) continue;
+    for (; level > first + 1; --level) std::swap(box.loops[level], box.loops[level - 1]);
     break;
   }
-  Nest nest = {size, step(first), step(first + 1)};
+  return {size, step_of(box, first), step_of(box, first + 1)};
+}
+
+void copy_box(Box& box, std::int64_t size, Stores stores) {
+  const int first = is_contiguous(step_of(box, 0), size) ? 1 : 0;
+  if (first == 1) size *= box.loops[0].extent;
+  Nest nest = inner_nest(box, first, size);
   if (is_shuffle(nest) && nest.inner.from != 0 && nest.outer.from == size) {
-    const Step batch = step(first + 2);
-    return for_each_base<2>(
-        box, first + 3, [&](std::byte* const* bases) { moving::turn(bytes(bases[0]), bytes(bases[1]), nest, batch); });
+    // Each batch costs a call, so a very short loop goes outside.
+    if (step_of(box, first + 2).count < std::min<std::int64_t>(kShortestBatch, step_of(box, first + 3).count)) {
+      std::swap(box.loops[first + 2], box.loops[first + 3]);
+    }
+    const Step batch = step_of(box, first + 2);
+    return for_each_base<2>(box, first + 3,
+                            [&](std::byte* const* bases) { transpose(bytes(bases[0]), bytes(bases[1]), nest, batch); });
   }
   // With the shorter of two crossing loops inside, few streams are open at once.
   if (size >= moving::kShortRun && nest.inner.to == size && nest.outer.from == size &&
@@ -72,6 +99,22 @@ void copy_box(Box& box, std::int64_t size, Stores stores) {
   }
   for_each_base<2>(box, first + 2,
                    [&](std::byte* const* bases) { copy_nest(bytes(bases[0]), bytes(bases[1]), nest, stores); });
+}
+
+void turn_nibbles_singly(Byte* to, const Byte* from, const Step& along, const Step& pair) {
+  for (std::int64_t left = along.count; left > 0; --left, to += along.to, from += along.from) {
+    to[0] = (from[0] & 0x0F) | from[pair.from] << 4;
+    to[pair.to] = from[0] >> 4 | (from[pair.from] & 0xF0);
+  }
+}
+
+void turn_nibble_box(Box& box, const Step& pair) {
+  const Nest nest = inner_nest(box, 0, 1);
+  const bool vectors = nest.inner.to == 1 && nest.outer.from == 1 && fills_squares(nest);
+  for_each_base<2>(box, vectors ? 3 : 1, [&](std::byte* const* bases) {
+    if (vectors) return moving::turn_nibbles(bytes(bases[0]), bytes(bases[1]), nest, step_of(box, 2), pair);
+    turn_nibbles_singly(bytes(bases[0]), bytes(bases[1]), nest.inner, pair);
+  });
 }
 
 void copy_boxes(const View& to, const View& from, Stores stores) {
@@ -144,6 +187,15 @@ void copy(const View& to, const View& from, Stores stores) {
   }
   if (apart < radius_of(to) + radius_of(from) && copy_overlapping(to, from)) return;
   copy_boxes(to, from, stores);
+}
+
+void transpose_nibbles(const View& to, const View& from) {
+  View squares[] = {to, from};
+  const int last = to.rank - 1;
+  squares[0].rank = squares[1].rank = last;
+  const Step pair = {2, to.axes[last].stride, from.axes[last].stride};
+  const View* const views[] = {&squares[0], &squares[1]};
+  walk_boxes(views, [&pair](Box& box) { turn_nibble_box(box, pair); });
 }
 
 void fill(const View& to, std::uint64_t bits) {

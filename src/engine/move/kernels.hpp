@@ -34,7 +34,17 @@ void stream_runs(Byte* to, const Byte* from, const Nest& nest);
 void spread(Byte* to, const Byte* from, const Nest& nest);
 // `inner` takes every second or every fourth unit of the source.
 void thin(Byte* to, const Byte* from, const Nest& nest);
-// `outer` is contiguous in the source. The whole is repeated along `batch`.
+
+// In these, `outer` is also contiguous in the source, and the whole is repeated along `batch`.
+
+inline constexpr std::int64_t kShortestTurn = 16;
+// Both loops span at least kShortestTurn bytes.
 void turn(Byte* to, const Byte* from, const Nest& nest, const Step& batch);
+// The same for bytes that are each, with the one that `pair` steps to, a 2 x 2 square of 4-bit values.
+void turn_nibbles(Byte* to, const Byte* from, const Nest& nest, const Step& batch, const Step& pair);
+// `inner` has 2 steps, or 4 of units below 4 bytes, and the destination has no gaps.
+void zip(Byte* to, const Byte* from, const Nest& nest, const Step& batch);
+// The reverse: that holds of `outer` and the source.
+void unzip(Byte* to, const Byte* from, const Nest& nest, const Step& batch);
 
 }  // namespace tilehost::engine::moving

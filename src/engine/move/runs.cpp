@@ -1,4 +1,6 @@
 // Copies and fills of contiguous runs.
+#include <hwy/cache_control.h>
+
 #include <cstring>
 
 #include "tilehost/engine/move.hpp"
@@ -7,17 +9,13 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tilehost/engine/move/runs.cpp"
 #include <hwy/foreach_target.h>
-// After foreach_target.h.
-#include <hwy/cache_control.h>
-#include <hwy/highway.h>
+
+#include "tilehost/engine/move/vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tilehost::engine::moving::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
-constexpr std::int64_t kVector = HWY_MAX_BYTES < 64 ? HWY_MAX_BYTES : 64;
 constexpr std::int64_t kLine = 64;
 
 template <std::int64_t Width>
@@ -82,15 +80,15 @@ HWY_INLINE void write_runs(Byte* to, const Byte* from, const Nest& nest, std::in
   }
   if (last == 0 || Width == 1) {
     for_each_run(to, from, nest,
-                 [=](Byte* run, const Byte* first) { Source(first, size).template put<Width>(run, 0); });
+                 [=](Byte* run, const Byte* first) HWY_ATTR { Source(first, size).template put<Width>(run, 0); });
   } else if (Width < kVector || last <= Width) {
-    for_each_run(to, from, nest, [=](Byte* run, const Byte* first) {
+    for_each_run(to, from, nest, [=](Byte* run, const Byte* first) HWY_ATTR {
       const Source source(first, size);
       source.template put<Width>(run, 0);
       source.template put<Width>(run, last);
     });
   } else {
-    for_each_run(to, from, nest, [=](Byte* run, const Byte* first) {
+    for_each_run(to, from, nest, [=](Byte* run, const Byte* first) HWY_ATTR {
       const Source source(first, size);
       std::int64_t at = 0;
       for (; at + Width <= last; at += 2 * Width) {
@@ -103,7 +101,7 @@ HWY_INLINE void write_runs(Byte* to, const Byte* from, const Nest& nest, std::in
   }
 }
 
-#if HWY_TARGET <= HWY_AVX3
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
 // Between a plain matrix and a fractal, runs are neighbours along one loop in the destination and along the other in
 // the source. Taken two by two, every load and store is a whole cache line.
 HWY_INLINE bool cross_short_runs(Byte* to, const Byte* from, const Nest& nest) {
@@ -112,7 +110,7 @@ HWY_INLINE bool cross_short_runs(Byte* to, const Byte* from, const Nest& nest) {
   const Step reading = inner_writes ? nest.outer : nest.inner;
   if (writing.to != kShortRun || reading.from != kShortRun || ((writing.count | reading.count) & 1) != 0) return false;
   const auto halved = [](const Step& step) { return Step{step.count / 2, step.to * 2, step.from * 2}; };
-  for_each_run(to, from, {kLine, halved(nest.inner), halved(nest.outer)}, [=](Byte* line, const Byte* first) {
+  for_each_run(to, from, {kLine, halved(nest.inner), halved(nest.outer)}, [=](Byte* line, const Byte* first) HWY_ATTR {
     const Bytes<kLine> d;
     const auto upper = hn::LoadU(d, first);
     const auto lower = hn::LoadU(d, first + writing.from);
@@ -124,7 +122,7 @@ HWY_INLINE bool cross_short_runs(Byte* to, const Byte* from, const Nest& nest) {
 #endif
 
 void copy_runs(Byte* to, const Byte* from, const Nest& nest) {
-#if HWY_TARGET <= HWY_AVX3
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
   if (nest.bytes == kShortRun && cross_short_runs(to, from, nest)) return;
 #endif
   write_runs<Copied>(to, from, nest, 0);
@@ -132,7 +130,7 @@ void copy_runs(Byte* to, const Byte* from, const Nest& nest) {
 
 // Only whole lines are streamed: a partial one would have to be merged in memory.
 void stream_runs(Byte* to, const Byte* from, const Nest& nest) {
-  for_each_run(to, from, nest, [bytes = nest.bytes](Byte* run, const Byte* first) {
+  for_each_run(to, from, nest, [bytes = nest.bytes](Byte* run, const Byte* first) HWY_ATTR {
     const Bytes<kVector> d;
     std::int64_t at = HWY_MIN(bytes, -reinterpret_cast<std::intptr_t>(run) & (kLine - 1));
     if (at != 0) std::memcpy(run, first, at);

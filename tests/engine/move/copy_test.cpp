@@ -152,23 +152,25 @@ TEST_F(Copy, FillsWithTheLowBytes) {
 }
 
 TEST_F(Copy, TransposesNibbles) {
-  constexpr std::int64_t kRows = 70;
-  constexpr std::int64_t kColumns = 38;
-  View from(nullptr, DType::kI4x2, {{kRows, kColumns}, {kColumns / 2, 1}});
-  View to(nullptr, DType::kI4x2, {{kColumns, 32}, {kRows / 2, 1, 32, kColumns * 32}});
-  read_.place(from);
-  written_.place(to);
-  transpose_nibbles(View(to.base, to.type, {{kRows / 2, 1, 32, kColumns * 32}, {kColumns / 2, 64}, {2, 32}}),
-                    View(from.base, from.type, {{kRows / 2, 2 * kColumns}, {kColumns / 2, 1}, {2, kColumns}}));
-  const auto nibble = [](const View& view, std::int64_t row, std::int64_t column) {
-    return std::to_integer<int>(view.base[view.axes[0].offset(row) + view.axes[1].offset(column / 2)]) >>
-               column % 2 * 4 &
-           15;
-  };
-  for (std::int64_t row = 0; row < kRows; ++row) {
-    for (std::int64_t column = 0; column < kColumns; ++column) {
-      ASSERT_EQ(nibble(to, column, row), nibble(from, row, column)) << row << ", " << column;
-    }
+  // Both sides are in fractals, so that 128 x 64 is whole squares and the rest are ragged.
+  for (const auto& shape : {std::pair{128L, 64L}, {70L, 38L}, {6L, 10L}}) {
+    const std::int64_t rows = shape.first;
+    const std::int64_t columns = shape.second;
+    View from(nullptr, DType::kI4x2, {{rows, 32}, {columns / 2, 1, 32, rows * 32}});
+    View to(nullptr, DType::kI4x2, {{columns, 32}, {rows / 2, 1, 32, columns * 32}});
+    const auto nibble = [](const View& view, std::int64_t row, std::int64_t column) {
+      const std::byte pair = view.base[view.axes[0].offset(row) + view.axes[1].offset(column / 2)];
+      return std::to_integer<int>(pair) >> column % 2 * 4 & 15;
+    };
+    test::for_each_simd_target([&] {
+      read_.place(from);
+      written_.place(to);
+      transpose_nibbles(View(to.base, to.type, {to.axes[1], {columns / 2, 64}, {2, 32}}),
+                        View(from.base, from.type, {{rows / 2, 64}, from.axes[1], {2, 32}}));
+      for (std::int64_t at = 0; at < rows * columns; ++at) {
+        ASSERT_EQ(nibble(to, at % columns, at / columns), nibble(from, at / columns, at % columns)) << at;
+      }
+    });
   }
 }
 

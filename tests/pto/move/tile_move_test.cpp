@@ -18,6 +18,16 @@ TEST(Move, TakesTheSmallerValidRegion) {
   });
 }
 
+TEST(Move, FindsATileThatWasGivenANewValidShapeByAssignment) {
+  run_pto([] {
+    auto to = placed<Nd<kVec, float, 2, 8>>(256, 1, 1), from = placed<Nd<kVec, float, 2, 8>>(0, 2, 8);
+    const auto values = scramble(from);
+    to = Nd<kVec, float, 2, 8>(2, 8);
+    TMOV(to, from);
+    expect_tile(placed<Nd<kVec, float, 2, 8>>(256, 2, 8), values);
+  });
+}
+
 template <typename Source>
 void check_feeding() {
   using T = typename Source::DType;

@@ -103,6 +103,15 @@ struct Tile {
   unsigned ColMaskInternal = Cols;
 
   PTO_INLINE Tile() = default;
+  PTO_INLINE Tile(const Tile&) = default;
+  // Kernels assign a fresh tile to change the valid shape, and expect the address to stay.
+  PTO_INLINE Tile& operator=(const Tile& other) {  // NOLINT(bugprone-unhandled-self-assignment)
+    RowMaskInternal = other.RowMaskInternal;
+    ColMaskInternal = other.ColMaskInternal;
+    k_aligned_ = other.k_aligned_;
+    if (other.address_ != detail::TileRef::kUnassigned) address_ = other.address_;
+    return *this;
+  }
   template <bool Both = (ValidRow == DYNAMIC && ValidCol == DYNAMIC), std::enable_if_t<Both, int> = 0>
   PTO_INLINE Tile(unsigned rows, unsigned cols) : RowMaskInternal(rows), ColMaskInternal(cols) {}
   template <bool One = ((ValidRow == DYNAMIC) != (ValidCol == DYNAMIC)), std::enable_if_t<One, int> = 0>

@@ -116,15 +116,6 @@ struct Tile {
   PTO_INLINE Tile(unsigned rows, unsigned cols) : RowMaskInternal(rows), ColMaskInternal(cols) {}
   template <bool One = ((ValidRow == DYNAMIC) != (ValidCol == DYNAMIC)), std::enable_if_t<One, int> = 0>
   PTO_INLINE Tile(unsigned extent) : RowMaskInternal(extent), ColMaskInternal(extent) {}
-  PTO_INLINE Tile(const Tile&) = default;
-  // Kernels reshape a placed tile with `tile = Tile(rows, cols)`. The vendor's new tile has no address to copy.
-  PTO_INLINE Tile& operator=(const Tile& other) {  // NOLINT(bugprone-unhandled-self-assignment)
-    RowMaskInternal = other.RowMaskInternal;
-    ColMaskInternal = other.ColMaskInternal;
-    k_aligned_ = other.k_aligned_;
-    if (other.address_ != detail::TileRef::kUnassigned) address_ = other.address_;
-    return *this;
-  }
 
   template <int Fixed = ValidRow, std::enable_if_t<Fixed != DYNAMIC, int> = 0>
   PTO_INLINE static constexpr unsigned GetValidRow() {

@@ -46,7 +46,8 @@ TEST(A5Load, PacksScalesFromEveryLayout) {
   const auto by_pairs = [](int line, int k) { return k / 2 * 80 + line * 2 + k % 2; };
   const auto by_boxes = [](int line, int k) { return line / 16 * 160 + k / 2 * 32 + line % 16 * 2 + k % 2; };
   check_scale_load<Layout::MX_A_ND>({1, 1, 32, 3, 2}, {0, 0, 10, 2, 1}, by_lines);
-  check_scale_load<Layout::MX_B_DN>({1, 1, 32, 3, 2}, {0, 0, 10, 2, 1}, by_lines);
+  // The tensor's shape is not used.
+  check_scale_load<Layout::MX_B_DN>({1, 1, 1, 6, 32}, {0, 0, 10, 2, 1}, by_lines);
   check_scale_load<Layout::MX_A_DN>({1, 1, 3, 32, 2}, {0, 0, 80, 2, 1}, by_pairs);
   check_scale_load<Layout::MX_B_ND>({1, 1, 3, 32, 2}, {0, 0, 80, 2, 1}, by_pairs);
   check_scale_load<Layout::MX_A_ZZ>({1, 2, 3, 16, 2}, {0, 160, 32, 2, 1}, by_boxes);
@@ -149,6 +150,18 @@ TEST(A5Insert, WritesTheCubesL1FromBothVectorCores) {
     expect_tile(whole, [](int row, int /*col*/) { return 1 + row / 16; });
   });
   EXPECT_EQ(findings.errors(), std::vector<std::string>{});
+}
+
+TEST(A5Insert, KeepsTheSourcesLayoutInL1) {
+  run_pto([] {
+    auto from = placed<Nz<kVec, Word, 16, 32>>(0, 16, 32);
+    auto to = placed<Zn<kMat, Word, 32, 48>>(0, 32, 48);
+    const auto arrived = placed<Nz<kMat, Word, 32, 48>>(0, 32, 48);
+    const auto values = scramble(from), old = scramble(arrived);
+    TINSERT(to, from, 16, 16);
+    expect_tile(arrived,
+                [&](int row, int col) { return row >= 16 && col >= 16 ? values(row - 16, col - 16) : old(row, col); });
+  });
 }
 
 template <typename T>

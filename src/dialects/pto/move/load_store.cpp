@@ -65,15 +65,15 @@ void match_strips(View& tile, View& memory, const GlobalRef& tensor, std::int64_
             {{tensor.shape[0], tensor.stride[0] * size}, {tensor.shape[1], tensor.stride[1] * size}, {length, size}}};
 }
 
-// Scales that are not yet in fractals come in pairs along K: [1, 1, outer, inner, 2].
+// Scales that are not yet in fractals come in pairs along K: [1, 1, outer, inner, 2]. The tile gives the extents.
 void match_scales(View& tile, View& memory, const GlobalRef& tensor) {
   const bool left = tensor.layout == Layout::MX_A_ND || tensor.layout == Layout::MX_A_DN;
   const bool k_inside = tensor.layout == Layout::MX_A_ND || tensor.layout == Layout::MX_B_DN;
   const int k = left ? 1 : 0;
   memory.rank = 2;
-  memory.axes[k] = k_inside ? Axis(2 * tensor.shape[3], 1) : Axis(2 * tensor.shape[2], 1, 2, tensor.stride[2]);
-  memory.axes[1 - k] = k_inside ? Axis(tensor.shape[2], tensor.stride[2]) : Axis(tensor.shape[3], 2);
-  for (const int axis : {0, 1}) tile.axes[axis].extent = memory.axes[axis].extent;
+  const std::int64_t along = tile.axes[k].extent;
+  memory.axes[k] = k_inside ? Axis(along, 1) : Axis(along, 1, 2, tensor.stride[2]);
+  memory.axes[1 - k] = {tile.axes[1 - k].extent, k_inside ? tensor.stride[2] : 2};
 }
 
 void match_fractals(View& tile, View& memory, const TileLayout& layout, const GlobalRef& tensor) {

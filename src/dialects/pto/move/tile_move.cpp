@@ -149,9 +149,18 @@ void extract_tile(TileRef to, TileRef from, std::uint32_t row, std::uint32_t col
 
 void insert_tile(TileRef to, TileRef from, std::uint32_t row, std::uint32_t col, const char* name) {
   const Origin at = {row, col};
-  check_window(name, to.layout(), at, valid_values(from));
   const bool stays = to.layout().space == Space::kUnified;
-  move_window(name, to, at, from, {}, stays ? valid_values(from) : whole_blocks(from));
+  // A transfer to L1 cannot reorder: the source's layout arrives, whatever the destination declares.
+  TileLayout layout = stays ? to.layout() : from.layout();
+  if (!stays) {
+    const Origin room = in_units(layout, room_after(to.layout(), {}));
+    layout.space = Space::kL1;
+    layout.rows = static_cast<std::int32_t>(room.row);
+    layout.cols = static_cast<std::int32_t>(room.col);
+  }
+  check_window(name, layout, at, valid_values(from));
+  move_window(name, TileRef(&layout, to.address(), to.rows(), to.cols()), at, from, {},
+              stays ? valid_values(from) : whole_blocks(from));
   if (stays && from.rows() * from.cols() == 1) finish_on_scalar();
 }
 

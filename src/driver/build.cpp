@@ -14,6 +14,9 @@
 namespace tilehost::driver {
 namespace {
 
+// A host function that ends with a copy or a launch must stay on the stack, for findings to name its line.
+constexpr const char* kKeepCallers = "-fno-optimize-sibling-calls";
+
 bool contains(const Words& words, std::string_view word) {
   return std::find(words.begin(), words.end(), word) != words.end();
 }
@@ -35,7 +38,7 @@ class Build {
         invocation_(invocation),
         scratch_(scratch),
         tracking_(tracking),
-        flags_(join({colour_flags(), include_flags(toolchain.installation), invocation.flags})) {
+        flags_(join({colour_flags(), {kKeepCallers}, include_flags(toolchain.installation), invocation.flags})) {
     for (const Input& input : invocation.inputs) {
       if (input.kind == Input::Kind::kSource) units_.push_back({input, scratch / std::to_string(units_.size())});
     }

@@ -81,6 +81,8 @@ Words link_image(const Toolchain& toolchain, const Words& objects, const Path& i
   const Words command =
       join({{toolchain.compiler, "-shared", "-nostartfiles", "-o", image, "-Xlinker", "--version-script=" + exports,
              "-Wl,--gc-sections,--print-gc-sections,--as-needed,-z,defs,-z,now,-z,relro"},
+            // The line rows of dropped code start at address 0, so live code stays clear of them.
+            {"-Wl,-Ttext-segment=0x1000000"},
             toolchain.quick_linker_flags(),
             objects,
             {toolchain.installation.library()}});

@@ -105,6 +105,21 @@ TEST_F(Language, AnyEditorsFileReportsItsOwnLines) {
   }
 }
 
+TEST_F(Language, FindingsKeepTheirLinesPastDroppedCodeAndTailCalls) {
+  write("k.cpp", R"(#include "host.hpp"
+__global__ void k(__gm__ int* out) {
+  out[3000] = 1;
+}
+[[gnu::noinline]] void overrun() {
+  aclrtMemset(device, 20000, 0, 20000);
+}
+#define TEN(x) x x x x x x x x x x
+void long_host_function(volatile int* p) { TEN(TEN(TEN(*p = *p + 1;))) }
+int main(int count, char**) { count == 1 ? k<<<1>>>(device) : overrun(); })");
+  EXPECT_THAT(shell("tilehost-c++ --rdc -O2 k.cpp; ./a.out").err, StartsWith("k.cpp:3: error:"));
+  EXPECT_THAT(shell("./a.out 1").err, StartsWith("k.cpp:6: error:"));
+}
+
 TEST_F(Language, CompileErrorsNameTheUsersLineOnce) {
   write("k.cpp", "__global__ void k() {\n#ifdef __DAV_CUBE__\n  missing();\n#endif\n}\nint main() { k<<<1>>>(); }\n");
   const Outcome outcome = shell("tilehost run k.cpp");

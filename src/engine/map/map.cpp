@@ -32,7 +32,8 @@ using Periods = std::int64_t[kViews];
 HWY_INLINE RowKernel find_kernel(MapOp op, DType type) {
   const auto in = [&](const MapTable& table) { return table.kernels[static_cast<int>(op)][static_cast<int>(type)]; };
   if (const RowKernel kernel = in(kBasicOps)) return kernel;
-  return numeric::is_integer(type) ? in(kIntegerOps) : in(kMathOps);
+  if (const RowKernel kernel = in(kMathOps)) return kernel;
+  return in(kIntegerOps);
 }
 
 // `job` points at the inputs; those that repeat become patterns here, a few rows at a time.

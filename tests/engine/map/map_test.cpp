@@ -55,7 +55,8 @@ TEST(Map, EveryOperationOnEdgeAndRandomValues) {
       check_values(static_cast<MapOp>(op), type, a, b, c);
       ++defined;
     }
-    EXPECT_GE(defined, 19);
+    const int integer_ops = (numeric::is_unsigned(type) ? 19 : 23) + (width(type) >= 32 ? 2 : 0);
+    EXPECT_EQ(defined, numeric::is_integer(type) ? integer_ops : 32);
   }
 }
 

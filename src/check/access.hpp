@@ -21,6 +21,10 @@ struct Slot : Source {
   Memory* memory = nullptr;
   History* history = nullptr;
   Cursor cursor = {};
+  // An instruction that stays at one address need not have its operands' places or validity checked again.
+  static constexpr Address kNowhere = 0;
+  Address base = kNowhere;
+  std::uint64_t valid_in = 0;  // The shadow's era in which the bytes there were all valid.
 };
 
 struct Access {

@@ -65,25 +65,31 @@ void CoreChecker::on_instruction(const device::Instruction& instruction, const d
   const Knowledge& known = pipes_.enter(traits.pipe);
   const Stamp stamp = pipes_.tick(traits.pipe);
 
-  Access storage[device::Core::kMaxOperands];
-  std::size_t count = 0;
-  for (std::size_t number = 0; number < instruction.operands.size(); ++number) {
-    const device::Operand& operand = instruction.operands[number];
-    Slot& slot = tracker_.slots().find(traits, operand, number, Route::kPipe, site);
-    if (!slot.footprint.empty()) storage[count++] = tracker_.locate(slot, operand, allocations[number]);
-  }
-  const std::span<const Access> accesses(storage, count);
+  if (traits.interlock.follows != 0) follow_interlocks(instruction, allocations, site);
 
-  if (traits.interlock.follows != 0) {
-    for (const Access& access : accesses) tracker_.follow_interlocks(access);
-  }
-  for (const Access& access : accesses) {
-    check_placement(access, shared_.findings);
+  Access storage[device::Core::kMaxOperands];
+  Access* end = storage;
+  bool has_moved = false;
+  bool is_valid = true;
+  std::size_t number = 0;
+  for (const device::Operand& operand : instruction.operands) {
+    Slot& slot = tracker_.slots().find(traits, operand, number, Route::kPipe, site);
+    const device::Allocation* allocation = allocations[number++];
+    if (slot.footprint.empty()) continue;
+    const Access& access = *end++ = tracker_.locate(slot, operand, allocation);
+    if (slot.base != access.base) {
+      slot.base = access.base;
+      slot.valid_in = 0;
+      has_moved = true;
+      check_placement(access, shared_.findings);
+    }
+    if (allocation != nullptr) scalar_.check_against_dirty_lines(access);
     tracker_.check(access, known);
-    scalar_.check_against_dirty_lines(access);
+    is_valid &= Validity::is_known_valid(access);
   }
-  check_overlaps(traits.overlap, accesses, shared_.findings);
-  shared_.validity.follow(instruction, accesses);
+  const std::span<const Access> accesses(storage, end);
+  if (has_moved) check_overlaps(traits.overlap, accesses, shared_.findings);
+  if (!is_valid) shared_.validity.follow(instruction, accesses);
 
   execute(instruction);
 
@@ -95,6 +101,14 @@ void CoreChecker::on_instruction(const device::Instruction& instruction, const d
     tracker_.record(access, stamp, known.remote, needs_digest ? digest_of_output(instruction, access) : 0);
   }
   if (traits.interlock.is != 0) pipes_.offer_interlock(traits.pipe, stamp);
+}
+
+void CoreChecker::follow_interlocks(const device::Instruction& instruction, const device::Allocation* const* allocations, Site site) {
+  for (std::size_t number = 0; number < instruction.operands.size(); ++number) {
+    const device::Operand& operand = instruction.operands[number];
+    Slot& slot = tracker_.slots().find(instruction.traits, operand, number, Route::kPipe, site);
+    if (!slot.footprint.empty()) tracker_.follow_interlocks(tracker_.locate(slot, operand, allocations[number]));
+  }
 }
 
 void CoreChecker::on_scalar(const device::ScalarAccess& access, Site site) {

@@ -103,7 +103,7 @@ void ScalarUnit::store(const Access& access, Line& line, Stamp stamp) {
 void ScalarUnit::post(const Access& access, ByteMask bytes, Stamp stamp) {
   if (shared_.cores.size() == 1) return;
   Bulletin::Notice notice = {{core_.index(), pipes_.scalar()}, bytes, access.slot->site, core_.block()};
-  notice.release.known.local[kStoreLane] = notice.release.known.local[kLoadLane] = stamp;
+  for (const std::size_t lane : {kStoreLane, kLoadLane}) notice.release.known.local.raise(lane, stamp);
   access.memory().bulletin.post(line_of(access.base), std::move(notice));
 }
 

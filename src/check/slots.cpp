@@ -23,16 +23,18 @@ ListSet rivals_of(const device::Chip& chip, Pipe pipe, Use use) {
 
 }  // namespace
 
-Slots::Entry& Slots::find_slowly(const Key& key, const device::Traits& traits, const device::Operand& operand,
-                                 Route route, device::Site site) {
+Slots::Entry& Slots::find_slowly(const device::Traits& traits, const device::Operand& operand, std::size_t number, Route route, device::Site site) {
+  const Key key = {traits, operand, route, site};
   const engine::View& view = operand.view;
-  std::uint64_t hash = mix(mix(address_of(key.name), key.where), key.what);
+  std::uint64_t hash = mix(mix(address_of(key.name), key.statement), number);
   if (view.masked) hash = mix(mix(hash, view.mask.low), view.mask.high);
   for (const engine::Axis& axis : std::span(view.axes, view.rank)) {
-    hash = mix(mix(hash, axis.extent), axis.stride + axis.tile_stride);
+    hash = mix(mix(hash, axis.extent), axis.stride);
   }
   for (auto [entry, end] = entries_.equal_range(hash); entry != end; ++entry) {
-    if (entry->second.matches(key, view)) return entry->second;
+    if (entry->second.number != number || !entry->second.matches(key, view)) continue;
+    entry->second.slot.base = Slot::kNowhere;  // Its instruction's other operands may have changed.
+    return entry->second;
   }
 
   const Use use = operand.use;
@@ -53,7 +55,7 @@ Slots::Entry& Slots::find_slowly(const Key& key, const device::Traits& traits, c
   const Address alignment = operand.alignment != 0 ? operand.alignment : core_.chip().buffer(operand.space).alignment;
   Slot slot = {std::move(source), rivals_of(core_.chip(), traits.pipe, use), alignment - 1,
                use != Use::kWrite && !is_scratch, writes(use) && !is_scratch};
-  return entries_.emplace(hash, Entry{std::move(slot), key, view})->second;
+  return entries_.emplace(hash, Entry{std::move(slot), key, number, view})->second;
 }
 
 }  // namespace tilehost::check

@@ -69,6 +69,7 @@ void Tracker::bind(Slot& slot, const device::Operand& operand, const device::All
   slot.target = target;
   slot.launch = shared_.launch;
   slot.scratch_tag = kUnwritten;
+  slot.base = Slot::kNowhere;
 }
 
 void Tracker::follow_interlocks(const Access& access) {

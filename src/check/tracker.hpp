@@ -36,7 +36,7 @@ class Tracker {
   // Adds the ordering that the access's interlock brings to its pipe.
   void follow_interlocks(const Access& access);
 
-  void check(const Access& access, const Knowledge& known) {
+  [[gnu::always_inline]] void check(const Access& access, const Knowledge& known) {
     const Slot& slot = *access.slot;
     slot.history->for_each_unfinished(slot.rivals, known.local, access.span(),
                                       [&](const Run& run, Stamp seen) { examine(access, run, seen); });
@@ -45,7 +45,7 @@ class Tracker {
     }
   }
 
-  void record(const Access& access, Stamp stamp, const Remote& remote, std::uint64_t digest) {
+  [[gnu::always_inline]] void record(const Access& access, Stamp stamp, const Remote& remote, std::uint64_t digest) {
     Slot& slot = *access.slot;
     slot.history->add(slot, slot.cursor, slot.memory->allocation != nullptr ? remote : no_remote_,
                       {access.base, stamp, block_, digest});

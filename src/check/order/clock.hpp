@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -22,19 +21,33 @@ inline constexpr std::size_t kLanes = device::kPipeCount + 1;
 inline constexpr std::size_t kStoreLane = device::index_of(device::Pipe::kScalar);
 inline constexpr std::size_t kLoadLane = device::kPipeCount;
 
-struct alignas(16) Clock {
-  std::array<Stamp, kLanes> stamps = {};
+// It is changed only as a whole: reading it just after a store to one lane would stall the host's processor.
+class Clock {
+ public:
+  Stamp operator[](std::size_t lane) const { return halves_[lane / kHalf][lane % kHalf]; }
 
-  Stamp operator[](std::size_t lane) const { return stamps[lane]; }
-  Stamp& operator[](std::size_t lane) { return stamps[lane]; }
-
-  void raise(std::size_t lane, Stamp stamp) { stamps[lane] = std::max(stamps[lane], stamp); }
-  void join(const Clock other) {
-    for (std::size_t lane = 0; lane < kLanes; ++lane) raise(lane, other[lane]);
+  void join(const Clock& other) {
+    raise(halves_[0], other.halves_[0]);
+    raise(halves_[1], other.halves_[1]);
+  }
+  void raise(std::size_t lane, Stamp stamp) {
+    constexpr Half kNumbers = {0, 1, 2, 3};
+    const auto number = static_cast<Stamp>(lane);
+    raise(halves_[0], (kNumbers == number) & stamp);
+    raise(halves_[1], (kNumbers + kHalf == number) & stamp);
   }
   bool covers(const Clock& other) const {
-    return std::equal(stamps.begin(), stamps.end(), other.stamps.begin(), [](Stamp a, Stamp b) { return a >= b; });
+    const auto behind = (halves_[0] < other.halves_[0]) | (halves_[1] < other.halves_[1]);
+    return (behind[0] | behind[1] | behind[2] | behind[3]) == 0;
   }
+
+ private:
+  static constexpr Stamp kHalf = kLanes / 2;
+  using Half = Stamp __attribute__((vector_size(kHalf * sizeof(Stamp))));
+
+  static void raise(Half& half, Half to) { half = half > to ? half : to; }
+
+  Half halves_[2] = {};
 };
 
 struct CoreClock {

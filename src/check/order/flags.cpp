@@ -13,10 +13,10 @@ std::string arguments_of(device::Flag flag) {
 
 }  // namespace
 
-std::unique_ptr<Flags::State> Flags::make_state(device::Flag flag) {
-  auto state = std::make_unique<State>();
+Flags::State& Flags::make_state(device::Flag flag, std::unique_ptr<State>& state) {
+  state = std::make_unique<State>();
   state->flag = flag;
-  return state;
+  return *state;
 }
 
 void Flags::take_further(device::Flag flag, State& state) {

@@ -23,10 +23,11 @@ class Flags {
     const bool waited_too_late = !state.is_set && state.wait_serial > pipes_.serial();
     if (waited_too_late) report_set_twice(flag, state.first.site, site);
     Token& token = state.is_set ? state.further.emplace_back() : state.first;
-    token.stamp = pipes_.seal(flag.from);
+    const Stamp stamp = pipes_.seal(flag.from);
     token.site = site;
     token.serial = pipes_.serial();
     token.known.assign(known);
+    token.known.local.raise(index_of(flag.from), stamp);
     state.is_set = true;
     ++unanswered_;
   }
@@ -35,7 +36,6 @@ class Flags {
     Knowledge& known = pipes_.enter(flag.to);
     State& state = state_of(flag);
     known.join(state.first.known);
-    known.local.raise(index_of(flag.from), state.first.stamp);
     pipes_.learned(flag.to);
     state.wait_serial = pipes_.serial();
     state.is_set = !state.further.empty();
@@ -49,7 +49,6 @@ class Flags {
  private:
   struct Token {
     Knowledge known;
-    Stamp stamp;
     device::Site site;
     std::uint64_t serial;
   };
@@ -61,14 +60,11 @@ class Flags {
     std::deque<Token> further;
   };
 
-  State& state_of(device::Flag flag) {
+  [[gnu::always_inline]] State& state_of(device::Flag flag) {
     auto& state = states_[(index_of(flag.from) * device::kPipeCount + index_of(flag.to)) * device::kFlagIds + flag.id];
-    if (state == nullptr) [[unlikely]] {
-      state = make_state(flag);
-    }
-    return *state;
+    return state != nullptr ? *state : make_state(flag, state);
   }
-  static std::unique_ptr<State> make_state(device::Flag flag);
+  static State& make_state(device::Flag flag, std::unique_ptr<State>& state);
   void take_further(device::Flag flag, State& state);
   void report_set_twice(device::Flag flag, device::Site first, device::Site second);
 

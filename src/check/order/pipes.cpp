@@ -38,7 +38,7 @@ void Pipes::catch_up(Pipe pipe) {
 
 void Pipes::queue(Pipe pipe) {
   close_scalar_stamp();
-  Clock issued_before = latest_;
+  Stamps issued_before = latest_;
   issued_before[kLoadLane] = latest_[kStoreLane];
   for (std::size_t other = 0; other < queues_.size(); ++other) {
     if (!queues_[other].empty()) issued_before[other] = std::numeric_limits<Stamp>::max();
@@ -49,8 +49,11 @@ void Pipes::queue(Pipe pipe) {
 
 void Pipes::full_barrier() {
   close_scalar_stamp();
-  scalar().local.join(latest_);
-  for (std::size_t pipe = kStoreLane + 1; pipe < known_.size(); ++pipe) scalar().join(known_[pipe]);
+  scalar().local.raise(kStoreLane, latest_[kStoreLane]);
+  for (std::size_t pipe = kStoreLane + 1; pipe < known_.size(); ++pipe) {
+ scalar().join(known_[pipe]);
+ scalar().local.raise(pipe, latest_[pipe]);
+}
   ++version_;
 }
 

@@ -44,7 +44,7 @@ class Pipes {
   }
   void close_scalar_stamp() {
     scalar_stamp_open_ = false;
-    scalar().local[kLoadLane] = latest_[kStoreLane];
+    scalar().local.raise(kLoadLane, latest_[kStoreLane]);
   }
   // The stamp that covers all of the pipe's work so far, and none to come.
   Stamp seal(Pipe pipe) {
@@ -61,7 +61,7 @@ class Pipes {
 
   void barrier(Pipe pipe) {
     Knowledge& known = enter(pipe);
-    if (pipe != Pipe::kScalar) known.local[index_of(pipe)] = latest_[index_of(pipe)];
+    if (pipe != Pipe::kScalar) known.local.raise(index_of(pipe), latest_[index_of(pipe)]);
   }
   void full_barrier();
 
@@ -70,9 +70,10 @@ class Pipes {
   void follow_interlock(Pipe pipe, std::size_t lane, Stamp stamp);
 
  private:
+  using Stamps = std::array<Stamp, kLanes>;
   struct Issue {
     Knowledge known;
-    Clock issued_before;
+    Stamps issued_before;
     std::uint64_t serial;
   };
   struct Offer {
@@ -86,10 +87,10 @@ class Pipes {
   std::uint64_t issued_ = 0;
   std::uint64_t serial_ = 0;
   bool scalar_stamp_open_ = false;
-  Clock latest_;
+  Stamps latest_ = {};
   std::array<std::uint64_t, device::kPipeCount> versions_ = {};
   std::array<Knowledge, device::kPipeCount> known_;
-  Clock issued_before_;
+  Stamps issued_before_ = {};
   std::array<std::deque<Issue>, device::kPipeCount> queues_;
   std::array<std::deque<Offer>, device::kPipeCount> offers_;
 };

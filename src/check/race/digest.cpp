@@ -3,70 +3,45 @@
 
 #include <cstring>
 
+#include "tilehost/check/race/word_sums.hpp"
 #include "tilehost/engine/walk.hpp"
 
 namespace tilehost::check {
 namespace {
 
 using Word = std::uint64_t;
-using Words = Word __attribute__((vector_size(16)));
 
 constexpr std::int64_t kWordBytes = sizeof(Word);
-constexpr int kVectors = 4;
-constexpr std::int64_t kStrideBytes = kVectors * sizeof(Words);
 
 Word weight_of(Address address) { return 0x9E3779B97F4A7C15 + static_cast<Word>(address) / kWordBytes; }
 
 Word digest_words(ByteRange where, const std::byte* data) {
   Word digest = 0;
-  for (Address at = where.begin; at < where.end;) {
-    const std::int64_t skipped = at % kWordBytes;
-    const std::int64_t bytes = std::min(kWordBytes - skipped, where.end - at);
+  const auto add_bytes = [&](Address end) {
+    for (; where.begin < end; ++where.begin) {
+      digest += (std::to_integer<Word>(*data++) << 8 * (where.begin & (kWordBytes - 1))) * weight_of(where.begin);
+    }
+  };
+  add_bytes(std::min(where.end, (where.begin + kWordBytes - 1) & -kWordBytes));
+  for (; where.size() >= kWordBytes; where.begin += kWordBytes, data += kWordBytes) {
     Word word = 0;
-    if (bytes == kWordBytes) {
-      std::memcpy(&word, data, kWordBytes);
-    } else {
-      for (int byte = 0; byte < bytes; ++byte) word |= std::to_integer<Word>(data[byte]) << 8 * (skipped + byte);
-    }
-    digest += word * weight_of(at);
-    at += bytes;
-    data += bytes;
+    std::memcpy(&word, data, kWordBytes);
+    digest += word * weight_of(where.begin);
   }
-  return digest;
-}
-
-// Summing the running sums weighs the words without a multiplication each, as in Fletcher's checksum.
-Word digest_strides(Address first, std::int64_t strides, const std::byte* data) {
-  Words sums[kVectors] = {};
-  Words sums_of_sums[kVectors] = {};
-  for (const std::byte* end = data + strides * kStrideBytes; data != end; data += kStrideBytes) {
-#pragma GCC unroll 4
-    for (int vector = 0; vector < kVectors; ++vector) {
-      Words words;
-      std::memcpy(&words, data + vector * sizeof words, sizeof words);
-      sums[vector] += words;
-      sums_of_sums[vector] += sums[vector];
-    }
-  }
-  const Word weight = weight_of(first + strides * kStrideBytes);
-  Word digest = 0;
-#pragma GCC unroll 8
-  for (int word = 0; word < 2 * kVectors; ++word) {
-    digest += (weight + word) * sums[word / 2][word % 2] - 2 * kVectors * sums_of_sums[word / 2][word % 2];
-  }
+  add_bytes(where.end);
   return digest;
 }
 
 }  // namespace
 
 std::uint64_t digest_of(ByteRange where, const std::byte* data) {
-  if (where.size() < 2 * kStrideBytes) return digest_words(where, data);
+  if (where.size() < kSummedBytes) return digest_words(where, data);
   const std::int64_t head = -where.begin & (kWordBytes - 1);
-  const std::int64_t strides = (where.size() - head) / kStrideBytes;
-  const std::int64_t tail = head + strides * kStrideBytes;
-  return digest_words({where.begin, where.begin + head}, data) +
-         digest_strides(where.begin + head, strides, data + head) +
-         digest_words({where.begin + tail, where.end}, data + tail);
+  const std::int64_t body = (where.size() - head) & -kSummedBytes;
+  const Word digest = weighted_sum(data + head, body, weight_of(where.begin + head));
+  if (body == where.size()) return digest;
+  return digest + digest_words({where.begin, where.begin + head}, data) +
+         digest_words({where.begin + head + body, where.end}, data + head + body);
 }
 
 std::uint64_t digest_of(const Pattern& pattern) {

@@ -67,9 +67,9 @@ class History {
 
   // Calls `visit(run, seen)` for runs in these lists that `known` does not cover, and whose bounds meet `span`.
   template <typename Visit>
-  void for_each_unfinished(ListSet lists, const Clock& known, ByteRange span, const Visit& visit) const {
+  [[gnu::always_inline]] void for_each_unfinished(ListSet lists, const Clock& known, ByteRange span, const Visit& visit) const {
     for (ListSet left = lists & used_; left != 0; left &= left - 1) {
-      const int list = std::countr_zero(left);
+      const auto list = static_cast<unsigned>(std::countr_zero(left));
       const Stamp seen = known[list % kLanes];
       if (latest_[list] <= seen) continue;
       for (std::uint32_t at = newest_[list]; at != Run::kNone && runs_[at].stamp > seen; at = runs_[at].older) {
@@ -78,7 +78,7 @@ class History {
     }
   }
 
-  void add(const Source& source, Cursor& cursor, const Remote& remote, const Entry& entry) {
+  [[gnu::always_inline]] void add(const Source& source, Cursor& cursor, const Remote& remote, const Entry& entry) {
     Run* run = find(cursor.latest, source, remote);
     if (run != nullptr && repeats(*run, entry)) {
       renew(cursor.latest, *run, entry);
@@ -107,7 +107,7 @@ class History {
     renew(at, run, entry);
   }
 
-  void renew(std::uint32_t at, Run& run, const Entry& entry) {
+  [[gnu::always_inline]] void renew(std::uint32_t at, Run& run, const Entry& entry) {
     const std::size_t list = run.source->list;
     latest_[list] = run.stamp = entry.stamp;
     run.last_block = entry.block;

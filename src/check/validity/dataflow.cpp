@@ -72,14 +72,16 @@ void Validity::use_scratch(const Access& access) {
   slot.footprint.for_each_row(access.base, [&](ByteRange row) { shadow.spoil(row, slot.scratch_tag); });
 }
 
-void Validity::follow_closely(const device::Instruction& instruction, std::span<const Access> accesses) {
+void Validity::follow(const device::Instruction& instruction, std::span<const Access> accesses) {
   std::vector<Input> inputs;
   for (const Access& access : accesses) {
-    const Slot& slot = *access.slot;
+    Slot& slot = *access.slot;
     Shadow& shadow = access.memory().shadow;
-    if (!slot.is_input || (slot.sparse && slot.is_output)) continue;
-    if (slot.sparse ? shadow.has_any_valid(access.span()) : shadow.is_valid(slot.footprint, access.base)) continue;
-    if (slot.use == Use::kIndex) {
+    if (!slot.is_input || is_known_valid(access)) continue;
+    if (slot.sparse && (slot.is_output || shadow.has_any_valid(access.span()))) continue;
+    if (const std::uint64_t era = shadow.era(); shadow.is_valid(slot.footprint, access.base)) {
+      slot.valid_in = era;
+    } else if (slot.use == Use::kIndex) {
       report_use(access);
     } else {
       inputs.push_back(read_input(access));
@@ -93,7 +95,8 @@ void Validity::follow_closely(const device::Instruction& instruction, std::span<
     Shadow& shadow = access.memory().shadow;
     // Which bytes a scatter wrote is not known, and calling them all valid invents nothing.
     if (inputs.empty() || access.slot->sparse) {
-      shadow.validate(access.slot->footprint, access.base);
+      if (!is_known_valid(access)) shadow.validate(access.slot->footprint, access.base);
+      access.slot->valid_in = shadow.era();
       continue;
     }
     const engine::View& view = access.operand->view;

@@ -52,6 +52,7 @@ void Shadow::note_write(Address begin, Tag tag) {
   if (!written_) written_ = true;
   if (tag == kValid) return;
   if (!tainted_) tainted_ = true;
+  ++era_;
   for (Address end = valid_end_; begin < end && !valid_end_.compare_exchange_weak(end, begin);) {
   }
 }
@@ -136,6 +137,7 @@ void Shadow::write(ByteRange range, const Tag* tags) {
 void Shadow::reset() {
   if (!written_) return;
   std::memset(cells_.get(), kUnwritten, cell_count_);
+  era_.store(era() + 1, std::memory_order_relaxed);
   valid_end_.store(base_, std::memory_order_relaxed);
   written_.store(false, std::memory_order_relaxed);
   tainted_.store(false, std::memory_order_relaxed);

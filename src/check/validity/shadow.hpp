@@ -46,6 +46,11 @@ class Shadow {
   void reset();
   void summarize();
 
+  // Valid bytes stay so until this changes. It is never 0.
+  std::uint64_t era() const { return era_.load(std::memory_order_relaxed); }
+  // Every byte before it is valid.
+  Address valid_end() const { return valid_end_.load(std::memory_order_relaxed); }
+
   // Whether it may hold the tag of an origin.
   bool is_tainted() const { return tainted_; }
 
@@ -69,7 +74,7 @@ class Shadow {
   // Looks at the whole span, unless most of that is gaps.
   bool is_plainly_valid(const Footprint& footprint, Address base) const {
     const ByteRange span = footprint.span().moved(base);
-    return span.end <= valid_end_.load(std::memory_order_relaxed) ||
+    return span.end <= valid_end() ||
            (span.size() <= 16 * footprint.bytes() && are_cells_valid(span));
   }
   bool are_rows_valid(const Footprint& footprint, Address base);
@@ -83,7 +88,8 @@ class Shadow {
   void merge(std::int64_t cell);
 
   Address base_;
-  std::atomic<Address> valid_end_;  // Every byte before it is valid.
+  std::atomic<Address> valid_end_;
+  std::atomic<std::uint64_t> era_ = 1;
   Tags cells_;
   std::int64_t cell_count_;
   std::atomic<bool> written_ = false;

@@ -13,19 +13,14 @@ class Validity {
  public:
   explicit Validity(Findings& findings) : findings_(findings) {}
 
-  // `accesses` are the operands that are not empty.
-  void follow(const device::Instruction& instruction, std::span<const Access> accesses) {
-    for (const Access& access : accesses) {
-      const Slot& slot = *access.slot;
-      if (slot.is_scratch() || slot.sparse ||
-          (slot.is_input && !access.memory().shadow.is_valid(slot.footprint, access.base))) {
-        return follow_closely(instruction, accesses);
-      }
-    }
-    for (const Access& access : accesses) {
-      if (!access.slot->is_input) access.memory().shadow.validate(access.slot->footprint, access.base);
-    }
+  // If this holds for every operand, the instruction changes nothing here.
+  static bool is_known_valid(const Access& access) {
+    const Shadow& shadow = access.memory().shadow;
+    return access.slot->valid_in == shadow.era() || (access.span().end <= shadow.valid_end() && !access.slot->is_scratch());
   }
+
+  // `accesses` are the operands that are not empty.
+  void follow(const device::Instruction& instruction, std::span<const Access> accesses);
 
   void follow_scalar(const Access& access) {
     Shadow& shadow = access.memory().shadow;
@@ -41,7 +36,6 @@ class Validity {
  private:
   struct Input;
 
-  void follow_closely(const device::Instruction& instruction, std::span<const Access> accesses);
   Input read_input(const Access& access);
   void use_scratch(const Access& access);
   static ByteRange first_invalid(const Access& access);

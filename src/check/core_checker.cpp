@@ -103,7 +103,8 @@ void CoreChecker::on_instruction(const device::Instruction& instruction, const d
   if (traits.interlock.is != 0) pipes_.offer_interlock(traits.pipe, stamp);
 }
 
-void CoreChecker::follow_interlocks(const device::Instruction& instruction, const device::Allocation* const* allocations, Site site) {
+void CoreChecker::follow_interlocks(const device::Instruction& instruction,
+                                    const device::Allocation* const* allocations, Site site) {
   for (std::size_t number = 0; number < instruction.operands.size(); ++number) {
     const device::Operand& operand = instruction.operands[number];
     Slot& slot = tracker_.slots().find(instruction.traits, operand, number, Route::kPipe, site);

@@ -23,7 +23,8 @@ ListSet rivals_of(const device::Chip& chip, Pipe pipe, Use use) {
 
 }  // namespace
 
-Slots::Entry& Slots::find_slowly(const device::Traits& traits, const device::Operand& operand, std::size_t number, Route route, device::Site site) {
+Slots::Entry& Slots::find_slowly(const device::Traits& traits, const device::Operand& operand, std::size_t number,
+                                 Route route, device::Site site) {
   const Key key = {traits, operand, route, site};
   const engine::View& view = operand.view;
   std::uint64_t hash = mix(mix(address_of(key.name), key.statement), number);

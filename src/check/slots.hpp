@@ -13,8 +13,8 @@ class Slots {
   explicit Slots(const device::Core& core) : core_(core) {}
 
   // `number` is the operand's place in its instruction.
-  [[gnu::always_inline]] Slot& find(const device::Traits& traits, const device::Operand& operand, std::size_t number, Route route,
-             device::Site site) {
+  [[gnu::always_inline]] Slot& find(const device::Traits& traits, const device::Operand& operand, std::size_t number,
+                                    Route route, device::Site site) {
     const Key key = {traits, operand, route, site};
     // An instruction's operands never share a place here, so they never share a slot.
     Entry*& recent = recent_[(static_cast<std::size_t>(site) * kOperandsPerSite + number) % recent_.size()];
@@ -31,7 +31,8 @@ class Slots {
   struct Key {
     Key(const device::Traits& traits, const device::Operand& operand, Route route, device::Site site)
         : name(traits.name),
-          statement(pack(site, 32) | pack(route, 24) | pack(traits.pipe, 16) | pack(traits.interlock.follows, 8) | traits.interlock.is),
+          statement(pack(site, 32) | pack(route, 24) | pack(traits.pipe, 16) | pack(traits.interlock.follows, 8) |
+                    traits.interlock.is),
           usage(pack(operand.space, 0) | pack(operand.use, 8) | pack(operand.sparse, 16)),
           alignment(operand.alignment) {}
     template <typename Field>
@@ -53,13 +54,15 @@ class Slots {
     engine::View view;
 
     [[gnu::always_inline]] bool matches(const Key& other_key, const engine::View& other) const {
-      if (key != other_key || view.rank != other.rank || view.type != other.type || view.masked != other.masked) return false;
+      if (key != other_key || view.rank != other.rank || view.type != other.type || view.masked != other.masked)
+        return false;
       if (view.masked && (view.mask.low != other.mask.low || view.mask.high != other.mask.high)) return false;
       if (other.rank == 2) return same(view.axes[0], other.axes[0]) && same(view.axes[1], other.axes[1]);
       return std::equal(other.axes, other.axes + other.rank, view.axes, same);
     }
     static bool same(const engine::Axis& a, const engine::Axis& b) {
-      return a.extent == b.extent && a.stride == b.stride && a.tile == b.tile && (a.tile == 0 || a.tile_stride == b.tile_stride);
+      return a.extent == b.extent && a.stride == b.stride && a.tile == b.tile &&
+             (a.tile == 0 || a.tile_stride == b.tile_stride);
     }
   };
 

@@ -51,9 +51,9 @@ void Pipes::full_barrier() {
   close_scalar_stamp();
   scalar().local.raise(kStoreLane, latest_[kStoreLane]);
   for (std::size_t pipe = kStoreLane + 1; pipe < known_.size(); ++pipe) {
- scalar().join(known_[pipe]);
- scalar().local.raise(pipe, latest_[pipe]);
-}
+    scalar().join(known_[pipe]);
+    scalar().local.raise(pipe, latest_[pipe]);
+  }
   ++version_;
 }
 

@@ -29,7 +29,8 @@ void History::add_irregular(const Source& source, Cursor& cursor, const Remote& 
   // Two accesses make a run only at a step that the source has taken before: chance pairs would never repeat.
   if (Run* run = find(cursor.latest, source, remote)) {
     const std::int64_t jump = entry.address - run->last;
-    const bool is_step = jump == std::exchange(cursor.last_jump, jump) || jump == cursor.last_step;
+    const bool is_next_element = source.route != Route::kPipe && jump == source.footprint.bytes();
+    const bool is_step = jump == std::exchange(cursor.last_jump, jump) || jump == cursor.last_step || is_next_element;
     if (is_step && jump != 0 && run->count == 1 && run->stamp <= entry.stamp) {
       run->step = cursor.last_step = jump;
       run->stamp_step = entry.stamp - run->stamp;

@@ -67,7 +67,8 @@ class History {
 
   // Calls `visit(run, seen)` for runs in these lists that `known` does not cover, and whose bounds meet `span`.
   template <typename Visit>
-  [[gnu::always_inline]] void for_each_unfinished(ListSet lists, const Clock& known, ByteRange span, const Visit& visit) const {
+  [[gnu::always_inline]] void for_each_unfinished(ListSet lists, const Clock& known, ByteRange span,
+                                                  const Visit& visit) const {
     for (ListSet left = lists & used_; left != 0; left &= left - 1) {
       const auto list = static_cast<unsigned>(std::countr_zero(left));
       const Stamp seen = known[list % kLanes];

@@ -57,8 +57,7 @@ std::string fix_of(const Race& race) {
     case Hazard::kPipes:
       return fix_between_pipes(other, subject);
     case Hazard::kCores:
-      return fmt::format("give each core its own bytes, or order {} and {} with a cross-core flag{}", line(other),
-                         line(subject),
+      return fmt::format("give each core its own bytes, or order the two with a cross-core flag{}",
                          subject.pipe == device::Pipe::kScalar ? ", and dcci the line before a scalar load" : "");
     case Hazard::kStreams:
       return "synchronize the earlier work's stream first, or wait for an event recorded on it";
@@ -114,7 +113,7 @@ std::string Party::describe(const Memory& memory, ByteRange bytes) const {
 bool Race::is_known_error(Findings& findings) const { return findings.has(key_of(*this, Doubt::kNone)); }
 
 void Race::report(Findings& findings, Doubt doubt) const {
-  if (!findings.is_new(key_of(*this, doubt))) return;
+  if (is_known_error(findings) || !findings.is_new(key_of(*this, doubt))) return;
   constexpr const char* kDoubts[] = {"", "; both write the same values", ", if the indices select them"};
   const bool is_scratch = other.use == Use::kScratch || other.use == Use::kHidden;
   device::Finding finding = {.kind = device::FindingKind::kRace,

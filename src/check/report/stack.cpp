@@ -87,6 +87,13 @@ Dwarf_Word number_of(Dwarf_Die& die, unsigned name) {
   return value;
 }
 
+// Without its template arguments, which for a tile run to several lines.
+std::string name_of(Dwarf_Die& function) {
+  const char* found = dwarf_diename(&function);
+  const std::string name = found == nullptr ? "?" : found;
+  return name.starts_with("operator") ? name : name.substr(0, name.find('<'));
+}
+
 void append_frames(Dwarf_Die& unit, Dwarf_Addr address, std::vector<Frame>& frames) {
   Dwarf_Line* row = dwarf_getsrc_die(&unit, address);
   Dwarf_Files* files = nullptr;
@@ -98,9 +105,8 @@ void append_frames(Dwarf_Die& unit, Dwarf_Addr address, std::vector<Frame>& fram
   int line = 0;
   dwarf_lineno(row, &line);
   for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
-    const char* function = dwarf_diename(&*call);
     const fs::path path = file == nullptr ? fs::path() : fs::path(folder == nullptr ? "" : folder) / file;
-    if (!is_library_file(path)) frames.push_back({function == nullptr ? "?" : function, shorten(path), line});
+    if (!is_library_file(path)) frames.push_back({name_of(*call), shorten(path), line});
     file = dwarf_filesrc(files, number_of(*call, DW_AT_call_file), nullptr, nullptr);
     line = static_cast<int>(number_of(*call, DW_AT_call_line));
   }

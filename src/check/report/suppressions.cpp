@@ -26,7 +26,7 @@ bool matches(const std::string& pattern, device::Site site) {
   const auto ends_path = [&](const std::string& path) { return is(pattern, path) || is("*/" + pattern, path); };
   const std::vector<Frame>& frames = user_frames(site);
   return pattern == "*" || std::any_of(frames.begin(), frames.end(), [&](const Frame& frame) {
-           return is(pattern, frame.function) || is(pattern + "<*", frame.function) || ends_path(frame.file) ||
+           return is(pattern, frame.function) || ends_path(frame.file) ||
                   ends_path(fmt::format("{}:{}", frame.file, frame.line));
          });
 }

@@ -74,8 +74,7 @@ class Shadow {
   // Looks at the whole span, unless most of that is gaps.
   bool is_plainly_valid(const Footprint& footprint, Address base) const {
     const ByteRange span = footprint.span().moved(base);
-    return span.end <= valid_end() ||
-           (span.size() <= 16 * footprint.bytes() && are_cells_valid(span));
+    return span.end <= valid_end() || (span.size() <= 16 * footprint.bytes() && are_cells_valid(span));
   }
   bool are_rows_valid(const Footprint& footprint, Address base);
 

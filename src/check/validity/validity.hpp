@@ -16,7 +16,8 @@ class Validity {
   // If this holds for every operand, the instruction changes nothing here.
   static bool is_known_valid(const Access& access) {
     const Shadow& shadow = access.memory().shadow;
-    return access.slot->valid_in == shadow.era() || (access.span().end <= shadow.valid_end() && !access.slot->is_scratch());
+    return access.slot->valid_in == shadow.era() ||
+           (access.span().end <= shadow.valid_end() && !access.slot->is_scratch());
   }
 
   // `accesses` are the operands that are not empty.

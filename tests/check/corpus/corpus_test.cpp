@@ -48,7 +48,8 @@ std::set<std::string> first_lines(const std::string& report) {
   std::set<std::string> lines;
   std::istringstream stream(report);
   for (std::string line; std::getline(stream, line);) {
-    if (line.starts_with(' ') || (line.find(": error: ") == line.npos && line.find(": warning: ") == line.npos)) continue;
+    if (line.starts_with(' ') || (line.find(": error: ") == line.npos && line.find(": warning: ") == line.npos))
+      continue;
     if (const std::size_t at = line.find("0x"); at != line.npos) line.replace(at, line.find(',', at) - at, "{address}");
     lines.insert(line);
   }
@@ -72,7 +73,8 @@ void expect_report(const Outcome& outcome, const std::string& file, const std::v
   }
   EXPECT_FALSE(expected.empty());
   EXPECT_EQ(first_lines(outcome.err), expected);
-  const bool has_error = std::any_of(remarks.begin(), remarks.end(), [](const Remark& each) { return each.label == "error"; });
+  const bool has_error =
+      std::any_of(remarks.begin(), remarks.end(), [](const Remark& each) { return each.label == "error"; });
   EXPECT_EQ(outcome.status, has_error ? 66 : 0);
 }
 
@@ -95,7 +97,8 @@ TEST_P(Corpus, FaultyKernelsAreNamedAndTheirTwinsAreClean) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Files, Corpus,
-                         ::testing::Values(std::pair("ordering.cpp", ""), std::pair("memory.cpp", ""),
+                         ::testing::Values(std::pair("ordering.cpp", "--core vec"),
+                                           std::pair("memory.cpp", "--core vec"),
                                            std::pair("mixed.cpp", "--core mix")));
 
 }  // namespace

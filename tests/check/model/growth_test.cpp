@@ -1,0 +1,49 @@
+// What the checker keeps must not grow with the length of a regular loop, or with the number of launches.
+#include <malloc.h>
+
+#include "steps.hpp"
+
+namespace tilehost::check {
+namespace {
+
+using Growth = Checked;
+
+template <typename Work>
+std::int64_t bytes_kept_by(const Work& work) {
+  const auto in_use = [] { return static_cast<std::int64_t>(mallinfo2().uordblks + mallinfo2().hblkhd); };
+  work(100);
+  const std::int64_t before = in_use();
+  work(20000);
+  return in_use() - before;
+}
+
+TEST_P(Growth, NoneWithTheLengthOfALoop) {
+  const auto loop = [&](int rounds) {
+    on_cores(2, [&] {
+      for (int round = 0; round < rounds; ++round) {
+        const char* own = reinterpret_cast<char*>(data) + 2 * round + core().index();
+        issue("update", Pipe::kMte3, {global(own, 1, Use::kUpdate), unified(round * round % 7 * 32, 32, Use::kWrite)});
+        core().barrier(Pipe::kMte3);
+      }
+    });
+  };
+  EXPECT_LT(bytes_kept_by(loop), 200'000);
+  EXPECT_THAT(session.lines(), IsEmpty());
+}
+
+TEST_P(Growth, NoneWithLaunchesThatNobodyWaitsFor) {
+  const auto launches = [&](int count) {
+    for (int launch = 0; launch < count; ++launch) {
+      device::run({"kernel", &device::chip_of(Arch::kA2A3), device::kVectorBlock, 1},
+                  [&] { issue("update", Pipe::kMte3, {global(data + launch % 3 * 8, 32, Use::kUpdate)}); });
+    }
+  };
+  EXPECT_LT(bytes_kept_by(launches), 20'000);
+  device::synchronize_all();
+  EXPECT_THAT(session.lines(), IsEmpty());
+}
+
+INSTANTIATE_TEST_SUITE_P(Threads, Growth, ::testing::Values(1));
+
+}  // namespace
+}  // namespace tilehost::check

@@ -1,4 +1,4 @@
-#define __NPU_ARCH__ 3101  // NOLINT(bugprone-reserved-identifier)
+#define __NPU_ARCH__ 3101
 
 #include "pto/index/checks.hpp"
 

@@ -12,7 +12,7 @@ struct ConvTileShape {
   static constexpr int totalDimCount = sizeof...(Extents);
   static constexpr int dynamicDimCount = detail::kDynamicCount<Extents...>;
   static constexpr std::int64_t staticShape[6] = {Extents...};
-  std::int64_t shape[6] = {(Extents == DYNAMIC ? 1 : Extents)...};
+  std::int64_t shape[6] = {detail::resolve_dim<0, Extents>()...};
 
   ConvTileShape() = default;
   template <typename... Values>

@@ -32,7 +32,7 @@ PTO_INLINE Pointer pointer_to(std::uint32_t address) {
   if constexpr (Loc == TileType::Vec)
     return static_cast<Pointer>(ascend::unified_pointer(address));
   else
-    return (Pointer)std::uint64_t{address};  // NOLINT(performance-no-int-to-ptr)
+    return (Pointer)std::uint64_t{address};
 }
 
 }  // namespace tilehost::pto
@@ -221,12 +221,14 @@ std::size_t GetTileOffset(int row, int col) {
   return detail::address_in({&T::kLayout, 0, T::Rows, T::Cols}, row, col) / sizeof(typename T::DType);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define TILEHOST_TILE_ALIASES(name, location, order, box_order, box_bytes)                                          \
   template <typename T, int Rows, int Cols, int ValidRows = Rows, int ValidCols = Cols>                             \
   using name = Tile<TileType::location, T, Rows, Cols, order, ValidRows, ValidCols, SLayout::box_order, box_bytes>; \
   template <typename T, int Rows, int Cols, int ValidRows = Rows, int ValidCols = Cols>                             \
   using name##Compact = Tile<TileType::location, T, Rows, Cols, order, ValidRows, ValidCols, SLayout::box_order,    \
                              box_bytes, PadValue::Null, CompactMode::Normal>
+// NOLINTEND(bugprone-macro-parentheses)
 
 TILEHOST_TILE_ALIASES(TileLeft, Left, detail::kIsA5 ? BLayout::ColMajor : BLayout::RowMajor, RowMajor, 512);
 TILEHOST_TILE_ALIASES(TileRight, Right, BLayout::RowMajor, ColMajor, 512);

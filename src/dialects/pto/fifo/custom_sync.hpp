@@ -30,8 +30,7 @@ enum CVCommFftsEvent : std::uint16_t { CV_COMM_CTRL = 12, CV_COMM_RSVD_13, CV_CO
 constexpr int kCvCommSlotBytes = 512;
 constexpr int kCvMaxCores = 25;
 
-constexpr std::uint16_t _getFFTSMsg(unsigned mode, unsigned flag,
-                                    unsigned count = 1) {  // NOLINT(bugprone-reserved-identifier)
+constexpr std::uint16_t _getFFTSMsg(unsigned mode, unsigned flag, unsigned count = 1) {
   return getFFTSMsg(mode, flag, count);
 }
 

@@ -49,10 +49,9 @@ struct Reach {
   return reach;
 }
 
-}  // namespace
-
-ByteSpan View::span() const {
-  ByteSpan span = {0, element_size()};
+[[gnu::noinline]] ByteSpan span_of(const View& view) {
+  const auto& [base, type, masked, rank, mask, axes] = view;
+  ByteSpan span = {0, view.element_size()};
   const auto widen = [&span](Reach reach) { span = {span.begin + reach.low, span.end + reach.high}; };
   int whole = rank;
   if (masked && rank > 0) {
@@ -66,6 +65,17 @@ ByteSpan View::span() const {
     widen(reach_of(axes[axis]));
   }
   return span;
+}
+
+}  // namespace
+
+ByteSpan View::span() const {
+  // Every operand of every instruction comes here, and most are plain matrices.
+  if (rank != 2 || masked || (axes[0].tile | axes[1].tile) != 0) return span_of(*this);
+  const std::int64_t last_row = axes[0].extent - 1;
+  const std::int64_t last_col = axes[1].extent - 1;
+  if ((last_row | last_col | axes[0].stride | axes[1].stride) < 0) return span_of(*this);
+  return {0, last_row * axes[0].stride + last_col * axes[1].stride + element_size()};
 }
 
 }  // namespace tilehost::engine

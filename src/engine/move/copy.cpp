@@ -28,6 +28,11 @@ bool is_shuffle(const Nest& nest) {
   return nest.inner.to == nest.bytes && nest.bytes <= 8 && std::has_single_bit(static_cast<std::uint64_t>(nest.bytes));
 }
 
+void copy_runs(Byte* to, const Byte* from, const Nest& nest, Stores stores) {
+  if (stores == Stores::kStreaming && nest.bytes >= kShortestStream) return moving::stream_runs(to, from, nest);
+  moving::copy_runs(to, from, nest);
+}
+
 bool fills_squares(const Nest& nest) {
   return std::min(nest.inner.count, nest.outer.count) * nest.bytes >= moving::kShortestTurn;
 }
@@ -51,8 +56,7 @@ void transpose(Byte* to, const Byte* from, const Nest& nest, const Step& batch) 
     if (nest.outer.from == nest.bytes) return transpose(to, from, nest, kOnce);
     if (nest.inner.from == 2 * nest.bytes || nest.inner.from == 4 * nest.bytes) return moving::thin(to, from, nest);
   }
-  if (stores == Stores::kStreaming && nest.bytes >= kShortestStream) return moving::stream_runs(to, from, nest);
-  moving::copy_runs(to, from, nest);
+  copy_runs(to, from, nest, stores);
 }
 
 [[gnu::always_inline]] inline void copy_block(const Block& block, std::int64_t size, Stores stores) {
@@ -161,6 +165,36 @@ bool copy_overlapping(const View& to, const View& from) {
   return true;
 }
 
+[[gnu::noinline]] void copy_any(const View& to, const View& from, Stores stores) {
+  const std::int64_t apart = std::abs(bytes_between(to.base, from.base));
+  const View* const views[] = {&to, &from};
+  if (Block block; as_one_block(views, block)) {
+    const std::int64_t size = to.element_size();
+    const auto radius = [&](const Plane& plane) {
+      return (block.rows - 1) * std::abs(plane.row_stride) + (block.length - 1) * std::abs(plane.stride) + size;
+    };
+    if (apart < radius(block.planes[0]) + radius(block.planes[1]) && copy_overlapping(to, from)) return;
+    return copy_block(block, size, stores);
+  }
+  if (apart < radius_of(to) + radius_of(from) && copy_overlapping(to, from)) return;
+  copy_boxes(to, from, stores);
+}
+
+// Most copies are between row-major matrices that are far apart. False for any other.
+[[gnu::always_inline]] inline bool copy_plain_rows(const View& to, const View& from, Stores stores) {
+  if (to.rank != 2 || to.masked || from.masked) return false;
+  const std::int64_t size = to.element_size();
+  const Step rows = {to.axes[0].extent, to.axes[0].stride, from.axes[0].stride};
+  const std::int64_t length = to.axes[1].extent * size;
+  const std::int64_t irregular = to.axes[0].tile | to.axes[1].tile | from.axes[0].tile | from.axes[1].tile |
+                                 (to.axes[1].stride ^ size) | (from.axes[1].stride ^ size);
+  if (irregular != 0 || length < moving::kShortRun || rows.count <= 0 || (rows.to | rows.from) < 0) return false;
+  if (std::abs(bytes_between(to.base, from.base)) < (rows.count - 1) * std::max(rows.to, rows.from) + length) return false;
+  const Nest nest = is_contiguous(rows, length) ? Nest{rows.count * length, kOnce, kOnce} : Nest{length, rows, kOnce};
+  copy_runs(bytes(to.base), bytes(from.base), nest, stores);
+  return true;
+}
+
 }  // namespace
 
 View packed_like(const void* first, const View& shape) {
@@ -175,18 +209,7 @@ View packed_like(const void* first, const View& shape) {
 }
 
 void copy(const View& to, const View& from, Stores stores) {
-  const std::int64_t apart = std::abs(bytes_between(to.base, from.base));
-  const View* const views[] = {&to, &from};
-  if (Block block; as_one_block(views, block)) {
-    const std::int64_t size = to.element_size();
-    const auto radius = [&](const Plane& plane) {
-      return (block.rows - 1) * std::abs(plane.row_stride) + (block.length - 1) * std::abs(plane.stride) + size;
-    };
-    if (apart < radius(block.planes[0]) + radius(block.planes[1]) && copy_overlapping(to, from)) return;
-    return copy_block(block, size, stores);
-  }
-  if (apart < radius_of(to) + radius_of(from) && copy_overlapping(to, from)) return;
-  copy_boxes(to, from, stores);
+  if (!copy_plain_rows(to, from, stores)) copy_any(to, from, stores);
 }
 
 void transpose_nibbles(const View& to, const View& from) {

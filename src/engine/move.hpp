@@ -21,9 +21,6 @@ void transpose_nibbles(const View& to, const View& from);
 // Every element takes the low bytes of `bits`.
 void fill(const View& to, std::uint64_t bits);
 
-// A view with the type and extents of `shape`, whose elements lie side by side in index order.
-View packed_like(const void* first, const View& shape);
-
 // Orders this thread's earlier streaming stores before its later stores.
 void stream_fence();
 

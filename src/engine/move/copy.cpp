@@ -147,6 +147,17 @@ bool is_same_layout(const View& to, const View& from) {
   });
 }
 
+View packed_like(const void* first, const View& shape) {
+  View packed(first, shape.type, {});
+  packed.rank = shape.rank;
+  std::int64_t stride = shape.element_size();
+  for (int axis = shape.rank - 1; axis >= 0; --axis) {
+    packed.axes[axis] = {shape.axes[axis].extent, stride};
+    stride *= shape.axes[axis].extent;
+  }
+  return packed;
+}
+
 // False if the spans turn out to be apart.
 bool copy_overlapping(const View& to, const View& from) {
   const std::int64_t shift = bytes_between(to.base, from.base);
@@ -189,24 +200,14 @@ bool copy_overlapping(const View& to, const View& from) {
   const std::int64_t irregular = to.axes[0].tile | to.axes[1].tile | from.axes[0].tile | from.axes[1].tile |
                                  (to.axes[1].stride ^ size) | (from.axes[1].stride ^ size);
   if (irregular != 0 || length < moving::kShortRun || rows.count <= 0 || (rows.to | rows.from) < 0) return false;
-  if (std::abs(bytes_between(to.base, from.base)) < (rows.count - 1) * std::max(rows.to, rows.from) + length) return false;
+  if (std::abs(bytes_between(to.base, from.base)) < (rows.count - 1) * std::max(rows.to, rows.from) + length)
+    return false;
   const Nest nest = is_contiguous(rows, length) ? Nest{rows.count * length, kOnce, kOnce} : Nest{length, rows, kOnce};
   copy_runs(bytes(to.base), bytes(from.base), nest, stores);
   return true;
 }
 
 }  // namespace
-
-View packed_like(const void* first, const View& shape) {
-  View packed(first, shape.type, {});
-  packed.rank = shape.rank;
-  std::int64_t stride = shape.element_size();
-  for (int axis = shape.rank - 1; axis >= 0; --axis) {
-    packed.axes[axis] = {shape.axes[axis].extent, stride};
-    stride *= shape.axes[axis].extent;
-  }
-  return packed;
-}
 
 void copy(const View& to, const View& from, Stores stores) {
   if (!copy_plain_rows(to, from, stores)) copy_any(to, from, stores);

@@ -1,0 +1,4 @@
+add_library(tilehost_ascendc_headers INTERFACE)
+target_include_directories(tilehost_ascendc_headers INTERFACE "${PROJECT_BINARY_DIR}/include/tilehost/dialects/ascendc/include")
+target_link_libraries(tilehost_ascendc_headers INTERFACE tilehost_ascend_headers)
+tilehost_layer(ascendc tilehost_ascendc_headers)

@@ -33,6 +33,7 @@ struct Limits {
 // operation, rounded to nearest even. Without them the source is rounded exactly once.
 struct Conversion {
   Parameter<std::int32_t> shift = {};  // Integer sources: an arithmetic shift right, by 0 to 31.
+  Parameter<std::int32_t> source_zero_point = {};  // Integer sources of up to 32 bits: subtracted exactly.
   Parameter<float> bias = {};          // Subtracted.
   Parameter<float> scale = {};
   bool divide = false;           // By the scale, instead of multiplying.

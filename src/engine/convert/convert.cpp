@@ -83,6 +83,7 @@ class Converter {
   Converter(const View& dst, const View& src, const Conversion& conversion) : dst_(dst), src_(src) {
     make_plan(dst.type, src.type, conversion, plan_, pass_);
     bind(kShift, conversion.shift, &kZero);
+    bind(kSourceZeroPoint, conversion.source_zero_point, &kZero);
     bind(kBias, conversion.bias, &kZero);
     bind(kScale, conversion.scale, &kNoScale);
     bind(kOffset, conversion.offset, &kNoOffset);
@@ -175,9 +176,9 @@ class Converter {
     pass.to_type = src_.type;
     for (int index = 0; index < plan_.count; ++index) {
       const Step& step = plan_.steps[index];
-      const bool last = index + 1 == plan_.count;
+      pass.is_last = index + 1 == plan_.count;
       pass.from = now;
-      pass.to = now = last && writes_dst ? planes[0] : dense(values[index % 2], size_of(step.to_type));
+      pass.to = now = pass.is_last && writes_dst ? planes[0] : dense(values[index % 2], size_of(step.to_type));
       pass.from_type = std::exchange(pass.to_type, step.to_type);
       pass.rounding = step.rounding;
       step.stage(pass);

@@ -1,4 +1,4 @@
-// Load, scale, round to nearest even and store, in one pass.
+// Load, scale, round and store, in one pass.
 #include <array>
 #include <utility>
 
@@ -14,121 +14,150 @@ namespace {
 
 using enum DType;
 
-// Adding this leaves a small float's nearest integer in the low bits.
-constexpr float kRounder = 0x1.8p23F;
-
-HWY_INLINE IntVec low_16_bits(FloatVec value) {
-  const Floats d;
-  const FloatVec multiple = hn::Mul(hn::Round(hn::Mul(value, hn::Set(d, 0x1p-16F))), hn::Set(d, 0x1p16F));
-  const FloatVec rest = nan_to_zero(hn::Sub(value, multiple));
-  const FloatVec wrapped = hn::IfThenElse(hn::Ge(value, hn::Set(d, 0x1p63F)), hn::Set(d, -1.0F), rest);
-  return hn::BitCast(Ints(), hn::Add(wrapped, hn::Set(d, kRounder)));
+// The nearest integer to min(value, high). NaN gives 0, and anything below the range of i32 its lowest value.
+HWY_INLINE IntVec nearest_up_to(FloatVec value, FloatVec high) {
+#if TILEHOST_AVX512
+  return {_mm512_maskz_cvtps_epi32(hn::Eq(value, value).raw, hn::Min(value, high).raw)};
+#elif TILEHOST_AVX2
+  return {_mm256_cvtps_epi32(hn::Min(nan_to_zero(value), high).raw)};
+#else
+  return hn::NearestInt(hn::Min(nan_to_zero(value), high));
+#endif
 }
 
-template <DType kTo, bool kZeroPoint>
+// A float whose low 16 bits as an integer are all ones, like those of the largest i64.
+constexpr float kAllOnes = 0xffffff;
+
+// Something with the same low 16 bits once rounded, and within the range of f16.
+HWY_INLINE FloatVec reduce_for_wrapping(FloatVec value) {
+  const Floats d;
+  const FloatVec multiple = hn::Mul(hn::Round(hn::Mul(value, hn::Set(d, 0x1p-16F))), hn::Set(d, 0x1p16F));
+  return hn::IfThenElse(hn::Ge(value, hn::Set(d, 0x1p63F)), hn::Set(d, kAllOnes), hn::Sub(value, multiple));
+}
+
+// Rounds, limits and stores. `kSmall` says that every finite value is within the range of f16.
+template <DType kTo, bool kZeroPoint, bool kSmall>
 class Writer {
  public:
   static constexpr bool kNarrow = numeric::is_integer(kTo) && size_of(kTo) < 4;
 
-  HWY_INLINE explicit Writer(const Pass& pass) {
+  HWY_INLINE explicit Writer(const Pass& pass) : rounding_(pass.rounding) {
     if constexpr (kNarrow) {
-      unusual_ = pass.overflow == Overflow::kWrap;
-      low_ = hn::Set(Floats(), static_cast<float>(pass.rounded_limits.low));
-      high_ = hn::Set(Floats(), static_cast<float>(pass.rounded_limits.high));
-      lowest_ = hn::Set(Ints(), static_cast<std::int32_t>(pass.limits.low));
-      highest_ = hn::Set(Ints(), static_cast<std::int32_t>(pass.limits.high));
+      const bool wraps = pass.overflow == Overflow::kWrap;
+      const Limits first = wraps ? Limits{INT32_MIN, static_cast<std::int64_t>(kAllOnes)} : pass.rounded_limits;
+      const Limits second = wraps ? Limits{INT32_MIN, INT32_MAX} : pass.limits;
+      guards_ = wraps && !kSmall;
+      high_ = hn::Set(Floats(), static_cast<float>(first.high));
+      low_ = hn::Set(Ints(), static_cast<std::int32_t>(first.low));
+      negative_high_ = first.high < 0;
+      lowest_ = hn::Set(Ints(), static_cast<std::int32_t>(second.low));
+      highest_ = hn::Set(Ints(), static_cast<std::int32_t>(second.high));
     } else if constexpr (kTo != kI32) {
       constexpr float kLargest = numeric::largest_finite(kTo);
-      unusual_ = pass.overflow == Overflow::kSaturate && pass.final_type == kTo;
-      low_ = hn::Set(Floats(), -kLargest);
+      guards_ = pass.overflow == Overflow::kSaturate && pass.is_last;
       high_ = hn::Set(Floats(), kLargest);
     }
+    usual_ = !guards_ && !negative_high_ && (!numeric::is_integer(kTo) || rounding_ == Rounding::kNearestEven);
   }
 
   template <typename Count>
   HWY_INLINE void write(FloatVec value, IntVec zero_point, std::byte* to, Count count) const {
+    if (!usual_) value = prepare(value);
     if constexpr (kNarrow) {
-      lanes::store_truncated<Stored<kTo>>(narrow(value, zero_point), Ints(), to, count);
+      IntVec whole = hn::Max(nearest_up_to(value, high_), low_);
+      if (kZeroPoint) whole = hn::Min(hn::Max(hn::Add(whole, zero_point), lowest_), highest_);
+      lanes::store_truncated<Stored<kTo>>(whole, Ints(), to, count);
     } else if constexpr (kTo == kI32) {
       lanes::store(hn::NearestInt(nan_to_zero(value)), Ints(), to, count);
     } else {
-      store_floats<kTo>(unusual_ ? clamp_numbers(value, low_, high_) : value, to, count);
+      store_floats<kTo>(value, to, count);
     }
   }
 
  private:
-  HWY_INLINE IntVec narrow(FloatVec value, IntVec zero_point) const {
-    if (unusual_) return kZeroPoint ? hn::Add(low_16_bits(value), zero_point) : low_16_bits(value);
-    const FloatVec clamped = hn::Min(hn::Max(nan_to_zero(value), low_), high_);
-    if (!kZeroPoint) return hn::BitCast(Ints(), hn::Add(clamped, hn::Set(Floats(), kRounder)));
-    return hn::Min(hn::Max(hn::Add(hn::NearestInt(clamped), zero_point), lowest_), highest_);
+  HWY_INLINE FloatVec prepare(FloatVec value) const {
+    if constexpr (numeric::is_integer(kTo)) {
+      if (rounding_ != Rounding::kNearestEven) value = round_directed(value, rounding_);
+      if (negative_high_) value = nan_to_zero(value);
+      return kNarrow && guards_ ? reduce_for_wrapping(value) : value;
+    } else {
+      return hn::IfThenElse(hn::Gt(hn::Abs(value), high_), hn::CopySignToAbs(high_, value), value);
+    }
   }
 
-  bool unusual_ = false;  // Integers wrap, or floats saturate.
-  FloatVec low_;
+  Rounding rounding_;
+  bool guards_ = false;         // Integers wrap, or floats saturate.
+  bool negative_high_ = false;  // Then the 0 that a NaN becomes needs limiting too.
+  bool usual_;
   FloatVec high_;
+  IntVec low_;
   IntVec lowest_;
   IntVec highest_;
 };
 
 template <DType kTo, DType kFrom>
 HWY_FLATTEN void plain(const Pass& pass) {
-  const Writer<kTo, false> writer(pass);
+  const Writer<kTo, false, kFrom == kF16> writer(pass);
   for_each_place<size_of(kTo), size_of(kFrom)>(Floats(), pass, [&](auto place) HWY_ATTR {
     writer.write(load_floats<kFrom>(place.from, place.count), hn::Zero(Ints()), place.to, place.count);
   });
 }
 
-// A parameter's value along the current row.
-template <class D>
-struct Current {
-  const Plane plane;
-  const std::byte* row;
-  hn::Vec<D> value;
-
-  HWY_INLINE explicit Current(const Plane& parameter) : plane(parameter), row(plane.base - plane.row_stride) {}
-
-  HWY_INLINE void next_row() {
-    row += plane.row_stride;
+// Loads a parameter: at the start of a row, or for each vector if it changes along the row.
+template <bool kAlongRow, class D, typename Count = lanes::AllLanes>
+HWY_INLINE void refresh(hn::Vec<D>& value, D d, const Plane& plane, std::int64_t row, std::int64_t at = 0, Count count = {}) {
+  if constexpr (kAlongRow) {
+    if (plane.stride != 0) value = lanes::load(d, plane.row(row) + at * 4, count);
+  } else {
     hn::TFromD<D> first;
-    std::memcpy(&first, row, sizeof first);
-    value = hn::Set(D(), first);
+    std::memcpy(&first, plane.row(row), sizeof first);
+    value = hn::Set(d, first);
   }
-
-  template <typename Count>
-  HWY_INLINE void move_to(std::int64_t at, Count count) {
-    if (plane.stride != 0) value = lanes::load(D(), row + at * 4, count);
-  }
-};
+}
 
 template <DType kTo, DType kFrom>
 HWY_FLATTEN void affine(const Pass& pass) {
-  const Writer<kTo, true> writer(pass);
-  Current<Floats> bias(pass.parameters[kBias]);
-  Current<Floats> scale(pass.parameters[kScale]);
-  Current<Floats> offset(pass.parameters[kOffset]);
-  Current<Ints> zero_point(pass.parameters[kZeroPoint]);
-  const bool varies = (bias.plane.stride | scale.plane.stride | offset.plane.stride | zero_point.plane.stride) != 0;
+  const Floats d;
+  const Writer<kTo, true, false> writer(pass);
+  const Plane* const planes = pass.parameters;
+  bool along_rows = false;
+  bool between_rows = false;
+  for (const Slot slot : {kBias, kScale, kOffset, kZeroPoint}) {
+    along_rows |= planes[slot].stride != 0;
+    between_rows |= planes[slot].stride == 0 && planes[slot].row_stride != 0;
+  }
+  const bool only_multiplies = pass.only_multiplies;
   const bool divide = pass.divide;
   const bool relu = pass.relu;
-  for (std::int64_t row = 0; row < pass.rows; ++row) {
-    std::byte* const to = pass.to.row(row);
-    const std::byte* const from = pass.from.row(row);
-    bias.next_row();
-    scale.next_row();
-    offset.next_row();
-    zero_point.next_row();
-    for_each_vector(Floats(), pass.length, [&](std::int64_t at, auto count) HWY_ATTR {
-      if (varies) {
-        bias.move_to(at, count);
-        scale.move_to(at, count);
-        offset.move_to(at, count);
-        zero_point.move_to(at, count);
+  const Plane to = pass.to;
+  const Plane from = pass.from;
+  const std::int64_t length = pass.length;
+
+  FloatVec bias = hn::Zero(d), scale = bias, offset = bias;
+  IntVec zero_point = hn::Zero(Ints());
+  for (std::int64_t row = 0, rows = pass.rows; row < rows; ++row) {
+    if (row == 0 || between_rows) {
+      refresh<false>(bias, d, planes[kBias], row);
+      refresh<false>(scale, d, planes[kScale], row);
+      refresh<false>(offset, d, planes[kOffset], row);
+      refresh<false>(zero_point, Ints(), planes[kZeroPoint], row);
+    }
+    for_each_vector(d, length, [&](std::int64_t at, auto count) HWY_ATTR {
+      if (along_rows) {
+        refresh<true>(bias, d, planes[kBias], row, at, count);
+        refresh<true>(scale, d, planes[kScale], row, at, count);
+        refresh<true>(offset, d, planes[kOffset], row, at, count);
+        refresh<true>(zero_point, Ints(), planes[kZeroPoint], row, at, count);
       }
-      FloatVec value = hn::Sub(load_floats<kFrom>(from + at * size_of(kFrom), count), bias.value);
-      value = hn::Add(divide ? hn::Div(value, scale.value) : hn::Mul(value, scale.value), offset.value);
-      if (relu) value = hn::IfThenZeroElse(hn::Le(value, hn::Zero(Floats())), value);
-      writer.write(value, zero_point.value, to + at * size_of(kTo), count);
+      FloatVec value = load_floats<kFrom>(from.row(row) + at * size_of(kFrom), count);
+      if (only_multiplies) {
+        value = hn::Mul(value, scale);
+      } else {
+        value = hn::Sub(value, bias);
+        value = hn::Add(divide ? hn::Div(value, scale) : hn::Mul(value, scale), offset);
+        if (relu) value = hn::IfThenZeroElse(hn::Le(value, hn::Zero(d)), value);
+      }
+      writer.write(value, zero_point, to.row(row) + at * size_of(kTo), count);
     });
   }
 }

@@ -89,6 +89,14 @@ HWY_FLATTEN void shift(const Pass& pass) {
   });
 }
 
+HWY_FLATTEN void subtract_zero_point(const Pass& pass) {
+  const Longs d;
+  const Plane zero_points = pass.parameters[kSourceZeroPoint];
+  for_each_place<8, 8>(d, pass, [&](auto place) HWY_ATTR {
+    lanes::store(hn::Sub(lanes::load(d, place.from, place.count), place.fetch(d, zero_points)), d, place.to, place.count);
+  });
+}
+
 template <typename To, typename Lane>
 HWY_FLATTEN void narrow(const Pass& pass) {
   const hn::ScalableTag<Lane> d;
@@ -162,6 +170,7 @@ Stage find_narrow_stage(DType to, DType from) {
   return (from == DType::kI32 ? kFromI32 : kFromI64)[__builtin_ctz(size_of(to))];
 }
 
+Stage find_source_zero_point_stage() { return subtract_zero_point; }
 Stage find_i64_to_f32_stage() { return i64_to_f32; }
 Stage find_nibble_stage(bool packs) { return packs ? pack : unpack; }
 
@@ -175,12 +184,14 @@ HWY_EXPORT(find_widen_stage);
 HWY_EXPORT(find_shift_stage);
 HWY_EXPORT(find_narrow_stage);
 HWY_EXPORT(find_i64_to_f32_stage);
+HWY_EXPORT(find_source_zero_point_stage);
 HWY_EXPORT(find_nibble_stage);
 
 Stage widen_stage(DType from) { return HWY_DYNAMIC_DISPATCH(find_widen_stage)(from); }
 Stage shift_stage(DType lanes) { return HWY_DYNAMIC_DISPATCH(find_shift_stage)(lanes); }
 Stage narrow_stage(DType to, DType lanes) { return HWY_DYNAMIC_DISPATCH(find_narrow_stage)(to, lanes); }
 Stage i64_to_f32_stage() { return HWY_DYNAMIC_DISPATCH(find_i64_to_f32_stage)(); }
+Stage source_zero_point_stage() { return HWY_DYNAMIC_DISPATCH(find_source_zero_point_stage)(); }
 Stage nibble_stage(bool packs) { return HWY_DYNAMIC_DISPATCH(find_nibble_stage)(packs); }
 
 }  // namespace tilehost::engine::conversion

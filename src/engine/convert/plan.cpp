@@ -40,6 +40,10 @@ class Planner {
 
   void choose() {
     if (conversion_.shift.given) shift();
+    if (conversion_.source_zero_point.given) {
+      widen_to(DType::kI64);
+      add(source_zero_point_stage(), now_);
+    }
     if (is_integer(now_) && is_integer(to_) && !has_arithmetic()) {
       between_integers();
     } else {
@@ -110,7 +114,8 @@ class Planner {
     const bool narrow = is_integer(to_) && size_of(to_) < 4;
     const bool stores_directly =
         !is_integer(to_) || narrow || (to_ == DType::kI32 && !wraps() && !zero_point && !has_limits());
-    if (!directed && !conversion_.integral && to_ != DType::kHiF8 && stores_directly) {
+    const bool fuses = !directed || (is_integer(to_) && is_fused_for_integers(conversion_.rounding));
+    if (fuses && !conversion_.integral && to_ != DType::kHiF8 && stores_directly) {
       if (const Stage fused = float_stage(to_, now_, affine || zero_point)) return add(fused, to_);
     }
 
@@ -118,15 +123,17 @@ class Planner {
       add(float_stage(DType::kF32, now_, false), DType::kF32);
     }
     if (affine) add(float_stage(DType::kF32, now_, true), DType::kF32);
-    if (conversion_.integral || (is_integer(to_) && directed)) {
+    const bool through_i64 = !stores_directly || (zero_point && wraps());
+    if (conversion_.integral || (is_integer(to_) && directed && (!fuses || through_i64))) {
       add(rounding_stage(conversion_.rounding, DType::kI32), now_);
     }
     if (to_ == DType::kF8E8M0 || to_ == DType::kU64) return add(scalar_stage, to_);
     if (!is_integer(to_) && (directed || to_ == DType::kHiF8)) add(rounding_stage(conversion_.rounding, to_), now_);
 
-    if (stores_directly && !zero_point) return add(float_stage(to_, now_, false), to_);
-    if (narrow && !wraps()) {
-      add(float_stage(DType::kI32, now_, false), DType::kI32);
+    const Rounding last = fuses ? conversion_.rounding : Rounding::kNearestEven;
+    if (stores_directly && !zero_point) return add(float_stage(to_, now_, false), to_, last);
+    if (!through_i64) {
+      add(float_stage(DType::kI32, now_, false), DType::kI32, last);
     } else {
       add(widen_stage(now_), DType::kI64);
     }
@@ -143,6 +150,9 @@ void validate(DType to, DType from, const Conversion& conversion) {
   if (conversion.shift.given && (!is_integer(from) || from == DType::kU64)) {
     refuse(to, from, "a shift needs an integer source that fits i64");
   }
+  if (conversion.source_zero_point.given && (!is_integer(from) || size_of(from) == 8)) {
+    refuse(to, from, "a source's zero point needs an integer of up to 32 bits");
+  }
   if (conversion.zero_point.given || is_set(conversion.rounded_limits) || is_set(conversion.limits)) {
     if (!is_integer(to) || size_of(to) == 8)
       refuse(to, from, "limits and zero points need an integer of up to 32 bits");
@@ -158,7 +168,7 @@ void validate(DType to, DType from, const Conversion& conversion) {
 
 void set_limits(DType to, DType from, const Conversion& conversion, Pass& pass) {
   const bool copies_u64 = from == DType::kU64 && to == from;
-  pass.rounded_limits = {conversion.relu && !copies_u64 ? 0 : INT64_MIN, INT64_MAX};
+  pass.rounded_limits = {conversion.relu && from != DType::kU64 ? 0 : INT64_MIN, INT64_MAX};
   pass.limits = {};
   if (conversion.overflow == Overflow::kWrap || copies_u64) return;
   pass.limits = then(conversion.limits, range_of(to));
@@ -174,8 +184,10 @@ void make_plan(DType to, DType from, const Conversion& conversion, Plan& plan, P
   Planner(to, from, conversion, plan).choose();
   pass.from_type = from;
   pass.to_type = pass.final_type = to;
+  pass.is_last = true;
   pass.divide = conversion.divide;
   pass.relu = conversion.relu;
+  pass.only_multiplies = !(conversion.bias.given || conversion.divide || conversion.offset.given || conversion.relu);
   pass.has_zero_point = conversion.zero_point.given;
   pass.rounding = plan.steps[0].rounding;
   pass.overflow = conversion.overflow;

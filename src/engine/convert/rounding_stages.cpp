@@ -30,15 +30,8 @@ HWY_INLINE FloatVec round_to_whole(FloatVec value, const Place& place, const Pla
   const Floats d;
   if constexpr (kMode == Rounding::kNearestEven) {
     return hn::Round(value);
-  } else if constexpr (kMode == Rounding::kHalfAway) {
-    // Adding exactly a half would carry the float just below it up to one.
-    return hn::Trunc(hn::Add(value, hn::CopySignToAbs(hn::Set(d, 0x1.fffffep-2F), value)));
-  } else if constexpr (kMode == Rounding::kTowardZero) {
-    return hn::Trunc(value);
-  } else if constexpr (kMode == Rounding::kUp) {
-    return hn::Ceil(value);
-  } else if constexpr (kMode == Rounding::kDown) {
-    return hn::Floor(value);
+  } else if constexpr (is_fused_for_integers(kMode)) {
+    return round_directed(value, kMode);
   } else if constexpr (kMode == Rounding::kOdd) {
     const FloatVec whole = hn::Trunc(value);
     const FloatVec half = hn::Trunc(hn::Mul(whole, hn::Set(d, 0.5F)));

@@ -61,9 +61,13 @@ HWY_INLINE void for_each_place(D d, const Pass& pass, const Body& body) {
   }
 }
 
-// Leaves NaN alone, which Min and Max do not on every target.
-HWY_INLINE FloatVec clamp_numbers(FloatVec value, FloatVec low, FloatVec high) {
-  return hn::IfThenElse(hn::Lt(value, low), low, hn::IfThenElse(hn::Gt(value, high), high, value));
+// To a whole number: half away from zero, toward zero, up or down.
+HWY_INLINE FloatVec round_directed(FloatVec value, Rounding mode) {
+  if (mode == Rounding::kTowardZero) return hn::Trunc(value);
+  if (mode == Rounding::kUp) return hn::Ceil(value);
+  if (mode == Rounding::kDown) return hn::Floor(value);
+  // Adding exactly a half would carry the float just below it up to one.
+  return hn::Trunc(hn::Add(value, hn::CopySignToAbs(hn::Set(Floats(), 0x1.fffffep-2F), value)));
 }
 
 HWY_INLINE FloatVec nan_to_zero(FloatVec value) { return hn::IfThenElseZero(hn::Eq(value, value), value); }

@@ -9,7 +9,7 @@
 
 namespace tilehost::engine::conversion {
 
-enum Slot : std::uint8_t { kShift, kBias, kScale, kOffset, kRandom, kZeroPoint, kSlots };
+enum Slot : std::uint8_t { kShift, kSourceZeroPoint, kBias, kScale, kOffset, kRandom, kZeroPoint, kSlots };
 
 // Within a stage a 4-bit value has a byte to itself.
 struct Pass {
@@ -22,8 +22,10 @@ struct Pass {
   DType from_type;
   DType to_type;
   DType final_type;
+  bool is_last;
   bool divide;
   bool relu;
+  bool only_multiplies;  // No bias, division, offset or ReLU.
   bool has_zero_point;
   Rounding rounding;
   Overflow overflow;
@@ -33,7 +35,10 @@ struct Pass {
 
 using Stage = void (*)(const Pass&);
 
-// Through f32, rounding to nearest even. If `affine`, with bias, scale, offset, ReLU and zero point. Null for a pair
+// The modes that a float stage can round to an integer type in. To a float type it rounds to nearest even.
+constexpr bool is_fused_for_integers(Rounding rounding) { return rounding <= Rounding::kDown; }
+
+// Through f32. If `affine`, with bias, scale, offset, ReLU and zero point. Null for a pair
 // that is not fused; every type of up to 16 bits and i32 go to f32 and, E8M0 apart, come from it.
 Stage float_stage(DType to, DType from, bool affine);
 
@@ -46,6 +51,7 @@ Stage widen_stage(DType from);
 // These two start from i32 or i64. The second applies the limits and the zero point.
 Stage shift_stage(DType lanes);
 Stage narrow_stage(DType to, DType lanes);
+Stage source_zero_point_stage();  // In i64.
 // Rounds by the pass's mode, which is not stochastic.
 Stage i64_to_f32_stage();
 

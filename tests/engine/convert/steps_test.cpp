@@ -28,7 +28,9 @@ T at(const Parameter<T>& parameter, std::int64_t row, std::int64_t col) {
 
 std::uint64_t model(DType to, DType from, std::uint64_t bits, const Conversion& how, int row, int col) {
   numeric::Exact value = exact_of(from, bits);
-  if (how.shift.given) value = numeric::exact(as_signed(from, bits) >> at(how.shift, row, col));
+  if (how.shift.given || how.source_zero_point.given) {
+    value = numeric::exact((as_signed(from, bits) >> at(how.shift, row, col)) - at(how.source_zero_point, row, col));
+  }
   if (how.bias.given || how.scale.given || how.offset.given) {
     float real = numeric::float_of(numeric::encode(DType::kF32, value));
     if (how.bias.given) real -= at(how.bias, row, col);
@@ -136,6 +138,8 @@ class RandomCase {
     Conversion how;
     how.shift =
         parameter<std::int32_t>(is_integer(from) && from != DType::kU64 && pick(4) == 0, [&] { return pick(32); });
+    how.source_zero_point = parameter<std::int32_t>(is_integer(from) && size_of(from) < 8 && pick(6) == 0,
+                                                    [&] { return static_cast<std::int32_t>(generator_()) >> pick(32); });
     how.bias = parameter<float>(pick(5) == 0, real);
     how.scale = parameter<float>(pick(2) == 0, real);
     how.divide = pick(2) == 0;
@@ -148,7 +152,7 @@ class RandomCase {
       const int reach = pick(4) == 0 ? engine::kMaxNarrowZeroPoint : 200;
       how.zero_point = parameter<std::int32_t>(pick(2) == 0, [&] { return pick(2 * reach + 1) - reach; });
       if (pick(3) == 0) how.rounded_limits = {-256, 255};
-      if (pick(3) == 0) how.limits = {pick(200) - 150, 50 + pick(100)};
+      if (pick(3) == 0) how.limits = {pick(100) - 150, pick(200) - 50};
     }
     return how;
   }
@@ -161,7 +165,7 @@ class RandomCase {
 };
 
 TEST(ConvertSteps, RandomCasesMatchTheModel) {
-  for (int seed = 0; seed < 6000 && !HasFailure(); ++seed) {
+  for (int seed = 0; seed < 12000 && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     RandomCase(seed).check();
   }

@@ -17,6 +17,9 @@ constexpr int REPEAT_BYTE = 256;
 constexpr int REPEAT_MAX = 255;
 constexpr int REPEAT_STRIDE_MAX = 255;
 constexpr int BLOCK_BYTE_SIZE = 32;
+#ifdef PTO_NPU_ARCH_A5
+constexpr int BLOCK_SIZE = 32;
+#endif
 constexpr int BLOCK_LEN = 16;
 constexpr std::uint64_t BLOCK_MAX_PER_REPEAT = 8;
 constexpr std::uint64_t MASK_LEN = 64;

@@ -32,9 +32,9 @@ struct Limits {
 // The steps, in order. With a bias, scale or offset the value is first made an f32, and each of the three is one f32
 // operation, rounded to nearest even. Without them the source is rounded exactly once.
 struct Conversion {
-  Parameter<std::int32_t> shift = {};  // Integer sources: an arithmetic shift right, by 0 to 31.
+  Parameter<std::int32_t> shift = {};              // Integer sources: an arithmetic shift right, by 0 to 31.
   Parameter<std::int32_t> source_zero_point = {};  // Integer sources of up to 32 bits: subtracted exactly.
-  Parameter<float> bias = {};          // Subtracted.
+  Parameter<float> bias = {};                      // Subtracted.
   Parameter<float> scale = {};
   bool divide = false;           // By the scale, instead of multiplying.
   Parameter<float> offset = {};  // Added.

@@ -105,7 +105,8 @@ HWY_FLATTEN void plain(const Pass& pass) {
 
 // Loads a parameter: at the start of a row, or for each vector if it changes along the row.
 template <bool kAlongRow, class D, typename Count = lanes::AllLanes>
-HWY_INLINE void refresh(hn::Vec<D>& value, D d, const Plane& plane, std::int64_t row, std::int64_t at = 0, Count count = {}) {
+HWY_INLINE void refresh(hn::Vec<D>& value, D d, const Plane& plane, std::int64_t row, std::int64_t at = 0,
+                        Count count = {}) {
   if constexpr (kAlongRow) {
     if (plane.stride != 0) value = lanes::load(d, plane.row(row) + at * 4, count);
   } else {

@@ -93,7 +93,8 @@ HWY_FLATTEN void subtract_zero_point(const Pass& pass) {
   const Longs d;
   const Plane zero_points = pass.parameters[kSourceZeroPoint];
   for_each_place<8, 8>(d, pass, [&](auto place) HWY_ATTR {
-    lanes::store(hn::Sub(lanes::load(d, place.from, place.count), place.fetch(d, zero_points)), d, place.to, place.count);
+    lanes::store(hn::Sub(lanes::load(d, place.from, place.count), place.fetch(d, zero_points)), d, place.to,
+                 place.count);
   });
 }
 

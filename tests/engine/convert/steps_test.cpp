@@ -138,8 +138,9 @@ class RandomCase {
     Conversion how;
     how.shift =
         parameter<std::int32_t>(is_integer(from) && from != DType::kU64 && pick(4) == 0, [&] { return pick(32); });
-    how.source_zero_point = parameter<std::int32_t>(is_integer(from) && size_of(from) < 8 && pick(6) == 0,
-                                                    [&] { return static_cast<std::int32_t>(generator_()) >> pick(32); });
+    how.source_zero_point = parameter<std::int32_t>(is_integer(from) && size_of(from) < 8 && pick(6) == 0, [&] {
+      return static_cast<std::int32_t>(generator_()) >> pick(32);
+    });
     how.bias = parameter<float>(pick(5) == 0, real);
     how.scale = parameter<float>(pick(2) == 0, real);
     how.divide = pick(2) == 0;

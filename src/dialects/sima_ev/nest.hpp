@@ -1,0 +1,40 @@
+// Part of a transfer as plain loops. Tiles, channel blocks and byte planes can need more of them than a View has axes.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "tilehost/dialects/sima_ev/tensor.hpp"
+
+namespace tilehost::sima_ev {
+
+// What a loop steps through: the two tensors, and the per-axis parameter arrays.
+enum Side : std::uint8_t { kInput, kOutput, kParameters, kSides };
+using Offsets = std::array<std::int64_t, kSides>;
+
+struct Loop {
+  std::int64_t extent;
+  Offsets strides;  // In bytes.
+};
+
+struct Nest {
+  static constexpr int kMaxLoops = 2 * kMaxRank + 2;
+
+  Offsets origin = {};
+  int count = 0;
+  Loop loops[kMaxLoops];
+  // How far apart the bytes of one element are on the tiled side; 0 if they are adjacent.
+  std::int64_t plane_stride = 0;
+
+  void add(std::int64_t extent, const Offsets& strides) {
+    if (extent != 1) loops[count++] = {extent, strides};
+  }
+
+  std::int64_t elements() const {
+    std::int64_t product = 1;
+    for (int level = 0; level < count; ++level) product *= loops[level].extent;
+    return product;
+  }
+};
+
+}  // namespace tilehost::sima_ev

@@ -1,0 +1,111 @@
+#include "tilehost/dialects/sima_ev/pieces.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+#include "tilehost/device/settings.hpp"
+#include "tilehost/device/workers.hpp"
+#include "tilehost/dialects/sima_ev/float_environment.hpp"
+#include "tilehost/engine/move.hpp"
+
+namespace tilehost::sima_ev {
+namespace {
+
+// Less than this is done sooner than a second thread can help.
+constexpr std::int64_t kElementsPerThread = 1 << 15;
+// Threads take long runs of pieces, so that the hardware's prefetching keeps up.
+constexpr std::int64_t kRunsPerThread = 8;
+constexpr std::int64_t kBlockSide = 64;
+
+std::int64_t divide_up(std::int64_t value, std::int64_t step) { return (value + step - 1) / step; }
+
+using Takes = std::array<std::int64_t, Nest::kMaxLoops>;
+
+// How many steps of each loop a piece takes.
+Takes choose_takes(const Nest& nest, std::int64_t budget, int also_inner) {
+  Takes takes;
+  takes.fill(1);
+  if (also_inner != 0) takes[also_inner] = std::min(nest.loops[also_inner].extent, kBlockSide);
+  std::int64_t elements = takes[also_inner];
+  for (int level = 0; level < std::min(nest.count, View::kMaxRank - 2); ++level) {
+    elements /= takes[level];
+    takes[level] = std::min(nest.loops[level].extent, budget / elements);
+    elements *= takes[level];
+    if (takes[level] < nest.loops[level].extent) break;
+  }
+  return takes;
+}
+
+void cut_piece(const Nest& nest, const Takes& takes, std::int64_t index, Nest& piece) {
+  piece.origin = nest.origin;
+  piece.plane_stride = nest.plane_stride;
+  piece.count = 0;
+  for (int level = 0; level < nest.count; ++level) {
+    const Loop& loop = nest.loops[level];
+    const std::int64_t pieces = divide_up(loop.extent, takes[level]);
+    const std::int64_t first = index % pieces * takes[level];
+    index /= pieces;
+    for (int side = 0; side < kSides; ++side) piece.origin[side] += first * loop.strides[side];
+    piece.add(std::min(takes[level], loop.extent - first), loop.strides);
+  }
+}
+
+}  // namespace
+
+Nest ordered_by(const Nest& nest, Side lead) {
+  // A loop along which the lead stands still is a broadcast, and goes outermost.
+  const auto step = [lead](const Loop& loop) { return static_cast<std::uint64_t>(std::abs(loop.strides[lead])) - 1; };
+  Nest ordered = nest;
+  std::ranges::sort(ordered.loops, ordered.loops + nest.count, {}, step);
+  ordered.count = std::min(nest.count, 1);
+  for (int level = 1; level < nest.count; ++level) {
+    const Loop loop = ordered.loops[level];
+    Loop& inner = ordered.loops[ordered.count - 1];
+    if (std::ranges::equal(loop.strides, inner.strides,
+                           [&](std::int64_t outer, std::int64_t stride) { return outer == stride * inner.extent; })) {
+      inner.extent *= loop.extent;
+    } else {
+      ordered.loops[ordered.count++] = loop;
+    }
+  }
+  return ordered;
+}
+
+int innermost_on(const Nest& nest, Side side) {
+  const auto step = [side](const Loop& loop) { return static_cast<std::uint64_t>(std::abs(loop.strides[side])) - 1; };
+  return static_cast<int>(std::ranges::min_element(nest.loops, nest.loops + nest.count, {}, step) - nest.loops);
+}
+
+void for_each_piece(const Nest& ordered, std::int64_t budget, int also_inner, engine::Visitor<const Nest&> visit) {
+  const std::int64_t elements = ordered.elements();
+  if (elements <= budget && ordered.count < View::kMaxRank) return visit(ordered);
+
+  const Takes takes = choose_takes(ordered, budget, also_inner);
+  std::int64_t pieces = 1;
+  for (int level = 0; level < ordered.count; ++level) pieces *= divide_up(ordered.loops[level].extent, takes[level]);
+  const std::int64_t threads = std::clamp<std::int64_t>(elements / kElementsPerThread, 1, device::settings().threads);
+  const std::int64_t run = divide_up(pieces, threads * kRunsPerThread);
+  std::atomic<std::int64_t> next = 0;
+  device::share_work(static_cast<int>(threads), [&] {
+    const DefaultFloatEnvironment environment;
+    Nest piece;
+    for (std::int64_t first = next.fetch_add(run); first < pieces; first = next.fetch_add(run)) {
+      for (std::int64_t index = first; index < std::min(first + run, pieces); ++index) {
+        cut_piece(ordered, takes, index, piece);
+        visit(piece);
+      }
+    }
+    engine::stream_fence();
+  });
+}
+
+View view_of(const Nest& piece, Side side, const void* base, DType type) {
+  View view(static_cast<const std::byte*>(base) + piece.origin[side], type, {});
+  for (int level = piece.count - 1; level >= 0; --level) {
+    view.append({piece.loops[level].extent, piece.loops[level].strides[side]});
+  }
+  if (piece.count == 0) view.append({1, size_of(type)});
+  return view;
+}
+
+}  // namespace tilehost::sima_ev

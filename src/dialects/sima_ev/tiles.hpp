@@ -1,0 +1,16 @@
+// The tessellated layout. Edge tiles are cut short, so a tensor falls into a few boxes of equal tiles, each a nest.
+#pragma once
+
+#include "tilehost/dialects/sima_ev/nest.hpp"
+#include "tilehost/engine/walk.hpp"
+
+namespace tilehost::sima_ev {
+
+// Of a tensor that is not empty; INT64_MAX if it overflows.
+std::int64_t tiled_size(const Tensor& tensor);
+
+// `others[axis]` holds the strides of the other sides along each axis. Padding is given in bytes, for an output only.
+void for_each_tile_nest(const Tensor& tensor, Side side, const Offsets* others, engine::Visitor<const Nest&> elements,
+                        engine::Visitor<const Nest&> padding);
+
+}  // namespace tilehost::sima_ev

@@ -10,7 +10,9 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
+#include "tilehost/engine/lookahead.hpp"
 #include "tilehost/engine/view.hpp"
 
 namespace tilehost::engine {
@@ -31,6 +33,8 @@ struct MatmulOptions {
   InputRounding rounding = {};
   // Turning this off runs the code for processors that lack VNNI and AVX512-BF16. It changes no result.
   bool dot_instructions = true;
+  // What the caller will read next. A product leaves the path to memory idle, so it fetches this at no cost.
+  std::span<Lookahead> upcoming = {};
 };
 
 inline constexpr int kScaleBlock = 32;

@@ -33,14 +33,14 @@ using Word = hn::Vec<Words>;
 using Floats = hn::Rebind<float, Words>;
 using Integers = hn::RebindToSigned<Words>;
 
-// Which operand's NaN an instruction passes on differs between processors.
-template <class D>
-HWY_INLINE hn::Vec<D> with_one_nan(D d, hn::Vec<D> sums) {
-  if constexpr (hwy::IsFloat<hn::TFromD<D>>()) {
-    return hn::IfThenElse(hn::Eq(sums, sums), sums, hn::BitCast(d, hn::Set(Words(), 0x7fc00000)));
-  } else {
-    return sums;
-  }
+// The lanes of `among` in which neither is NaN.
+HWY_INLINE hn::Mask<Floats> both_numbers(hn::Mask<Floats> among, hn::Vec<Floats> a, hn::Vec<Floats> b) {
+#if TILEHOST_X86_DOTS && TILEHOST_AVX512
+  return {_mm512_mask_cmp_ps_mask(among.raw, a.raw, b.raw, _CMP_ORD_Q)};
+#else
+  // Opposite infinities count as NaN here, which only costs time.
+  return hn::AndNot(hn::IsNaN(hn::Add(a, b)), among);
+#endif
 }
 
 template <typename SumType, bool kOffsets = false>

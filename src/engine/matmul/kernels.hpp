@@ -14,6 +14,8 @@ namespace tilehost::engine::gemm {
 
 inline constexpr int kStripLines = 16;
 inline constexpr int kPanelStrips = 4;
+// A whole panel has at least one register tile for this many rows.
+inline constexpr int kRowsPerTurn = 4;
 
 struct alignas(64) Step {
   std::uint32_t words[kStripLines];
@@ -37,18 +39,19 @@ constexpr int values_per_step(Format format) {
 // XOR with this moves the four bytes of a word by 128, between signed and unsigned.
 inline constexpr std::uint32_t kTopBits = 0x80808080;
 
-// Up to 16 rows of C, by up to kPanelStrips whole strips.
+// Evenly spaced rows of C, by up to kPanelStrips whole strips.
 struct Panel {
-  const Step* a;
-  const Step* b;  // Its strips follow one another.
+  const Step* a;  // The strips of each side follow one another.
+  const Step* b;
   int steps;
   int rows;
   int strips;
-  const Step* row_offsets;  // Byte formats: added to every sum of a row.
+  const Step* row_offsets;  // Byte formats: a step for each strip of A, added to every sum of a row.
   std::byte* c[kPanelStrips];
   const std::byte* start[kPanelStrips];
   std::int64_t c_pitch;
   std::int64_t start_pitch;
+  std::span<Lookahead> upcoming;  // Each register tile gives these a turn.
 };
 
 struct MicroKernel {

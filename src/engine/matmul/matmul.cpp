@@ -16,6 +16,7 @@ namespace {
 constexpr int kBlockStrips = 16;
 constexpr int kBlockRows = kBlockStrips * kStripLines;
 constexpr int kBlockColumns = 512;
+constexpr int kPanelColumns = kPanelStrips * kStripLines;
 constexpr int kSumBytes = 4;
 
 enum class Family { kNone, kInteger, kWide, kNarrow };
@@ -74,7 +75,7 @@ Workspace& workspace() {
   return *space;
 }
 
-constexpr Step kZeros = {};
+constexpr Step kZeros[kBlockStrips] = {};
 
 struct Corner {
   std::int64_t row;
@@ -94,9 +95,9 @@ void visit_stage(const View& view, Corner corner, int rows, Step* stage, Visit v
   const int columns = static_cast<int>(std::min<std::int64_t>(kStripLines, across.extent - corner.column));
   const int run = across.stride == kSumBytes && is_regular(across, corner.column, columns) ? columns : 1;
   for (int column = 0; column < columns; column += run) {
-    std::byte* top = view.base + across.offset(corner.column + column);
+    std::byte* top = view.base + offset_of(across, corner.column + column);
     for (int row = 0; row < rows; ++row) {
-      visit(top + view.axes[0].offset(corner.row + row), &stage[row].words[column], run * kSumBytes);
+      visit(top + offset_of(view.axes[0], corner.row + row), &stage[row].words[column], run * kSumBytes);
     }
   }
 }
@@ -109,9 +110,12 @@ class Product {
         b_(Operand::kRight, b, options.b_scales, method_.format, options.rounding, method_.flips_b),
         c_(c),
         first_start_(options.start),
+        upcoming_(options.upcoming),
         direct_(has_plain_strips(c) && (first_start_ == nullptr || has_plain_strips(*first_start_))) {}
 
   void run() {
+    const std::int64_t turns = c_.axes[0].extent / kRowsPerTurn * (c_.axes[1].extent / kPanelColumns);
+    for (Lookahead& lookahead : upcoming_) lookahead.spread_over(std::max<std::int64_t>(turns, 1));
     const int longest = kMaxSteps * values_per_step(method_.format);
     for (std::int64_t row = 0; row < c_.axes[0].extent; row += kBlockRows) {
       for (std::int64_t column = 0; column < c_.axes[1].extent; column += kBlockColumns) {
@@ -131,6 +135,8 @@ class Product {
     Panel panel;
     panel.steps = steps_for(values);
     panel.b = space_.b;
+
+    panel.upcoming = upcoming_;
     for (int strip = 0; strip * kStripLines < rows; ++strip) {
       Step* packed = space_.a + strip * panel.steps;
       a_.pack(packed, block.row + strip * kStripLines, k, values);
@@ -150,23 +156,26 @@ class Product {
     std::int64_t c_columns[kPanelStrips];
     std::int64_t start_columns[kPanelStrips];
     for (int strip = 0; strip < panel.strips; ++strip) {
-      c_columns[strip] = c_.axes[1].offset(top.column + strip * kStripLines);
-      start_columns[strip] = start_ != nullptr ? start_->axes[1].offset(top.column + strip * kStripLines) : 0;
+      c_columns[strip] = offset_of(c_.axes[1], top.column + strip * kStripLines);
+      start_columns[strip] = start_ != nullptr ? offset_of(start_->axes[1], top.column + strip * kStripLines) : 0;
     }
     panel.c_pitch = c_.axes[0].stride;
     panel.start_pitch = start_ != nullptr ? start_->axes[0].stride : 0;
-    for (int band = 0; band * kStripLines < rows; ++band) {
+    const bool evenly_spaced = direct && is_regular(c_.axes[0], top.row, rows) &&
+                               (start_ == nullptr || is_regular(start_->axes[0], top.row, rows));
+    const int bands_at_once = evenly_spaced ? kBlockStrips : 1;
+    for (int band = 0; band * kStripLines < rows; band += bands_at_once) {
       const std::int64_t row = top.row + band * kStripLines;
       panel.a = space_.a + band * panel.steps;
-      panel.rows = std::min(kStripLines, rows - band * kStripLines);
-      panel.row_offsets = method_.flips_b ? &space_.row_offsets[band] : &kZeros;
+      panel.rows = std::min(bands_at_once * kStripLines, rows - band * kStripLines);
+      panel.row_offsets = (method_.flips_b ? space_.row_offsets : kZeros) + band;
       if (!direct) {
         multiply_staged(panel, {row, top.column});
         continue;
       }
-      std::byte* c = c_.base + c_.axes[0].offset(row);
-      const std::byte* start =
-          start_ != nullptr ? start_->base + start_->axes[0].offset(row) : reinterpret_cast<const std::byte*>(&kZeros);
+      std::byte* c = c_.base + offset_of(c_.axes[0], row);
+      const std::byte* start = start_ != nullptr ? start_->base + offset_of(start_->axes[0], row)
+                                                 : reinterpret_cast<const std::byte*>(kZeros);
       for (int strip = 0; strip < panel.strips; ++strip) {
         panel.c[strip] = c + c_columns[strip];
         panel.start[strip] = start + start_columns[strip];
@@ -200,6 +209,7 @@ class Product {
   const Operand b_;
   const View& c_;
   const View* const first_start_;
+  const std::span<Lookahead> upcoming_;
   const bool direct_;
   const View* start_ = nullptr;
   Workspace& space_ = workspace();

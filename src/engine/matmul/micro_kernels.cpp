@@ -1,5 +1,8 @@
 // The register tiles of a matrix product. One loop serves every format and target; they differ in one dot operation.
 // Defining TILEHOST_PORTABLE_MATMUL leaves out everything that is specific to x86 but the flush-to-zero switch.
+#include <algorithm>
+#include <climits>
+
 #include "tilehost/engine/matmul/kernels.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -19,6 +22,19 @@ constexpr int kStripVectors = kStripLines / kLanes;
 constexpr int kTileStrips = kStripVectors == 1 ? kPanelStrips : 1;
 constexpr int kTileRows = kStripVectors == 1 ? 4 : 12 / kStripVectors;
 
+// Which operand's NaN an instruction passes on differs between processors.
+HWY_NOINLINE void unify_nans(const Panel& panel, int first_row, int rows, int first_strip, int strips) {
+  const auto nan = hn::BitCast(Floats(), hn::Set(Words(), 0x7fc00000));
+  for (int strip = first_strip; strip < first_strip + strips; ++strip) {
+    for (int vector = 0; vector < rows * kStripVectors; ++vector) {
+      std::byte* c =
+          panel.c[strip] + (first_row + vector / kStripVectors) * panel.c_pitch + vector % kStripVectors * sizeof(Word);
+      const auto sums = lanes::load(Floats(), c);
+      lanes::store(hn::IfThenElse(hn::IsNaN(sums), nan, sums), Floats(), c);
+    }
+  }
+}
+
 template <typename Dot, int kRows, int kStrips>
 HWY_INLINE void multiply_tile(const Panel& panel, int row, int first_strip) {
   using Sum = typename Dot::Sum;
@@ -26,23 +42,34 @@ HWY_INLINE void multiply_tile(const Panel& panel, int row, int first_strip) {
   const hn::Rebind<Sum, Words> d;
   const auto lane_of = [](int vector) { return vector % kStripVectors * kLanes; };
 
+  const unsigned band = static_cast<unsigned>(row) / kStripLines;
+  const unsigned line = static_cast<unsigned>(row) % kStripLines;
+  const std::uint32_t* offsets = panel.row_offsets[band].words + line;
+
+  const std::int64_t start_pitch = panel.start_pitch;
+  const auto start_of = [&](int r, int v) HWY_ATTR {
+    return lanes::load(d, panel.start[first_strip + v / kStripVectors] + row * start_pitch + r * start_pitch +
+                              lane_of(v) * sizeof(Sum));
+  };
   hn::Vec<decltype(d)> sums[kRows][kVectors];
 #pragma GCC unroll 8
   for (int r = 0; r < kRows; ++r) {
 #pragma GCC unroll 4
     for (int v = 0; v < kVectors; ++v) {
-      const std::byte* start = panel.start[first_strip + v / kStripVectors] + (row + r) * panel.start_pitch;
-      sums[r][v] = lanes::load(d, start + lane_of(v) * sizeof(Sum));
-      __builtin_prefetch(start + kRows * panel.start_pitch);
-      if constexpr (Dot::kOffsetsRows) sums[r][v] = hn::Add(sums[r][v], hn::Set(d, panel.row_offsets->words[row + r]));
+      sums[r][v] = start_of(r, v);
+      if constexpr (Dot::kOffsetsRows) sums[r][v] = hn::Add(sums[r][v], hn::Set(d, offsets[r]));
     }
   }
 
+  for (Lookahead& lookahead : panel.upcoming) lookahead.take_turn();
+
   const std::int64_t steps = panel.steps;
   const Step* b = panel.b + first_strip * steps;
-  const std::uint32_t* a = panel.a->words + row;
+  const std::uint32_t* a = panel.a[band * steps].words + line;
 #pragma GCC unroll 2
   for (const Step* end = b + steps; b != end; ++b, a += kStripLines) {
+    // The next strip of A.
+    __builtin_prefetch(a + steps * kStripLines);
     Word columns[kVectors];
 #pragma GCC unroll 4
     for (int v = 0; v < kVectors; ++v) columns[v] = hn::Load(Words(), b[v / kStripVectors * steps].words + lane_of(v));
@@ -59,7 +86,18 @@ HWY_INLINE void multiply_tile(const Panel& panel, int row, int first_strip) {
   for (int v = 0; v < kVectors; ++v) {
     std::byte* c = panel.c[first_strip + v / kStripVectors] + row * pitch + lane_of(v) * sizeof(Sum);
 #pragma GCC unroll 8
-    for (int r = 0; r < kRows; ++r) lanes::store(with_one_nan(d, sums[r][v]), d, c + r * pitch);
+    for (int r = 0; r < kRows; ++r) lanes::store(sums[r][v], d, c + r * pitch);
+  }
+
+  if constexpr (hwy::IsFloat<Sum>()) {
+    auto numbers = hn::FirstN(d, kLanes);
+#pragma GCC unroll 16
+    for (int at = 0; at < kRows * kVectors; at += 2) {
+      const int next = at + 1 < kRows * kVectors ? at + 1 : at;
+      numbers = both_numbers(numbers, sums[at / kVectors][at % kVectors], sums[next / kVectors][next % kVectors]);
+    }
+    if (!hn::AllTrue(d, numbers)) [[unlikely]]
+      unify_nans(panel, row, kRows, first_strip, kStrips);
   }
 }
 
@@ -67,12 +105,16 @@ template <typename Dot, int kStrips>
 HWY_NOINLINE void multiply_strips(const Panel& panel, int first_strip) {
   // A narrow tile needs more rows to keep the multipliers busy.
   constexpr int kRows = kStrips * kStripVectors * kTileRows <= 8 ? 2 * kTileRows : kTileRows;
-  int row = 0;
-  for (; row + kRows <= panel.rows; row += kRows) multiply_tile<Dot, kRows, kStrips>(panel, row, first_strip);
-  if constexpr (kRows > 4) {
-    for (; row + 4 <= panel.rows; row += 4) multiply_tile<Dot, 4, kStrips>(panel, row, first_strip);
+  // A tile stays within one strip of A.
+  constexpr int kRun = kStripLines % kRows == 0 ? INT_MAX : kStripLines;
+  for (int row = 0; row < panel.rows;) {
+    const int end = row + std::min(kRun, panel.rows - row);
+    for (; row + kRows <= end; row += kRows) multiply_tile<Dot, kRows, kStrips>(panel, row, first_strip);
+    if constexpr (kRows > 4) {
+      for (; row + 4 <= end; row += 4) multiply_tile<Dot, 4, kStrips>(panel, row, first_strip);
+    }
+    for (; row < end; ++row) multiply_tile<Dot, 1, kStrips>(panel, row, first_strip);
   }
-  for (; row < panel.rows; ++row) multiply_tile<Dot, 1, kStrips>(panel, row, first_strip);
 }
 
 template <typename Dot>

@@ -36,7 +36,7 @@ void Operand::gather(Step* to, std::int64_t line, std::int64_t first, int count,
   const int per_chunk = kChunkBytes >> size_shift;
   int done = 0;
   if (line + kStripLines <= lines_.extent && is_regular(lines_, line, kStripLines)) {
-    const std::byte* from = base_ + lines_.offset(line) + k_.offset(first);
+    const std::byte* from = base_ + offset_of(lines_, line) + offset_of(k_, first);
     const bool fractal = k_.tile == per_chunk;
     const int chunks = (count << size_shift) / kChunkBytes;
     if (k_.stride == size_ && (fractal || is_regular(k_, first, count))) {
@@ -54,7 +54,7 @@ void Operand::gather(Step* to, std::int64_t line, std::int64_t first, int count,
 void Operand::gather_ragged(Step* to, std::int64_t line, std::int64_t first, int count, std::uint32_t flip) const {
   const int lines = static_cast<int>(std::min<std::int64_t>(kStripLines, lines_.extent - line));
   const std::byte* starts[kStripLines];
-  for (int at = 0; at < lines; ++at) starts[at] = base_ + lines_.offset(line + at);
+  for (int at = 0; at < lines; ++at) starts[at] = base_ + offset_of(lines_, line + at);
 
   alignas(64) std::byte fractal[kStripLines][kChunkBytes] = {};
   const int per_chunk = kChunkBytes / size_;
@@ -63,7 +63,7 @@ void Operand::gather_ragged(Step* to, std::int64_t line, std::int64_t first, int
     if (elements < per_chunk && done > 0) std::memset(fractal, 0, sizeof fractal);
     const int run = k_.stride == size_ && is_regular(k_, first + done, elements) ? elements : 1;
     for (int element = 0; element < elements; element += run) {
-      const std::int64_t offset = k_.offset(first + done + element);
+      const std::int64_t offset = offset_of(k_, first + done + element);
       const auto copy = [&](auto bytes) {
         for (int at = 0; at < lines; ++at) std::memcpy(&fractal[at][element * size_], starts[at] + offset, bytes);
       };
@@ -80,9 +80,9 @@ void Operand::gather_ragged(Step* to, std::int64_t line, std::int64_t first, int
 void Operand::gather_scales(Step* to, std::int64_t line, std::int64_t first, int values) const {
   const int lines = static_cast<int>(std::min<std::int64_t>(kStripLines, lines_.extent - line));
   std::int64_t starts[kStripLines] = {};
-  for (int at = 0; at < lines; ++at) starts[at] = scales_->axes[side_].offset(line + at);
+  for (int at = 0; at < lines; ++at) starts[at] = offset_of(scales_->axes[side_], line + at);
   for (int block = 0; block * kScaleBlock < values; ++block) {
-    const std::byte* codes = scales_->base + scales_->axes[1 - side_].offset(first / kScaleBlock + block);
+    const std::byte* codes = scales_->base + offset_of(scales_->axes[1 - side_], first / kScaleBlock + block);
     for (int at = 0; at < kStripLines; ++at)
       to[block].words[at] = numeric::bits_of(numeric::e8m0::decode(std::to_integer<std::uint32_t>(codes[starts[at]])));
   }

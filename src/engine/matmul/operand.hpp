@@ -1,6 +1,7 @@
 // One side of a matrix product, and how its layout and type become packed strips.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 
 #include "tilehost/engine/matmul/kernels.hpp"
@@ -12,9 +13,17 @@ inline constexpr int kMaxSteps = 128;
 // Packing may write this far past a strip's end.
 inline constexpr int kSlackSteps = 8 * kChunkSteps;
 
+// Axis::offset, without the division that would cost more than packing a fractal.
+constexpr std::int64_t offset_of(const Axis& axis, std::int64_t index) {
+  const auto tile = static_cast<std::uint64_t>(axis.tile);
+  if (tile == 0 || (tile & (tile - 1)) != 0) return axis.offset(index);
+  return (index >> std::countr_zero(tile)) * axis.tile_stride + (index & (axis.tile - 1)) * axis.stride;
+}
+
 // Whether `count` indices from `first` lie `axis.stride` apart.
 constexpr bool is_regular(const Axis& axis, std::int64_t first, std::int64_t count) {
-  return axis.tile == 0 || axis.tile_stride == axis.tile * axis.stride || first % axis.tile + count <= axis.tile;
+  return axis.tile == 0 || axis.tile_stride == axis.tile * axis.stride ||
+         offset_of({0, 1, axis.tile, 0}, first) + count <= axis.tile;
 }
 
 class Operand {

@@ -65,6 +65,7 @@ struct WidenF16 {
     const hn::Repartition<std::uint16_t, Words> halves;
     const hn::Half<decltype(halves)> half;
     const auto pairs = hn::BitCast(halves, raw);
+
     lanes::store(lanes::widen_f16(Floats(), hn::LowerHalf(half, hn::ConcatEven(halves, pairs, pairs))), Floats(),
                  to[0].words + line);
     lanes::store(lanes::widen_f16(Floats(), hn::LowerHalf(half, hn::ConcatOdd(halves, pairs, pairs))), Floats(),

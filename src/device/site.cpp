@@ -104,6 +104,8 @@ Site interrupted_site(const void* context) {
   return intern({counter + 1}, reinterpret_cast<const Frame*>(frame));
 }
 
+Site site_at(std::uintptr_t return_address) { return intern({return_address}, nullptr); }
+
 std::vector<std::uintptr_t> frames_of(Site site) {
   Registry& all = registry();
   const std::lock_guard lock(all.mutex);

@@ -1,0 +1,194 @@
+// Add, subtract, absolute value, minimum, maximum, move, arithmetic shift and division.
+#pragma once
+
+#include "tilehost/dialects/tpc/intrinsics/call.hpp"
+
+namespace tilehost::tpc {
+
+template <typename T>
+inline constexpr bool kIsFloat = !std::is_integral_v<T>;
+
+// Holds the sum or difference of two T.
+template <typename T>
+using Roomy = std::conditional_t<sizeof(T) == 4, std::int64_t, std::int32_t>;
+
+template <typename T, typename Wide>
+TILEHOST_LANES T saturate(Wide value) {
+  constexpr Wide kHigh = (Wide{1} << (8 * sizeof(T) - std::is_signed_v<T>)) - 1;
+  constexpr Wide kLow = std::is_signed_v<T> ? -kHigh - 1 : 0;
+  return static_cast<T>(value < kLow ? kLow : value > kHigh ? kHigh : value);
+}
+
+template <typename T, typename Wide>
+TILEHOST_LANES T narrow(int switches, Wide value) {
+  return (switches & SW_SAT) != 0 ? saturate<T>(value) : static_cast<T>(value);
+}
+
+struct Add {
+  template <typename T>
+  TILEHOST_LANES static T lane(int switches, T a, T b) {
+    if constexpr (kIsFloat<T>) {
+      return a + b;
+    } else {
+      refuse_if((switches & SW_CARRY) != 0, "SW_CARRY");
+      return narrow<T>(switches, Roomy<T>{a} + b);
+    }
+  }
+};
+
+struct Subtract {
+  template <typename T>
+  TILEHOST_LANES static T lane(int switches, T a, T b) {
+    const bool swap = (switches & SW_NEG) != 0;
+    if constexpr (kIsFloat<T>) {
+      return swap ? b - a : a - b;
+    } else {
+      refuse_if((switches & SW_BORROW) != 0, "SW_BORROW");
+      return narrow<T>(switches, swap ? Roomy<T>{b} - a : Roomy<T>{a} - b);
+    }
+  }
+};
+
+// In the operands' own type.
+struct Multiply {
+  template <typename T>
+  TILEHOST_LANES static T lane(int /*switches*/, T a, T b) {
+    if constexpr (kIsFloat<T>) {
+      return a * b;
+    } else {
+      return static_cast<T>(static_cast<std::uint32_t>(a) * static_cast<std::uint32_t>(b));
+    }
+  }
+};
+
+template <typename T>
+inline constexpr std::uint32_t kSignBit = 1U << (8 * sizeof(T) - 1);
+
+struct Negate {
+  template <typename T>
+  TILEHOST_LANES static T lane(int /*switches*/, T a) {
+    return from_bits<T>(kIsFloat<T> ? bits_of(a) ^ kSignBit<T> : 0U - bits_of(a));
+  }
+};
+
+struct Absolute {
+  template <typename T>
+  TILEHOST_LANES static T lane(int switches, T a) {
+    if constexpr (kIsFloat<T>) {
+      return from_bits<T>(bits_of(a) & ~kSignBit<T>);
+    } else {
+      return narrow<T>(switches ^ SW_NO_SAT, a < 0 ? -Roomy<T>{a} : a);
+    }
+  }
+};
+
+template <typename T>
+TILEHOST_LANES bool is_nan(T value) {
+  if constexpr (kIsFloat<T>) {
+    return __builtin_isnan(static_cast<float>(value));
+  } else {
+    return false;
+  }
+}
+
+// A NaN wins unless SW_SUP_NAN is given.
+template <bool kLargest>
+struct Extreme {
+  template <typename T>
+  TILEHOST_LANES static T lane(int switches, T a, T b) {
+    const bool nan_decides = (switches & SW_SUP_NAN) != 0 ? is_nan(b) : is_nan(a);
+    return pick(static_cast<bool>((kLargest ? a > b : a < b) | nan_decides), a, b);
+  }
+};
+
+struct Move {
+  template <typename T>
+  TILEHOST_LANES static T lane(int /*switches*/, T a) {
+    return a;
+  }
+};
+
+template <typename T>
+TILEHOST_LANES numeric::Exact times_power_of_two(T value, int exponent) {
+  numeric::Exact scaled = numeric::exact(value);
+  scaled.exponent = exponent;
+  return scaled;
+}
+
+// Rounds down, or half up.
+TILEHOST_LANES std::int64_t shift_right(std::int64_t value, int count, bool half_up) {
+  const int drop = count > 62 ? 62 : count;
+  return (value + (half_up ? std::int64_t{1} << drop >> 1 : 0)) >> drop;
+}
+
+struct ArithmeticShift {
+  template <typename T>
+  TILEHOST_LANES static T lane(int switches, T a, std::int8_t shift) {
+    if (shift > 0) return numeric::round_to_integer<T>(times_power_of_two(a, shift));
+    return static_cast<T>(shift_right(a, -shift, (switches & SW_RHU) != 0));
+  }
+};
+
+template <typename Operation, typename V>
+using ByBytes = Lanewise<Operation, V, V, Like<V, std::int8_t>>;
+
+// The second vector of a pair has its own second operand.
+template <typename Operation, typename First = float128>
+struct Twice {
+  TILEHOST_LANES static float128 apply(Usual<float128> tail, const First& a, const float64& b, const float64& c) {
+    return lanewise<Operation, float128>(tail.switches, a, float128{b, c});
+  }
+};
+
+template <typename T>
+struct DivideBoth {
+  // A zero divisor gives what long division does: all ones, and the dividend.
+  static uint32_t_pair_t apply(Usual<uint32_t_pair_t> /*tail*/, T a, T b) {
+    if (b == 0) return {static_cast<T>(~0U), a};
+    return {std::uint32_t{a} / b, std::uint32_t{a} % b};
+  }
+};
+
+template <typename T>
+struct DivideOne {
+  static T apply(Usual<T> tail, T a, T b) {
+    const uint32_t_pair_t both = DivideBoth<T>::apply({0, {}}, a, b);
+    return static_cast<T>((tail.switches & SW_DIV_MODE_MOD) != 0 ? both.v2 : both.v1);
+  }
+};
+
+namespace names {
+
+#define TILEHOST_ARITHMETIC(T)                               \
+  TILEHOST_SCALAR_AND_VECTOR(T, add, Binary, Add)            \
+  TILEHOST_SCALAR_AND_VECTOR(T, sub, Binary, Subtract)       \
+  TILEHOST_SCALAR_AND_VECTOR(T, abs, Unary, Absolute)        \
+  TILEHOST_SCALAR_AND_VECTOR(T, max, Binary, Extreme<true>)  \
+  TILEHOST_SCALAR_AND_VECTOR(T, min, Binary, Extreme<false>) \
+  TILEHOST_SCALAR_AND_VECTOR(T, mov, Unary, Move)            \
+  TILEHOST_VECTOR_NAMES(v_##T##_mov_x2, Unary<Move, Pair<Vector<element::T>>>)
+TILEHOST_TYPES(TILEHOST_ARITHMETIC)
+TILEHOST_INTEGERS(TILEHOST_SCALAR_AND_VECTOR, ash, ByBytes, ArithmeticShift)
+
+TILEHOST_VECTOR_NAMES(v_f32_add_x2, Twice<Add>)
+TILEHOST_VECTOR_NAMES(v_f32_sub_x2, Twice<Subtract>)
+TILEHOST_VECTOR_NAMES(v_f32_mul_x2, Twice<Multiply>)
+TILEHOST_VECTOR_NAMES(v_f32_mul_x2_svv, Twice<Multiply, float>)
+
+TILEHOST_NAME(i_i32_add, OnCoordinates<Add, Int5, Int5>)
+TILEHOST_NAME(i_i32_sub, OnCoordinates<Subtract, Int5, Int5>)
+TILEHOST_NAME(i_i32_mul, OnCoordinates<Multiply, Int5, Int5>)
+TILEHOST_NAME(i_i32_max, OnCoordinates<Extreme<true>, Int5, Int5>)
+TILEHOST_NAME(i_i32_min, OnCoordinates<Extreme<false>, Int5, Int5>)
+TILEHOST_NAME(i_i32_abs, OnCoordinates<Absolute, Int5>)
+TILEHOST_NAME(i_i32_mov, OnCoordinates<Move, Int5>)
+
+#define TILEHOST_DIVISION(T)                     \
+  TILEHOST_NAME(T##_udiv, DivideOne<element::T>) \
+  TILEHOST_NAME(T##_udiv_both, DivideBoth<element::T>)
+TILEHOST_DIVISION(u32)
+TILEHOST_DIVISION(u16)
+TILEHOST_DIVISION(u8)
+
+}  // namespace names
+}  // namespace tilehost::tpc

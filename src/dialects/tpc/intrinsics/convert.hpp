@@ -1,0 +1,238 @@
+// Conversions between element types, with their lane orders.
+#pragma once
+
+#include "tilehost/dialects/tpc/intrinsics/arithmetic.hpp"
+
+namespace tilehost::tpc {
+
+inline constexpr int kRoundingSwitches = SW_SR_RNE | SW_CLIP_FP;
+
+// To nearest even; integers saturate, and NaN becomes 0.
+template <typename To, typename From>
+TILEHOST_LANES To convert_nearest(From value) {
+  if constexpr (kIsFloat<To>) {
+    return static_cast<To>(value);
+  } else if constexpr (!kIsFloat<From>) {
+    return saturate<To>(std::conditional_t < sizeof(To) == 4 || sizeof(From) == 4, std::int64_t, int > {value});
+  } else {
+    constexpr To kHigh = static_cast<To>(~std::uint64_t{0} >> (64 - 8 * sizeof(To) + std::is_signed_v<To>));
+    constexpr float kLimit = static_cast<float>(std::int64_t{kHigh} + 1);
+    constexpr float kLow = std::is_signed_v<To> ? -kLimit : 0;
+    const float whole = __builtin_rintf(is_nan(value) ? 0.0F : static_cast<float>(value));
+    return whole >= kLimit ? kHigh : static_cast<To>(whole < kLow ? kLow : whole);
+  }
+}
+
+// Part `index` of a value, as `count` lanes that pair up with the words of the conversion.
+template <int kWord, typename V>
+TILEHOST_LANES Lanes lanes_of(const V& value, int index) {
+  using T = ElementOf<V>;
+  const int offset = index * (Shape<V>::kParts > 1 ? kVectorBytes : sizeof(T));
+  return {reinterpret_cast<const char*>(&value) + offset, numeric::dtype_of<T>, kWord};
+}
+
+// With the lane order of `each`.
+template <typename R, typename V>
+TILEHOST_LANES R convert(int switches, const V& value, bool integral = false) {
+  using To = ElementOf<R>;
+  using From = ElementOf<V>;
+  if (!integral && ((switches & kRoundingSwitches) == 0 || (!kIsFloat<To> && !kIsFloat<From>))) {
+    return each<R>(convert_nearest<To, From>, value);
+  }
+  constexpr int kWord = largest(sizeof(To), sizeof(From));
+  const V source = value;  // Keeps the caller's value out of memory on the usual path.
+  R result = {};
+  for (int index = 0; index < largest(1, Shape<R>::kParts, Shape<V>::kParts); ++index) {
+    convert_lanes(lanes_of<kWord>(result, index), lanes_of<kWord>(source, index),
+                  Shape<V>::kParts == 0 ? 1 : kVectorBytes / kWord, switches, integral);
+  }
+  return result;
+}
+
+// Moves the lowest lane of each `kWord` bytes to lane `lane` of them; the others come from `income`.
+template <int kWord, typename T>
+TILEHOST_LANES Vector<T> into_lane(int lane, const Vector<T>& lowest, const Vector<T>& income) {
+  using Words = Vector<Unsigned<kWord>>;
+  const int shift = 8 * static_cast<int>(sizeof(T)) * (lane & (kWord / sizeof(T) - 1));
+  const std::uint32_t kept = ~(std::uint32_t{Unsigned<sizeof(T)>(~0U)} << shift);
+  return each<Words>([=](std::uint32_t value, std::uint32_t old) { return value << shift | (old & kept); },
+                     Words(lowest), Words(income));
+}
+
+template <typename R, typename V>
+struct Convert {
+  TILEHOST_LANES static R apply(Usual<R> tail, const V& value) { return convert<R>(tail.switches, value); }
+};
+
+template <typename To, typename From>
+struct ConvertIntoLane {
+  using R = Vector<To>;
+  TILEHOST_LANES static R apply(Usual<R> tail, const Vector<From>& value, int lane) {
+    return into_lane<sizeof(From)>(lane, convert<R>(tail.switches, value), tail.income);
+  }
+};
+
+template <typename To, typename From>
+struct ConvertSingle {
+  TILEHOST_LANES static Vector<To> apply(Usual<Vector<To>> tail, const Vector<From>& value) {
+    return ConvertIntoLane<To, From>::apply(tail, value, 0);
+  }
+};
+
+// Widening takes the lowest lane of each word; narrowing is told which lane to write.
+template <typename To, typename From>
+using ConvertOneVector =
+    std::conditional_t<(sizeof(To) < sizeof(From)), ConvertIntoLane<To, From>, Convert<Vector<To>, Vector<From>>>;
+
+template <typename To, typename From,
+          int kLanes = kVectorBytes / (sizeof(To) < sizeof(From) ? sizeof(To) : sizeof(From))>
+using ConvertAll = Convert<Group<To, kLanes>, Group<From, kLanes>>;
+
+// Between interleaved parts and parts that follow each other.
+template <bool kToLinear, typename V>
+TILEHOST_LANES V reorder(const V& value) {
+  constexpr int kParts = Shape<V>::kParts;
+  constexpr int kEach = Shape<V>::kLanes / kParts;
+  const auto* from = reinterpret_cast<const ElementOf<V>*>(&value);
+  V result __attribute__((uninitialized));
+  auto* to = reinterpret_cast<ElementOf<V>*>(&result);
+  for (int lane = 0; lane < kEach; ++lane) {
+    for (int index = 0; index < kParts; ++index) {
+      const int linear = lane * kParts + index;
+      const int interleaved = index * kEach + lane;
+      to[kToLinear ? linear : interleaved] = from[kToLinear ? interleaved : linear];
+    }
+  }
+  return result;
+}
+
+template <typename R, typename V>
+struct ConvertValue {
+  static_assert(Shape<R>::kLanes == Shape<V>::kLanes, "a conversion keeps the number of elements");
+
+  TILEHOST_LANES R operator()(const V& value, int options = 0) const {
+    constexpr bool kSameSize = sizeof(R) == sizeof(V);
+    const bool linear = (options & SW_LINEAR) != 0;
+    if constexpr (kSameSize || Shape<R>::kParts == 1 || Shape<V>::kParts == 1) {
+      if (kSameSize || !linear) return convert<R>(options, value);
+    }
+    const V source = linear ? value : reorder<true>(value);
+    R result __attribute__((uninitialized));
+    convert_lanes(lanes_of<sizeof(ElementOf<R>)>(result, 0), lanes_of<sizeof(ElementOf<V>)>(source, 0),
+                  Shape<V>::kLanes, options);
+    return linear ? result : reorder<false>(result);
+  }
+};
+
+// An integer times 2^shift, rounded and saturated.
+template <typename To>
+struct Rescale {
+  template <typename From, typename Count>
+  TILEHOST_LANES static To lane(int switches, From value, Count shift) {
+    const numeric::RoundingRule rule =
+        (switches & kRoundingSwitches) == 0 ? numeric::RoundingRule{} : rounding_rule(switches);
+    return numeric::round_to_integer<To>(times_power_of_two(value, static_cast<std::int8_t>(shift)), rule);
+  }
+};
+
+template <typename To, typename From, typename Shifts>
+struct RescaleIntoLane {
+  using R = Vector<To>;
+  TILEHOST_LANES static R apply(Usual<R> tail, const Vector<From>& value, const Shifts& shift, int lane) {
+    return into_lane<sizeof(From)>(lane, lanewise<Rescale<To>, R>(tail.switches, value, shift), tail.income);
+  }
+};
+
+template <typename To, typename From>
+using RescaleAll = Lanewise<Rescale<To>, Vector<To>, Like<Vector<To>, From>, Vector<std::make_signed_t<To>>>;
+
+template <typename To, typename From>
+struct RescaleValue {
+  using V = Like<Vector<To>, From>;
+  TILEHOST_LANES Vector<To> operator()(const V& value, const Vector<To>& shift, int options = 0) const {
+    return lanewise<Rescale<To>, Vector<To>>(options, (options & SW_LINEAR) != 0 ? reorder<false>(value) : value,
+                                             shift);
+  }
+};
+
+template <typename V>
+struct NearbyInt {
+  TILEHOST_LANES static V apply(Usual<V> tail, const V& value) {
+    if ((tail.switches & kRoundingSwitches) != 0) return convert<V>(tail.switches, value, true);
+    return each<V>([](float lane) { return __builtin_rintf(lane); }, value);
+  }
+};
+
+template <typename T>
+struct NearbyIntAndInteger {
+  using R = Pair<Vector<T>, Vector<Signed<sizeof(T)>>>;
+  TILEHOST_LANES static R apply(Usual<R> tail, const Vector<T>& value) {
+    const Vector<T> whole = NearbyInt<Vector<T>>::apply({tail.switches, value}, value);
+    return {whole, convert<Vector<Signed<sizeof(T)>>>(0, whole)};
+  }
+};
+
+namespace names {
+
+#define TILEHOST_CONVERSIONS(From, To)                                                                  \
+  TILEHOST_NAME(s_convert_##From##_to_##To, Convert<element::To, element::From>)                        \
+  TILEHOST_VECTOR_NAMES(v_convert_##From##_to_##To, ConvertOneVector<element::To, element::From>)       \
+  TILEHOST_VECTOR_NAMES(v_convert_##From##_to_##To##_single, ConvertSingle<element::To, element::From>) \
+  TILEHOST_VECTOR_NAMES(v_convert_##From##_to_##To##_all, ConvertAll<element::To, element::From>)
+TILEHOST_TYPE_PAIRS(TILEHOST_CONVERSIONS)
+TILEHOST_VECTOR_NAMES(v_convert_i32_to_f32_x2, Convert<float128, int128>)
+TILEHOST_VECTOR_NAMES(v_convert_u32_to_f32_x2, Convert<float128, uint128>)
+TILEHOST_VECTOR_NAMES(v_convert_i32_to_f32_x4, Convert<float256, int256>)
+TILEHOST_VECTOR_NAMES(v_convert_u32_to_f32_x4, Convert<float256, uint256>)
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define TILEHOST_CONVERT_VALUE(From, To) TILEHOST_OBJECT(convert_##From##_to_##To, ConvertValue<To, From>)
+#define TILEHOST_FROM_32_BITS(To, n) \
+  TILEHOST_CONVERT_VALUE(float##n, To##n) TILEHOST_CONVERT_VALUE(int##n, To##n) TILEHOST_CONVERT_VALUE(uint##n, To##n)
+#define TILEHOST_FROM_16_BITS(To, n)                                             \
+  TILEHOST_CONVERT_VALUE(bfloat##n, To##n)                                       \
+  TILEHOST_CONVERT_VALUE(half##n, To##n) TILEHOST_CONVERT_VALUE(short##n, To##n) \
+      TILEHOST_CONVERT_VALUE(ushort##n, To##n)
+#define TILEHOST_FROM_8_BITS(To, n)                                                 \
+  TILEHOST_CONVERT_VALUE(minifloat##n, To##n)                                       \
+  TILEHOST_CONVERT_VALUE(minihalf##n, To##n) TILEHOST_CONVERT_VALUE(char##n, To##n) \
+      TILEHOST_CONVERT_VALUE(uchar##n, To##n)
+#define TILEHOST_TO_256(To) TILEHOST_FROM_32_BITS(To, 256) TILEHOST_FROM_16_BITS(To, 256) TILEHOST_FROM_8_BITS(To, 256)
+#define TILEHOST_TO_8_BITS(To) TILEHOST_TO_256(To) TILEHOST_FROM_8_BITS(To, 512)
+#define TILEHOST_TO_16_BITS(To) TILEHOST_TO_256(To) TILEHOST_FROM_32_BITS(To, 128) TILEHOST_FROM_16_BITS(To, 128)
+#define TILEHOST_TO_32_BITS(To) TILEHOST_TO_16_BITS(To) TILEHOST_FROM_32_BITS(To, 64)
+// NOLINTEND(bugprone-macro-parentheses)
+TILEHOST_TO_32_BITS(float)
+TILEHOST_TO_32_BITS(int)
+TILEHOST_TO_32_BITS(uint)
+TILEHOST_TO_16_BITS(bfloat)
+TILEHOST_TO_16_BITS(half)
+TILEHOST_TO_16_BITS(short)
+TILEHOST_TO_16_BITS(ushort)
+TILEHOST_TO_8_BITS(minifloat)
+TILEHOST_TO_8_BITS(minihalf)
+TILEHOST_TO_8_BITS(char)
+TILEHOST_TO_8_BITS(uchar)
+
+#define TILEHOST_RESCALES(source, From, To, value_name)                                                         \
+  TILEHOST_NAME(s_convert_##source##_to_##To, Lanewise<Rescale<element::To>, element::To, element::From, int>)  \
+  TILEHOST_VECTOR_NAMES(v_convert_##source##_to_##To, RescaleIntoLane<element::To, element::From, char256>)     \
+  TILEHOST_VECTOR_NAMES(v_convert_##source##_to_##To##_single,                                                  \
+                        RescaleIntoLane<element::To, element::From, Vector<std::make_signed_t<element::From>>>) \
+  TILEHOST_VECTOR_NAMES(v_convert_##source##_to_##To##_all, RescaleAll<element::To, element::From>)             \
+  TILEHOST_OBJECT(value_name, RescaleValue<element::To, element::From>)
+TILEHOST_RESCALES(int32, i32, i16, int_convert_int128_to_short128)
+TILEHOST_RESCALES(int32, i32, i8, int_convert_int256_to_char256)
+TILEHOST_RESCALES(int16, i16, i8, int_convert_short256_to_char256)
+TILEHOST_RESCALES(uint32, u32, u16, uint_convert_uint128_to_ushort128)
+TILEHOST_RESCALES(uint32, u32, u8, uint_convert_uint256_to_uchar256)
+TILEHOST_RESCALES(uint16, u16, u8, uint_convert_ushort256_to_uchar256)
+
+#define TILEHOST_NEARBYINT(T)                                             \
+  TILEHOST_NAME(s_##T##_nearbyint, NearbyInt<element::T>)                 \
+  TILEHOST_VECTOR_NAMES(v_##T##_nearbyint, NearbyInt<Vector<element::T>>) \
+  TILEHOST_VECTOR_NAMES(v_##T##_nearbyint_cnvrt, NearbyIntAndInteger<element::T>)
+TILEHOST_FLOATS(TILEHOST_NEARBYINT)
+
+}  // namespace names
+}  // namespace tilehost::tpc

@@ -1,0 +1,124 @@
+// The checks on a TPC's global accesses.
+//
+// An access is one register's worth and takes a few nanoseconds, far too little to announce as a device event. So a
+// tensor that is written gets a shadow with a bit per element, which the accesses update as they go.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <mutex>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "tilehost/dialects/tpc/runtime/core_state.hpp"
+
+namespace tilehost::tpc {
+
+// Adjacent elements of a tensor, all in bounds.
+struct Run {
+  std::int64_t first;
+  int count;
+  int tensor;
+};
+
+// The return address into the kernel.
+using Caller = const void*;
+
+enum class Path : std::uint8_t { kVector, kScalar, kCombining };
+
+// What one core has stored to 64 elements.
+struct Marks {
+  std::uint64_t stored;    // Not counting read-modify-write stores.
+  std::uint64_t unfenced;  // Since fence number `epoch`.
+  std::uintptr_t caller : 63;
+  std::uintptr_t scalar : 1;
+  std::uint32_t epoch;
+  // In the shadow, the launch and core that own these marks. They are the first core's to store there.
+  std::uint32_t owner;
+};
+
+class LaunchAudit;
+
+class CoreAudit {
+ public:
+  CoreAudit(LaunchAudit& launch, int core, const Box& box);
+
+  // The run starts at `column` of dimension 0, and `at` has its other coordinates.
+  void check_pattern(const Int5& at, int column, Run run, bool store, Caller caller) const {
+    const Allowed& allowed = allowed_[run.tensor];
+    if (!allowed.declared) return;
+    bool inside = column >= allowed.low[0] && column + run.count - 1 <= allowed.high[0];
+#pragma GCC unroll 4
+    for (int dim = 1; dim < kRank; ++dim) inside &= (at[dim] >= allowed.low[dim]) & (at[dim] <= allowed.high[dim]);
+    if (!inside) report_pattern(at, column, run, store, caller);
+  }
+  void load(Run run, Path path, Caller caller) {
+    if (unfenced_shadows_ != 0) check_fenced(run, path, caller);
+  }
+  void store(Run run, Path path, Caller caller);
+  void fence() {
+    ++epoch_;
+    unfenced_shadows_ = 0;
+  }
+  // Whether this is the first finding at that place; kernels repeat themselves.
+  bool is_news(Caller caller) const;
+
+ private:
+  friend class LaunchAudit;
+
+  struct Allowed {
+    bool declared = false;
+    Int5 low;
+    Int5 high;
+  };
+  // Where another core owns the shadow's marks, or a store combines.
+  struct Aside {
+    Marks marks;
+    std::uint64_t combined;
+  };
+
+  void report_pattern(Int5 at, int column, Run run, bool store, Caller caller) const;
+  void check_fenced(Run run, Path path, Caller caller);
+
+  LaunchAudit& launch_;
+  Box box_;
+  std::uint32_t owner_;
+  std::uint32_t epoch_ = 1;
+  std::uint32_t unfenced_shadows_ = 0;
+  std::array<Allowed, kMaxTensors> allowed_;
+  std::unordered_map<Marks*, Aside> asides_;
+  mutable std::vector<Caller> reported_;
+};
+
+class LaunchAudit {
+ public:
+  LaunchAudit(std::span<const Tensor> tensors, std::span<const Descriptor> descriptors, const Split& split);
+
+  CoreAudit& core(int index) { return cores_[index]; }
+
+  // After the cores have finished.
+  void report_shared_elements();
+
+ private:
+  friend class CoreAudit;
+
+  // Tensors that lie over each other have one shadow, named after the first of them.
+  struct Place {
+    int shadow;
+    std::int64_t offset;
+    std::int64_t elements;
+  };
+
+  Marks* shadow(int number);
+
+  std::span<const Tensor> tensors_;
+  std::uint32_t first_owner_;
+  std::array<Place, kMaxTensors> places_ = {};
+  std::array<std::atomic<Marks*>, kMaxTensors> shadows_ = {};
+  std::mutex mutex_;
+  std::vector<CoreAudit> cores_;
+};
+
+}  // namespace tilehost::tpc

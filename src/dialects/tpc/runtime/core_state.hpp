@@ -1,0 +1,69 @@
+// What one TPC holds while it runs its box of the index space.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "tilehost/dialects/tpc/launch.hpp"
+#include "tilehost/dialects/tpc/runtime/program.hpp"
+#include "tilehost/dialects/tpc/runtime/services.hpp"
+#include "tilehost/dialects/tpc/runtime/split.hpp"
+
+namespace tilehost::tpc {
+
+class CoreAudit;
+
+struct Descriptor {
+  std::byte* base;
+  std::int64_t elements;  // Of memory, whatever the kernel makes of the sizes and strides.
+  int size_shift;
+  std::uint32_t pad;
+  std::uint32_t prefetch_stride;
+  std::array<std::uint32_t, kRank> sizes;
+  std::array<std::uint32_t, kRank> strides;
+  std::array<std::uint32_t, kRank> masks;  // 0 where the coordinate is ignored.
+
+  explicit Descriptor(const Tensor& tensor);
+
+  std::byte* address(std::int64_t element) const { return base + (element << size_shift); }
+};
+
+struct CoreState {
+  static constexpr int kLfsrLanes = 64;
+
+  CoreState(const Program& program, std::span<const Descriptor> tensors, int core, const Box& box, CoreAudit* audit);
+  CoreState(const CoreState&) = delete;
+  ~CoreState();
+
+  Descriptor& tensor(int number) {
+    if (static_cast<std::size_t>(number) >= tensors.size()) [[unlikely]]
+      fail_tensor(number);
+    return tensors[number];
+  }
+  [[noreturn]] void fail_tensor(int number) const;
+
+  const Program& program;
+  std::vector<Descriptor> tensors;
+  Box box;
+  CoreAudit* audit;  // Null when checking is off.
+  int user_table = -1;
+  bool uses_lookups = false;
+  std::uint32_t conversion_rounding = 0;
+  std::uint32_t semaphore = 0;
+  std::uint32_t scalar_lfsr;
+  std::array<std::uint32_t, kLfsrLanes> vector_lfsr;
+  alignas(64) std::array<std::byte, kVectorBytes> staging;
+  std::vector<std::byte> scalar_memory;  // These two are made at first use.
+  std::vector<std::byte> vector_memory;
+};
+
+// A TPC never waits, so it has its thread from start to end.
+extern __thread CoreState* running_state __attribute__((tls_model("initial-exec")));
+
+// Reports, when checking, variables that do not fit in local memory.
+void check_local_memory(const Program& program, bool with_lookups);
+
+}  // namespace tilehost::tpc

@@ -1,0 +1,129 @@
+// Finding and loading packaged kernels.
+#include "tilehost/dialects/tpc/runtime/program.hpp"
+
+#include <elf.h>
+#include <fmt/core.h>
+
+#include <charconv>
+#include <map>
+#include <memory>
+#include <stdexcept>
+#include <vector>
+
+#include "tilehost/device/host_lock.hpp"
+#include "tilehost/device/image.hpp"
+#include "tilehost/dialects/tpc/launch.hpp"
+#include "tilehost/dialects/tpc/package.hpp"
+
+namespace tilehost::tpc {
+namespace {
+
+[[noreturn]] void reject_package() {
+  throw std::invalid_argument("these bytes are not a whole TPC-C kernel from tilehost-c++");
+}
+
+struct Package {
+  const GaudiChip* chip;
+  std::string_view name;
+  std::string_view image;
+  std::string_view whole;
+};
+
+Package find_package(std::string_view bytes) {
+  const std::size_t start = bytes.find(kPackageMark);
+  if (start == std::string_view::npos) reject_package();
+  std::string_view rest = bytes.substr(start);
+  const auto take = [&rest](std::size_t size, std::size_t gap) {
+    if (size > rest.size() || gap > rest.size() - size) reject_package();
+    return std::exchange(rest, rest.substr(size + gap)).substr(0, size);
+  };
+  const auto field = [&] { return take(rest.find('\0'), 1); };
+  field();
+  Package package = {find_gaudi(field()), field(), {}, {}};
+  const std::string_view digits = field();
+  std::size_t size = 0;
+  std::from_chars(digits.begin(), digits.end(), size);
+  package.image = take(size, 0);
+  package.whole = bytes.substr(start, rest.data() - &bytes[start]);
+  if (package.chip == nullptr || !package.image.starts_with(ELFMAG)) reject_package();
+  return package;
+}
+
+template <typename T>
+T read_at(std::string_view file, std::size_t offset) {
+  if (offset > file.size() || sizeof(T) > file.size() - offset) reject_package();
+  T value;
+  std::memcpy(&value, &file[offset], sizeof value);
+  return value;
+}
+
+// Vectors are the variables that are a whole number of them.
+LocalBytes measure_variables(std::string_view image) {
+  const auto header = read_at<Elf64_Ehdr>(image, 0);
+  const auto section = [&](std::size_t index) {
+    return read_at<Elf64_Shdr>(image, header.e_shoff + index * sizeof(Elf64_Shdr));
+  };
+  LocalBytes bytes;
+  for (std::size_t index = 0; index < header.e_shnum; ++index) {
+    const Elf64_Shdr table = section(index);
+    if (table.sh_type != SHT_SYMTAB) continue;
+    for (std::size_t at = 0; at < table.sh_size; at += sizeof(Elf64_Sym)) {
+      const auto symbol = read_at<Elf64_Sym>(image, table.sh_offset + at);
+      if (ELF64_ST_TYPE(symbol.st_info) != STT_OBJECT || symbol.st_shndx >= header.e_shnum) continue;
+      const Elf64_Shdr home = section(symbol.st_shndx);
+      const std::string_view name = image.substr(section(header.e_shstrndx).sh_offset + home.sh_name);
+      if (!name.starts_with(".bss") && !(name.starts_with(".data") && !name.starts_with(".data.rel.ro"))) continue;
+      (symbol.st_size % kVectorBytes == 0 && home.sh_addralign >= alignof(Mask) ? bytes.vector : bytes.scalar) +=
+          symbol.st_size;
+    }
+  }
+  return bytes;
+}
+
+// Loaded once for each content, and kept: findings refer to its code.
+Kernel load(std::string_view bytes) {
+  static auto& programs = *new std::map<std::string, Program, std::less<>>;
+  const std::string_view whole = find_package(bytes).whole;
+  const auto lock = device::lock_device();
+  if (const auto known = programs.find(whole); known != programs.end()) return Kernel(known->second);
+
+  const LocalBytes local = measure_variables(find_package(whole).image);
+  auto& [copy, program] = *programs.try_emplace(std::string(whole)).first;
+  const Package package = find_package(copy);
+  const auto image = std::make_shared<device::Image>(package.image);
+  program = {
+      .name = std::string(package.name),
+      .chip = package.chip,
+      .signature = reinterpret_cast<Signature (*)()>(
+          reinterpret_cast<void*>(image->kernel(kKernelTable, kSignatureExport, 0)))(),
+      .entry =
+          [image](int core) { return reinterpret_cast<device::Entry>(image->kernel(kKernelTable, kRunExport, core)); },
+      .local = local,
+  };
+  return Kernel(program);
+}
+
+std::vector<std::string_view>& linked_packages() {
+  static std::vector<std::string_view> packages;
+  return packages;
+}
+
+}  // namespace
+
+Kernel Kernel::named(std::string_view name) {
+  std::vector<std::string_view> matches = linked_packages();
+  std::erase_if(matches, [name](std::string_view package) { return find_package(package).name != name; });
+  if (matches.size() == 1) return load(matches.front());
+  throw std::invalid_argument(fmt::format("{} TPC-C kernel named '{}' is linked into this program",
+                                          matches.empty() ? "no" : "more than one", name));
+}
+
+Kernel Kernel::from_object(const void* bytes, std::size_t size) {
+  return load({static_cast<const char*>(bytes), size});
+}
+
+}  // namespace tilehost::tpc
+
+void tilehost_tpc_register(const char* begin, const char* end) {
+  tilehost::tpc::linked_packages().emplace_back(begin, end);
+}

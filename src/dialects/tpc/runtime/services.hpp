@@ -1,0 +1,99 @@
+// What inlined kernel code asks of the library: everything that touches a core's state or global memory.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "tilehost/dialects/tpc/language/int5.hpp"
+#include "tilehost/numeric/dtype.hpp"
+#include "tilehost/numeric/rounding.hpp"
+
+namespace tilehost::tpc {
+
+// Stops the run: `what` is not implemented.
+[[noreturn]] void refuse(const char* what);
+
+Int5 index_space_offset();
+Int5 index_space_size();
+
+// A change lasts until the core has finished its part of the index space.
+enum class Field : std::uint8_t { kSize, kStride, kPad, kPrefetchStride };
+std::uint32_t descriptor_field(int tensor, Field field, unsigned dim);
+void set_descriptor_field(int tensor, Field field, unsigned dim, std::uint32_t value);
+
+// `bytes` of a tensor along dimension 0, padded where they lie outside it. Good until the next load.
+const void* load_tensor(const Int5& at, int tensor, int bytes);
+// Where such bytes go, or null if some lie outside: then `store_clipped` takes them.
+void* place_store(const Int5& at, int tensor, int bytes);
+void store_clipped(const Int5& at, int tensor, const void* value, int bytes);
+// `rmw` is as MkRMW makes it; `own_type` stands in for the descriptor's.
+void store_combined(const Int5& at, int tensor, const void* value, int bytes, int rmw, numeric::DType own_type);
+
+void* element_address(const Int5& at, int tensor);
+const void* load_global(const void* address, int bytes);
+void* store_global(void* address, int bytes);
+// Earlier stores are visible to later loads.
+void fence();
+
+void* scalar_memory(std::uint32_t address, int bytes);
+void* vector_memory(std::uint32_t address, int bytes);
+
+// Control registers go by their offset, or by these names.
+enum ControlRegister : std::uint32_t { kArithmeticRounding = 0xffff0000, kConversionRounding, kSemaphore };
+std::uint32_t control_register(std::uint32_t offset);
+void set_control_register(std::uint32_t offset, std::uint32_t value);
+
+// 64 words for the vector unit, one for the scalar unit.
+void read_lfsr(void* words, bool vector, bool advance);
+void write_lfsr(const void* words, bool vector);
+
+// The rule that a conversion's switches ask for. Stochastic rounding draws its word from the scalar LFSR.
+numeric::RoundingRule rounding_rule(int switches);
+
+struct Lanes {
+  const void* first;
+  numeric::DType type;
+  int stride;  // In bytes.
+};
+// Through the engine's quantizer. `integral` rounds to a whole number.
+void convert_lanes(Lanes to, Lanes from, int count, int switches, bool integral = false);
+
+enum class Special : std::uint8_t {
+  kExp,
+  kExp2,
+  kExpm1,
+  kLog,
+  kLog2,
+  kLog10,
+  kLog1p,
+  kSqrt,
+  kRsqrt,
+  kReciprocal,
+  kSigmoid,
+  kTanh,
+  kSin,
+  kCos,
+  kTan,
+  kAsin,
+  kAcos,
+  kAtan,
+  kSinh,
+  kCosh,
+  kAsinh,
+  kAcosh,
+  kAtanh,
+  kErf,
+  kDiv,
+  kPow,
+  kMod,
+};
+// On whole vectors; `b` is null for a function of one argument.
+void special_function(Special function, numeric::DType type, void* result, const void* a, const void* b);
+// The kernel needs the lookup cache, which takes most of the vector local memory.
+void use_lookup_cache();
+
+void set_user_table(int tensor);
+// For each of `count` lanes, coefficient `coefficient` of an entry that has `coefficients` of them.
+void look_up(Lanes result, Lanes entries, int count, int function, int switches, int coefficient, int coefficients);
+
+}  // namespace tilehost::tpc

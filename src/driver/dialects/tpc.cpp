@@ -1,0 +1,123 @@
+#include "tilehost/driver/dialects/tpc.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "tilehost/dialects/tpc/package.hpp"
+#include "tilehost/dialects/tpc/runtime/chips.hpp"
+#include "tilehost/driver/assembly.hpp"
+#include "tilehost/driver/image_link.hpp"
+#include "tilehost/driver/kernel_file.hpp"
+
+namespace tilehost::driver {
+namespace {
+
+Words macros(std::string_view arch, device::CoreKind /*kind*/) {
+  const tpc::GaudiChip& chip = *tpc::find_gaudi(arch);
+  Words all = {fmt::format("-D__{}__", chip.name), fmt::format("-DMAX_SLM={}", chip.scalar_memory_bytes),
+               fmt::format("-DMAX_VLM={}", tpc::kVectorMemoryBytes)};
+  for (const tpc::GaudiChip& older : tpc::kChips) {
+    if (older.generation <= chip.generation) all.push_back(fmt::format("-D__{}_plus__", older.name));
+  }
+  return all;
+}
+
+std::size_t take_flag(std::span<const std::string> words, Target& target) {
+  const std::string_view word = words[0];
+  const std::size_t equals = word.find('=');
+  const Token flag{word.substr(0, equals)};
+  if (flag.is_any({"-march", "-mcpu"}) && tpc::find_gaudi(word.substr(equals + 1)) != nullptr) {
+    target.arch = word.substr(equals + 1);
+    return 1;
+  }
+  // These steer the vendor's code generator.
+  return flag.is_any({"-instr-compress", "-no-instr-compress", "-reg-mem-count", "-all-loops-taken"}) ? 1 : 0;
+}
+
+// The lane loops are only quick when vectorized, so the user's -O counts only where it asks to debug.
+Words kernel_code_flags(const Words& user_flags) {
+  const bool debugging = std::count(user_flags.begin(), user_flags.end(), "-g") != 0;
+  const bool unoptimized = debugging && std::count(user_flags.begin(), user_flags.end(), "-O0") != 0;
+  return join({{"-std=gnu++20", debugging ? "-g" : "-g1", unoptimized ? "-O0" : "-O2", "-fvect-cost-model=dynamic",
+                "-fpeel-loops"},
+#ifdef __x86_64__
+               {"-march=native", "-mprefer-vector-width=512"},
+#else
+               {"-mcpu=native"},
+#endif
+               {"-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math", "-fno-strict-aliasing", "-fsigned-char"},
+               // C converts pointers and narrows freely. Kernels also pass variables that they never set.
+               {"-fpermissive", "-Wno-narrowing", "-w", "-Wno-psabi", "-ftrivial-auto-var-init=zero"},
+               {"-fno-omit-frame-pointer", "-fno-optimize-sibling-calls", "-fno-crossjumping", "-fno-tree-tail-merge"},
+               {"-fPIC", "-fno-plt", "-fvisibility=hidden", "-fno-gnu-unique", "-fno-threadsafe-statics",
+                "-fno-exceptions", "-fwhole-program"}});
+}
+
+std::string exports() {
+  return fmt::format(R"(
+}}
+# 1 "<tilehost>" 3
+using TilehostMain = tilehost::tpc::Main<kernel::main>;
+extern "C" [[gnu::visibility("default"), gnu::externally_visible]] const tilehost::device::KernelEntry {}[] = {{
+    {{tilehost::tpc::kRunExport, (void (*)())TilehostMain::run}},
+    {{tilehost::tpc::kSignatureExport, (void (*)())TilehostMain::signature}}, {{}}}};
+)",
+                     tpc::kKernelTable);
+}
+
+// The same object serves a program that links it and glue code that embeds its bytes.
+std::string package_source(const KernelFile& file, const Path& image) {
+  const std::string header = fmt::format("{1}{0}{2}{0}{3}{0}{4}{0}", '\0', tpc::kPackageMark, file.arch(),
+                                         file.source.stem().string(), std::filesystem::file_size(image));
+  const Path header_file = Path(image).replace_extension(".header");
+  write_file(header_file, header);
+  const std::string assembly = fmt::format(".pushsection .rodata\nbegin:\n{}{}end:\n.popsection\n",
+                                           included_bytes(header_file), included_bytes(image));
+  return fmt::format(R"(
+__asm__(R"tilehost({})tilehost");
+extern "C" [[gnu::visibility("hidden")]] const char begin[], end[];
+extern "C" void tilehost_tpc_register(const char*, const char*);
+[[gnu::constructor(101)]] static void announce() {{ tilehost_tpc_register(begin, end); }}
+)",
+                     assembly);
+}
+
+std::string build(const KernelFile& file, const Path& scratch, const Path& object) {
+  const std::string compiler = file.toolchain.compiler;
+  std::string warnings = run_tool(join({file.preprocess_command(), {"-std=gnu++20", "-o", scratch / "kernel.i"}}));
+  const std::string preprocessed = read_file(scratch / "kernel.i");
+  const Tokens tokens(preprocessed);
+  Edits edits(tokens);
+  rewrite_tpc(tokens, edits);
+  write_file(scratch / "kernel.ii", edits.apply() + exports());
+
+  const Words compile = join({{compiler, scratch / "kernel.ii"}, kernel_code_flags(file.flags)});
+  if (object.empty()) return warnings + run_tool(join({compile, {"-fsyntax-only"}}));
+  warnings += run_tool(join({compile, {"-c", "-o", scratch / "kernel.o"}}));
+  link_image(file.toolchain, {scratch / "kernel.o"}, scratch / "kernel.so");
+  write_file(scratch / "package.ii", package_source(file, scratch / "kernel.so"));
+  return warnings + run_tool({compiler, "-c", "-fPIC", scratch / "package.ii", "-o", object});
+}
+
+}  // namespace
+
+const Dialect& tpc_dialect() {
+  static const Dialect dialect = {
+      .arches = {tpc::kChips[0].name, tpc::kChips[1].name, tpc::kChips[2].name},
+      .languages = {"tpc-c"},
+      .extensions = {},
+      .keywords = {"int5", "get_index_space_offset", "get_dim_size"},
+      .shared_extensions = {".c"},
+      .include_folders = {"tilehost/dialects/tpc/include"},
+      .kernel_flags = {"-D__TPC__", "-include", "tilehost/dialects/tpc/prelude.hpp"},
+      .kind_macro_prefix = {},
+      .macros = macros,
+      .take_flag = take_flag,
+      .rewrite = rewrite_tpc,
+      .build = build,
+  };
+  return dialect;
+}
+
+}  // namespace tilehost::driver

@@ -1,0 +1,6 @@
+tilehost_test(tpc tilehost_tpc_headers)
+target_compile_definitions(tpc_test PRIVATE __gaudi2_plus__)
+target_compile_options(tpc_test PRIVATE -Wno-psabi)
+add_test(NAME tpc_example COMMAND tilehost_cli run "${PROJECT_SOURCE_DIR}/examples/tpc_stochastic_rounding.cpp" "${PROJECT_SOURCE_DIR}/examples/stochastic_quantize.c")
+add_test(NAME tpc_language COMMAND tilehost_cli run --arch gaudi "${CMAKE_CURRENT_SOURCE_DIR}/fixtures/language_host.cpp" "${CMAKE_CURRENT_SOURCE_DIR}/fixtures/language.c")
+set_tests_properties(tpc_example tpc_language PROPERTIES ENVIRONMENT "TILEHOST_CACHE=${PROJECT_BINARY_DIR}/test-cache")

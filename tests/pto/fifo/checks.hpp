@@ -33,8 +33,10 @@ void run_mixed(int blocks, const Kernel& kernel) {
 template <typename T>
 std::vector<T> window_of(int serial, int rows, int cols, int top = 0, int left = 0) {
   std::vector<T> values(rows * cols);
-  for (int i = 0; i < rows * cols; ++i)
-    values[i] = static_cast<T>(serial * 100 - (top + i / cols) * 7 + left + i % cols);
+  for (int row = 0; row < rows; ++row) {
+    for (int col = 0; col < cols; ++col)
+      values[row * cols + col] = static_cast<T>(serial * 100 - (top + row) * 7 + left + col);
+  }
   return values;
 }
 

@@ -19,6 +19,10 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   # Three targets: AVX3, AVX2 and SSE4. Lower bits are the later AVX-512 variants.
   target_compile_definitions(tilehost_simd INTERFACE
     HWY_DISABLE_PCLMUL_AES "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_SSE4))")
+else()
+  # The kernels keep arrays of vectors, so they need vectors of a fixed size, and of at least 16 bytes.
+  target_compile_definitions(tilehost_simd INTERFACE
+    "HWY_DISABLED_TARGETS=(HWY_SCALAR|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)" HWY_BROKEN_EMU128=0)
 endif()
 if(TILEHOST_NATIVE_ONLY)
   target_compile_options(tilehost_simd INTERFACE -march=native)

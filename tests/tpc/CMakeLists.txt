@@ -4,3 +4,10 @@ target_compile_options(tpc_test PRIVATE -Wno-psabi)
 add_test(NAME tpc_example COMMAND tilehost_cli run "${PROJECT_SOURCE_DIR}/examples/tpc_stochastic_rounding.cpp" "${PROJECT_SOURCE_DIR}/examples/stochastic_quantize.c")
 add_test(NAME tpc_language COMMAND tilehost_cli run --arch gaudi "${CMAKE_CURRENT_SOURCE_DIR}/fixtures/language_host.cpp" "${CMAKE_CURRENT_SOURCE_DIR}/fixtures/language.c")
 set_tests_properties(tpc_example tpc_language PROPERTIES ENVIRONMENT "TILEHOST_CACHE=${PROJECT_BINARY_DIR}/test-cache")
+
+set(kernel "${PROJECT_SOURCE_DIR}/bench/tpc/add.c")
+add_custom_command(OUTPUT add_kernel.bin
+  COMMAND tilehost_compiler -Wall -Werror -march=gaudi2 -O2 -c "${kernel}" -o add_kernel.bin
+  DEPENDS tilehost tilehost_compiler "${kernel}")
+target_sources(tpc_test PRIVATE add_kernel.bin)
+target_compile_definitions(tpc_test PRIVATE ADD_KERNEL_OBJECT="${CMAKE_CURRENT_BINARY_DIR}/add_kernel.bin")

@@ -100,13 +100,14 @@ TEST(Functions, AgreeWithTheCLibrary) {
 }
 
 TEST(Lookup, ReadsUserTablesAndTheDerivedCosine) {
-  std::vector<float> table(64 + 96);
+  std::vector<float> table(64 + 128);
   std::iota(table.begin(), table.end(), 0.0F);
-  run({1}, {{table.data(), {160}}}, [] {
+  run({1}, {{table.data(), {192}}}, [] {
     set_lut_32(0);
     const uint64 entries = V_LANE_ID_32 & 31;
     EXPECT_EQ(v_f32_lookup(entries, 3, SW_LUT_PTR)[40], 8);
     EXPECT_EQ(v_f32_lookup_2c(entries, 1 << 2 | 3, SW_LUT_PTR).v2[40], 64 + 3 * 8 + 2);
+    EXPECT_EQ(v_f32_lookup_1c(entries, 1 << 2 | 3, SW_LUT_PTR)[11], 64 + 32 + 3);
 
     const float64 x = ramp<float>() * 0.0123F;
     const auto [interval, start] = v_f32_get_lut_entry_and_interval_start_b(x, 17, SW_LUT_SIN_COS);

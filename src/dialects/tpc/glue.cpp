@@ -33,7 +33,6 @@ void preset(const Tensor& tensor, const tpc_lib_api::ElementValue& value) {
 }
 
 void apply(const TensorAccessPattern& pattern, Tensor& tensor) {
-  if (pattern.memsetBeforeExecution) preset(tensor, pattern.memsetValue);
   for (int dim = 0; dim < tensor.sizes.rank; ++dim) {
     const tpc_lib_api::DimIndexSpaceMapping& mapping = pattern.mapping[dim];
     // Glue code leaves zeros where it says nothing.
@@ -55,7 +54,10 @@ unsigned tpc_tests::RunSimulation(const tpc_lib_api::HabanaKernelParams& params,
     if (number < params.inputTensorNr) {
       apply(glue.inputTensorAccessPattern[number], tensor);
     } else if (number - params.inputTensorNr < params.outputTensorNr) {
-      apply(glue.outputTensorAccessPattern[number - params.inputTensorNr], tensor);
+      const TensorAccessPattern& pattern = glue.outputTensorAccessPattern[number - params.inputTensorNr];
+      // Glue code sets this on inputs too, where it must do nothing.
+      if (pattern.memsetBeforeExecution) preset(tensor, pattern.memsetValue);
+      apply(pattern, tensor);
     }
   }
   Sizes index_space;

@@ -14,20 +14,28 @@ namespace tilehost::tpc {
 namespace {
 
 constexpr int kIntervals = 64;
-using SinCosTable = std::array<std::array<float, 3>, 2 * kIntervals>;
+// An entry never crosses a line, so a line of f32 triples ends in two unused words.
+constexpr std::size_t kLineBytes = 128;
+
+std::size_t offset_of(std::size_t entry, std::size_t entry_bytes) {
+  const std::size_t in_line = kLineBytes / entry_bytes;
+  return entry / in_line * kLineBytes + entry % in_line * entry_bytes;
+}
 
 // Parabolas in the distance from each interval's start, through its ends and middle: sin(x) / x, then cos(x).
-SinCosTable derive_sin_cos() {
+std::vector<std::byte> derive_sin_cos() {
   constexpr double kHalf = 0.5 / kIntervals;
-  SinCosTable table;
+  using Entry = std::array<float, 3>;
+  std::vector<std::byte> table(offset_of(2 * kIntervals, sizeof(Entry)));
   for (int entry = 0; entry < 2 * kIntervals; ++entry) {
     const auto at = [entry](int halves) {
       const double x = (2 * (entry % kIntervals) + halves) * kHalf;
       return entry >= kIntervals ? std::cos(x) : x == 0 ? 1 : std::sin(x) / x;
     };
     const double curve = (at(0) - 2 * at(1) + at(2)) / (2 * kHalf * kHalf);
-    table[entry] = {static_cast<float>(at(0)), static_cast<float>((at(1) - at(0)) / kHalf - curve * kHalf),
-                    static_cast<float>(curve)};
+    const Entry parabola = {static_cast<float>(at(0)), static_cast<float>((at(1) - at(0)) / kHalf - curve * kHalf),
+                            static_cast<float>(curve)};
+    std::memcpy(&table[offset_of(entry, sizeof parabola)], &parabola, sizeof parabola);
   }
   return table;
 }
@@ -36,8 +44,8 @@ std::span<const std::byte> table_of(int function, int switches, bool of_triples)
   if ((switches & names::SW_LUT_PTR) == 0) {
     if (function != names::e_fp32_sin_cos || !of_triples)
       refuse(fmt::format("the vendor's built-in lookup table {}", function).c_str());
-    static const SinCosTable kSinCos = derive_sin_cos();
-    return std::as_bytes(std::span(kSinCos));
+    static const std::vector<std::byte> kSinCos = derive_sin_cos();
+    return kSinCos;
   }
   if (running_state->user_table < 0) device::fail_constraint("a lookup with SW_LUT_PTR comes before any set_lut call");
   const Descriptor& tensor = running_state->tensor(running_state->user_table);
@@ -62,7 +70,7 @@ void look_up(Lanes result, Lanes entries, int count, int function, int switches,
     std::size_t entry = 0;
     std::memcpy(&entry, static_cast<const std::byte*>(entries.first) + lane * entries.stride,
                 numeric::size_of(entries.type));
-    const std::size_t offset = (entry * coefficients + coefficient) * size;
+    const std::size_t offset = offset_of(entry, coefficients * size) + coefficient * size;
     if (offset + size > table.size()) {
       device::fail(
           {.kind = device::FindingKind::kOutOfBounds,

@@ -95,7 +95,11 @@ class Execution {
     alignas(64) std::byte buffer[kBufferBytes];
     const View from = input_of(piece);
     const View to = output_of(piece);
-    const View middle = engine::packed_like(buffer, lead_ == kInput ? to : from);
+    View middle = lead_ == kInput ? to : from;
+    middle.base = buffer;
+    for (std::int64_t axis = middle.rank - 1, stride = middle.element_size(); axis >= 0; --axis) {
+      middle.axes[axis].stride = std::exchange(stride, stride * middle.axes[axis].extent);
+    }
     if (lead_ == kInput) {
       convert(middle, from, piece);
       copy(to, middle, piece, Stores::kCached);

@@ -20,11 +20,11 @@ struct Range {
   std::int64_t end;
 };
 
-// The stops at which a tap lies inside the map.
-Range stops_inside(const Slide& slide, std::int64_t tap) {
+// Of the filter's `stops`, those at which a tap lies inside the map.
+Range stops_inside(const Slide& slide, std::int64_t stops, std::int64_t tap) {
   const auto first_at = [&](std::int64_t position) {
     const std::int64_t ahead = std::max<std::int64_t>(position + slide.before - tap * slide.dilation, 0);
-    return std::min<std::int64_t>((ahead + slide.stride - 1) / slide.stride, slide.stops());
+    return std::min(slide.stride == 1 ? ahead : (ahead + slide.stride - 1) / slide.stride, stops);
   };
   return {first_at(0), first_at(slide.extent)};
 }
@@ -33,18 +33,25 @@ std::int64_t position_of(const Slide& slide, std::int64_t stop, std::int64_t tap
   return stop * slide.stride + tap * slide.dilation - slide.before;
 }
 
-// One tap of one channel block, as `rows` pixels side by side. The padding is already there.
-void unfold_tap(std::byte* to, const std::byte* plane, const Unfolding& unfolding, std::int64_t pixel, Range rows,
-                std::int64_t tap) {
+// The rows of the matrix that are wanted, on the grid of the filter's stops.
+struct Grid {
+  std::int64_t height;
+  std::int64_t width;
+  Range rows;
+  std::int64_t first_line;
+};
+
+// One tap of one channel block, as a pixel for each row, side by side. The padding is already there.
+void unfold_tap(std::byte* to, const std::byte* plane, const Unfolding& unfolding, std::int64_t pixel, const Grid& grid,
+                std::int32_t tap) {
   const Slide& down = unfolding.down;
   const Slide& across = unfolding.across;
+  const auto& [height, width, rows, first_line] = grid;
   const std::int64_t tap_down = tap / across.taps;
   const std::int64_t tap_across = tap % across.taps;
-  const std::int64_t width = across.stops();
-  const Range lines = stops_inside(down, tap_down);
-  const Range stops = stops_inside(across, tap_across);
-  for (std::int64_t line = std::max(lines.begin, rows.begin / width); line < lines.end && line * width < rows.end;
-       ++line) {
+  const Range lines = stops_inside(down, height, tap_down);
+  const Range stops = stops_inside(across, width, tap_across);
+  for (std::int64_t line = std::max(lines.begin, first_line); line < lines.end && line * width < rows.end; ++line) {
     const std::int64_t first = std::max(stops.begin, rows.begin - line * width);
     const std::int64_t count = std::min(stops.end, rows.end - line * width) - first;
     if (count <= 0) continue;
@@ -74,13 +81,17 @@ void unfold(const View& to, const View& features, const Unfolding& unfolding, Or
   const View strip_view =
       direct ? to : View(staged.data(), to.type, {{rows, pixel}, {to.axes[1].extent, size, block, rows * pixel}});
   if (direct) engine::fill(to, 0);
-  for (std::int64_t strip = 0; strip < strips; ++strip) {
-    const std::int64_t column = origin.col / block + strip;
-    if (column / taps >= features.axes[0].extent) break;
+  const std::int64_t width = unfolding.across.stops();
+  const Grid grid = {unfolding.down.stops(), width, {origin.row, origin.row + rows}, origin.row / width};
+  auto tap = static_cast<std::int32_t>(origin.col / block);
+  for (std::int64_t strip = 0, plane = 0; strip < strips && plane < features.axes[0].extent; ++strip) {
     std::byte* const first = strip_view.base + strip * strip_view.axes[1].tile_stride;
     if (unfolding.pad_bits != 0) engine::fill(View::dense(first, to.type, rows * block), unfolding.pad_bits);
-    unfold_tap(first, features.base + features.axes[0].offset(column / taps), unfolding, pixel,
-               {origin.row, origin.row + rows}, column % taps);
+    unfold_tap(first, features.base + plane * features.axes[0].stride, unfolding, pixel, grid, tap);
+    if (++tap == taps) {
+      tap = 0;
+      ++plane;
+    }
   }
   if (!direct) engine::copy(to, strip_view);
 }

@@ -1,0 +1,88 @@
+// Copies of whole 32-byte blocks.
+#include <fmt/core.h>
+
+#include "tilehost/dialects/ascendc/copy/dma.hpp"
+#include "tilehost/dialects/ascendc/cube/copies.hpp"
+#include "tilehost/engine/move.hpp"
+
+namespace tilehost::ascendc {
+namespace {
+
+constexpr const char* kCall = "DataCopy";
+
+std::int64_t whole_blocks(std::uint64_t bits, const char* fix) {
+  const auto bytes = static_cast<std::int64_t>(bits / (8 * kBlockBytes)) * kBlockBytes;
+  if (bits % (8 * kBlockBytes) != 0 && checking()) [[unlikely]] {
+    warn(fmt::format("DataCopy moves {} of the {} bytes asked for, because a count rounds down to 32 bytes", bytes,
+                     (bits + 7) / 8),
+         fix);
+  }
+  return bytes;
+}
+
+engine::Axis bursts(const AscendC::DataCopyParams& params, std::int64_t gap) {
+  return {params.blockCount, (params.blockLen + gap) * kBlockBytes};
+}
+
+bool both_unified(LocalRef to, LocalRef from) {
+  for (const LocalRef side : {to, from}) {
+    if (side.space() == Space::kGlobal) fail_unplaced(kCall, side);
+  }
+  return to.space() == Space::kUnified && from.space() == Space::kUnified;
+}
+
+void copy_within_unified(LocalRef to, LocalRef from, engine::Axis written, engine::Axis read, std::int64_t bytes) {
+  Core& core = Core::current();
+  if (!runs_on(core, kCall, CoreKind::kVector)) return;
+  const Operand sides[] = {operand_of(core, kCall, to.as(DType::kU8), Use::kWrite, {written, {bytes, 1}}),
+                           operand_of(core, kCall, from.as(DType::kU8), Use::kRead, {read, {bytes, 1}})};
+  if (checking()) {
+    check_extent(kCall, to, sides[0]);
+    check_extent(kCall, from, sides[1]);
+  }
+  core.issue(traits_of(core, kCall, Pipe::kVector, to, Dataflow::kMove), sides,
+             [](const Operand* all) { engine::copy(all[0].view, all[1].view); });
+}
+
+}  // namespace
+
+void copy_run(Direction direction, LocalRef local, GlobalRef global, std::uint64_t bits) {
+  const Dma dma(kCall, direction, local);
+  if (!dma.runs_here()) return;
+  const std::int64_t bytes = whole_blocks(bits, "use DataCopyPad, or round the count up");
+  dma.move(dma.on_chip(DType::kU8, {{bytes, 1}}), dma.in_global(global.data, DType::kU8, {{bytes, 1}}));
+}
+
+void copy_bursts(Direction direction, LocalRef local, GlobalRef global, AscendC::DataCopyParams params) {
+  const Dma dma(kCall, direction, local);
+  if (!dma.runs_here()) return;
+  dma.limit("blockCount", params.blockCount, kMaxBursts);
+  const bool loads = direction == Direction::kLoad;
+  const engine::Axis burst = {params.blockLen * kBlockBytes, 1};
+  dma.move(dma.on_chip(DType::kU8, {bursts(params, loads ? params.dstGap : params.srcGap), burst}),
+           dma.in_global(global.data, DType::kU8, {bursts(params, loads ? params.srcGap : params.dstGap), burst}));
+}
+
+void copy_on_chip(LocalRef to, LocalRef from, std::uint32_t count, std::uint32_t element_bits) {
+  if (!both_unified(to, from)) return copy_between_buffers(to, from, count);
+  copy_within_unified(to, from, {1, 0}, {1, 0},
+                      whole_blocks(std::uint64_t{count} * element_bits, "round the count up, or use Adds with 0"));
+}
+
+void copy_on_chip(LocalRef to, LocalRef from, AscendC::DataCopyParams params) {
+  if (!both_unified(to, from)) return copy_between_buffers(to, from, params);
+  Dma(kCall, Direction::kLoad, to).limit("blockCount", params.blockCount, kMaxBursts);
+  copy_within_unified(to, from, bursts(params, params.dstGap), bursts(params, params.srcGap),
+                      params.blockLen * kBlockBytes);
+}
+
+// The vendor fills spare unified buffer on the vector pipe and stores that, so the two pipes meet before and after.
+void fill_global(GlobalRef to, std::uint32_t count, std::uint64_t bits) {
+  const Dma dma("InitOutput", Direction::kStore, LocalRef(TPosition::VECOUT, 0, 0).for_call(to.type, to.auto_sync));
+  if (dma.core().kind() == CoreKind::kCube) return;
+  dma.core().order(Pipe::kVector, Pipe::kMte3);
+  dma.fill(dma.in_global(to.data, to.type, {{count, numeric::size_of(to.type)}}), bits);
+  dma.core().order(Pipe::kMte3, Pipe::kVector);
+}
+
+}  // namespace tilehost::ascendc

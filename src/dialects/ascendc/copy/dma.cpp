@@ -1,0 +1,65 @@
+#include "tilehost/dialects/ascendc/copy/dma.hpp"
+
+#include <fmt/core.h>
+
+#include "tilehost/dialects/ascend/atomic_store.hpp"
+#include "tilehost/dialects/ascendc/copy/atomic_mode.hpp"
+#include "tilehost/engine/move.hpp"
+
+namespace tilehost::ascendc {
+namespace {
+
+// The same bytes as elements of another type. The last axis is contiguous, at least within its runs.
+Operand retyped(Operand operand, DType type) {
+  engine::Axis& last = operand.view.axes[operand.view.rank - 1];
+  const int before = operand.view.element_size();
+  const int after = numeric::size_of(type);
+  last = {last.extent * before / after, after, last.tile * before / after, last.tile_stride};
+  operand.view.type = type;
+  return operand;
+}
+
+}  // namespace
+
+void Dma::move(const Operand& on_chip, const Operand& in_global) const {
+  if (checking()) {
+    const std::int64_t offset = on_chip.view.base - core_.address(on_chip.space, local_.address());
+    check_extent(call_, local_.from(offset), on_chip);
+  }
+  if (!loads_ && core_.registers<DmaAtomic>().type) return store_atomically(in_global, on_chip);
+  const auto stores = !loads_ && core_.should_stream(in_global) ? engine::Stores::kStreaming : engine::Stores::kCached;
+  const Operand sides[] = {loads_ ? on_chip : in_global, loads_ ? in_global : on_chip};
+  core_.issue(traits(Dataflow::kMove), sides,
+              [stores](const Operand* all) { engine::copy(all[0].view, all[1].view, stores); });
+}
+
+void Dma::store_atomically(const Operand& to, const Operand& from) const {
+  const DmaAtomic mode = core_.registers<DmaAtomic>();
+  const DType type = mode.type.value_or(local_.type());
+  if (type != local_.type()) {
+    warn(fmt::format("{} stores {} elements, but atomic stores are on for {}", call_, numeric::name_of(local_.type()),
+                     numeric::name_of(type)),
+         "call SetAtomicNone after the last atomic store, or set the mode for this type");
+  }
+  Operand sides[] = {retyped(to, type), retyped(from, type)};
+  sides[0].use = Use::kAtomic;
+  core_.issue(traits(Dataflow::kLanewise), sides,
+              [op = mode.op](const Operand* all) { ascend::combine_atomically(op, all[0].view, all[1].view); });
+}
+
+void Dma::fill(const Operand& to, std::uint64_t bits) const {
+  core_.issue(traits(Dataflow::kLanewise), std::span(&to, 1),
+              [bits](const Operand* all) { engine::fill(all[0].view, bits); });
+}
+
+void Dma::fail_path() const {
+  if (local_.space() == Space::kGlobal) fail_unplaced(call_, local_);
+  device::fail_constraint(fmt::format("{} has no path {} global memory {} {}", call_, loads_ ? "from" : "to",
+                                      loads_ ? "to" : "from", name_of(local_.position())));
+}
+
+void Dma::report_limit(const char* parameter, std::int64_t value, std::int64_t most) const {
+  device::report_constraint(fmt::format("{} is given a {} of {}; the limit is {}", call_, parameter, value, most));
+}
+
+}  // namespace tilehost::ascendc

@@ -2,11 +2,19 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "tilehost/check/memory.hpp"
 #include "tilehost/check/source.hpp"
 
 namespace tilehost::check {
+
+// What an instruction with invalid inputs did to the tags of its operands.
+struct Outcome {
+  std::uint64_t setting = 0;  // A hash of the operands' slots and addresses.
+  std::vector<Tag> before;
+  std::vector<Tag> after;
+};
 
 // A source, with whatever can be worked out once instead of at every access.
 struct Slot : Source {
@@ -25,6 +33,7 @@ struct Slot : Source {
   static constexpr Address kNowhere = 0;
   Address base = kNowhere;
   std::uint64_t valid_in = 0;  // The shadow's era in which the bytes there were all valid.
+  std::vector<Outcome> outcomes = {};  // For the first operand, and only while inputs are invalid.
 };
 
 struct Access {

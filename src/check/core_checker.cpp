@@ -40,8 +40,7 @@ void CoreChecker::begin_launch() {
   pipes_.reset();
   tracker_.begin_launch();
   flags_.reset();
-  mailbox_.reset();
-}
+  }
 
 void CoreChecker::on_block_begin() { tracker_.begin_block(); }
 
@@ -145,31 +144,21 @@ void CoreChecker::on_full_barrier(Site /*site*/) {
 void CoreChecker::on_signal(Pipe pipe, const device::Channel& channel, device::SignalId id, Site site) {
   scalar_.settle();
   scalar_.note_signal();
-  const Knowledge& known = pipes_.enter(pipe);
+  pipes_.enter(pipe);
   const Stamp stamp = pipes_.seal(pipe);
-  const auto release = std::make_shared<Release>(Release{core_.index(), known});
-  release->known.local.raise(index_of(pipe), stamp);
-  const Mailbox::Letter letter = release;
-  for (int receiver = channel.receivers.first; receiver < channel.receivers.first + channel.receivers.count;
-       ++receiver) {
-    const Clock& seen = receiver == core_.index() ? release->known.local : clock_of(known.remote.get(), receiver);
-    if (!shared_.cores[receiver]->mailbox_.post(id, channel.flag, letter, seen, core_.chip().signal_limit)) {
-      report_overflow(channel.flag, receiver, site);
-    }
+  Knowledge released = pipes_.known(pipe);
+  released.local.raise(index_of(pipe), stamp);
+  if (const auto receiver = shared_.signals.send(channel, id, released, core_.chip().signal_limit)) {
+    report_overflow(channel.flag, *receiver, site);
   }
 }
 
-void CoreChecker::on_wait_signal(Pipe pipe, int flag, std::span<const device::SignalId> signals, Site /*site*/) {
+void CoreChecker::on_wait_signal(Pipe pipe, int /*flag*/, std::span<const device::SignalId> signals, Site /*site*/) {
   scalar_.settle();
   Knowledge& known = pipes_.enter(pipe);
   const Stamp stamp = pipes_.tick(pipe);
-  std::vector<Mailbox::Letter> letters;
-  std::vector<const Release*> releases;
-  for (const device::SignalId& id : signals) {
-    letters.push_back(mailbox_.take(id, flag, pipe == Pipe::kScalar ? kLoadLane : index_of(pipe), stamp));
-    releases.push_back(letters.back().get());
-  }
-  known.acquire(core_.index(), releases);
+  const std::size_t lane = pipe == Pipe::kScalar ? kLoadLane : index_of(pipe);
+  known.acquire(core_.index(), shared_.signals.receive(signals.front(), core_.index(), lane, stamp));
   pipes_.learned(pipe);
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "tilehost/check/order/flags.hpp"
-#include "tilehost/check/order/mailbox.hpp"
 #include "tilehost/check/scalar_unit.hpp"
 #include "tilehost/check/tracker.hpp"
 #include "tilehost/device/observer.hpp"
@@ -44,7 +43,6 @@ class CoreChecker final : public device::CoreObserver {
   Tracker tracker_;
   ScalarUnit scalar_;
   Flags flags_;
-  Mailbox mailbox_;
-};
+  };
 
 }  // namespace tilehost::check

@@ -13,7 +13,7 @@
 namespace tilehost::check {
 
 struct Memory {
-  Memory(const char* name, ByteRange bytes) : name(name), bytes(bytes), shadow(bytes) {}
+  Memory(const char* name, ByteRange bytes) : name(name), bytes(bytes), shadow(bytes, false) {}
   explicit Memory(const device::Allocation& of);
 
   // "bytes [0, 64) of UB".

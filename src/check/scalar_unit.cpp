@@ -102,28 +102,32 @@ void ScalarUnit::store(const Access& access, Line& line, Stamp stamp) {
 
 void ScalarUnit::post(const Access& access, ByteMask bytes, Stamp stamp) {
   if (shared_.cores.size() == 1) return;
-  Bulletin::Notice notice = {{core_.index(), pipes_.scalar()}, bytes, access.slot->site, core_.block()};
-  for (const std::size_t lane : {kStoreLane, kLoadLane}) notice.release.known.local.raise(lane, stamp);
+  Bulletin::Notice notice = {core_.index(), pipes_.scalar(), bytes, access.slot->site, core_.block()};
+  for (const std::size_t lane : {kStoreLane, kLoadLane}) notice.known.local.raise(lane, stamp);
   access.memory().bulletin.post(line_of(access.base), std::move(notice));
 }
 
 void ScalarUnit::acquire(const Access& access, Line* line) {
   const auto notices = access.memory().bulletin.find(line_of(access.base), mask_of(access.span()), core_.index());
-  std::vector<const Release*> releases;
+  CoreClocks released;
   for (const Bulletin::Notice& notice : notices) {
     const auto knows = [&](const Knowledge& known) {
-      return clock_of(known.remote.get(), notice.release.core)[kLoadLane] >= notice.release.known.local[kLoadLane];
+      return clock_of(known.remote.get(), notice.core)[kLoadLane] >= notice.known.local[kLoadLane];
     };
     const bool is_known = knows(pipes_.scalar());
-    if (!is_known) releases.push_back(&notice.release);
+    if (!is_known) {
+      const CoreClock own[] = {{notice.core, notice.known.local}};
+      absorb(released, own);
+      if (notice.known.remote != nullptr) absorb(released, *notice.known.remote);
+    }
     // The value may only be right because the host's memory is coherent.
     if (line == nullptr || knows(line->at_fill) || (!is_known && line->loads < kSpinningLoads)) continue;
-    const device::Core& writer = core_.peer(notice.release.core);
+    const device::Core& writer = core_.peer(notice.core);
     const Party other = {kName, notice.site, Use::kWrite, &writer, Pipe::kScalar, notice.block, notice.block};
     Race{Hazard::kStale, &access.memory(), access.span(), Party::now(*access.slot), other}.report(shared_.findings);
   }
-  if (releases.empty()) return;
-  pipes_.scalar().acquire(core_.index(), releases);
+  if (released.empty()) return;
+  pipes_.scalar().acquire(core_.index(), std::make_shared<CoreClocks>(std::move(released)));
   pipes_.learned(Pipe::kScalar);
   if (line == nullptr) return;
   line->at_fill.assign(pipes_.scalar());

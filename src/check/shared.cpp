@@ -20,6 +20,7 @@ void Shared::add(const device::Allocation& allocation) {
 void Shared::begin_launch() {
   ++launch;
   cores.clear();
+  signals.reset();
   const auto is_tainted = [](const auto& entry) { return entry.second.shadow.is_tainted(); };
   if (validity.origins().is_crowded() && std::none_of(memories_.begin(), memories_.end(), is_tainted)) {
     validity.origins().clear();

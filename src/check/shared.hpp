@@ -8,6 +8,7 @@
 
 #include "tilehost/check/findings.hpp"
 #include "tilehost/check/memory.hpp"
+#include "tilehost/check/order/signals.hpp"
 #include "tilehost/check/validity/validity.hpp"
 
 namespace tilehost::check {
@@ -24,6 +25,7 @@ class Shared {
   void begin_launch();
 
   Findings findings;
+  Signals signals;
   Validity validity{findings};
   std::uint64_t launch = 0;         // Counts launches, from 1.
   std::vector<CoreChecker*> cores;  // By `Core::index()`.

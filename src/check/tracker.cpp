@@ -70,6 +70,7 @@ void Tracker::bind(Slot& slot, const device::Operand& operand, const device::All
   slot.launch = shared_.launch;
   slot.scratch_tag = kUnwritten;
   slot.base = Slot::kNowhere;
+  slot.outcomes.clear();
 }
 
 void Tracker::follow_interlocks(const Access& access) {

@@ -19,7 +19,8 @@ class Bulletin {
  public:
   // A core's latest store to a line.
   struct Notice {
-    Release release;
+    int core;
+    Knowledge known;
     std::uint64_t bytes;  // One bit for each byte of the line.
     device::Site site;
     std::int64_t block;
@@ -32,7 +33,7 @@ class Bulletin {
     if (!used_) used_ = true;
     std::vector<Notice>& notices = lines_[line];
     for (Notice& old : notices) {
-      if (old.release.core != notice.release.core) continue;
+      if (old.core != notice.core) continue;
       notice.bytes |= old.bytes;
       old = std::move(notice);
       return;
@@ -46,7 +47,7 @@ class Bulletin {
     std::vector<Notice> found;
     if (const auto entry = lines_.find(line); entry != lines_.end()) {
       for (const Notice& notice : entry->second) {
-        if (notice.release.core != reader && (notice.bytes & bytes) != 0) found.push_back(notice);
+        if (notice.core != reader && (notice.bytes & bytes) != 0) found.push_back(notice);
       }
     }
     return found;

@@ -11,6 +11,8 @@ bool covers(const CoreClocks& all, const CoreClocks& some) {
   });
 }
 
+}  // namespace
+
 void absorb(CoreClocks& into, std::span<const CoreClock> entries) {
   auto next = into.begin();
   for (const CoreClock& entry : entries) {
@@ -20,7 +22,6 @@ void absorb(CoreClocks& into, std::span<const CoreClock> entries) {
   }
 }
 
-}  // namespace
 
 const Clock& clock_of(const CoreClocks* clocks, int core) {
   static constexpr Clock kNothing;
@@ -38,19 +39,6 @@ void Knowledge::join_remote(const Remote& other) {
     absorb(*both, *other);
     remote = std::move(both);
   }
-}
-
-void Knowledge::acquire(int self, std::span<const Release* const> releases) {
-  CoreClocks all = remote == nullptr ? CoreClocks() : *remote;
-  for (const Release* release : releases) {
-    const CoreClock own[] = {{release->core, release->known.local}};
-    absorb(all, own);
-    if (release->known.remote != nullptr) absorb(all, *release->known.remote);
-  }
-  local.join(clock_of(&all, self));
-  std::erase_if(all, [&](const CoreClock& entry) { return entry.core == self; });
-  if (!all.empty() && (remote == nullptr || !covers(*remote, all)))
-    remote = std::make_shared<CoreClocks>(std::move(all));
 }
 
 }  // namespace tilehost::check

@@ -61,7 +61,7 @@ using Remote = std::shared_ptr<const CoreClocks>;
 
 const Clock& clock_of(const CoreClocks* clocks, int core);
 
-struct Release;
+void absorb(CoreClocks& into, std::span<const CoreClock> entries);
 
 // What has finished before a pipe's next piece of work starts.
 struct Knowledge {
@@ -79,16 +79,13 @@ struct Knowledge {
     if (remote != other.remote) remote = other.remote;
   }
   // From any cores. `self` is this one.
-  void acquire(int self, std::span<const Release* const> releases);
+  void acquire(int self, const Remote& clocks) {
+    local.join(clock_of(clocks.get(), self));
+    join_remote(clocks);
+  }
 
  private:
   void join_remote(const Remote& other);
-};
-
-// What a core passes to others.
-struct Release {
-  int core;
-  Knowledge known;
 };
 
 }  // namespace tilehost::check

@@ -38,7 +38,7 @@ std::uint64_t digest_of(ByteRange where, const std::byte* data) {
   if (where.size() < kSummedBytes) return digest_words(where, data);
   const std::int64_t head = -where.begin & (kWordBytes - 1);
   const std::int64_t body = (where.size() - head) & -kSummedBytes;
-  const Word digest = weighted_sum(data + head, body, weight_of(where.begin + head));
+  const Word digest = weighted_sum({data + head, body, weight_of(where.begin + head)});
   if (body == where.size()) return digest;
   return digest + digest_words({where.begin, where.begin + head}, data) +
          digest_words({where.begin + head + body, where.end}, data + head + body);
@@ -60,6 +60,11 @@ std::uint64_t digest_of_copy(const engine::View& to, const engine::View& from) {
     const engine::Plane& target = block.planes[0];
     const engine::Plane& origin = block.planes[1];
     const std::int64_t piece = target.stride == size && origin.stride == size ? block.length : 1;
+    if (piece * size % kSummedBytes == 0 && (address_of(target.base) | target.row_stride) % kWordBytes == 0) {
+      digest += weighted_sum({origin.base, piece * size, weight_of(address_of(target.base)), block.rows, origin.row_stride,
+                              static_cast<Word>(target.row_stride / kWordBytes)});
+      return;
+    }
     for (std::int64_t row = 0; row < block.rows; ++row) {
       for (std::int64_t index = 0; index < block.length; index += piece) {
         const Address first = address_of(target.row(row) + index * target.stride);

@@ -8,7 +8,16 @@ namespace tilehost::check {
 
 inline constexpr std::int64_t kSummedBytes = 128;
 
-// The sum of 64-bit words, the ith times `first_weight + i`. `bytes` is a multiple of kSummedBytes.
-std::uint64_t weighted_sum(const std::byte* data, std::int64_t bytes, std::uint64_t first_weight);
+struct WordRows {
+  const std::byte* data;
+  std::int64_t row_bytes;  // A multiple of kSummedBytes.
+  std::uint64_t first_weight;
+  std::int64_t rows = 1;
+  std::int64_t pitch = 0;
+  std::uint64_t row_weight = 0;
+};
+
+// The sum of the 64-bit words, word i of row r times `first_weight + r * row_weight + i`.
+std::uint64_t weighted_sum(const WordRows& words);
 
 }  // namespace tilehost::check

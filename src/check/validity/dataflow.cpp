@@ -12,6 +12,9 @@ namespace tilehost::check {
 using device::Dataflow;
 using device::Use;
 
+// Enough for a loop over that many buffers.
+constexpr std::size_t kOutcomesKept = 4;
+
 // An input that is not all valid.
 struct Validity::Input {
   const device::Operand* operand;
@@ -28,8 +31,7 @@ struct Validity::Input {
       return;
     }
     if (dataflow == Dataflow::kGather) return elements.absorb(*std::max_element(bytes.begin(), bytes.end()));
-    TagGrid grid = TagGrid::of_bytes(operand->view, bytes);
-    if (!is_copy) std::transform(grid.tags.begin(), grid.tags.end(), grid.tags.begin(), as_computed);
+    const TagGrid grid = TagGrid::of_bytes(operand->view, bytes, !is_copy);
     if (dataflow != Dataflow::kMatmul || (number != 1 && number != 2) || grid.extents.size() != 2) {
       return elements.absorb(grid);
     }
@@ -47,16 +49,16 @@ Validity::Input Validity::read_input(const Access& access) {
 
   std::array<Tag, 256> meanings;
   meanings.fill(kMixed);
-  meanings[kValid] = kValid;
-  for (Tag& tag : input.bytes) {
-    if (meanings[tag] == kMixed && tag == kUnwritten) {
-      meanings[tag] =
-          origins_.tag_for(Origin::Kind::kUnwritten, slot.name, slot.site, access.memory(), first_invalid(access));
-    } else if (meanings[tag] == kMixed) {
-      meanings[tag] = report_if_overwritten(access, tag) ? kValid : tag;
+  Tag* tags = input.bytes.data();
+  for_each_invalid_run(tags, std::ssize(input.bytes), [&](std::int64_t begin, std::int64_t end, Tag tag) {
+    Tag& meaning = meanings[tag];
+    if (meaning == kMixed && tag == kUnwritten) {
+      meaning = origins_.tag_for(Origin::Kind::kUnwritten, slot.name, slot.site, access.memory(), first_invalid(access));
+    } else if (meaning == kMixed) {
+      meaning = report_if_overwritten(access, tag) ? kValid : tag;
     }
-    tag = meanings[tag];
-  }
+    std::fill(tags + begin, tags + end, meaning);
+  });
   return input;
 }
 
@@ -72,7 +74,44 @@ void Validity::use_scratch(const Access& access) {
   slot.footprint.for_each_row(access.base, [&](ByteRange row) { shadow.spoil(row, slot.scratch_tag); });
 }
 
+// A loop that works on padding does the same to the same tags in every round, so on chip the outcome is remembered.
 void Validity::follow(const device::Instruction& instruction, std::span<const Access> accesses) {
+  Slot& first = *accesses.front().slot;
+  if (first.outcomes.empty()) {
+    const auto is_on_chip = [](const Access& access) { return access.memory().allocation == nullptr; };
+    if (!work_out(instruction, accesses) && std::all_of(accesses.begin(), accesses.end(), is_on_chip)) {
+      first.outcomes.resize(kOutcomesKept);
+    }
+    return;
+  }
+  std::vector<Tag> before;
+  before.reserve(first.outcomes.front().before.size());
+  std::uint64_t setting = 0;
+  for (const Access& access : accesses) {
+    if (access.memory().allocation != nullptr) return void(work_out(instruction, accesses));
+    setting = mix(mix(setting, address_of(access.slot)), access.base);
+    access.memory().shadow.save(access.span(), before);
+  }
+  const auto known = std::find_if(first.outcomes.begin(), first.outcomes.end(), [&](const Outcome& outcome) {
+    return outcome.setting == setting && outcome.before == before;
+  });
+  if (known != first.outcomes.end()) {
+    const Tag* image = known->after.data();
+    for (const Access& access : accesses) {
+      if (access.slot->writes()) image = access.memory().shadow.restore(access.span(), image);
+    }
+  } else if (work_out(instruction, accesses)) {
+    first.outcomes.clear();
+  } else {
+    std::rotate(first.outcomes.begin(), first.outcomes.end() - 1, first.outcomes.end());
+    Outcome& outcome = first.outcomes.front() = {setting, std::move(before), {}};
+    for (const Access& access : accesses) {
+      if (access.slot->writes()) access.memory().shadow.save(access.span(), outcome.after);
+    }
+  }
+}
+
+bool Validity::work_out(const device::Instruction& instruction, std::span<const Access> accesses) {
   std::vector<Input> inputs;
   for (const Access& access : accesses) {
     Slot& slot = *access.slot;
@@ -103,15 +142,10 @@ void Validity::follow(const device::Instruction& instruction, std::span<const Ac
     TagGrid elements(TagGrid::extents_of(view));
     std::vector<Tag> bytes;
     for (const Input& input : inputs) input.flow_into(instruction, *access.operand, elements, bytes);
-    const int size = view.element_size();
-    bytes.resize(elements.tags.size() * size, kValid);
-    Tag* byte = bytes.data();
-    for (const Tag tag : elements.tags) {
-      for (int part = 0; part < size && tag != kValid; ++part) byte[part] = std::max(byte[part], tag);
-      byte += size;
-    }
+    elements.spread_to(bytes, view.element_size());
     write_tags(shadow, view, bytes);
   }
+  return inputs.empty();
 }
 
 ByteRange Validity::first_invalid(const Access& access) {

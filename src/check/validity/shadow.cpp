@@ -1,10 +1,11 @@
 #include "tilehost/check/validity/shadow.hpp"
 
 #include <new>
+#include <utility>
 
 namespace tilehost::check {
 
-Shadow::Shadow(ByteRange bytes) : base_(bytes.begin), valid_end_(bytes.begin), cell_count_(cell_of(bytes.size()) + 1) {
+Shadow::Shadow(ByteRange bytes, bool is_shared) : base_(bytes.begin), valid_end_(bytes.begin), cell_count_(cell_of(bytes.size()) + 1), is_shared_(is_shared) {
   cells_ = allocate(cell_count_);
 }
 
@@ -12,6 +13,11 @@ Shadow::Tags Shadow::allocate(std::int64_t count) {
   Tags tags(static_cast<Tag*>(std::calloc(count, 1)));
   if (tags == nullptr) throw std::bad_alloc();
   return tags;
+}
+
+// A fixed size lets the comparison be inlined.
+bool Shadow::is_uniform(const Tag* cell) {
+  return std::memcmp(cell, cell + 1, kCell / 2) == 0 && std::memcmp(cell, cell + kCell / 2, kCell / 2) == 0;
 }
 
 template <typename Visit>
@@ -31,7 +37,7 @@ bool Shadow::is_valid(ByteRange range) {
   const std::int64_t first = cell_of(offsets.begin);
   const std::int64_t last = cell_of(offsets.end - 1);
   if (last - first > 1 && !is_all(&cells_[first + 1], last - first - 1, kValid)) return false;
-  const std::lock_guard lock(mutex_);
+  const auto lock = lock_mixed_cells();
   const auto is_part_valid = [&](std::int64_t cell) {
     const ByteRange part = offsets.clipped({cell * kCell, (cell + 1) * kCell});
     return cells_[cell] == kMixed ? is_all(&bytes_[part.begin], part.size(), kValid) : cells_[cell] == kValid;
@@ -66,7 +72,7 @@ Tag* Shadow::split(std::int64_t cell) {
 
 void Shadow::merge(std::int64_t cell) {
   const Tag* tags = &bytes_[cell * kCell];
-  if (is_all(tags, kCell, tags[0])) cells_[cell] = tags[0];
+  if (is_uniform(tags)) cells_[cell] = tags[0];
 }
 
 inline void Shadow::fill_row(ByteRange range, Tag tag) {
@@ -78,7 +84,7 @@ inline void Shadow::fill_row(ByteRange range, Tag tag) {
        {offsets.clipped({0, first_whole * kCell}), offsets.clipped({end_whole * kCell, offsets.end})}) {
     const std::int64_t cell = cell_of(part.begin);
     if (part.size() <= 0 || cells_[cell] == tag) continue;
-    const std::lock_guard lock(mutex_);
+    const auto lock = lock_mixed_cells();
     std::memset(split(cell) + part.begin, tag, part.size());
     merge(cell);
   }
@@ -98,7 +104,7 @@ void Shadow::fill(const Footprint& footprint, Address base, Tag tag) {
 void Shadow::spoil(ByteRange range, Tag tag) {
   if (!has_any_valid(range)) return;
   note_write(range.begin, tag);
-  const std::lock_guard lock(mutex_);
+  const auto lock = lock_mixed_cells();
   for_each_cell(range, [&](std::int64_t cell, ByteRange part) {
     if (cells_[cell] != kValid && cells_[cell] != kMixed) return;
     Tag* tags = split(cell);
@@ -109,10 +115,12 @@ void Shadow::spoil(ByteRange range, Tag tag) {
 
 void Shadow::read(ByteRange range, Tag* tags) {
   for_each_cell(range, [&](std::int64_t cell, ByteRange part) {
-    if (const Tag tag = cells_[cell]; tag != kMixed) {
+    if (const Tag tag = cells_[cell]; tag != kMixed && part.size() == kCell) {
+      std::memset(tags, tag, kCell);
+    } else if (tag != kMixed) {
       std::memset(tags, tag, part.size());
     } else {
-      const std::lock_guard lock(mutex_);
+      const auto lock = lock_mixed_cells();
       std::memcpy(tags, &bytes_[part.begin], part.size());
     }
     tags += part.size();
@@ -122,9 +130,9 @@ void Shadow::read(ByteRange range, Tag* tags) {
 void Shadow::write(ByteRange range, const Tag* tags) {
   if (is_all(tags, range.size(), tags[0])) return fill(range, tags[0]);
   note_write(range.begin, kMixed);
-  const std::lock_guard lock(mutex_);
+  const auto lock = lock_mixed_cells();
   for_each_cell(range, [&](std::int64_t cell, ByteRange part) {
-    if (part.size() == kCell && is_all(tags, kCell, tags[0])) {
+    if (part.size() == kCell && is_uniform(tags)) {
       cells_[cell] = tags[0];
     } else {
       std::memcpy(split(cell) + part.begin, tags, part.size());
@@ -132,6 +140,31 @@ void Shadow::write(ByteRange range, const Tag* tags) {
     }
     tags += part.size();
   });
+}
+
+template <typename Visit>
+void Shadow::for_each_mixed(std::int64_t first, std::int64_t end, const Visit& visit) const {
+  for (; const void* found = std::memchr(&cells_[first], kMixed, end - first); ++first) {
+    first = static_cast<const Tag*>(found) - cells_.get();
+    visit(&bytes_[first * kCell]);
+  }
+}
+
+void Shadow::save(ByteRange range, std::vector<Tag>& image) const {
+  const std::int64_t first = cell_of(range.begin - base_);
+  const std::int64_t end = cell_of(range.end - base_ + kCell - 1);
+  image.insert(image.end(), &cells_[first], &cells_[end]);
+  for_each_mixed(first, end, [&](const Tag* tags) { image.insert(image.end(), tags, tags + kCell); });
+}
+
+const Tag* Shadow::restore(ByteRange range, const Tag* image) {
+  note_write(range.begin, kMixed);
+  const std::int64_t first = cell_of(range.begin - base_);
+  const std::int64_t end = cell_of(range.end - base_ + kCell - 1);
+  std::memcpy(&cells_[first], image, end - first);
+  image += end - first;
+  for_each_mixed(first, end, [&](Tag* tags) { std::memcpy(tags, std::exchange(image, image + kCell), kCell); });
+  return image;
 }
 
 void Shadow::reset() {

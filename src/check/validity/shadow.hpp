@@ -1,6 +1,6 @@
 // Which bytes of a memory are initialized: a tag for each byte, stored as one for each 32 bytes that agree.
 //
-// Threads may use it at once for different bytes.
+// If it is shared, threads may use it at once for different bytes.
 #pragma once
 
 #include <atomic>
@@ -9,6 +9,7 @@
 #include <cstring>
 #include <memory>
 #include <mutex>
+#include <vector>
 
 #include "tilehost/check/geometry/footprint.hpp"
 
@@ -20,9 +21,21 @@ inline constexpr Tag kUnwritten = 0;
 inline constexpr Tag kValid = 1;
 inline constexpr Tag kMixed = 255;
 
+// Calls `visit(begin, end, tag)` for each run of equal tags that are not valid.
+template <typename Visit>
+void for_each_invalid_run(const Tag* tags, std::int64_t count, const Visit& visit) {
+  for (std::int64_t begin = 0, end = 0; begin < count; begin = end) {
+    const Tag tag = tags[begin];
+    const std::uint64_t eight = tag * std::uint64_t{0x0101010101010101};
+    while (end + 8 <= count && std::memcmp(tags + end, &eight, 8) == 0) end += 8;
+    while (end < count && tags[end] == tag) ++end;
+    if (tag != kValid) visit(begin, end, tag);
+  }
+}
+
 class Shadow {
  public:
-  explicit Shadow(ByteRange bytes);
+  Shadow(ByteRange bytes, bool is_shared);
 
   bool is_valid(const Footprint& footprint, Address base) {
     return is_plainly_valid(footprint, base) || are_rows_valid(footprint, base);
@@ -41,6 +54,11 @@ class Shadow {
 
   void read(ByteRange range, Tag* tags);
   void write(ByteRange range, const Tag* tags);
+
+  // Appends all that is known of the range, and of the bytes that share cells with it, to `image`.
+  void save(ByteRange range, std::vector<Tag>& image) const;
+  // Returns the end of its part of the image.
+  const Tag* restore(ByteRange range, const Tag* image);
 
   // Each is for when no other thread is at work.
   void reset();
@@ -65,6 +83,7 @@ class Shadow {
   static bool is_all(const Tag* tags, std::int64_t count, Tag tag) {
     return tags[0] == tag && (count == 1 || std::memcmp(tags, tags + 1, count - 1) == 0);
   }
+  static bool is_uniform(const Tag* cell);
   static std::int64_t cell_of(std::int64_t offset) { return static_cast<std::uint64_t>(offset) / kCell; }
 
   bool are_cells_valid(ByteRange range) const {
@@ -81,6 +100,10 @@ class Shadow {
   // Calls `visit(cell, offsets)` for the part of the range in each cell.
   template <typename Visit>
   void for_each_cell(ByteRange range, const Visit& visit) const;
+  // Calls `visit(tags)` for the bytes of each mixed cell in [first, end).
+  template <typename Visit>
+  void for_each_mixed(std::int64_t first, std::int64_t end, const Visit& visit) const;
+  std::unique_lock<std::mutex> lock_mixed_cells() { return is_shared_ ? std::unique_lock(mutex_) : std::unique_lock<std::mutex>(); }
   void note_write(Address begin, Tag tag);
   void fill_row(ByteRange range, Tag tag);
   Tag* split(std::int64_t cell);
@@ -93,8 +116,9 @@ class Shadow {
   std::int64_t cell_count_;
   std::atomic<bool> written_ = false;
   std::atomic<bool> tainted_ = false;
-  std::mutex mutex_;  // For the mixed cells.
-  Tags bytes_;        // Made at the first of them; only their pages are ever touched.
+  bool is_shared_;
+  std::mutex mutex_;
+  Tags bytes_;        // Made at the first mixed cell; only their pages are ever touched.
 };
 
 }  // namespace tilehost::check

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <optional>
 
+#include "tilehost/check/validity/origins.hpp"
 #include "tilehost/engine/walk.hpp"
 
 namespace tilehost::check {
@@ -55,17 +56,22 @@ std::optional<std::vector<Pairing>> pair_axes(const std::vector<std::int64_t>& t
   return axes;
 }
 
+void worsen(Tag* first, Tag* end, Tag tag) {
+  for (; first != end; ++first) *first = std::max(*first, tag);
+}
+
 void absorb_along(std::span<const Pairing> axes, Tag* to, const Tag* from) {
-  const Pairing axis = axes.front();
-  for (std::int64_t index = 0; index < axis.extent; ++index) {
-    Tag* target = to + (index >> axis.shifts[0]) * axis.strides[0];
-    const Tag* source = from + (index >> axis.shifts[1]) * axis.strides[1];
-    if (axes.size() == 1) {
-      *target = std::max(*target, *source);
-    } else {
-      absorb_along(axes.subspan(1), target, source);
+  const Pairing& axis = axes.front();
+  if (axes.size() > 1) {
+    for (std::int64_t index = 0; index < axis.extent; ++index) {
+ absorb_along(axes.subspan(1), to + (index >> axis.shifts[0]) * axis.strides[0], from + (index >> axis.shifts[1]) * axis.strides[1]);
     }
+    return;
   }
+  for_each_invalid_run(from, ((axis.extent - 1) >> axis.shifts[1]) + 1, [&](std::int64_t begin, std::int64_t end, Tag tag) {
+    const std::int64_t last = std::min(end << axis.shifts[1], axis.extent) - 1;
+    worsen(to + (begin << axis.shifts[1] >> axis.shifts[0]), to + (last >> axis.shifts[0]) + 1, tag);
+  });
 }
 
 }  // namespace
@@ -90,15 +96,21 @@ std::vector<std::int64_t> TagGrid::extents_of(const engine::View& view) {
   return extents;
 }
 
-TagGrid TagGrid::of_bytes(const engine::View& view, const std::vector<Tag>& bytes) {
+TagGrid TagGrid::of_bytes(const engine::View& view, const std::vector<Tag>& bytes, bool computed) {
   TagGrid grid(extents_of(view));
   const int size = view.element_size();
-  const Tag* element = bytes.data();
-  for (Tag& tag : grid.tags) {
-    tag = *std::max_element(element, element + size);
-    element += size;
-  }
+  Tag* elements = grid.tags.data();
+  for_each_invalid_run(bytes.data(), std::ssize(bytes), [&](std::int64_t begin, std::int64_t end, Tag tag) {
+    worsen(elements + begin / size, elements + (end + size - 1) / size, computed ? as_computed(tag) : tag);
+  });
   return grid;
+}
+
+void TagGrid::spread_to(std::vector<Tag>& bytes, int element_size) const {
+  bytes.resize(tags.size() * element_size, kValid);
+  for_each_invalid_run(tags.data(), std::ssize(tags), [&](std::int64_t begin, std::int64_t end, Tag tag) {
+    worsen(bytes.data() + begin * element_size, bytes.data() + end * element_size, tag);
+  });
 }
 
 void TagGrid::absorb(const TagGrid& source) {
@@ -112,8 +124,6 @@ void TagGrid::absorb(const TagGrid& source) {
   }
 }
 
-void TagGrid::absorb(Tag tag) {
-  for (Tag& own : tags) own = std::max(own, tag);
-}
+void TagGrid::absorb(Tag tag) { worsen(tags.data(), tags.data() + tags.size(), tag); }
 
 }  // namespace tilehost::check

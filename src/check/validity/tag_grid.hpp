@@ -21,7 +21,9 @@ struct TagGrid {
   explicit TagGrid(std::vector<std::int64_t> extents);
   static std::vector<std::int64_t> extents_of(const engine::View& view);
   // The worst byte of each element.
-  static TagGrid of_bytes(const engine::View& view, const std::vector<Tag>& bytes);
+  static TagGrid of_bytes(const engine::View& view, const std::vector<Tag>& bytes, bool computed);
+  // Makes each byte at least as bad as its element. Missing bytes start valid.
+  void spread_to(std::vector<Tag>& bytes, int element_size) const;
 
   // Each element takes the worst of itself and those that correspond to it. An axis that is shorter on one side is
   // reduced, broadcast or packed. Where the shapes do not correspond, only a source with no valid element counts.

@@ -26,15 +26,11 @@ std::map<Tag, Stain> find_stains(Shadow& shadow, ByteRange range) {
     if (shadow.is_valid(chunk)) continue;
     tags.resize(chunk.size());
     shadow.read(chunk, tags.data());
-    for (auto first = tags.begin(); first != tags.end();) {
-      const auto end = std::find_if(first, tags.end(), [own = *first](Tag tag) { return tag != own; });
-      const ByteRange run = ByteRange{first - tags.begin(), end - tags.begin()}.moved(at);
-      Stain& stain = stains.try_emplace(*first, Stain{{run.begin, run.begin}}).first->second;
-      (stain.first.end == run.begin ? stain.first.end : stain.others) += run.size();
-      first = end;
-    }
+    for_each_invalid_run(tags.data(), chunk.size(), [&](std::int64_t begin, std::int64_t end, Tag tag) {
+      Stain& stain = stains.try_emplace(tag, Stain{{at + begin, at + begin}}).first->second;
+      (stain.first.end == at + begin ? stain.first.end : stain.others) += end - begin;
+    });
   }
-  stains.erase(kValid);
   return stains;
 }
 

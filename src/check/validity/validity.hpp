@@ -37,6 +37,8 @@ class Validity {
  private:
   struct Input;
 
+  // Returns whether every input was valid.
+  bool work_out(const device::Instruction& instruction, std::span<const Access> accesses);
   Input read_input(const Access& access);
   void use_scratch(const Access& access);
   static ByteRange first_invalid(const Access& access);

@@ -1,9 +1,11 @@
 #include <set>
 
 #include "fixture.hpp"
+#include "support/simd_targets.hpp"
 #include "tilehost/check/geometry/neighbours.hpp"
 #include "tilehost/check/race/digest.hpp"
 #include "tilehost/check/validity/shadow.hpp"
+#include "tilehost/engine/move.hpp"
 
 namespace tilehost::check {
 namespace {
@@ -105,11 +107,29 @@ TEST(Digest, DependsOnTheBytesAndNotOnHowTheyAreCut) {
   }
 }
 
+TEST(Digest, OfACopyIsThatOfItsResultOnEverySimdTarget) {
+  Dice dice(6);
+  std::vector<std::uint8_t> from(8192), to(8192);
+  test::for_each_simd_target([&] {
+    for (int round = 0; round < 200; ++round) {
+      for (std::uint8_t& byte : from) byte = dice.below(256);
+      const int unit = dice.one_in(2) ? 128 : 3;
+      const int rows = dice.between(1, 6);
+      const int length = dice.between(1, 4) * unit;
+      const engine::View target(&to[dice.below(3) * 4], engine::DType::kU8, {{rows, length + dice.below(5) * 4}, {length, 1}});
+      const engine::View origin(from.data(), engine::DType::kU8, {{rows, 1024}, {length, dice.one_in(5) ? 2 : 1}});
+      engine::copy(target, origin);
+      const Footprint footprint(target);
+      ASSERT_EQ(digest_of_copy(target, origin), digest_of({&footprint, address_of(target.base)})) << round;
+    }
+  });
+}
+
 TEST(Shadow, AgreesWithATagForEachByte) {
   Dice dice(5);
   constexpr Address kBase = 4096;
   constexpr int kBytes = 333;
-  Shadow shadow({kBase, kBase + kBytes});
+  Shadow shadow({kBase, kBase + kBytes}, true);
   std::vector<Tag> expected(kBytes, kUnwritten);
   const auto roll_tag = [&] { return static_cast<Tag>(dice.one_in(4) ? dice.below(4) : kValid); };
   for (int round = 0; round < 20000; ++round) {

@@ -134,6 +134,21 @@ TEST(Validity, ScratchIsUndefinedAfterwardsEachTime) {
   EXPECT_THAT(invalid, ElementsAre(1, 2));
 }
 
+TEST(Validity, ALoopOverPaddingNoticesWhenThePaddingMoves) {
+  const auto loop = [](int rounds) {
+    return invalid_bytes(256, [&] {
+      for (int round = 0; round < rounds; ++round) {
+        compute(Dataflow::kLanewise, {unified(0, 256, Use::kWrite), unified(kOutput, 256, Use::kScratch)});
+        compute(Dataflow::kLanewise, {unified(512, 1, Use::kWrite), unified(round == 8 ? 41 : 40, 1, Use::kScratch)});
+        compute(Dataflow::kLanewise, {unified(kOutput, 256, Use::kWrite), unified(0, 256, Use::kRead)});
+      }
+    });
+  };
+  EXPECT_THAT(loop(8), ElementsAre(40));
+  EXPECT_THAT(loop(9), ElementsAre(41));
+  EXPECT_THAT(loop(10), ElementsAre(40));
+}
+
 using Lifetime = Checked;
 
 TEST_P(Lifetime, EachBlockStartsWithNothingOnChip) {

@@ -7,6 +7,7 @@ namespace tilehost::check {
 namespace {
 
 constexpr std::size_t kLeastCrowded = 256;
+constexpr std::size_t kStepsPerSortedRun = 16;
 
 auto identity_of(const Run& run) { return std::tie(run.source, run.remote, run.last, run.step, run.count, run.digest); }
 
@@ -20,9 +21,41 @@ void History::reset(Memory& memory, int core) {
   memory_ = &memory;
   core_ = core;
   runs_.clear();
+  indexes_.clear();
   remotes_.clear();
   size_ = used_ = 0;
   crowded_ = kLeastCrowded;
+}
+
+std::vector<const Run*> History::find_many(std::size_t list, std::uint32_t at, Stamp seen, ByteRange span) const {
+  indexes_.resize(kLists);
+  Indexed& indexed = indexes_[list];
+  const auto walk = [&](std::uint32_t from, Stamp back_to, const auto& visit) {
+    for (; from != Run::kNone && runs_[from].stamp > back_to; from = runs_[from].older) visit(from);
+  };
+  // Sorting pays once the walks that it would have saved have cost as much.
+  if (indexed.steps_since > kStepsPerSortedRun * (indexed.index.size() + kFewRuns)) {
+    indexed.index.clear();
+    indexed.after = seen;
+    indexed.until = latest_[list] - 1;  // More scalar accesses may yet get the latest stamp.
+    indexed.steps_since = 0;
+    walk(newest_[list], seen, [&](std::uint32_t run) { indexed.index.add(runs_[run].pattern().span(), run); });
+    indexed.index.sort();
+  }
+  std::vector<const Run*> found;
+  const auto consider = [&](std::uint32_t run) {
+    if (runs_[run].pattern().span().meets(span)) found.push_back(&runs_[run]);
+  };
+  const Stamp until = indexed.after <= seen ? std::max(indexed.until, seen) : seen;
+  walk(at, until, [&](std::uint32_t run) {
+    consider(run);
+    ++indexed.steps_since;
+  });
+  if (until == seen) return found;
+  indexed.index.for_each_near(span, [&](std::uint32_t run) {
+    if (runs_[run].stamp > seen && runs_[run].stamp <= until) consider(run);
+  });
+  return found;
 }
 
 void History::add_irregular(const Source& source, Cursor& cursor, const Remote& remote, const Entry& entry) {
@@ -77,6 +110,7 @@ void History::drop_repeats() {
     }
   }
   runs_.clear();
+  indexes_.clear();
   size_ = used_ = 0;
   std::for_each(kept.rbegin(), kept.rend(), [&](const Run& run) { append(run); });
   crowded_ = std::max(kLeastCrowded, 3 * runs_.size());

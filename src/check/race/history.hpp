@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "tilehost/check/race/run_index.hpp"
 #include "tilehost/check/source.hpp"
 
 namespace tilehost::check {
@@ -73,7 +74,12 @@ class History {
       const auto list = static_cast<unsigned>(std::countr_zero(left));
       const Stamp seen = known[list % kLanes];
       if (latest_[list] <= seen) continue;
-      for (std::uint32_t at = newest_[list]; at != Run::kNone && runs_[at].stamp > seen; at = runs_[at].older) {
+      std::uint32_t at = newest_[list];
+      for (int budget = kFewRuns; at != Run::kNone && runs_[at].stamp > seen; at = runs_[at].older) {
+        if (budget-- == 0) [[unlikely]] {
+          for (const Run* run : find_many(list, at, seen, span)) visit(*run, seen);
+          break;
+        }
         if (runs_[at].pattern().span().meets(span)) visit(runs_[at], seen);
       }
     }
@@ -92,6 +98,19 @@ class History {
   }
 
  private:
+  static constexpr int kFewRuns = 12;
+
+  // It holds a list's runs with stamps in (after, until], as they were. One that has changed since has a later stamp.
+  struct Indexed {
+    RunIndex index;
+    Stamp after = 0;
+    Stamp until = 0;
+    std::size_t steps_since = 0;
+  };
+
+  // Those of a list from `at` back to `seen` whose bounds meet `span`.
+  std::vector<const Run*> find_many(std::size_t list, std::uint32_t at, Stamp seen, ByteRange span) const;
+
   Run* find(std::uint32_t at, const Source& source, const Remote& remote) {
     return at < size_ && runs_[at].source == &source && runs_[at].remote == remote.get() ? &runs_[at] : nullptr;
   }
@@ -129,6 +148,7 @@ class History {
   std::array<Stamp, kLists> latest_ = {};
   std::array<std::uint32_t, kLists> newest_ = {};
   std::size_t crowded_ = 0;
+  mutable std::vector<Indexed> indexes_;  // Empty, or one for each list.
   std::vector<Remote> remotes_;
   Memory* memory_ = nullptr;
   int core_ = 0;

@@ -54,12 +54,12 @@ bool Shadow::has_any_valid(ByteRange range) const {
                      [](Tag tag) { return tag == kValid || tag == kMixed; });
 }
 
-void Shadow::note_write(Address begin, Tag tag) {
-  if (!written_) written_ = true;
+void Shadow::note_write(ByteRange range, Tag tag) {
+  if (!is_shared_) written_ = written_.joined(range);
   if (tag == kValid) return;
   if (!tainted_) tainted_ = true;
   ++era_;
-  for (Address end = valid_end_; begin < end && !valid_end_.compare_exchange_weak(end, begin);) {
+  for (Address end = valid_end_; range.begin < end && !valid_end_.compare_exchange_weak(end, range.begin);) {
   }
 }
 
@@ -92,18 +92,18 @@ inline void Shadow::fill_row(ByteRange range, Tag tag) {
 
 void Shadow::fill(ByteRange range, Tag tag) {
   if (tag == kValid && range.end <= valid_end_) return;
-  note_write(range.begin, tag);
+  note_write(range, tag);
   fill_row(range, tag);
 }
 
 void Shadow::fill(const Footprint& footprint, Address base, Tag tag) {
-  note_write(base + footprint.span().begin, tag);
+  note_write(footprint.span().moved(base), tag);
   footprint.for_each_row(base, [&](ByteRange row) { fill_row(row, tag); });
 }
 
 void Shadow::spoil(ByteRange range, Tag tag) {
   if (!has_any_valid(range)) return;
-  note_write(range.begin, tag);
+  note_write(range, tag);
   const auto lock = lock_mixed_cells();
   for_each_cell(range, [&](std::int64_t cell, ByteRange part) {
     if (cells_[cell] != kValid && cells_[cell] != kMixed) return;
@@ -129,7 +129,7 @@ void Shadow::read(ByteRange range, Tag* tags) {
 
 void Shadow::write(ByteRange range, const Tag* tags) {
   if (is_all(tags, range.size(), tags[0])) return fill(range, tags[0]);
-  note_write(range.begin, kMixed);
+  note_write(range, kMixed);
   const auto lock = lock_mixed_cells();
   for_each_cell(range, [&](std::int64_t cell, ByteRange part) {
     if (part.size() == kCell && is_uniform(tags)) {
@@ -158,7 +158,7 @@ void Shadow::save(ByteRange range, std::vector<Tag>& image) const {
 }
 
 const Tag* Shadow::restore(ByteRange range, const Tag* image) {
-  note_write(range.begin, kMixed);
+  note_write(range, kMixed);
   const std::int64_t first = cell_of(range.begin - base_);
   const std::int64_t end = cell_of(range.end - base_ + kCell - 1);
   std::memcpy(&cells_[first], image, end - first);
@@ -168,11 +168,12 @@ const Tag* Shadow::restore(ByteRange range, const Tag* image) {
 }
 
 void Shadow::reset() {
-  if (!written_) return;
-  std::memset(cells_.get(), kUnwritten, cell_count_);
+  if (written_.size() == 0) return;
+  const std::int64_t first = cell_of(written_.begin - base_);
+  std::memset(&cells_[first], kUnwritten, cell_of(written_.end - base_ + kCell - 1) - first);
   era_.store(era() + 1, std::memory_order_relaxed);
   valid_end_.store(base_, std::memory_order_relaxed);
-  written_.store(false, std::memory_order_relaxed);
+  written_ = {};
   tainted_.store(false, std::memory_order_relaxed);
 }
 

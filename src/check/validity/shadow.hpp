@@ -60,8 +60,9 @@ class Shadow {
   // Returns the end of its part of the image.
   const Tag* restore(ByteRange range, const Tag* image);
 
-  // Each is for when no other thread is at work.
+  // For one that is not shared.
   void reset();
+  // For when no other thread is at work.
   void summarize();
 
   // Valid bytes stay so until this changes. It is never 0.
@@ -104,7 +105,7 @@ class Shadow {
   template <typename Visit>
   void for_each_mixed(std::int64_t first, std::int64_t end, const Visit& visit) const;
   std::unique_lock<std::mutex> lock_mixed_cells() { return is_shared_ ? std::unique_lock(mutex_) : std::unique_lock<std::mutex>(); }
-  void note_write(Address begin, Tag tag);
+  void note_write(ByteRange range, Tag tag);
   void fill_row(ByteRange range, Tag tag);
   Tag* split(std::int64_t cell);
   void merge(std::int64_t cell);
@@ -114,7 +115,7 @@ class Shadow {
   std::atomic<std::uint64_t> era_ = 1;
   Tags cells_;
   std::int64_t cell_count_;
-  std::atomic<bool> written_ = false;
+  ByteRange written_;  // Only if it is not shared.
   std::atomic<bool> tainted_ = false;
   bool is_shared_;
   std::mutex mutex_;

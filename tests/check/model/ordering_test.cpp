@@ -121,6 +121,26 @@ TEST_P(Ordering, BlocksThatShareACoreFollowEachOther) {
   EXPECT_EQ(session.findings()[0].place, "vector core 5 (block 149), PIPE_MTE2");
 }
 
+TEST_P(Ordering, ManyUnorderedStoresToScatteredRowsRaceOnlyWithTheirOwn) {
+  constexpr int kRows = 2048;
+  Dice dice(7);
+  for (int round = 0; round < 20; ++round) {
+    const Session own(GetParam());
+    const int finished = dice.below(kRows);
+    const int probed = dice.below(kRows);
+    const auto row = [&](int store) { return global(data + store * (store + 1) / 2 % kRows * 8, 32, Use::kWrite); };
+    on_cores(1, [&] {
+      for (int store = 0; store < kRows; ++store) {
+        if (store == finished) core().barrier(Pipe::kMte3);
+        issue("store", Pipe::kMte3, {row(store)});
+      }
+      issue("probe", Pipe::kMte3, {row(probed)});
+    });
+    ASSERT_EQ(own.lines().size(), probed >= finished ? 1 : 0) << round;
+    EXPECT_THAT(own.lines(), ::testing::Each(StartsWith("warning: probe")));
+  }
+}
+
 TEST_P(Ordering, ScattersAreGivenTheBenefitOfTheDoubt) {
   on_cores(2, [&] {
     Operand table = global(data, 1024, Use::kWrite);

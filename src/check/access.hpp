@@ -32,7 +32,7 @@ struct Slot : Source {
   // An instruction that stays at one address need not have its operands' places or validity checked again.
   static constexpr Address kNowhere = 0;
   Address base = kNowhere;
-  std::uint64_t valid_in = 0;  // The shadow's era in which the bytes there were all valid.
+  std::uint64_t valid_in = 0;          // The shadow's era in which the bytes there were all valid.
   std::vector<Outcome> outcomes = {};  // For the first operand, and only while inputs are invalid.
 };
 

@@ -40,7 +40,7 @@ void CoreChecker::begin_launch() {
   pipes_.reset();
   tracker_.begin_launch();
   flags_.reset();
-  }
+}
 
 void CoreChecker::on_block_begin() { tracker_.begin_block(); }
 

@@ -43,6 +43,6 @@ class CoreChecker final : public device::CoreObserver {
   Tracker tracker_;
   ScalarUnit scalar_;
   Flags flags_;
-  };
+};
 
 }  // namespace tilehost::check

@@ -72,7 +72,7 @@ void ScalarUnit::access_within_line(const device::ScalarAccess& scalar, ByteRang
   } else {
     tracker_.check(access, pipes_.scalar());
     if (scalar.allocation != nullptr && scalar.use != Use::kRead) {
-      post(access, mask_of(bytes), stamp);
+      post(access, nullptr, stamp);
       pipes_.close_scalar_stamp();
     }
   }
@@ -97,14 +97,22 @@ void ScalarUnit::store(const Access& access, Line& line, Stamp stamp) {
   line.store = access.slot;
   line.store_stamp = stamp;
   line.signals_at_store = signals_;
-  if (std::exchange(line.posted_version, pipes_.version()) != pipes_.version()) post(access, ~ByteMask{0}, stamp);
+  post(access, &line, stamp);
 }
 
-void ScalarUnit::post(const Access& access, ByteMask bytes, Stamp stamp) {
+void ScalarUnit::post(const Access& access, Line* line, Stamp stamp) {
   if (shared_.cores.size() == 1) return;
-  Bulletin::Notice notice = {core_.index(), pipes_.scalar(), bytes, access.slot->site, core_.block()};
-  for (const std::size_t lane : {kStoreLane, kLoadLane}) notice.known.local.raise(lane, stamp);
-  access.memory().bulletin.post(line_of(access.base), std::move(notice));
+  std::atomic<ByteMask>* bytes =
+      line != nullptr && line->posted_version == pipes_.version() ? line->posted_bytes : nullptr;
+  if (bytes == nullptr) {
+    Bulletin::Notice notice = {core_.index(), pipes_.scalar(), access.slot->site, core_.block()};
+    for (const std::size_t lane : {kStoreLane, kLoadLane}) notice.known.local.raise(lane, stamp);
+    bytes = &access.memory().bulletin.post(line_of(access.base), std::move(notice));
+  }
+  bytes->store(*bytes | mask_of(access.span()), std::memory_order_release);
+  if (line == nullptr) return;
+  line->posted_version = pipes_.version();
+  line->posted_bytes = bytes;
 }
 
 void ScalarUnit::acquire(const Access& access, Line* line) {

@@ -39,8 +39,6 @@ class ScalarUnit {
   }
 
  private:
-  using ByteMask = std::uint64_t;
-
   struct Line {
     Address address = 0;  // 0 if it holds nothing.
     bool listed = false;
@@ -54,6 +52,7 @@ class ScalarUnit {
     Stamp store_stamp = 0;
     std::uint64_t signals_at_store = 0;
     std::uint64_t posted_version = 0;
+    std::atomic<ByteMask>* posted_bytes = nullptr;
     std::array<std::byte, 64> data;
   };
 
@@ -68,7 +67,7 @@ class ScalarUnit {
   void access_within_line(const device::ScalarAccess& scalar, ByteRange bytes, device::Site site);
   void load(const Access& access, Line& line, Stamp stamp);
   void store(const Access& access, Line& line, Stamp stamp);
-  void post(const Access& access, ByteMask bytes, Stamp stamp);
+  void post(const Access& access, Line* line, Stamp stamp);
   void acquire(const Access& access, Line* line);
   void settle_last();
 

@@ -58,7 +58,7 @@ struct ScalarAccess {
 //
 // An event is announced when it takes effect, and within one pipe that is the order of issue. Work for a stalled
 // pipe is announced twice: `on_queued` at issue, and its own event when the pipe reaches it. Work on different
-// pipes is announced in an order that their flags and signals allow.
+// pipes comes in an order that flags and signals allow. An unqueued wait or barrier has no site: ask `current_site`.
 class CoreObserver {
  public:
   virtual ~CoreObserver() = default;

@@ -15,55 +15,39 @@
 
 namespace tilehost::check {
 
+// One bit for each byte of a cache line.
+using ByteMask = std::uint64_t;
+
 class Bulletin {
  public:
   // A core's latest store to a line.
   struct Notice {
     int core;
     Knowledge known;
-    std::uint64_t bytes;  // One bit for each byte of the line.
     device::Site site;
     std::int64_t block;
   };
 
   bool empty() const { return !used_; }
 
-  void post(Address line, Notice notice) {
-    const std::lock_guard lock(mutex_);
-    if (!used_) used_ = true;
-    std::vector<Notice>& notices = lines_[line];
-    for (Notice& old : notices) {
-      if (old.core != notice.core) continue;
-      notice.bytes |= old.bytes;
-      old = std::move(notice);
-      return;
-    }
-    notices.push_back(std::move(notice));
-  }
+  // Returns the bytes of the line that the core has stored to. It alone adds to them, with no need to post again.
+  std::atomic<ByteMask>& post(Address line, Notice notice);
 
-  // Those of other cores.
-  std::vector<Notice> find(Address line, std::uint64_t bytes, int reader) {
-    const std::lock_guard lock(mutex_);
-    std::vector<Notice> found;
-    if (const auto entry = lines_.find(line); entry != lines_.end()) {
-      for (const Notice& notice : entry->second) {
-        if (notice.core != reader && (notice.bytes & bytes) != 0) found.push_back(notice);
-      }
-    }
-    return found;
-  }
+  // Those of other cores that have stored to any of these bytes.
+  std::vector<Notice> find(Address line, ByteMask bytes, int reader);
 
   // Between launches.
-  void clear() {
-    if (empty()) return;
-    lines_ = decltype(lines_)();
-    used_ = false;
-  }
+  void clear();
 
  private:
+  struct Entry {
+    Notice notice;
+    std::atomic<ByteMask> bytes = 0;
+  };
+
   std::atomic<bool> used_ = false;
   std::mutex mutex_;
-  std::unordered_map<Address, std::vector<Notice>> lines_;
+  std::unordered_multimap<Address, Entry> lines_;
 };
 
 }  // namespace tilehost::check

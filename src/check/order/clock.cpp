@@ -22,7 +22,6 @@ void absorb(CoreClocks& into, std::span<const CoreClock> entries) {
   }
 }
 
-
 const Clock& clock_of(const CoreClocks* clocks, int core) {
   static constexpr Clock kNothing;
   if (clocks == nullptr) return kNothing;

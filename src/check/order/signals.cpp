@@ -4,7 +4,8 @@
 
 namespace tilehost::check {
 
-std::optional<int> Signals::send(const device::Channel& channel, device::SignalId id, const Knowledge& known, int limit) {
+std::optional<int> Signals::send(const device::Channel& channel, device::SignalId id, const Knowledge& known,
+                                 int limit) {
   const std::lock_guard lock(mutex_);
   Traffic& traffic = channels_[channel];
   std::deque<Round>& rounds = traffic.rounds;

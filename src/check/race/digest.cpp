@@ -61,8 +61,8 @@ std::uint64_t digest_of_copy(const engine::View& to, const engine::View& from) {
     const engine::Plane& origin = block.planes[1];
     const std::int64_t piece = target.stride == size && origin.stride == size ? block.length : 1;
     if (piece * size % kSummedBytes == 0 && (address_of(target.base) | target.row_stride) % kWordBytes == 0) {
-      digest += weighted_sum({origin.base, piece * size, weight_of(address_of(target.base)), block.rows, origin.row_stride,
-                              static_cast<Word>(target.row_stride / kWordBytes)});
+      digest += weighted_sum({origin.base, piece * size, weight_of(address_of(target.base)), block.rows,
+                              origin.row_stride, static_cast<Word>(target.row_stride / kWordBytes)});
       return;
     }
     for (std::int64_t row = 0; row < block.rows; ++row) {

@@ -24,7 +24,8 @@ class RunIndex {
   // Calls `visit(run)` for at least those that meet `span`.
   template <typename Visit>
   void for_each_near(ByteRange span, const Visit& visit) const {
-    auto entry = std::partition_point(entries_.begin(), entries_.end(), [&](const Entry& each) { return each.reach <= span.begin; });
+    auto entry = std::partition_point(entries_.begin(), entries_.end(),
+                                      [&](const Entry& each) { return each.reach <= span.begin; });
     for (; entry != entries_.end() && entry->begin < span.end; ++entry) visit(entry->run);
   }
 

@@ -37,7 +37,8 @@ std::uint64_t sum_words(const WordRows& words) {
   const std::uint64_t end_weight = words.first_weight + words.rows * words.row_weight;
   const std::uint64_t gap = words.row_weight - words.row_bytes / sizeof(std::uint64_t);
   const auto offsets = hn::Sub(odd, hn::ShiftLeft<1>(hn::Add(even_sums, odd_sums)));
-  std::uint64_t sum = lanes * hn::GetLane(hn::SumOfLanes(tag, offsets)) - gap * hn::GetLane(hn::SumOfLanes(tag, row_sums));
+  std::uint64_t sum =
+      lanes * hn::GetLane(hn::SumOfLanes(tag, offsets)) - gap * hn::GetLane(hn::SumOfLanes(tag, row_sums));
   for (std::size_t lane = 0; lane < lanes; ++lane) sum += (end_weight + lane) * sums[lane];
   return sum;
 }
@@ -50,9 +51,7 @@ namespace tilehost::check {
 
 HWY_EXPORT(sum_words);
 
-std::uint64_t weighted_sum(const WordRows& words) {
-  return HWY_DYNAMIC_DISPATCH(sum_words)(words);
-}
+std::uint64_t weighted_sum(const WordRows& words) { return HWY_DYNAMIC_DISPATCH(sum_words)(words); }
 
 }  // namespace tilehost::check
 #endif

@@ -53,7 +53,8 @@ Validity::Input Validity::read_input(const Access& access) {
   for_each_invalid_run(tags, std::ssize(input.bytes), [&](std::int64_t begin, std::int64_t end, Tag tag) {
     Tag& meaning = meanings[tag];
     if (meaning == kMixed && tag == kUnwritten) {
-      meaning = origins_.tag_for(Origin::Kind::kUnwritten, slot.name, slot.site, access.memory(), first_invalid(access));
+      meaning =
+          origins_.tag_for(Origin::Kind::kUnwritten, slot.name, slot.site, access.memory(), first_invalid(access));
     } else if (meaning == kMixed) {
       meaning = report_if_overwritten(access, tag) ? kValid : tag;
     }

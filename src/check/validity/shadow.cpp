@@ -5,7 +5,8 @@
 
 namespace tilehost::check {
 
-Shadow::Shadow(ByteRange bytes, bool is_shared) : base_(bytes.begin), valid_end_(bytes.begin), cell_count_(cell_of(bytes.size()) + 1), is_shared_(is_shared) {
+Shadow::Shadow(ByteRange bytes, bool is_shared)
+    : base_(bytes.begin), valid_end_(bytes.begin), cell_count_(cell_of(bytes.size()) + 1), is_shared_(is_shared) {
   cells_ = allocate(cell_count_);
 }
 

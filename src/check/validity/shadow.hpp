@@ -104,7 +104,9 @@ class Shadow {
   // Calls `visit(tags)` for the bytes of each mixed cell in [first, end).
   template <typename Visit>
   void for_each_mixed(std::int64_t first, std::int64_t end, const Visit& visit) const;
-  std::unique_lock<std::mutex> lock_mixed_cells() { return is_shared_ ? std::unique_lock(mutex_) : std::unique_lock<std::mutex>(); }
+  std::unique_lock<std::mutex> lock_mixed_cells() {
+    return is_shared_ ? std::unique_lock(mutex_) : std::unique_lock<std::mutex>();
+  }
   void note_write(ByteRange range, Tag tag);
   void fill_row(ByteRange range, Tag tag);
   Tag* split(std::int64_t cell);
@@ -119,7 +121,7 @@ class Shadow {
   std::atomic<bool> tainted_ = false;
   bool is_shared_;
   std::mutex mutex_;
-  Tags bytes_;        // Made at the first mixed cell; only their pages are ever touched.
+  Tags bytes_;  // Made at the first mixed cell; only their pages are ever touched.
 };
 
 }  // namespace tilehost::check

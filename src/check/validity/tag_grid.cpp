@@ -64,14 +64,16 @@ void absorb_along(std::span<const Pairing> axes, Tag* to, const Tag* from) {
   const Pairing& axis = axes.front();
   if (axes.size() > 1) {
     for (std::int64_t index = 0; index < axis.extent; ++index) {
- absorb_along(axes.subspan(1), to + (index >> axis.shifts[0]) * axis.strides[0], from + (index >> axis.shifts[1]) * axis.strides[1]);
+      absorb_along(axes.subspan(1), to + (index >> axis.shifts[0]) * axis.strides[0],
+                   from + (index >> axis.shifts[1]) * axis.strides[1]);
     }
     return;
   }
-  for_each_invalid_run(from, ((axis.extent - 1) >> axis.shifts[1]) + 1, [&](std::int64_t begin, std::int64_t end, Tag tag) {
-    const std::int64_t last = std::min(end << axis.shifts[1], axis.extent) - 1;
-    worsen(to + (begin << axis.shifts[1] >> axis.shifts[0]), to + (last >> axis.shifts[0]) + 1, tag);
-  });
+  for_each_invalid_run(
+      from, ((axis.extent - 1) >> axis.shifts[1]) + 1, [&](std::int64_t begin, std::int64_t end, Tag tag) {
+        const std::int64_t last = std::min(end << axis.shifts[1], axis.extent) - 1;
+        worsen(to + (begin << axis.shifts[1] >> axis.shifts[0]), to + (last >> axis.shifts[0]) + 1, tag);
+      });
 }
 
 }  // namespace

@@ -116,7 +116,8 @@ TEST(Digest, OfACopyIsThatOfItsResultOnEverySimdTarget) {
       const int unit = dice.one_in(2) ? 128 : 3;
       const int rows = dice.between(1, 6);
       const int length = dice.between(1, 4) * unit;
-      const engine::View target(&to[dice.below(3) * 4], engine::DType::kU8, {{rows, length + dice.below(5) * 4}, {length, 1}});
+      const engine::View target(&to[dice.below(3) * 4], engine::DType::kU8,
+                                {{rows, length + dice.below(5) * 4}, {length, 1}});
       const engine::View origin(from.data(), engine::DType::kU8, {{rows, 1024}, {length, dice.one_in(5) ? 2 : 1}});
       engine::copy(target, origin);
       const Footprint footprint(target);

@@ -1,4 +1,6 @@
 // The scalar cache, and polling.
+#include <atomic>
+
 #include "steps.hpp"
 
 namespace tilehost::check {
@@ -79,6 +81,29 @@ TEST_P(Scalar, ALineIsStaleUntilItIsDropped) {
   for (const bool by_other_core : {false, true}) run(false, by_other_core);
   EXPECT_THAT(session.lines(),
               ElementsAre(HasSubstr("from before write wrote"), HasSubstr("from before scalar code wrote")));
+}
+
+TEST_P(Scalar, TheUnchangedBytesOfAStaleLineAreGood) {
+  on_cores(2, [&] {
+    for (int round = 0; round < 3; ++round) {
+      for (int again = 0; again < 200 && core().index() == 0; ++again) load(data);
+      if (core().index() == 1) store(data + 1, round);
+      if (core().index() == 1) core().flush_cache(data);
+      meet();
+    }
+  });
+  EXPECT_THAT(session.lines(), IsEmpty());
+}
+
+TEST_P(Scalar, SpinningOnACachedLineWouldNeverEnd) {
+  std::atomic<bool> has_spun = false;
+  on_cores(2, [&] {
+    for (int spins = 0; core().index() == 0 && load(data) == 0; ++spins) has_spun = spins > 1000;
+    if (core().index() == 0) return;
+    while (!has_spun) core().flush_cache(nullptr);
+    store(data, 1, false);
+  });
+  EXPECT_THAT(session.lines(), ElementsAre(HasSubstr("from the scalar cache, which may hold them from before")));
 }
 
 TEST_P(Scalar, AFlushAfterTheSignalIsTooLate) {

@@ -7,7 +7,7 @@ namespace tilehost::device {
 namespace {
 
 constexpr std::int64_t kLine = 64;
-// One small tile ahead is less than the memory's latency.
+// Sharing out a tile this small costs more than it hides.
 constexpr std::int64_t kSmallTile = 4096;
 
 struct Rows {
@@ -60,8 +60,13 @@ void Prefetcher::learn(const Allocation& allocation, const engine::View& view) {
   if (step != std::exchange(walk->step, step) || step == 0 || period == 0) return;
 
   const std::int64_t bytes = rows.bytes * rows.count;
-  walk->row = view.base + (bytes <= kSmallTile ? 2 : 1) * step;
+  walk->row = view.base + step;
   if (!allocation.holds(walk->row, walk->row + 1)) return;
+  if (rows.count == 1 && bytes <= kSmallTile) {
+#pragma GCC unroll 8
+    for (std::int64_t at = 0; at < bytes; at += kLine) __builtin_prefetch(walk->row + at);
+    return;
+  }
   walk->done_bytes = 0;
   walk->pitch = rows.pitch;
   walk->rows_left = rows.count;

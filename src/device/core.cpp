@@ -33,7 +33,7 @@ Core::Core(const Chip& chip, CoreKind kind, int number)
       chip_(&chip),
       prefetcher_(std::make_unique<Prefetcher>()),
       backlog_(std::make_unique<Backlog>()),
-      fiber_(std::make_unique<Fiber>()) {
+      fiber_(std::make_unique<Fiber>(number)) {
   std::byte* window = reserve_addresses(kWindow + kSpaceCount * kBufferPitch, kWindow);
   for (std::size_t space = index_of(Space::kUnified); space < kSpaceCount; ++space) {
     const Buffer& buffer = chip.buffers[space];
@@ -75,13 +75,6 @@ void Core::assign(const Assignment& assignment) {
   observer_ = nullptr;
   pause_ = Pause::kAdvanced;
   block_ = assignment.group;
-  signals_sent_ = 0;
-  recent_allocations_ = {};
-  recent_program_memory_ = {};
-  registers_ = {};
-  std::memset(flags_, 0, sizeof flags_);
-  *prefetcher_ = {};
-  fiber_->start([this] { run_blocks(); });
 }
 
 Pause Core::resume() {
@@ -90,12 +83,26 @@ Pause Core::resume() {
       std::exchange(running, {this, reinterpret_cast<std::uintptr_t>(fiber_->stack()), Fiber::kStackBytes});
   running_block = block_;
   running_blocks = launch().blocks;
+  if (!fiber_->is_started()) fiber_->start([this] { run_blocks(); });
   fiber_->resume();
   running = host;
   return pause_;
 }
 
+// On the thread that will use it, and only what the last launch changed: a grid has many cores, and may do little.
+void Core::forget_last_launch() {
+  signals_sent_ = 0;
+  recent_program_memory_ = {};
+  if (recent_allocations_.front() != nullptr) {
+    recent_allocations_ = {};
+    *prefetcher_ = {};
+  }
+  if (std::exchange(has_registers_, false)) registers_ = {};
+  if (std::exchange(flags_pending_, 0) != 0) std::memset(flags_, 0, sizeof flags_);
+}
+
 void Core::run_blocks() {
+  forget_last_launch();
   for (std::int64_t block = assignment_.group; block < launch().blocks; block += assignment_.group_count) {
     running_block = block_ = block;
     advanced_ = true;

@@ -122,7 +122,10 @@ class Core {
   template <typename T>
   T& registers() {
     static const std::size_t slot = new_register_slot();
-    if (!registers_[slot]) registers_[slot] = std::make_shared<T>();
+    if (!registers_[slot]) {
+      registers_[slot] = std::make_shared<T>();
+      has_registers_ = true;
+    }
     return *static_cast<T*>(registers_[slot].get());
   }
 
@@ -140,6 +143,7 @@ class Core {
   [[noreturn]] static void fail_on_host();
   static std::size_t new_register_slot();
 
+  void forget_last_launch();
   void run_blocks();
   void pause(Pause why);
   template <typename Condition>
@@ -168,10 +172,12 @@ class Core {
   PipeSet stalled_ = 0;  // The pipes with a backlog.
   bool advanced_ = false;
   bool unfenced_ = false;
+  bool has_registers_ = false;
   CoreKind kind_;
   Pause pause_ = Pause::kFinished;
   int number_;
   int poll_credit_ = 0;
+  int flags_pending_ = 0;
   Site paused_at_ = Site::kUnknown;
   std::int64_t block_ = 0;
   std::uint64_t signals_sent_ = 0;

@@ -110,6 +110,7 @@ template <typename Action>
 void Core::set_flag(Flag flag) {
   submit(flag.from, {}, [this, flag](Site site) {
     ++count_of(flag);
+    ++flags_pending_;
     if (observer_ != nullptr) observer_->on_set_flag(flag, flag.id == kImpliedFlag ? site : known(site));
   });
 }
@@ -117,6 +118,7 @@ void Core::set_flag(Flag flag) {
 void Core::wait_flag(Flag flag) {
   submit(flag.to, {.kind = Wait::Kind::kFlag, .flag = flag}, [this, flag](Site site) {
     --count_of(flag);
+    --flags_pending_;
     if (observer_ != nullptr) observer_->on_wait_flag(flag, site);
   });
 }

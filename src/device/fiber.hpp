@@ -14,20 +14,25 @@ class Fiber {
   static constexpr std::size_t kStackBytes = 8 << 20;
   static constexpr std::size_t kGuardBytes = 1 << 20;
 
-  Fiber() : stack_(reserve_addresses(kGuardBytes + kStackBytes, kGuardBytes) + kGuardBytes) {
+  // Stacks start at different offsets, or the tops of all of them would share a few cache sets.
+  explicit Fiber(int number)
+      : stack_(reserve_addresses(kGuardBytes + kStackBytes, kGuardBytes) + kGuardBytes), skew_(number * 17 * 256) {
     open_pages(stack_, kStackBytes);
   }
 
   std::byte* stack() const { return stack_; }
 
+  bool is_started() const { return static_cast<bool>(inside_); }
+
   // `body` starts at the next `resume`.
   template <typename Body>
   void start(Body body) {
-    inside_ = boost::context::fiber(std::allocator_arg, OwnStack{stack_}, [this, body](boost::context::fiber&& caller) {
-      outside_ = std::move(caller);
-      body();
-      return std::move(outside_);
-    });
+    inside_ = boost::context::fiber(std::allocator_arg, OwnStack{stack_, kStackBytes - skew_},
+                                    [this, body](boost::context::fiber&& caller) {
+                                      outside_ = std::move(caller);
+                                      body();
+                                      return std::move(outside_);
+                                    });
   }
 
   void resume() { inside_ = std::move(inside_).resume(); }
@@ -36,17 +41,19 @@ class Fiber {
  private:
   struct OwnStack {
     std::byte* low;
+    std::size_t bytes;
 
     boost::context::stack_context allocate() const {
       boost::context::stack_context context;
-      context.size = kStackBytes;
-      context.sp = low + kStackBytes;
+      context.size = bytes;
+      context.sp = low + bytes;
       return context;
     }
     void deallocate(boost::context::stack_context& /*context*/) const noexcept {}
   };
 
   std::byte* stack_;
+  std::size_t skew_;
   boost::context::fiber inside_;
   boost::context::fiber outside_;
 };

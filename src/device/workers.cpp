@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <mutex>
 #include <thread>
@@ -29,6 +30,14 @@ class Pool {
   }
 
  private:
+  // Joining a job that is nearly over only moves its cache lines to and fro.
+  bool outlasts_a_moment(std::uint32_t job) const {
+    const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(8);
+    while (std::chrono::steady_clock::now() < end) {
+    }
+    return job_ == job;
+  }
+
   bool take_seat() {
     int free = seats_;
     while (free > 0 && !seats_.compare_exchange_weak(free, free - 1)) {
@@ -39,7 +48,7 @@ class Pool {
   [[noreturn]] void serve() {
     for (;;) {
       const std::uint32_t job = job_;
-      if (take_seat()) {
+      if (outlasts_a_moment(job) && take_seat()) {
         task_(context_);
         ++departed_;
         departed_.notify_one();

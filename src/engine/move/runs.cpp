@@ -109,14 +109,19 @@ HWY_INLINE bool cross_short_runs(Byte* to, const Byte* from, const Nest& nest) {
   const Step writing = inner_writes ? nest.inner : nest.outer;
   const Step reading = inner_writes ? nest.outer : nest.inner;
   if (writing.to != kShortRun || reading.from != kShortRun || ((writing.count | reading.count) & 1) != 0) return false;
-  const auto halved = [](const Step& step) { return Step{step.count / 2, step.to * 2, step.from * 2}; };
-  for_each_run(to, from, {kLine, halved(nest.inner), halved(nest.outer)}, [=](Byte* line, const Byte* first) HWY_ATTR {
+  const auto cross = [=](Byte* line, const Byte* first) HWY_ATTR {
     const Bytes<kLine> d;
     const auto upper = hn::LoadU(d, first);
     const auto lower = hn::LoadU(d, first + writing.from);
     hn::StoreU(hn::ConcatLowerLower(d, lower, upper), d, line);
     hn::StoreU(hn::ConcatUpperUpper(d, lower, upper), d, line + reading.to);
-  });
+  };
+  // These loops are short, and run faster as they are than unrolled by for_each_run.
+  const Step inner = nest.inner;
+  const Step outer = nest.outer;
+  for (std::int64_t left = outer.count; left > 0; left -= 2, to += 2 * outer.to, from += 2 * outer.from) {
+    for (std::int64_t at = 0; at < inner.count; at += 2) cross(to + at * inner.to, from + at * inner.from);
+  }
   return true;
 }
 #endif

@@ -50,8 +50,12 @@ struct Conversion {
   Limits limits = {};
 
   Overflow overflow = Overflow::kNatural;  // Overflow::kWrap ignores both Limits.
+
+  // A hint for scaled conversions of data far from the caches: fetch kPrefetchedElements ahead in both views.
+  bool prefetch = false;
 };
 
+inline constexpr std::int64_t kPrefetchedElements = 4096;
 inline constexpr std::int32_t kMaxNarrowZeroPoint = 1 << 29;
 
 // `dst` may be masked. It may lie over `src` if both start together and its elements are no wider.

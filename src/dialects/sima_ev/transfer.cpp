@@ -13,8 +13,11 @@ using engine::Stores;
 
 constexpr std::int64_t kPieceElements = 1 << 14;
 constexpr std::int64_t kBufferBytes = 1 << 14;
+constexpr std::int64_t kShortRun = 64;
+// Less than this may well be in the caches already.
+constexpr std::int64_t kPrefetchedCount = 1 << 20;
 // An output this large will not stay in the caches anyway.
-constexpr std::int64_t kStreamedBytes = 1 << 24;
+constexpr std::int64_t kStreamedBytes = 1 << 25;
 
 class Execution {
  public:
@@ -26,6 +29,7 @@ class Execution {
     const bool output_leads = !transfer.output.tiled && output_.element_size() > input_.element_size();
     lead_ = transfer.input.tiled || output_leads ? kOutput : kInput;
     conversion_.rounding = transfer.rounding;
+    conversion_.prefetch = input_.count() >= kPrefetchedCount;
     if (transfer.saturation == TILEHOST_EV_SATURATE_WRAP) conversion_.overflow = Overflow::kWrap;
     if (transfer.saturation == TILEHOST_EV_SATURATE_SYMMETRIC) limit_symmetrically();
     if (transfer.arithmetic == Arithmetic::kDequantize) prepare_dequantize();
@@ -83,7 +87,9 @@ class Execution {
                             [&](const Nest& piece) { copy(output_of(piece), input_of(piece), piece, stores); });
     }
     if (nest.plane_stride == 0 && other_inner == 0) {
-      return for_each_piece(nest, kPieceElements, 0,
+      // Short runs are visited in the output's order, so the input must stay in L1 meanwhile.
+      const std::int64_t budget = nest.count > 1 && nest.loops[0].extent < kShortRun ? engine::kPrefetchedElements : kPieceElements;
+      return for_each_piece(nest, budget, 0,
                             [this](const Nest& piece) { convert(output_of(piece), input_of(piece), piece); });
     }
     const int buffered_size = (lead_ == kInput ? output_ : input_).element_size();

@@ -60,9 +60,12 @@ class Writer {
     usual_ = !guards_ && !negative_high_ && (!numeric::is_integer(kTo) || rounding_ == Rounding::kNearestEven);
   }
 
+  HWY_INLINE bool is_usual() const { return usual_; }
+
+  // `usual` is is_usual(), as a constant where the caller has a loop for it.
   template <typename Count>
-  HWY_INLINE void write(FloatVec value, IntVec zero_point, std::byte* to, Count count) const {
-    if (!usual_) value = prepare(value);
+  HWY_INLINE void write(FloatVec value, IntVec zero_point, std::byte* to, Count count, bool usual) const {
+    if (!usual) value = prepare(value);
     if constexpr (kNarrow) {
       IntVec whole = hn::Max(nearest_up_to(value, high_), low_);
       if (kZeroPoint) whole = hn::Min(hn::Max(hn::Add(whole, zero_point), lowest_), highest_);
@@ -99,67 +102,97 @@ template <DType kTo, DType kFrom>
 HWY_FLATTEN void plain(const Pass& pass) {
   const Writer<kTo, false, kFrom == kF16> writer(pass);
   for_each_place<size_of(kTo), size_of(kFrom)>(Floats(), pass, [&](auto place) HWY_ATTR {
-    writer.write(load_floats<kFrom>(place.from, place.count), hn::Zero(Ints()), place.to, place.count);
+    writer.write(load_floats<kFrom>(place.from, place.count), hn::Zero(Ints()), place.to, place.count, writer.is_usual());
   });
 }
 
-// Loads a parameter: at the start of a row, or for each vector if it changes along the row.
-template <bool kAlongRow, class D, typename Count = lanes::AllLanes>
-HWY_INLINE void refresh(hn::Vec<D>& value, D d, const Plane& plane, std::int64_t row, std::int64_t at = 0,
-                        Count count = {}) {
-  if constexpr (kAlongRow) {
-    if (plane.stride != 0) value = lanes::load(d, plane.row(row) + at * 4, count);
-  } else {
+// Where an operand's next vector is.
+struct Cursor {
+  std::byte* at;
+  std::int64_t step;
+
+  HWY_INLINE std::byte* next() { return std::exchange(at, at + step); }
+};
+
+// A parameter along one row.
+template <class D>
+class Reader {
+ public:
+  HWY_INLINE Reader(const Plane& plane, Cursor cursor) : cursor_(cursor), varies_(plane.stride != 0) {
     hn::TFromD<D> first;
-    std::memcpy(&first, plane.row(row), sizeof first);
-    value = hn::Set(d, first);
+    std::memcpy(&first, cursor.at, sizeof first);
+    value_ = hn::Set(D(), first);
   }
-}
+
+  template <typename Count>
+  HWY_INLINE hn::Vec<D> next(Count count) {
+    if (varies_) value_ = lanes::load(D(), cursor_.next(), count);
+    return value_;
+  }
+
+ private:
+  Cursor cursor_;
+  bool varies_;
+  hn::Vec<D> value_;
+};
 
 template <DType kTo, DType kFrom>
 HWY_FLATTEN void affine(const Pass& pass) {
   const Floats d;
+  const Ints di;
   const Writer<kTo, true, false> writer(pass);
+  const auto width = static_cast<std::int64_t>(hn::Lanes(d));
   const Plane* const planes = pass.parameters;
-  bool along_rows = false;
-  bool between_rows = false;
-  for (const Slot slot : {kBias, kScale, kOffset, kZeroPoint}) {
-    along_rows |= planes[slot].stride != 0;
-    between_rows |= planes[slot].stride == 0 && planes[slot].row_stride != 0;
-  }
   const bool only_multiplies = pass.only_multiplies;
   const bool divide = pass.divide;
   const bool relu = pass.relu;
-  const Plane to = pass.to;
-  const Plane from = pass.from;
-  const std::int64_t length = pass.length;
+  const std::int64_t ahead = pass.prefetch ? kPrefetchedElements : 0;
 
-  FloatVec bias = hn::Zero(d), scale = bias, offset = bias;
-  IntVec zero_point = hn::Zero(Ints());
-  for (std::int64_t row = 0, rows = pass.rows; row < rows; ++row) {
-    if (row == 0 || between_rows) {
-      refresh<false>(bias, d, planes[kBias], row);
-      refresh<false>(scale, d, planes[kScale], row);
-      refresh<false>(offset, d, planes[kOffset], row);
-      refresh<false>(zero_point, Ints(), planes[kZeroPoint], row);
+  // Rows of one vector each, as in a fractal, are taken as a single row with longer steps.
+  bool stacked = pass.length == width;
+  for (const Slot slot : {kBias, kScale, kOffset, kZeroPoint}) {
+    stacked = stacked && (planes[slot].stride != 0 || planes[slot].row_stride == 0);
+  }
+  const std::int64_t rows = stacked ? 1 : pass.rows;
+  const std::int64_t vectors = stacked ? pass.rows : pass.length / width;
+  const auto tail = static_cast<std::size_t>(pass.length % width);
+
+  for (std::int64_t row = 0; row < rows; ++row) {
+    const auto start = [&](const Plane& plane, std::int64_t size) HWY_ATTR {
+      return Cursor{plane.row(row), stacked ? plane.row_stride : width * size};
+    };
+    const auto reader = [&](auto tag, Slot slot) HWY_ATTR {
+      return Reader<decltype(tag)>(planes[slot], start(planes[slot], 4));
+    };
+    Cursor to = start(pass.to, size_of(kTo));
+    Cursor from = start(pass.from, size_of(kFrom));
+    auto scale = reader(d, kScale);
+    auto zero_point = reader(di, kZeroPoint);
+    const auto read = [&](auto count) HWY_ATTR {
+      __builtin_prefetch(from.at + ahead * size_of(kFrom));
+      __builtin_prefetch(to.at + ahead * size_of(kTo));
+      return load_floats<kFrom>(from.next(), count);
+    };
+    const auto write = [&](FloatVec value, auto count, bool usual) HWY_ATTR {
+      writer.write(value, zero_point.next(count), to.next(), count, usual);
+    };
+
+    std::int64_t left = vectors;
+    if (only_multiplies && writer.is_usual()) {
+      for (; left > 0; --left) write(hn::Mul(read(lanes::kAllLanes), scale.next(lanes::kAllLanes)), lanes::kAllLanes, true);
+      if (tail == 0) continue;
     }
-    for_each_vector(d, length, [&](std::int64_t at, auto count) HWY_ATTR {
-      if (along_rows) {
-        refresh<true>(bias, d, planes[kBias], row, at, count);
-        refresh<true>(scale, d, planes[kScale], row, at, count);
-        refresh<true>(offset, d, planes[kOffset], row, at, count);
-        refresh<true>(zero_point, Ints(), planes[kZeroPoint], row, at, count);
-      }
-      FloatVec value = load_floats<kFrom>(from.row(row) + at * size_of(kFrom), count);
-      if (only_multiplies) {
-        value = hn::Mul(value, scale);
-      } else {
-        value = hn::Sub(value, bias);
-        value = hn::Add(divide ? hn::Div(value, scale) : hn::Mul(value, scale), offset);
-        if (relu) value = hn::IfThenZeroElse(hn::Le(value, hn::Zero(d)), value);
-      }
-      writer.write(value, zero_point, to.row(row) + at * size_of(kTo), count);
-    });
+    auto bias = reader(d, kBias);
+    auto offset = reader(d, kOffset);
+    const auto every_step = [&](auto count) HWY_ATTR {
+      const FloatVec factor = scale.next(count);
+      FloatVec value = hn::Sub(read(count), bias.next(count));
+      value = hn::Add(divide ? hn::Div(value, factor) : hn::Mul(value, factor), offset.next(count));
+      if (relu) value = hn::IfThenZeroElse(hn::Le(value, hn::Zero(d)), value);
+      write(value, count, writer.is_usual());
+    };
+    for (; left > 0; --left) every_step(lanes::kAllLanes);
+    if (tail != 0) every_step(tail);
   }
 }
 

@@ -23,9 +23,10 @@ struct Pass {
   DType to_type;
   DType final_type;
   bool is_last;
+  bool prefetch;
   bool divide;
   bool relu;
-  bool only_multiplies;  // No bias, division, offset or ReLU.
+  bool only_multiplies;  // No bias, division or offset, and no ReLU that the limits do not bring about.
   bool has_zero_point;
   Rounding rounding;
   Overflow overflow;

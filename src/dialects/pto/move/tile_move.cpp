@@ -185,7 +185,11 @@ void pack_scales(TileRef to, TileRef from, TileRef scratch, int group_axis) {
   ascend::Sides sides = {operand_of(core, to, Use::kWrite, extent.row, extent.col),
                          operand_of(core, from, Use::kRead, extent.row, extent.col)};
   engine::Axis* const read = sides[1].view.axes;
-  if (group_axis == 0) std::swap(read[0].stride, read[1].stride);
+  if (group_axis == 0) {
+    std::swap(read[0].stride, read[1].stride);
+    // The source's shape alone decides how far apart the rows of fractals are.
+    sides[0].view.axes[0].tile_stride = round_up(extent.col, 2) * ascend::kFractalRows;
+  }
   // TQUANT leaves its scales packed in a single row.
   if (group_axis == 1 && from.layout().rows == 1) read[0].stride = extent.col;
   const Mover mover(core, "TMOV", Pipe::kVector);

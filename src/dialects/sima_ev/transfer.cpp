@@ -11,9 +11,9 @@ using engine::Conversion;
 using engine::Overflow;
 using engine::Stores;
 
+// Enough to hide the cost of a call. Four times as many still fit L2.
 constexpr std::int64_t kPieceElements = 1 << 14;
 constexpr std::int64_t kBufferBytes = 1 << 14;
-constexpr std::int64_t kShortRun = 64;
 // Less than this may well be in the caches already.
 constexpr std::int64_t kPrefetchedCount = 1 << 20;
 // An output this large will not stay in the caches anyway.
@@ -87,8 +87,7 @@ class Execution {
                             [&](const Nest& piece) { copy(output_of(piece), input_of(piece), piece, stores); });
     }
     if (nest.plane_stride == 0 && other_inner == 0) {
-      // Short runs are visited in the output's order, so the input must stay in L1 meanwhile.
-      const std::int64_t budget = nest.count > 1 && nest.loops[0].extent < kShortRun ? engine::kPrefetchedElements : kPieceElements;
+      const std::int64_t budget = std::clamp(nest.elements() / 16, kPieceElements / 2, 4 * kPieceElements);
       return for_each_piece(nest, budget, 0,
                             [this](const Nest& piece) { convert(output_of(piece), input_of(piece), piece); });
     }

@@ -60,12 +60,10 @@ class Writer {
     usual_ = !guards_ && !negative_high_ && (!numeric::is_integer(kTo) || rounding_ == Rounding::kNearestEven);
   }
 
-  HWY_INLINE bool is_usual() const { return usual_; }
-
-  // `usual` is is_usual(), as a constant where the caller has a loop for it.
   template <typename Count>
-  HWY_INLINE void write(FloatVec value, IntVec zero_point, std::byte* to, Count count, bool usual) const {
-    if (!usual) value = prepare(value);
+  HWY_INLINE void write(FloatVec value, IntVec zero_point, std::byte* to, Count count) const {
+    if (!usual_) [[unlikely]]
+      value = prepare(value);
     if constexpr (kNarrow) {
       IntVec whole = hn::Max(nearest_up_to(value, high_), low_);
       if (kZeroPoint) whole = hn::Min(hn::Max(hn::Add(whole, zero_point), lowest_), highest_);
@@ -102,7 +100,7 @@ template <DType kTo, DType kFrom>
 HWY_FLATTEN void plain(const Pass& pass) {
   const Writer<kTo, false, kFrom == kF16> writer(pass);
   for_each_place<size_of(kTo), size_of(kFrom)>(Floats(), pass, [&](auto place) HWY_ATTR {
-    writer.write(load_floats<kFrom>(place.from, place.count), hn::Zero(Ints()), place.to, place.count, writer.is_usual());
+    writer.write(load_floats<kFrom>(place.from, place.count), hn::Zero(Ints()), place.to, place.count);
   });
 }
 
@@ -161,9 +159,8 @@ HWY_FLATTEN void affine(const Pass& pass) {
     const auto start = [&](const Plane& plane, std::int64_t size) HWY_ATTR {
       return Cursor{plane.row(row), stacked ? plane.row_stride : width * size};
     };
-    const auto reader = [&](auto tag, Slot slot) HWY_ATTR {
-      return Reader<decltype(tag)>(planes[slot], start(planes[slot], 4));
-    };
+    const auto reader = [&](auto tag, Slot slot)
+                            HWY_ATTR { return Reader<decltype(tag)>(planes[slot], start(planes[slot], 4)); };
     Cursor to = start(pass.to, size_of(kTo));
     Cursor from = start(pass.from, size_of(kFrom));
     auto scale = reader(d, kScale);
@@ -173,13 +170,12 @@ HWY_FLATTEN void affine(const Pass& pass) {
       __builtin_prefetch(to.at + ahead * size_of(kTo));
       return load_floats<kFrom>(from.next(), count);
     };
-    const auto write = [&](FloatVec value, auto count, bool usual) HWY_ATTR {
-      writer.write(value, zero_point.next(count), to.next(), count, usual);
-    };
+    const auto write = [&](FloatVec value, auto count)
+                           HWY_ATTR { writer.write(value, zero_point.next(count), to.next(), count); };
 
     std::int64_t left = vectors;
-    if (only_multiplies && writer.is_usual()) {
-      for (; left > 0; --left) write(hn::Mul(read(lanes::kAllLanes), scale.next(lanes::kAllLanes)), lanes::kAllLanes, true);
+    if (only_multiplies) {
+      for (; left > 0; --left) write(hn::Mul(read(lanes::kAllLanes), scale.next(lanes::kAllLanes)), lanes::kAllLanes);
       if (tail == 0) continue;
     }
     auto bias = reader(d, kBias);
@@ -189,7 +185,7 @@ HWY_FLATTEN void affine(const Pass& pass) {
       FloatVec value = hn::Sub(read(count), bias.next(count));
       value = hn::Add(divide ? hn::Div(value, factor) : hn::Mul(value, factor), offset.next(count));
       if (relu) value = hn::IfThenZeroElse(hn::Le(value, hn::Zero(d)), value);
-      write(value, count, writer.is_usual());
+      write(value, count);
     };
     for (; left > 0; --left) every_step(lanes::kAllLanes);
     if (tail != 0) every_step(tail);

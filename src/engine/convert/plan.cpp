@@ -189,8 +189,8 @@ void make_plan(DType to, DType from, const Conversion& conversion, Plan& plan, P
   pass.relu = conversion.relu;
   pass.prefetch = conversion.prefetch;
   const bool limits_do_relu = is_integer(to) && size_of(to) < 4 && conversion.overflow != Overflow::kWrap;
-  pass.only_multiplies = !conversion.bias.given && !conversion.divide && !conversion.offset.given &&
-                         (!conversion.relu || limits_do_relu);
+  pass.only_multiplies =
+      !conversion.bias.given && !conversion.divide && !conversion.offset.given && (!conversion.relu || limits_do_relu);
   pass.has_zero_point = conversion.zero_point.given;
   pass.rounding = plan.steps[0].rounding;
   pass.overflow = conversion.overflow;

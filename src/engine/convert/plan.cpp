@@ -188,7 +188,8 @@ void make_plan(DType to, DType from, const Conversion& conversion, Plan& plan, P
   pass.divide = conversion.divide;
   pass.relu = conversion.relu;
   pass.prefetch = conversion.prefetch;
-  const bool limits_do_relu = is_integer(to) && size_of(to) < 4 && conversion.overflow != Overflow::kWrap;
+  const bool limits_do_relu =
+      from != DType::kU64 && is_integer(to) && size_of(to) < 4 && conversion.overflow != Overflow::kWrap;
   pass.only_multiplies =
       !conversion.bias.given && !conversion.divide && !conversion.offset.given && (!conversion.relu || limits_do_relu);
   pass.has_zero_point = conversion.zero_point.given;

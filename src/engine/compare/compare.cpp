@@ -16,8 +16,9 @@ HWY_BEFORE_NAMESPACE();
 namespace tilehost::engine::HWY_NAMESPACE {
 namespace {
 
-// A row is handled a word of mask bits at a time.
-constexpr std::int64_t kWordBits = 64;
+// Each step of a row takes whole vectors and whole bytes of the mask.
+template <typename E>
+constexpr std::int64_t kStepBits = std::max<std::int64_t>(E::kLanes, 8);
 
 template <Comparison kComparison, typename V>
 HWY_INLINE auto holds(V a, V b) {
@@ -37,6 +38,7 @@ HWY_INLINE auto holds(V a, V b) {
 template <Comparison kComparison, typename Element>
 HWY_FLATTEN void compare_kernel(const Rows& rows) {
   using E = Elements<Element>;
+  constexpr std::int64_t kBits = kStepBits<E>;
   const Rows job = rows;
   for (std::int64_t row = 0; row < job.rows; ++row) {
     const std::byte* a = job.in[0].base + row * job.in[0].row_stride;
@@ -48,16 +50,15 @@ HWY_FLATTEN void compare_kernel(const Rows& rows) {
                                                          E::load(b + (at & job.in[1].wrap), lanes...)));
     };
     std::int64_t first = 0;
-    for (; first + kWordBits <= job.length; first += kWordBits, out += kWordBits / 8) {
+    for (; first + kBits <= job.length; first += kBits, out += kBits / 8) {
       std::uint64_t word = 0;
 #pragma GCC unroll 4
-      for (std::int64_t lane = 0; lane < kWordBits; lane += E::kLanes) word |= test(first + lane) << lane;
-      std::memcpy(out, &word, sizeof word);
+      for (std::int64_t lane = 0; lane < kBits; lane += E::kLanes) word |= test(first + lane) << lane;
+      std::memcpy(out, &word, kBits / 8);
     }
     const std::int64_t left = job.length - first;
     std::uint64_t word = 0;
-    for (std::int64_t lane = 0; lane < left; lane += E::kLanes)
-      word |= test(first + lane, low_bits(left - lane)) << lane;
+    for (std::int64_t lane = 0; lane < left; lane += E::kLanes) word |= test(first + lane, low_bits(left - lane)) << lane;
     word &= low_bits(left);
     for (std::int64_t bit = 0; bit < left; bit += 8) *out++ = static_cast<std::byte>(word >> bit);
   }
@@ -89,8 +90,9 @@ constexpr CompareTable kCompareTable;
 template <typename Word>
 HWY_FLATTEN void select_kernel(const Rows& rows) {
   using E = Elements<Word>;
+  constexpr std::int64_t kBits = kStepBits<E>;
   const Rows job = rows;
-  const std::int64_t whole = job.whole_vectors(kWordBits) * kWordBits;
+  const std::int64_t whole = job.whole_vectors(kBits) * kBits;
   for (std::int64_t row = 0; row < job.rows; ++row) {
     const std::byte* a = job.in[0].base + row * job.in[0].row_stride;
     const std::byte* b = job.in[1].base + row * job.in[1].row_stride;
@@ -103,14 +105,14 @@ HWY_FLATTEN void select_kernel(const Rows& rows) {
                out + at, lanes...);
     };
     std::int64_t first = 0;
-    for (; first < whole; first += kWordBits, bits += kWordBits / 8) {
+    for (; first < whole; first += kBits, bits += kBits / 8) {
       std::uint64_t word = 0;
-      std::memcpy(&word, bits, sizeof word);
-#pragma GCC unroll 8
-      for (std::int64_t lane = 0; lane < kWordBits; lane += E::kLanes) choose(first + lane, word >> lane);
+      std::memcpy(&word, bits, kBits / 8);
+#pragma GCC unroll 4
+      for (std::int64_t lane = 0; lane < kBits; lane += E::kLanes) choose(first + lane, word >> lane);
     }
-    for (; first < job.length; first += kWordBits) {
-      const std::int64_t count = std::min(kWordBits, job.length - first);
+    for (; first < job.length; first += kBits) {
+      const std::int64_t count = std::min(kBits, job.length - first);
       const std::uint64_t lanes = job.lanes_from(first);
       std::uint64_t word = 0;
       for (std::int64_t bit = 0; bit < count; bit += 8) word |= static_cast<std::uint64_t>(*bits++) << bit;

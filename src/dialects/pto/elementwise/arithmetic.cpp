@@ -67,9 +67,12 @@ void divide_by_scalar(TileRef dst, TileRef a, std::uint64_t scalar) {
   const bool in_place = dst.address() == a.address();
   if (is_a5(Core::current())) return map_tile_scalar({"TDIVS", MapOp::kDivide}, dst, a, scalar);
   if (numeric::is_integer(dst.type())) {
+    const VectorCall call = {"TDIVS", MapOp::kDivide, InnerSync::kScalarPipe};
+    map_tile_scalar(call, dst, a, scalar);
     // A2/A3 turns the source into floats where it lies.
-    const TileRef spoiled = in_place ? TileRef() : a.with_shape(dst.rows(), dst.cols());
-    return map_tile_scalar_through({"TDIVS", MapOp::kDivide, InnerSync::kScalarPipe}, dst, a, scalar, spoiled);
+    const auto nothing = [](const Operand* /*all*/) {};
+    if (!in_place) issue_map(call, Use::kScratch, nothing, a.with_shape(dst.rows(), dst.cols()));
+    return;
   }
   if (!in_place) return map_tile_scalar({"TDIVS", MapOp::kDivide, InnerSync::kBarrierInside}, dst, a, scalar);
   // With no room to spread the divisor, A2/A3 multiplies by its reciprocal.

@@ -58,7 +58,8 @@ HWY_FLATTEN void compare_kernel(const Rows& rows) {
     }
     const std::int64_t left = job.length - first;
     std::uint64_t word = 0;
-    for (std::int64_t lane = 0; lane < left; lane += E::kLanes) word |= test(first + lane, low_bits(left - lane)) << lane;
+    for (std::int64_t lane = 0; lane < left; lane += E::kLanes)
+      word |= test(first + lane, low_bits(left - lane)) << lane;
     word &= low_bits(left);
     for (std::int64_t bit = 0; bit < left; bit += 8) *out++ = static_cast<std::byte>(word >> bit);
   }

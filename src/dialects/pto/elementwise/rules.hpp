@@ -33,6 +33,8 @@ inline constexpr Set kWords = kFloats | kInt16s | kInt32s;
 inline constexpr Set kUpTo32 = kFloats | kBF16 | kInts;
 inline constexpr Set kAll = kUpTo32 | kInt64s;
 
+static constexpr Set for_this_chip(Set a2a3, Set a5) { return kIsA5 ? a5 : a2a3; }
+
 }  // namespace types
 
 template <typename Tile>
@@ -110,6 +112,6 @@ constexpr MapOp for_width(MapOp op) {
 #define TILEHOST_PTO_REQUIRE_TYPE(name, tile, a2a3, a5)                                           \
   {                                                                                               \
     using namespace ::tilehost::pto::types;                                                       \
-    static_assert(::tilehost::pto::holds<tile>(::tilehost::pto::kIsA5 ? Set{a5} : Set{a2a3}),     \
+    static_assert(::tilehost::pto::holds<tile>(for_this_chip(a2a3, a5)),                          \
                   #name ": this chip does not have the instruction for the tile's element type"); \
   }

@@ -98,6 +98,16 @@ TEST(VectorFindings, IntegerDivisionSpoilsOnlyItsSource) {
   EXPECT_THAT(findings_of(kernel), ElementsAre(FindingKind::kUninitialized));
 }
 
+TEST(VectorFindings, SubtractingIntegersFromThemselvesInitializesThem) {
+  const auto kernel = [] {
+    auto tile = placed<Tile<TileType::Vec, std::int32_t, 8, 64>>(0);
+    TSUB(tile, tile, tile);
+    pipe_barrier(PIPE_ALL);
+    EXPECT_EQ(tile.GetValue(511), 0);
+  };
+  EXPECT_THAT(findings_of(kernel), IsEmpty());
+}
+
 TEST(VectorFindings, AReciprocalCannotBeInPlace) {
   const auto kernel = [] {
     auto a = ones(0);

@@ -2,6 +2,7 @@
 #include "tilehost/dialects/pto/elementwise/calls.hpp"
 #include "tilehost/dialects/pto/elementwise/issue.hpp"
 #include "tilehost/engine/map.hpp"
+#include "tilehost/engine/move.hpp"
 
 namespace tilehost::pto {
 namespace {
@@ -23,6 +24,11 @@ void issue_map_through(const VectorCall& call, TileRef scratch, const Body& body
   issue_lanewise(core, call, operands, body);
 }
 
+bool cancels(MapOp op, TileRef a, TileRef b) {
+  return a.address() == b.address() && (op == MapOp::kSubtract || op == MapOp::kXor) && numeric::is_integer(a.type()) &&
+         a.layout().cols == b.layout().cols;
+}
+
 auto tile_tile(MapOp op) {
   return [op](const Operand* all) { engine::map(op, all[0].view, all[1].view, all[2].view); };
 }
@@ -39,6 +45,11 @@ void map_tiles(VectorCall call, TileRef dst, TileRef a) {
 }
 
 void map_tiles(VectorCall call, TileRef dst, TileRef a, TileRef b) {
+  if (cancels(call.op, a, b)) [[unlikely]] {
+    // Kernels clear tiles this way. As a fill, the result is initialized even if the source was not.
+    return issue_map(
+        call, Use::kWrite, [](const Operand* all) { engine::fill(all[0].view, 0); }, dst);
+  }
   issue_map(call, Use::kWrite, tile_tile(call.op), dst, a, b);
 }
 

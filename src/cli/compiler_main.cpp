@@ -22,6 +22,7 @@ Options:
                           (default: inferred from the source)
   --cce-aicore-arch=NAME  The vendor's way to say both: dav-c220 or dav-c310, with -vec or -cube
   --npu-arch=NAME         dav-2201, dav-3101 or dav-3510
+  --cce-auto-sync=on|off  Ascend C: the ordering that the vendor's compiler adds (default: on)
   --rdc                   Let kernels use device code from other files that have this option
   -dc                     The same as --rdc -c
   --compiler PATH         The GCC to run (default: TILEHOST_CXX, or g++)

@@ -71,6 +71,7 @@ CoreRange Core::block_cores(CoreKind kind) const {
 }
 
 void Core::assign(const Assignment& assignment) {
+  loan_count_ = 0;
   assignment_ = assignment;
   observer_ = nullptr;
   pause_ = Pause::kAdvanced;

@@ -7,6 +7,7 @@
 #include <memory>
 #include <string>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "tilehost/device/chip.hpp"
@@ -116,6 +117,8 @@ class Core {
                      Interlock interlock = {});
   // The same for any pointer that kernel code dereferences: the kernel's own variables are let through.
   void access_pointer(const void* address, std::uint32_t bytes, Use use);
+  // Gives an interlock to the accesses through a reference that a dialect is about to hand out.
+  void lend(const void* address, Interlock interlock) { loans_[loan_count_++ % loans_.size()] = {address, interlock}; }
   void flush_cache(const void* address);
 
   // A dialect's registers: one T per core, value-initialized in each launch.
@@ -163,6 +166,7 @@ class Core {
   const Allocation* bound(const Traits& traits, const Operand& operand);
   const Allocation* allocation_at(const std::byte* address);
   bool is_program_memory(const std::byte* address);
+  Interlock interlock_lent_to(const void* address) const;
   void announce_scalar(const ScalarAccess& access);
 
   bool is_stalled(Pipe pipe) const { return (stalled_ & bit_of(pipe)) != 0; }
@@ -187,6 +191,9 @@ class Core {
   std::array<const Allocation*, 8> recent_allocations_ = {};
   std::array<std::span<const std::byte>, 4> recent_program_memory_ = {};
   const std::byte* last_polled_ = nullptr;
+  // As many as one expression is likely to hold at once.
+  std::array<std::pair<const void*, Interlock>, 8> loans_ = {};
+  std::size_t loan_count_ = 0;
   std::unique_ptr<Prefetcher> prefetcher_;
   std::unique_ptr<Backlog> backlog_;
   std::unique_ptr<Fiber> fiber_;

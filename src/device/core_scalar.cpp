@@ -79,12 +79,19 @@ bool Core::is_program_memory(const std::byte* address) {
          std::any_of(recent_program_memory_.begin(), recent_program_memory_.end(), held);
 }
 
+Interlock Core::interlock_lent_to(const void* address) const {
+  for (const auto& [lent, interlock] : std::span(loans_).first(std::min(loan_count_, loans_.size()))) {
+    if (lent == address) return interlock;
+  }
+  return {};
+}
+
 void Core::access_pointer(const void* address, std::uint32_t bytes, Use use) {
   const auto* first = static_cast<const std::byte*>(address);
   // A little below the window counts too, for a negative index.
   const std::ptrdiff_t offset = first - buffers_[index_of(Space::kUnified)].data();
   if (offset >= -std::ptrdiff_t{1 << 20} && offset < std::ptrdiff_t{1} << 32) {
-    return access_scalar(Space::kUnified, first, bytes, use);
+    return access_scalar(Space::kUnified, first, bytes, use, true, interlock_lent_to(first));
   }
   if (is_program_memory(first)) return;
   if (allocation_at(first) == nullptr) {
@@ -94,7 +101,7 @@ void Core::access_pointer(const void* address, std::uint32_t bytes, Use use) {
       return;
     }
   }
-  access_scalar(Space::kGlobal, first, bytes, use, use != Use::kAtomic);
+  access_scalar(Space::kGlobal, first, bytes, use, use != Use::kAtomic, interlock_lent_to(first));
 }
 
 void Core::flush_cache(const void* address) {

@@ -23,6 +23,7 @@ struct Target {
   std::string arch = {};            // Empty for the dialect's default.
   std::optional<Cores> cores = {};  // Nothing to infer it from the source.
   bool relocatable = false;         // Device code may use other files', so images are made when the program is linked.
+  Words macros = {};                // What a vendor's flags mean to the dialect's headers.
 };
 
 struct KernelFile;

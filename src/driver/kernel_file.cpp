@@ -53,6 +53,7 @@ class Compilation {
     return join({{file_.toolchain.compiler, "-E"},
                  file_.dialect.macros(file_.arch(), kind),
                  file_.dialect.kernel_flags,
+                 file_.target.macros,
                  file_.flags,
                  {"-x", "c++", file_.source}});
   }

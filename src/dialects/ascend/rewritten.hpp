@@ -7,6 +7,13 @@
 #include "tilehost/device/kernel.hpp"
 #include "tilehost/dialects/ascend/cce.hpp"
 
+// The rewriter takes these attributes out again.
+#define __vector__ __attribute__((aiv))
+#define __cube__ __attribute__((aic))
+#define __mix__(cube, vector) __attribute__((tilehost_core_ratio(cube, vector)))
+// Launches run one at a time, so each has all the cores that it asks for.
+#define __schedmode__(mode)
+
 namespace tilehost::ascend {
 
 // <<<blocks, control, stream>>>. The second argument tunes the L2 cache or reserves part of the unified buffer;

@@ -2,3 +2,31 @@ add_library(tilehost_ascendc_headers INTERFACE)
 target_include_directories(tilehost_ascendc_headers INTERFACE "${PROJECT_BINARY_DIR}/include/tilehost/dialects/ascendc/include")
 target_link_libraries(tilehost_ascendc_headers INTERFACE tilehost_ascend_headers)
 tilehost_layer(ascendc tilehost_ascendc_headers)
+
+# The vendor's other header names, each of which is one line.
+set(aliases "${PROJECT_BINARY_DIR}/include/tilehost-ascendc")
+target_include_directories(tilehost_ascendc_headers INTERFACE "${aliases}")
+
+set(interfaces
+  atomic block_sync cache common data_copy determine_compute_sync dump_tensor fixpipe list_tensor mm proposal scalar
+  set_atomic swap_mem sys_var utils vec_bilinearinterpolation vec_binary vec_binary_scalar vec_brcb vec_cmpsel
+  vec_createvecindex vec_duplicate vec_gather vec_gather_mask vec_mulcast vec_reduce vec_scatter vec_ternary_scalar
+  vec_transpose vec_unary vec_vconv)
+list(TRANSFORM interfaces REPLACE "(.+)" "kernel_operator_\\1_intf")
+set(structs aipp binary brcb data_copy fixpipe gather mm proposal transpose unary vdeq)
+list(TRANSFORM structs PREPEND kernel_struct_)
+set(names ${interfaces} ${structs} kernel_basic_intf kernel_cube_intf kernel_vec_intf kernel_operator_intf
+  kernel_operator_layout kernel_operator_tensor_trait kernel_prof_trace_intf kernel_tensor kernel_tpipe)
+list(TRANSFORM names PREPEND basic_api/ OUTPUT_VARIABLE in_folder)
+foreach(name IN LISTS names in_folder ITEMS
+    basic_api/kernel_common basic_api/kernel_type kernel_tiling/kernel_tiling
+    utils/debug/asc_assert utils/debug/asc_dump utils/debug/asc_printf utils/debug/asc_time
+    utils/std/algorithm utils/std/cmath utils/std/tuple utils/std/type_traits utils/std/utility)
+  file(CONFIGURE OUTPUT "${aliases}/${name}.h" CONTENT "#include <kernel_operator.h>\n")
+endforeach()
+
+foreach(name lib/matmul_intf lib/matrix/matmul/matmul adv_api/matmul/matmul_intf adv_api/matmul_intf adv_api/tiling_api
+    adv_api/hccl/hccl tiling/tiling_api tiling/platform/platform_ascendc register/tilingdata_base)
+  file(CONFIGURE OUTPUT "${aliases}/${name}.h"
+    CONTENT "#error \"${name}.h is part of Ascend C's high-level and host tiling API, which is not implemented\"\n")
+endforeach()

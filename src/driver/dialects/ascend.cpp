@@ -52,13 +52,23 @@ std::size_t take_flag(std::span<const std::string> words, Target& target) {
     choose_chip(separate ? std::string_view(words[1]) : word.substr(equals + 1), target);
     return separate ? 2 : 1;
   }
+  if (flag == "--npu-soc" && (word.starts_with("--npu-soc=Ascend910B") || word.starts_with("--npu-soc=Ascend910_93"))) {
+    if (target.arch.empty()) target.arch = kChips[0].arch;
+    return 1;
+  }
+  if (flag == "--cce-auto-sync") {
+    const Token value{equals == std::string_view::npos ? "on" : word.substr(equals + 1)};
+    if (!value.is_any({"on", "off"})) throw Error(kWrongUsage, "--cce-auto-sync takes 'on' or 'off'");
+    target.macros = value == "off" ? Words{"-DTILEHOST_NO_AUTO_SYNC"} : Words{};
+    return 1;
+  }
   // These steer the vendor's code generator and linker, and change nothing that a kernel computes.
   if (flag == "-mllvm") return std::min<std::size_t>(2, words.size());
   if (flag.is_any({"-Xhost-start", "-Xhost-end", "-Xaicore-start", "-Xaicore-end", "--cce-fatobj-link",
-                   "--cce-enable-print", "--cce-pto-enable"})) {
+                   "--cce-enable-print", "--cce-pto-enable", "--cce-disable-asc-reserved-ubuf", "--cce-disable-vf-stack-reserved-ubuf", "--sanitizer", "--run-mode"})) {
     return 1;
   }
-  if (word.starts_with("--cce-") || word.starts_with("--npu-")) {
+  if (word.starts_with("--cce-") || word.starts_with("--npu-") || flag == "--enable-simt") {
     throw Error(kWrongUsage, fmt::format("option '{}' is not implemented", word));
   }
   return 0;
@@ -72,7 +82,7 @@ const Dialect& ascend_dialect() {
       .languages = {"cce", "asc"},
       .extensions = {".cce", ".asc"},
       .keywords = {"__global__", "__aicore__", "AICORE", "<<<"},
-      .include_folders = {"tilehost/dialects/ascend/include", "tilehost/dialects/pto/include"},
+      .include_folders = {"tilehost/dialects/ascend/include", "tilehost/dialects/pto/include", "tilehost/dialects/ascendc/include", "tilehost-ascendc"},
       // A macro that expands to itself survives preprocessing, for the rewriter to see.
       .kernel_flags = {"-D__CCE__", "-D__global__=__global__", "-D__ubuf__=__ubuf__", "-include",
                        "tilehost/dialects/ascend/rewritten.hpp"},

@@ -1,4 +1,4 @@
-// The CCE language of Ascend chips, which PTO kernels are written in.
+// The CCE language of Ascend chips, which PTO and Ascend C kernels are written in.
 #pragma once
 
 #include "tilehost/driver/dialect.hpp"
@@ -9,5 +9,8 @@ const Dialect& ascend_dialect();
 
 // Launches, kernel attributes, casts to the unified buffer and device assembly.
 std::vector<KernelDefinition> rewrite_ascend(const Tokens& tokens, Edits& edits);
+
+// Gives their cores to the kernels that name none, from Ascend C's KERNEL_TASK_TYPE macros.
+void apply_task_types(const Tokens& tokens, std::vector<KernelDefinition>& kernels);
 
 }  // namespace tilehost::driver

@@ -96,13 +96,14 @@ std::optional<Cores> take_core_attribute(const Tokens& tokens, std::size_t at, E
     edits.replace(at, "");
     return tokens[at] == "aic" ? kCubeCores : kVectorCores;
   }
-  if (tokens[at] != "core_ratio" || tokens[at - 2] != "bisheng" || tokens.partner(at + 1) == kNone) return std::nullopt;
+  const bool is_scoped = tokens[at] == "core_ratio" && tokens[at - 2] == "bisheng";
+  if ((!is_scoped && tokens[at] != "tilehost_core_ratio") || tokens.partner(at + 1) == kNone) return std::nullopt;
   std::string ratio = tokens.spell(at + 1, tokens.next(at + 1));
   std::erase(ratio, ' ');
   if (!Token{ratio}.is_any({"(1,0)", "(0,1)", "(1,1)", "(1,2)"})) {
-    throw source_error(tokens, at, "core_ratio must be (1, 0), (0, 1), (1, 1) or (1, 2)");
+    throw source_error(tokens, at, std::string(is_scoped ? "core_ratio" : "__mix__") + " must be (1, 0), (0, 1), (1, 1) or (1, 2)");
   }
-  edits.replace(at - 2, tokens.partner(at + 1), "");
+  edits.replace(is_scoped ? at - 2 : at, tokens.partner(at + 1), "");
   return Cores{ratio[1] - '0', ratio[3] - '0'};
 }
 
@@ -130,6 +131,7 @@ std::vector<KernelDefinition> rewrite_ascend(const Tokens& tokens, Edits& edits)
       cores = *declared;
     }
   }
+  apply_task_types(tokens, kernels);
   return kernels;
 }
 

@@ -106,11 +106,16 @@ void write_element(GlobalRef tensor, std::uint64_t index, std::uint32_t bits, st
 void* lend_element(LocalRef tensor, std::uint32_t index, std::uint32_t bytes) {
   Core& core = Core::current();
   require_space("operator()", "its tensor", tensor, Space::kUnified);
-  return core.address(Space::kUnified, tensor.address() + index * bytes);
+  std::byte* element = core.address(Space::kUnified, tensor.address() + index * bytes);
+  core.lend(element, auto_sync_of(core, Pipe::kScalar, tensor.auto_sync()));
+  return element;
 }
 
 void* lend_element(GlobalRef tensor, std::uint64_t index, std::uint32_t bytes) {
-  return static_cast<std::byte*>(tensor.data) + index * bytes;
+  Core& core = Core::current();
+  std::byte* element = static_cast<std::byte*>(tensor.data) + index * bytes;
+  core.lend(element, auto_sync_of(core, Pipe::kScalar, tensor.auto_sync));
+  return element;
 }
 
 void set_user_tag(LocalRef tensor, std::int32_t tag) {

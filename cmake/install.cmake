@@ -25,7 +25,8 @@ write_basic_package_version_file("${package}/tilehost-config-version.cmake" COMP
 
 file(GLOB language_files CONFIGURE_DEPENDS "${CMAKE_CURRENT_LIST_DIR}/asc/*")
 foreach(file IN LISTS language_files)
-  configure_file("${file}" "${PROJECT_BINARY_DIR}/lib/cmake/ASC/" COPYONLY)
+  cmake_path(GET file FILENAME name)
+  configure_file("${file}" "${PROJECT_BINARY_DIR}/lib/cmake/ASC/${name}" COPYONLY)
 endforeach()
 
 # The commands look for `lib` and `include` beside `bin`, so these names are fixed.

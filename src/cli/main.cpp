@@ -45,7 +45,8 @@ void add_compiler_options(CLI::App& command, RunRequest& request) {
   add("-l", "-l", "NAME", "Link a library");
   add("-O", "-O", "LEVEL", "Optimisation level (default: 2)");
   add("--std", "-std=", "c++NN", "Language standard (default: the compiler's)");
-  add("--cce-auto-sync", "--cce-auto-sync=", "on|off", "Ascend C: the ordering that the vendor's compiler adds (default: on)");
+  add("--cce-auto-sync", "--cce-auto-sync=", "on|off",
+      "Ascend C: the ordering that the vendor's compiler adds (default: on)");
   const auto relocatable = [&] { request.compiler_flags.emplace_back("--rdc"); };
   command.add_flag_callback("--rdc", relocatable, "Let kernels use device code from other files")->group("Compiling");
   const auto debug = [&] { request.compiler_flags.insert(request.compiler_flags.end(), {"-O0", "-g"}); };

@@ -65,7 +65,8 @@ std::size_t take_flag(std::span<const std::string> words, Target& target) {
   // These steer the vendor's code generator and linker, and change nothing that a kernel computes.
   if (flag == "-mllvm") return std::min<std::size_t>(2, words.size());
   if (flag.is_any({"-Xhost-start", "-Xhost-end", "-Xaicore-start", "-Xaicore-end", "--cce-fatobj-link",
-                   "--cce-enable-print", "--cce-pto-enable", "--cce-disable-asc-reserved-ubuf", "--cce-disable-vf-stack-reserved-ubuf", "--sanitizer", "--run-mode"})) {
+                   "--cce-enable-print", "--cce-pto-enable", "--cce-disable-asc-reserved-ubuf",
+                   "--cce-disable-vf-stack-reserved-ubuf", "--sanitizer", "--run-mode"})) {
     return 1;
   }
   if (word.starts_with("--cce-") || word.starts_with("--npu-") || flag == "--enable-simt") {
@@ -82,7 +83,8 @@ const Dialect& ascend_dialect() {
       .languages = {"cce", "asc"},
       .extensions = {".cce", ".asc"},
       .keywords = {"__global__", "__aicore__", "AICORE", "<<<"},
-      .include_folders = {"tilehost/dialects/ascend/include", "tilehost/dialects/pto/include", "tilehost/dialects/ascendc/include", "tilehost-ascendc"},
+      .include_folders = {"tilehost/dialects/ascend/include", "tilehost/dialects/pto/include",
+                          "tilehost/dialects/ascendc/include", "tilehost-ascendc"},
       // A macro that expands to itself survives preprocessing, for the rewriter to see.
       .kernel_flags = {"-D__CCE__", "-D__global__=__global__", "-D__ubuf__=__ubuf__", "-include",
                        "tilehost/dialects/ascend/rewritten.hpp"},

@@ -101,7 +101,8 @@ std::optional<Cores> take_core_attribute(const Tokens& tokens, std::size_t at, E
   std::string ratio = tokens.spell(at + 1, tokens.next(at + 1));
   std::erase(ratio, ' ');
   if (!Token{ratio}.is_any({"(1,0)", "(0,1)", "(1,1)", "(1,2)"})) {
-    throw source_error(tokens, at, std::string(is_scoped ? "core_ratio" : "__mix__") + " must be (1, 0), (0, 1), (1, 1) or (1, 2)");
+    throw source_error(tokens, at,
+                       std::string(is_scoped ? "core_ratio" : "__mix__") + " must be (1, 0), (0, 1), (1, 1) or (1, 2)");
   }
   edits.replace(is_scoped ? at - 2 : at, tokens.partner(at + 1), "");
   return Cores{ratio[1] - '0', ratio[3] - '0'};

@@ -100,7 +100,7 @@ TILEHOST_LANES V reorder(const V& value) {
     for (int index = 0; index < kParts; ++index) {
       const int linear = lane * kParts + index;
       const int interleaved = index * kEach + lane;
-      to[kToLinear ? linear : interleaved] = from[kToLinear ? interleaved : linear];
+      put(to[kToLinear ? linear : interleaved], from[kToLinear ? interleaved : linear]);
     }
   }
   return result;

@@ -97,7 +97,7 @@ struct Spread {
       for (int index = 0; index < kDual / stride; ++index) {
         const int sparse = dual + first_sparse + index * stride;
         const int dense = dual + first_dense + index;
-        result.lanes[kPack ? dense : sparse] = value.lanes[kPack ? sparse : dense];
+        put(result.lanes[kPack ? dense : sparse], value.lanes[kPack ? sparse : dense]);
       }
     }
     return result;

@@ -80,8 +80,8 @@ TILEHOST_LANES void store_window(int switches, const Int5& at, int tensor, V val
     // The first Gaudi stores every lane, the even ones first.
     const V mixed = value;
     for (int lane = 0; lane < V::kLanes / 2; ++lane) {
-      value.lanes[lane] = mixed.lanes[2 * lane];
-      value.lanes[V::kLanes / 2 + lane] = mixed.lanes[2 * lane + 1];
+      put(value.lanes[lane], mixed.lanes[2 * lane]);
+      put(value.lanes[V::kLanes / 2 + lane], mixed.lanes[2 * lane + 1]);
     }
 #endif
   }

@@ -52,6 +52,16 @@ TILEHOST_LANES constexpr T pick(bool first, T a, T b) {
   return from_bits<T>(first ? bits_of(a) : bits_of(b));
 }
 
+// The compiler does not vectorize a copy of a class.
+template <Scalar T>
+TILEHOST_LANES constexpr void put(T& lane, T value) {
+  if constexpr (std::is_class_v<T>) {
+    lane.bits = value.bits;
+  } else {
+    lane = value;
+  }
+}
+
 template <typename T>
 struct alignas(64) Vector {
   using Element = T;
@@ -63,7 +73,7 @@ struct alignas(64) Vector {
   template <Scalar S>
   TILEHOST_LANES constexpr Vector(S value) {
     const auto element = static_cast<T>(value);
-    for (T& lane : lanes) lane = element;
+    for (T& lane : lanes) put(lane, element);
   }
   // A cast between vector types keeps the bits.
   template <typename U>
@@ -186,7 +196,7 @@ TILEHOST_LANES Result each_part(std::integer_sequence<int, kPart...> /*parts*/, 
   Result result __attribute__((uninitialized));
   for (int word = 0; word < kVectorBytes / kWord; ++word) {
     if constexpr (sizeof(T) == kWord) {
-      ((part<kPart>(result).lanes[word] = apply_at<kWord, kPart, Result>(word, function, values...)), ...);
+      (put(part<kPart>(result).lanes[word], apply_at<kWord, kPart, Result>(word, function, values...)), ...);
     } else {
       const auto bits = static_cast<Unsigned<kWord>>(
           ((Unsigned<kWord>{bits_of(apply_at<kWord, kPart, Result>(word, function, values...))}
@@ -213,7 +223,7 @@ TILEHOST_LANES Result each(const Function& function, const Values&... values) {
 template <typename T, typename Function>
 TILEHOST_LANES Vector<T> generate(const Function& of_lane) {
   Vector<T> result __attribute__((uninitialized));
-  for (int lane = 0; lane < Vector<T>::kLanes; ++lane) result.lanes[lane] = static_cast<T>(of_lane(lane));
+  for (int lane = 0; lane < Vector<T>::kLanes; ++lane) put(result.lanes[lane], static_cast<T>(of_lane(lane)));
   return result;
 }
 

@@ -16,23 +16,6 @@ namespace {
 
 using device::FindingKind;
 
-constexpr int kElementsPerMark = 64;
-constexpr std::uint32_t kOwnersPerLaunch = 128;
-
-// Kept between launches. Owner numbers only grow, so old marks need no clearing.
-std::array<std::vector<Marks>, kMaxTensors> shadow_pool;
-std::uint32_t owners_used = 0;
-
-template <typename Visit>
-void for_each_mark(Marks* shadow, std::int64_t first, int count, const Visit& visit) {
-  Marks* marks = shadow + first / kElementsPerMark;
-  for (int bit = first % kElementsPerMark; count > 0; bit = 0) {
-    const int taken = std::min(count, kElementsPerMark - bit);
-    visit(*marks++, ~std::uint64_t{0} >> (kElementsPerMark - taken) << bit);
-    count -= taken;
-  }
-}
-
 std::string describe(const Box& box) {
   std::vector<std::string> ranges;
   for (int dim = 0; dim < kRank; ++dim) {
@@ -43,14 +26,37 @@ std::string describe(const Box& box) {
   return fmt::format("index-space members ({})", fmt::join(ranges, ", "));
 }
 
+device::Site site_of(Caller caller) { return device::site_at(reinterpret_cast<std::uintptr_t>(caller)); }
+
+// Each core's marks, at the indices where there may be more than one core's.
+std::map<std::int64_t, std::map<int, Shadow::Aside>> contested(const std::vector<const Shadow*>& shadows) {
+  std::map<std::int64_t, std::map<int, Shadow::Aside>> all;
+  std::vector<std::uint64_t> seen(shadows.front()->taken().size());
+  for (const Shadow* shadow : shadows) {
+    shadow->for_each_aside([&](std::int64_t index, int core, const Shadow::Aside& aside) { all[index][core] = aside; });
+    for (std::size_t word = 0; word < seen.size(); ++word) {
+      for (auto again = seen[word] & shadow->taken()[word]; again != 0; again &= again - 1) {
+        all.try_emplace(static_cast<std::int64_t>(word) * 64 + std::countr_zero(again));
+      }
+      seen[word] |= shadow->taken()[word];
+    }
+  }
+  for (auto& [index, writers] : all) {
+    for (const Shadow* shadow : shadows) {
+      if (const Marks* marks = shadow->first(index)) writers[marks->core].marks = *marks;
+    }
+  }
+  return all;
+}
+
 int to_coordinate(double value) { return static_cast<int>(std::clamp<double>(value, INT_MIN, INT_MAX)); }
 
 }  // namespace
 
 CoreAudit::CoreAudit(LaunchAudit& launch, int core, const Box& box)
-    : launch_(launch), box_(box), owner_(launch.first_owner_ + core) {
+    : launch_(launch), box_(box), core_(core) {
   for (std::size_t tensor = 0; tensor < launch.tensors_.size(); ++tensor) {
-    Allowed& allowed = allowed_[tensor] = {false, INT_MIN, INT_MAX};
+    Allowed& allowed = allowed_[tensor] = {false, 1U << launch.places_[tensor].shadow, INT_MIN, INT_MAX};
     for (int dim = 0; dim < launch.tensors_[tensor].sizes.rank; ++dim) {
       const std::optional<Reach>& reach = launch.tensors_[tensor].pattern[dim];
       if (!reach) continue;
@@ -89,54 +95,36 @@ void CoreAudit::report_pattern(Int5 at, int column, Run run, bool store, Caller 
 
 void CoreAudit::store(Run run, Path path, Caller caller) {
   const LaunchAudit::Place& place = launch_.places_[run.tensor];
+  Shadow*& shadow = shadows_[place.shadow];
+  if (shadow == nullptr) [[unlikely]] shadow = &launch_.shadow(place.shadow);
   unfenced_shadows_ |= 1U << place.shadow;
-  for_each_mark(
-      launch_.shadow(place.shadow), place.offset + run.first, run.count, [&](Marks& shared, std::uint64_t bits) {
-        const std::atomic_ref owner(shared.owner);
-        std::uint32_t seen = owner.load(std::memory_order_relaxed);
-        if (seen < launch_.first_owner_ && owner.compare_exchange_strong(seen, owner_, std::memory_order_relaxed)) {
-          seen = owner_;
-          shared.stored = shared.epoch = 0;
-        }
-        Marks& marks = seen == owner_ ? shared : asides_[&shared].marks;
-        (path == Path::kCombining ? asides_[&shared].combined : marks.stored) |= bits;
-        marks.unfenced = std::exchange(marks.epoch, epoch_) == epoch_ ? marks.unfenced | bits : bits;
-        marks.caller = reinterpret_cast<std::uintptr_t>(caller);
-        marks.scalar = path == Path::kScalar;
-      });
+  for_each_mark(place.offset + run.first, run.count, [&](std::int64_t index, std::uint64_t bits) {
+    Marks& marks = shadow->of(index, core_);
+    (path == Path::kCombining ? shadow->aside(index, core_).combined : marks.stored) |= bits;
+    marks.unfenced = std::exchange(marks.epoch, epoch_) == epoch_ ? marks.unfenced | bits : bits;
+    marks.caller = caller;
+    marks.scalar = path == Path::kScalar;
+  });
 }
 
 void CoreAudit::check_fenced(Run run, Path path, Caller caller) {
   const LaunchAudit::Place& place = launch_.places_[run.tensor];
-  if ((unfenced_shadows_ >> place.shadow & 1) == 0) return;
-  for_each_mark(
-      launch_.shadow(place.shadow), place.offset + run.first, run.count, [&](Marks& shared, std::uint64_t bits) {
-        const Marks* marks = &shared;
-        if (std::atomic_ref(shared.owner).load(std::memory_order_relaxed) != owner_) {
-          const auto aside = asides_.find(&shared);
-          if (aside == asides_.end()) return;
-          marks = &aside->second.marks;
-        }
-        const bool same_cache = marks->scalar && path == Path::kScalar;
-        if (marks->epoch != epoch_ || (marks->unfenced & bits) == 0 || same_cache || !is_news(caller)) return;
-        device::report({
-            .kind = FindingKind::kRace,
-            .text = fmt::format("a load from tensor {} may not see this core's earlier store to the same element",
-                                run.tensor),
-            .notes = {{"the store is here", device::site_at(marks->caller)}},
-            .fix = marks->scalar ? "call cache_invalidate() between them" : "call aso(SW_VPU) between them",
-        });
-      });
+  for_each_mark(place.offset + run.first, run.count, [&](std::int64_t index, std::uint64_t bits) {
+    const Marks* marks = shadows_[place.shadow]->find(index, core_);
+    if (marks == nullptr || marks->epoch != epoch_ || (marks->unfenced & bits) == 0) return;
+    const bool same_cache = marks->scalar && path == Path::kScalar;
+    if (same_cache || !is_news(caller)) return;
+    device::report({
+        .kind = FindingKind::kRace,
+        .text = fmt::format("a load from tensor {} may not see this core's earlier store to the same element", run.tensor),
+        .notes = {{"the store is here", site_of(marks->caller)}},
+        .fix = marks->scalar ? "call cache_invalidate() between them" : "call aso(SW_VPU) between them",
+    });
+  });
 }
 
 LaunchAudit::LaunchAudit(std::span<const Tensor> tensors, std::span<const Descriptor> descriptors, const Split& split)
     : tensors_(tensors) {
-  if (owners_used > UINT32_MAX - 2 * kOwnersPerLaunch) {
-    shadow_pool = {};
-    owners_used = 0;
-  }
-  first_owner_ = owners_used += kOwnersPerLaunch;
-
   for (std::size_t number = 0; number < descriptors.size(); ++number) {
     const Descriptor& own = descriptors[number];
     const auto holds = [&own](const Descriptor& other) {
@@ -154,41 +142,39 @@ LaunchAudit::LaunchAudit(std::span<const Tensor> tensors, std::span<const Descri
   for (int core = 0; core < split.count(); ++core) cores_.emplace_back(*this, core, split.box(core));
 }
 
-Marks* LaunchAudit::shadow(int number) {
-  if (Marks* made = shadows_[number].load(std::memory_order_acquire)) [[likely]]
-    return made;
+Shadow& LaunchAudit::shadow(int number) {
+  thread_local const auto kept = std::make_unique<std::array<Shadow, kMaxTensors>>();
+  Shadow& own = (*kept)[number];
   const std::lock_guard lock(mutex_);
-  std::vector<Marks>& pooled = shadow_pool[number];
-  pooled.resize(std::max<std::size_t>(pooled.size(), places_[number].elements / kElementsPerMark + 1));
-  return shadows_[number] = pooled.data();
+  std::vector<const Shadow*>& used = shadows_[number];
+  if (std::find(used.begin(), used.end(), &own) == used.end()) {
+    own.reset(places_[number].elements);
+    used.push_back(&own);
+  }
+  return own;
 }
 
-void LaunchAudit::report_shared_elements() {
-  // Only marks that some core set aside can have two writers.
-  std::map<Marks*, std::map<int, CoreAudit::Aside>> contested;
-  for (const CoreAudit& core : cores_) {
-    for (const auto& [shared, aside] : core.asides_)
-      contested[shared][static_cast<int>(core.owner_ - first_owner_)] = aside;
+void LaunchAudit::report_shared_elements() const {
+  for (int tensor = 0; tensor < kMaxTensors; ++tensor) {
+    if (!shadows_[tensor].empty()) report_shared_elements(tensor, shadows_[tensor]);
   }
-  std::set<std::pair<std::uintptr_t, std::uintptr_t>> reported;
-  for (auto& [shared, writers] : contested) {
-    writers[static_cast<int>(shared->owner - first_owner_)].marks = *shared;
+}
+
+void LaunchAudit::report_shared_elements(int tensor, const std::vector<const Shadow*>& shadows) const {
+  std::set<std::pair<Caller, Caller>> reported;
+  for (const auto& [index, writers] : contested(shadows)) {
     for (auto later = writers.begin(); later != writers.end(); ++later) {
       for (auto earlier = writers.begin(); earlier != later; ++earlier) {
         const auto& [a, b] = std::tie(earlier->second, later->second);
         const std::uint64_t both = (a.marks.stored & (b.marks.stored | b.combined)) | (a.combined & b.marks.stored);
-        if (both == 0 || !reported.insert({+a.marks.caller, +b.marks.caller}).second) continue;
-        int tensor = 0;
-        while (shadows_[tensor] == nullptr || shared < shadows_[tensor] ||
-               shared >= shadows_[tensor] + shadow_pool[tensor].size())
-          ++tensor;
+        if (both == 0 || !reported.emplace(a.marks.caller, b.marks.caller).second) continue;
         device::report({
             .kind = FindingKind::kRace,
             .text = fmt::format("two index-space members write element {} of tensor {}",
-                                (shared - shadows_[tensor]) * kElementsPerMark + std::countr_zero(both), tensor),
-            .site = device::site_at(b.marks.caller),
+                                index * Marks::kElements + std::countr_zero(both), tensor),
+            .site = site_of(b.marks.caller),
             .place = describe(cores_[later->first].box_),
-            .notes = {{describe(cores_[earlier->first].box_) + " write it here", device::site_at(a.marks.caller)}},
+            .notes = {{describe(cores_[earlier->first].box_) + " write it here", site_of(a.marks.caller)}},
             .fix = "give each element to one member, or combine them with a read-modify-write store",
         });
       }

@@ -5,14 +5,13 @@
 #pragma once
 
 #include <array>
-#include <atomic>
 #include <cstdint>
 #include <mutex>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
 #include "tilehost/dialects/tpc/runtime/core_state.hpp"
+#include "tilehost/dialects/tpc/runtime/shadow.hpp"
 
 namespace tilehost::tpc {
 
@@ -27,17 +26,6 @@ struct Run {
 using Caller = const void*;
 
 enum class Path : std::uint8_t { kVector, kScalar, kCombining };
-
-// What one core has stored to 64 elements.
-struct Marks {
-  std::uint64_t stored;    // Not counting read-modify-write stores.
-  std::uint64_t unfenced;  // Since fence number `epoch`.
-  std::uintptr_t caller : 63;
-  std::uintptr_t scalar : 1;
-  std::uint32_t epoch;
-  // In the shadow, the launch and core that own these marks. They are the first core's to store there.
-  std::uint32_t owner;
-};
 
 class LaunchAudit;
 
@@ -55,7 +43,7 @@ class CoreAudit {
     if (!inside) report_pattern(at, column, run, store, caller);
   }
   void load(Run run, Path path, Caller caller) {
-    if (unfenced_shadows_ != 0) check_fenced(run, path, caller);
+    if ((unfenced_shadows_ & allowed_[run.tensor].shadow_bit) != 0) check_fenced(run, path, caller);
   }
   void store(Run run, Path path, Caller caller);
   void fence() {
@@ -70,13 +58,9 @@ class CoreAudit {
 
   struct Allowed {
     bool declared = false;
+    std::uint32_t shadow_bit = 0;
     Int5 low;
     Int5 high;
-  };
-  // Where another core owns the shadow's marks, or a store combines.
-  struct Aside {
-    Marks marks;
-    std::uint64_t combined;
   };
 
   void report_pattern(Int5 at, int column, Run run, bool store, Caller caller) const;
@@ -84,11 +68,11 @@ class CoreAudit {
 
   LaunchAudit& launch_;
   Box box_;
-  std::uint32_t owner_;
+  std::uint8_t core_;
   std::uint32_t epoch_ = 1;
   std::uint32_t unfenced_shadows_ = 0;
   std::array<Allowed, kMaxTensors> allowed_;
-  std::unordered_map<Marks*, Aside> asides_;
+  std::array<Shadow*, kMaxTensors> shadows_ = {};  // Its thread's, by tensor.
   mutable std::vector<Caller> reported_;
 };
 
@@ -99,7 +83,7 @@ class LaunchAudit {
   CoreAudit& core(int index) { return cores_[index]; }
 
   // After the cores have finished.
-  void report_shared_elements();
+  void report_shared_elements() const;
 
  private:
   friend class CoreAudit;
@@ -111,12 +95,13 @@ class LaunchAudit {
     std::int64_t elements;
   };
 
-  Marks* shadow(int number);
+  // The calling thread's.
+  Shadow& shadow(int number);
+  void report_shared_elements(int tensor, const std::vector<const Shadow*>& shadows) const;
 
   std::span<const Tensor> tensors_;
-  std::uint32_t first_owner_;
   std::array<Place, kMaxTensors> places_ = {};
-  std::array<std::atomic<Marks*>, kMaxTensors> shadows_ = {};
+  std::array<std::vector<const Shadow*>, kMaxTensors> shadows_;  // Those in use.
   std::mutex mutex_;
   std::vector<CoreAudit> cores_;
 };

@@ -32,45 +32,72 @@ struct Clipped {
                            run.tensor, run.first, run.first + run.count, tensor.elements)});
 }
 
-[[gnu::always_inline]] inline Clipped clip(const Descriptor& tensor, int number, const Int5& at, int bytes) {
-  const int count = std::max(1, bytes >> tensor.size_shift);
-  bool inside = true;
+// The element at which the coordinates' row starts; negative if that is outside the tensor.
+[[gnu::always_inline]] inline std::int64_t row_start(const Descriptor& tensor, const Int5& at) {
   std::uint64_t offset = 0;
 #pragma GCC unroll 4
   for (int dim = 1; dim < kRank; ++dim) {
     const std::uint32_t coordinate = at[dim] & tensor.masks[dim];
-    inside &= coordinate < tensor.sizes[dim];
+    if (coordinate >= tensor.sizes[dim]) return -1;
     offset += std::uint64_t{coordinate} * tensor.strides[dim];
   }
+  return static_cast<std::int64_t>(offset);
+}
+
+Clipped clip(const Descriptor& tensor, int number, const Int5& at, int bytes) {
+  const int count = std::max(1, bytes >> tensor.size_shift);
+  const std::int64_t row = row_start(tensor, at);
   const std::int64_t begin = std::max(0, at[0]);
   const std::int64_t end = std::min(std::int64_t{at[0]} + count, std::int64_t{tensor.sizes[0]});
-  if (!inside || begin >= end) return {{0, 0, number}, 0, false};
-  const Run run = {static_cast<std::int64_t>(offset + begin), static_cast<int>(end - begin), number};
-  if (run.first < 0 || run.first > tensor.elements - run.count) fail_beyond_memory(run, tensor);
+  if (row < 0 || begin >= end) return {{0, 0, number}, 0, false};
+  const Run run = {row + begin, static_cast<int>(end - begin), number};
+  if (row > tensor.elements - end) fail_beyond_memory(run, tensor);
   return {run, static_cast<int>(begin - at[0]), run.count == count};
 }
 
-[[gnu::always_inline]] inline void audit(CoreState& state, const Int5& at, const Clipped& part, Path path, bool store) {
-  if (state.audit == nullptr || part.run.count == 0) return;
-  const Caller caller = __builtin_return_address(0);  // Of the function that this is inlined into.
-  state.audit->check_pattern(at, at[0] + part.skipped, part.run, store, caller);
-  if (store) return state.audit->store(part.run, path, caller);
-  state.audit->load(part.run, path, caller);
+template <bool kStore>
+[[gnu::noinline]] std::byte* audited(const Int5& at, int column, Run run, Caller caller, std::byte* result) {
+  CoreAudit& audit = *running_state->audit;
+  audit.check_pattern(at, column, run, kStore, caller);
+  kStore ? audit.store(run, Path::kVector, caller) : audit.load(run, Path::kVector, caller);
+  return result;
 }
 
-// Kernels step along dimension 1, in strides too long for the host to follow, so each access fetches for a later one.
-[[gnu::always_inline]] inline std::byte* touch(const Descriptor& tensor, Run run) {
-  constexpr std::int64_t kRowsAhead = 4;
-  const std::byte* later = tensor.address(run.first + kRowsAhead * tensor.strides[1]);
-  for (int line = 0; line < run.count << tensor.size_shift; line += 64) __builtin_prefetch(later + line, 0, 2);
-  return tensor.address(run.first);
-}
-
-[[gnu::noinline]] const void* stage_padded(CoreState& state, const Descriptor& tensor, Run run, int skipped) {
+std::byte* stage_padded(CoreState& state, const Descriptor& tensor, Run run, int skipped) {
   for (int at = 0; at < kVectorBytes; at += sizeof tensor.pad)
     std::memcpy(&state.staging[at], &tensor.pad, sizeof tensor.pad);
   std::memcpy(&state.staging[skipped << tensor.size_shift], tensor.address(run.first), run.count << tensor.size_shift);
   return state.staging.data();
+}
+
+template <bool kStore>
+[[gnu::noinline]] std::byte* locate_at_edge(const Int5& at, int number, int bytes, Caller caller) {
+  CoreState& state = *running_state;
+  const Descriptor& tensor = state.tensor(number);
+  const Clipped part = clip(tensor, number, at, bytes);
+  std::byte* place = part.whole ? tensor.address(part.run.first) : kStore ? nullptr : stage_padded(state, tensor, part.run, part.skipped);
+  if (state.audit == nullptr || part.run.count == 0) return place;
+  return audited<kStore>(at, at[0] + part.skipped, part.run, caller, place);
+}
+
+// An access that is wholly inside its tensor takes a few dozen instructions and no further call.
+template <bool kStore>
+[[gnu::always_inline]] inline std::byte* locate(const Int5& at, int number, int bytes) {
+  const Caller caller = __builtin_return_address(0);
+  CoreState& state = *running_state;
+  const Descriptor& tensor = state.tensor(number);
+  const std::int64_t row = row_start(tensor, at);
+  const int count = bytes >> tensor.size_shift;
+  const std::int64_t end = std::int64_t{static_cast<std::uint32_t>(at[0])} + count;
+  if (row < 0 || count == 0 || end > tensor.sizes[0] || row > tensor.elements - end) [[unlikely]] {
+    return locate_at_edge<kStore>(at, number, bytes, caller);
+  }
+  // Kernels step along dimension 1, in strides too long for the host to follow.
+  const std::byte* next = tensor.address(row + at[0] + 2 * std::int64_t{tensor.strides[1]});
+#pragma GCC unroll 4
+  for (int line = 0; line < kVectorBytes; line += 64) __builtin_prefetch(next + line, 0, 2);
+  std::byte* place = tensor.address(row + at[0]);
+  return state.audit == nullptr ? place : audited<kStore>(at, at[0], {row + at[0], count, number}, caller, place);
 }
 
 DType combining_type(int rmw, DType own_type) {
@@ -124,21 +151,9 @@ device::Finding stray_pointer(const CoreState& state, const void* address, const
 
 }  // namespace
 
-const void* load_tensor(const Int5& at, int number, int bytes) {
-  CoreState& state = *running_state;
-  const Descriptor& tensor = state.tensor(number);
-  const Clipped part = clip(tensor, number, at, bytes);
-  audit(state, at, part, Path::kVector, false);
-  return part.whole ? touch(tensor, part.run) : stage_padded(state, tensor, part.run, part.skipped);
-}
+const void* load_tensor(const Int5& at, int number, int bytes) { return locate<false>(at, number, bytes); }
 
-void* place_store(const Int5& at, int number, int bytes) {
-  CoreState& state = *running_state;
-  const Descriptor& tensor = state.tensor(number);
-  const Clipped part = clip(tensor, number, at, bytes);
-  audit(state, at, part, Path::kVector, true);
-  return part.whole ? touch(tensor, part.run) : nullptr;
-}
+void* place_store(const Int5& at, int number, int bytes) { return locate<true>(at, number, bytes); }
 
 void store_clipped(const Int5& at, int number, const void* value, int bytes) {
   const Descriptor& tensor = running_state->tensor(number);
@@ -159,7 +174,10 @@ void store_combined(const Int5& at, int number, const void* value, int bytes, in
   CoreState& state = *running_state;
   const Descriptor& tensor = state.tensor(number);
   const Clipped part = clip(tensor, number, at, bytes);
-  audit(state, at, part, Path::kCombining, true);
+  if (state.audit != nullptr && part.run.count != 0) {
+    state.audit->check_pattern(at, at[0] + part.skipped, part.run, true, __builtin_return_address(0));
+    state.audit->store(part.run, Path::kCombining, __builtin_return_address(0));
+  }
   const int count = (part.run.count << tensor.size_shift) / numeric::size_of(type);
   const auto memory = engine::View::dense(tensor.address(part.run.first), type, count);
   const auto operand =

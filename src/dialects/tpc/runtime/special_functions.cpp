@@ -80,6 +80,14 @@ constexpr Recipe recipe_of(Special function) {
   return {};
 }
 
+// The engine's shortest path is for matrices.
+[[gnu::always_inline]] inline View row_of(const void* first, DType type, int count) {
+  View view(first, type, {});
+  view.append({1, count * view.element_size()});
+  view.append({count, view.element_size()});
+  return view;
+}
+
 void sigmoid(const View& values) {
   const float one = 1;
   engine::map(MapOp::kNegate, values, values);
@@ -92,14 +100,14 @@ void sigmoid(const View& values) {
 
 void special_function(Special function, DType type, void* result, const void* a, const void* b) {
   const int count = kVectorBytes / numeric::size_of(type);
-  const View out = View::dense(result, type, count);
-  const View in = View::dense(a, type, count);
+  const View out = row_of(result, type, count);
+  const View in = row_of(a, type, count);
   const Recipe recipe = recipe_of(function);
-  if (b != nullptr) return engine::map(recipe.op, out, in, View::dense(b, type, count));
+  if (b != nullptr) return engine::map(recipe.op, out, in, row_of(b, type, count));
   if (function != Special::kSigmoid && recipe.scalar == nullptr) return engine::map(recipe.op, out, in);
 
   std::array<float, kVectorBytes / 2> floats;
-  const View wide = View::dense(floats.data(), DType::kF32, count);
+  const View wide = row_of(floats.data(), DType::kF32, count);
   engine::convert(wide, in);
   if (function == Special::kSigmoid) {
     sigmoid(wide);

@@ -84,7 +84,9 @@ struct Absolute {
 
 template <typename T>
 TILEHOST_LANES bool is_nan(T value) {
-  if constexpr (kIsFloat<T>) {
+  if constexpr (sizeof(T) == 2 && kIsFloat<T>) {
+    return (value.bits & ~kSignBit<T>) > numeric::format_of(T::kDType).infinity;
+  } else if constexpr (kIsFloat<T>) {
     return __builtin_isnan(static_cast<float>(value));
   } else {
     return false;

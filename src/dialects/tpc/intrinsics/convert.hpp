@@ -109,6 +109,8 @@ TILEHOST_LANES V reorder(const V& value) {
 template <typename R, typename V>
 struct ConvertValue {
   static_assert(Shape<R>::kLanes == Shape<V>::kLanes, "a conversion keeps the number of elements");
+  using To = ElementOf<R>;
+  using From = ElementOf<V>;
 
   TILEHOST_LANES R operator()(const V& value, int options = 0) const {
     constexpr bool kSameSize = sizeof(R) == sizeof(V);
@@ -118,8 +120,14 @@ struct ConvertValue {
     }
     const V source = linear ? value : reorder<true>(value);
     R result __attribute__((uninitialized));
-    convert_lanes(lanes_of<sizeof(ElementOf<R>)>(result, 0), lanes_of<sizeof(ElementOf<V>)>(source, 0),
-                  Shape<V>::kLanes, options);
+    if ((options & kRoundingSwitches) == 0) {
+      for (int lane = 0; lane < Shape<V>::kLanes; ++lane) {
+        put(reinterpret_cast<To*>(&result)[lane],
+            convert_nearest<To, From>(reinterpret_cast<const From*>(&source)[lane]));
+      }
+    } else {
+      convert_lanes(lanes_of<sizeof(To)>(result, 0), lanes_of<sizeof(From)>(source, 0), Shape<V>::kLanes, options);
+    }
     return linear ? result : reorder<false>(result);
   }
 };
@@ -189,14 +197,14 @@ TILEHOST_VECTOR_NAMES(v_convert_u32_to_f32_x4, Convert<float256, uint256>)
 #define TILEHOST_CONVERT_VALUE(From, To) TILEHOST_OBJECT(convert_##From##_to_##To, ConvertValue<To, From>)
 #define TILEHOST_FROM_32_BITS(To, n) \
   TILEHOST_CONVERT_VALUE(float##n, To##n) TILEHOST_CONVERT_VALUE(int##n, To##n) TILEHOST_CONVERT_VALUE(uint##n, To##n)
-#define TILEHOST_FROM_16_BITS(To, n)                                             \
-  TILEHOST_CONVERT_VALUE(bfloat##n, To##n)                                       \
-  TILEHOST_CONVERT_VALUE(half##n, To##n) TILEHOST_CONVERT_VALUE(short##n, To##n) \
-      TILEHOST_CONVERT_VALUE(ushort##n, To##n)
-#define TILEHOST_FROM_8_BITS(To, n)                                                 \
-  TILEHOST_CONVERT_VALUE(minifloat##n, To##n)                                       \
-  TILEHOST_CONVERT_VALUE(minihalf##n, To##n) TILEHOST_CONVERT_VALUE(char##n, To##n) \
-      TILEHOST_CONVERT_VALUE(uchar##n, To##n)
+#define TILEHOST_FROM_16_BITS(To, n)       \
+  TILEHOST_CONVERT_VALUE(bfloat##n, To##n) \
+  TILEHOST_CONVERT_VALUE(half##n, To##n)   \
+  TILEHOST_CONVERT_VALUE(short##n, To##n) TILEHOST_CONVERT_VALUE(ushort##n, To##n)
+#define TILEHOST_FROM_8_BITS(To, n)           \
+  TILEHOST_CONVERT_VALUE(minifloat##n, To##n) \
+  TILEHOST_CONVERT_VALUE(minihalf##n, To##n)  \
+  TILEHOST_CONVERT_VALUE(char##n, To##n) TILEHOST_CONVERT_VALUE(uchar##n, To##n)
 #define TILEHOST_TO_256(To) TILEHOST_FROM_32_BITS(To, 256) TILEHOST_FROM_16_BITS(To, 256) TILEHOST_FROM_8_BITS(To, 256)
 #define TILEHOST_TO_8_BITS(To) TILEHOST_TO_256(To) TILEHOST_FROM_8_BITS(To, 512)
 #define TILEHOST_TO_16_BITS(To) TILEHOST_TO_256(To) TILEHOST_FROM_32_BITS(To, 128) TILEHOST_FROM_16_BITS(To, 128)

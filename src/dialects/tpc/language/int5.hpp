@@ -45,7 +45,8 @@ struct Int5 {
   Int5() = default;
   constexpr Int5(int all) : dims{all, all, all, all, all} {}
   // Unlike a lone value, a short list leaves the rest zero.
-  constexpr Int5(std::initializer_list<int> first) : dims{nth(first, 0), nth(first, 1), nth(first, 2), nth(first, 3), nth(first, 4)} {}
+  constexpr Int5(std::initializer_list<int> first)
+      : dims{nth(first, 0), nth(first, 1), nth(first, 2), nth(first, 3), nth(first, 4)} {}
   template <int k0, int k1, int k2, int k3, int k4>
   Int5(Swizzle<k0, k1, k2, k3, k4> other)
       : dims{other.dims[k0], other.dims[k1], other.dims[k2], other.dims[k3], other.dims[k4]} {}
@@ -59,7 +60,9 @@ struct Int5 {
   }
 
  private:
-  static constexpr int nth(std::initializer_list<int> list, unsigned index) { return index < list.size() ? list.begin()[index] : 0; }
+  static constexpr int nth(std::initializer_list<int> list, unsigned index) {
+    return index < list.size() ? list.begin()[index] : 0;
+  }
 };
 
 template <int... kDims>

@@ -53,8 +53,7 @@ int to_coordinate(double value) { return static_cast<int>(std::clamp<double>(val
 
 }  // namespace
 
-CoreAudit::CoreAudit(LaunchAudit& launch, int core, const Box& box)
-    : launch_(launch), box_(box), core_(core) {
+CoreAudit::CoreAudit(LaunchAudit& launch, int core, const Box& box) : launch_(launch), box_(box), core_(core) {
   for (std::size_t tensor = 0; tensor < launch.tensors_.size(); ++tensor) {
     Allowed& allowed = allowed_[tensor] = {false, 1U << launch.places_[tensor].shadow, INT_MIN, INT_MAX};
     for (int dim = 0; dim < launch.tensors_[tensor].sizes.rank; ++dim) {
@@ -96,7 +95,8 @@ void CoreAudit::report_pattern(Int5 at, int column, Run run, bool store, Caller 
 void CoreAudit::store(Run run, Path path, Caller caller) {
   const LaunchAudit::Place& place = launch_.places_[run.tensor];
   Shadow*& shadow = shadows_[place.shadow];
-  if (shadow == nullptr) [[unlikely]] shadow = &launch_.shadow(place.shadow);
+  if (shadow == nullptr) [[unlikely]]
+    shadow = &launch_.shadow(place.shadow);
   unfenced_shadows_ |= 1U << place.shadow;
   for_each_mark(place.offset + run.first, run.count, [&](std::int64_t index, std::uint64_t bits) {
     Marks& marks = shadow->of(index, core_);
@@ -116,7 +116,8 @@ void CoreAudit::check_fenced(Run run, Path path, Caller caller) {
     if (same_cache || !is_news(caller)) return;
     device::report({
         .kind = FindingKind::kRace,
-        .text = fmt::format("a load from tensor {} may not see this core's earlier store to the same element", run.tensor),
+        .text =
+            fmt::format("a load from tensor {} may not see this core's earlier store to the same element", run.tensor),
         .notes = {{"the store is here", site_of(marks->caller)}},
         .fix = marks->scalar ? "call cache_invalidate() between them" : "call aso(SW_VPU) between them",
     });

@@ -75,7 +75,9 @@ template <bool kStore>
   CoreState& state = *running_state;
   const Descriptor& tensor = state.tensor(number);
   const Clipped part = clip(tensor, number, at, bytes);
-  std::byte* place = part.whole ? tensor.address(part.run.first) : kStore ? nullptr : stage_padded(state, tensor, part.run, part.skipped);
+  std::byte* place = part.whole ? tensor.address(part.run.first)
+                     : kStore   ? nullptr
+                                : stage_padded(state, tensor, part.run, part.skipped);
   if (state.audit == nullptr || part.run.count == 0) return place;
   return audited<kStore>(at, at[0] + part.skipped, part.run, caller, place);
 }

@@ -92,7 +92,6 @@ class Converter {
   }
 
   void run() {
-    const auto visit = [this](const Block& block) { run(block); };
     if (is_packed_pair(dst_.type) || is_packed_pair(src_.type)) [[unlikely]] {
       const View to = is_packed_pair(dst_.type) ? counted_in_nibbles(dst_, src_) : dst_;
       const View from = is_packed_pair(src_.type) ? counted_in_nibbles(src_, dst_) : src_;
@@ -100,9 +99,13 @@ class Converter {
       views_[1] = &from;
       walk_blocks(Views(views_, count_), [this](const Block& block) { run_in_pieces(block); });
     } else if (count_ == 2) {
-      walk({&dst_, &src_}, visit);
+      walk_views<2>();
+    } else if (count_ == 3) {
+      walk_views<3>();
+    } else if (count_ == 4) {
+      walk_views<4>();
     } else {
-      walk_blocks(Views(views_, count_), visit);
+      walk_blocks(Views(views_, count_), [this](const Block& block) { run(block, count_); });
     }
   }
 
@@ -119,18 +122,27 @@ class Converter {
 
   static bool suits_stages(const Plane& parameter) { return parameter.stride == 0 || parameter.stride == kWordSize; }
 
-  [[gnu::always_inline]] void run(const Block& block) {
+  // With a constant count, plain matrices become a block without a call.
+  template <std::size_t kCount>
+  void walk_views() {
+    walk(Views(views_, kCount), [this](const Block& block) { run(block, kCount); });
+  }
+
+  // Member by member: a wider load of what was just stored would stall.
+  static void assign(Plane& to, const volatile Plane& from) { to = {from.base, from.row_stride, from.stride}; }
+
+  [[gnu::always_inline]] void run(const Block& block, std::size_t count) {
     bool direct = plan_.count == 1 && block.planes[0].stride == dst_.element_size() &&
                   block.planes[1].stride == src_.element_size();
-    for (std::size_t view = 2; view < count_; ++view) {
+    for (std::size_t view = 2; view < count; ++view) {
       direct &= suits_stages(block.planes[view]);
-      pass_.parameters[slots_[view]] = block.planes[view];
+      assign(pass_.parameters[slots_[view]], block.planes[view]);
     }
     if (!direct) return run_in_pieces(block);
     pass_.rows = block.rows;
     pass_.length = block.length;
-    pass_.to = block.planes[0];
-    pass_.from = block.planes[1];
+    assign(pass_.to, block.planes[0]);
+    assign(pass_.from, block.planes[1]);
     plan_.steps[0].stage(pass_);
   }
 

@@ -29,7 +29,7 @@ constexpr Limits then(Limits first, Limits second) {
 
 constexpr bool is_set(Limits limits) { return limits.low != INT64_MIN || limits.high != INT64_MAX; }
 
-[[noreturn]] void refuse(DType to, DType from, const char* why) {
+[[noreturn, gnu::noinline]] void refuse(DType to, DType from, const char* why) {
   throw std::invalid_argument(fmt::format("cannot convert {} to {}: {}", name_of(from), name_of(to), why));
 }
 
@@ -179,7 +179,7 @@ void set_limits(DType to, DType from, const Conversion& conversion, Pass& pass) 
 
 }  // namespace
 
-void make_plan(DType to, DType from, const Conversion& conversion, Plan& plan, Pass& pass) {
+[[gnu::flatten]] void make_plan(DType to, DType from, const Conversion& conversion, Plan& plan, Pass& pass) {
   validate(to, from, conversion);
   Planner(to, from, conversion, plan).choose();
   pass.from_type = from;

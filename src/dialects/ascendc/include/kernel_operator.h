@@ -7,6 +7,7 @@
 
 #include "tilehost/dialects/ascendc/copy/atomics.hpp"
 #include "tilehost/dialects/ascendc/copy/data_copy.hpp"
+#include "tilehost/dialects/ascendc/core/high_level.hpp"
 #include "tilehost/dialects/ascendc/core/layout.hpp"
 #include "tilehost/dialects/ascendc/core/scalar.hpp"
 #include "tilehost/dialects/ascendc/core/system.hpp"

@@ -75,15 +75,15 @@ void Tracker::bind(Slot& slot, const device::Operand& operand, const device::All
 
 void Tracker::follow_interlocks(const Access& access) {
   const Slot& slot = *access.slot;
-  const Clock known = pipes_.known(slot.pipe).local;
+  const Clock& known = pipes_.known(slot.pipe).local;
   slot.history->for_each_unfinished(slot.rivals, known, access.span(), [&](const Run& run, Stamp seen) {
     const Source& source = *run.source;
-    if ((source.interlock.is & slot.interlock.follows) == 0) return;
+    if ((source.interlock.is & slot.interlock.follows) == 0 || run.stamp <= known[source.lane]) return;
     // It follows the last of the run's accesses that it touches.
     const Pattern rest = run.pattern_after(seen);
     if (!find_overlap(access.pattern(), rest)) return;
     Stamp stamp = run.stamp;
-    for (Address at = run.last; !find_overlap(access.pattern(), {rest.footprint, at}); at -= run.step)
+    for (Address at = run.last; rest.count > 1 && !find_overlap(access.pattern(), {rest.footprint, at}); at -= run.step)
       stamp -= run.stamp_step;
     pipes_.follow_interlock(slot.pipe, source.lane, stamp);
   });

@@ -25,7 +25,7 @@ inline constexpr std::size_t kFlagIds = 9;
 struct CoreRange {
   int first;
   int count;
-  friend auto operator<=>(const CoreRange&, const CoreRange&) = default;
+  friend auto operator<=>(const CoreRange&, const CoreRange&) = default;  // NOLINT(modernize-use-nullptr)
 };
 
 // Once every sender has signalled, `flag` counts up on every receiver.
@@ -33,7 +33,7 @@ struct Channel {
   CoreRange senders;
   CoreRange receivers;
   int flag;
-  friend auto operator<=>(const Channel&, const Channel&) = default;
+  friend auto operator<=>(const Channel&, const Channel&) = default;  // NOLINT(modernize-use-nullptr)
 };
 inline constexpr int kSignalFlags = 32;
 

@@ -130,6 +130,9 @@ const Footprint& Footprint::one_byte() {
 
 std::optional<ByteRange> find_overlap(const Pattern& one, const Pattern& other) {
   if (!one.span().meets(other.span())) return std::nullopt;
+  if (one.count == 1 && other.count == 1 && one.footprint->is_dense() && other.footprint->is_dense()) {
+    return one.span().clipped(other.span());
+  }
   for (const Box& box : one.footprint->boxes()) {
     for (const Box& other_box : other.footprint->boxes()) {
       if (const auto shared = Search(one, box, other, other_box).run()) return shared;

@@ -33,8 +33,8 @@ class Clock {
   void raise(std::size_t lane, Stamp stamp) {
     constexpr Half kNumbers = {0, 1, 2, 3};
     const auto number = static_cast<Stamp>(lane);
-    raise(halves_[0], (kNumbers == number) & stamp);
-    raise(halves_[1], (kNumbers + kHalf == number) & stamp);
+    raise(halves_[0], reinterpret_cast<Half>(kNumbers == number) & stamp);
+    raise(halves_[1], reinterpret_cast<Half>(kNumbers + kHalf == number) & stamp);
   }
   bool covers(const Clock& other) const {
     const auto behind = (halves_[0] < other.halves_[0]) | (halves_[1] < other.halves_[1]);

@@ -1,4 +1,6 @@
 // Runs each faulty kernel of the corpus and its fixed twin, as a user would. fixtures/corpus.hpp gives the notation.
+#include <fmt/core.h>
+
 #include <fstream>
 #include <map>
 #include <set>
@@ -87,8 +89,8 @@ TEST_P(Corpus, FaultyKernelsAreNamedAndTheirTwinsAreClean) {
   ASSERT_FALSE(cases.empty());
   ASSERT_EQ(shell(std::string("tilehost run ") + options + " " + file + " -- none fixed").err, "");
   for (const auto& [name, remarks] : cases) {
-    for (const std::string threads : {"1", "2"}) {
-      const std::string command = "tilehost run --threads " + threads + " " + options + " " + file + " -- " + name;
+    for (const int threads : {1, 2}) {
+      const std::string command = fmt::format("tilehost run --threads {} {} {} -- {}", threads, options, file, name);
       SCOPED_TRACE(command);
       expect_report(shell(command + " faulty"), file, remarks);
       output(command + " fixed");

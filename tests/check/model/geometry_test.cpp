@@ -86,6 +86,7 @@ TEST(Neighbours, AreFewAmongTheColumnStripsOfAMatrix) {
   constexpr int kStrips = 4096;
   const Footprint strip(engine::View(nullptr, engine::DType::kU8, {{64, kStrips * 32}, {32, 1}}));
   std::vector<Claim> claims;
+  claims.reserve(kStrips);
   for (int id = 0; id < kStrips; ++id) claims.push_back({{&strip, 65536 + id * 32}, id % 8, true, claims.size()});
   int visits = 0;
   for_each_neighbour(claims, [&](const Claim& /*one*/, const Claim& /*other*/) { ++visits; });

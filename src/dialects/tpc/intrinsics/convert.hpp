@@ -118,17 +118,21 @@ struct ConvertValue {
     if constexpr (kSameSize || Shape<R>::kParts == 1 || Shape<V>::kParts == 1) {
       if (kSameSize || !linear) return convert<R>(options, value);
     }
-    const V source = linear ? value : reorder<true>(value);
+    if (linear) return in_order(value, options);
+    return reorder<false>(in_order(reorder<true>(value), options));
+  }
+
+ private:
+  TILEHOST_LANES static R in_order(const V& value, int options) {
     R result __attribute__((uninitialized));
-    if ((options & kRoundingSwitches) == 0) {
-      for (int lane = 0; lane < Shape<V>::kLanes; ++lane) {
-        put(reinterpret_cast<To*>(&result)[lane],
-            convert_nearest<To, From>(reinterpret_cast<const From*>(&source)[lane]));
-      }
-    } else {
-      convert_lanes(lanes_of<sizeof(To)>(result, 0), lanes_of<sizeof(From)>(source, 0), Shape<V>::kLanes, options);
+    if ((options & kRoundingSwitches) != 0) {
+      convert_lanes(lanes_of<sizeof(To)>(result, 0), lanes_of<sizeof(From)>(value, 0), Shape<V>::kLanes, options);
+      return result;
     }
-    return linear ? result : reorder<false>(result);
+    for (int lane = 0; lane < Shape<V>::kLanes; ++lane) {
+      put(reinterpret_cast<To*>(&result)[lane], convert_nearest<To, From>(reinterpret_cast<const From*>(&value)[lane]));
+    }
+    return result;
   }
 };
 

@@ -71,28 +71,32 @@ TILEHOST_LANES V load_window(Usual<V> tail, const Int5& at, int tensor, Window w
 }
 
 template <typename V>
-TILEHOST_LANES void store_window(int switches, const Int5& at, int tensor, V value, Window window, int rmw = 0) {
-  if ((switches & SW_PACK) != 0) {
-#ifdef __gaudi2_plus__
-    value = resize_lanes(switches >> 4 & 3, false, value);
-    window = narrowed(switches >> 4 & 3, window);
-#else
-    // The first Gaudi stores every lane, the even ones first.
-    const V mixed = value;
-    for (int lane = 0; lane < V::kLanes / 2; ++lane) {
-      put(value.lanes[lane], mixed.lanes[2 * lane]);
-      put(value.lanes[V::kLanes / 2 + lane], mixed.lanes[2 * lane + 1]);
-    }
-#endif
-  }
+TILEHOST_LANES void store_bytes(const Int5& at, int tensor, const V& value, Window window, int rmw) {
   if (void* place = (rmw & RMW_SET) != 0 ? nullptr : place_store(at, tensor, window.bytes)) [[likely]] {
     __builtin_memcpy(place, reinterpret_cast<const char*>(&value) + window.offset, window.bytes);
     return;
   }
-  const V spilled = value;  // Keeps the caller's value out of memory on the usual path.
-  const char* bytes = reinterpret_cast<const char*>(&spilled) + window.offset;
-  if ((rmw & RMW_SET) == 0) return store_clipped(at, tensor, bytes, window.bytes);
-  store_combined(at, tensor, bytes, window.bytes, rmw & ~RMW_SET, numeric::dtype_of<ElementOf<V>>);
+  V spilled __attribute__((uninitialized));  // Keeps the caller's value out of memory on the usual path.
+  __builtin_memcpy(static_cast<void*>(&spilled), reinterpret_cast<const char*>(&value) + window.offset, window.bytes);
+  if ((rmw & RMW_SET) == 0) return store_clipped(at, tensor, &spilled, window.bytes);
+  store_combined(at, tensor, &spilled, window.bytes, rmw & ~RMW_SET, numeric::dtype_of<ElementOf<V>>);
+}
+
+template <typename V>
+TILEHOST_LANES void store_window(int switches, const Int5& at, int tensor, const V& value, Window window, int rmw = 0) {
+  if ((switches & SW_PACK) == 0) return store_bytes(at, tensor, value, window, rmw);
+#ifdef __gaudi2_plus__
+  const int kind = switches >> 4 & 3;
+  store_bytes<V>(at, tensor, resize_lanes(kind, false, value), narrowed(kind, window), rmw);
+#else
+  // The first Gaudi stores every lane, the even ones first.
+  V packed __attribute__((uninitialized));
+  for (int lane = 0; lane < V::kLanes / 2; ++lane) {
+    put(packed.lanes[lane], value.lanes[2 * lane]);
+    put(packed.lanes[V::kLanes / 2 + lane], value.lanes[2 * lane + 1]);
+  }
+  store_bytes(at, tensor, packed, window, rmw);
+#endif
 }
 
 template <typename T, Window kWindow>
@@ -114,7 +118,7 @@ struct LoadTensorPartial {
 template <typename V, Window kWindow, typename... Rmw>
 struct StoreTensor {
   TILEHOST_LANES static void apply(Effect tail, const Int5& at, int tensor, const V& value, Rmw... rmw) {
-    store_window(tail.switches, at, tensor, Vector<ElementOf<V>>(value), kWindow, rmw...);
+    store_window<Vector<ElementOf<V>>>(tail.switches, at, tensor, value, kWindow, rmw...);
   }
 };
 

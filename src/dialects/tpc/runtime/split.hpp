@@ -19,8 +19,9 @@ struct Box {
 class Split {
  public:
   Split(const std::array<std::uint32_t, kRank>& space, int cores) : space_(space) {
-    // Short rows are slow on the host, so dimension 0 is cut further only if cores would be left idle.
-    grow(cores, 2);
+    // Part rows are slow on the host, so a large space keeps dimension 0 whole unless cores would be left idle.
+    const double members = 1.0 * space[0] * space[1] * space[2] * space[3] * space[4];
+    grow(cores, members > kLargeSpace ? 1 : 2);
     if (2 * count() <= cores) grow(cores, cores);
   }
 
@@ -28,7 +29,8 @@ class Split {
 
   Box box(int index) const {
     Box box = {0, 0};
-    for (int dim = 0; dim < kRank; index /= cuts_[dim++]) {
+    // Neighbours along dimension 0 share cache lines, so they are the furthest apart in time.
+    for (int dim = kRank - 1; dim >= 0; index /= cuts_[dim--]) {
       const auto edge = [&](std::int64_t cut) { return static_cast<int>(cut * space_[dim] / cuts_[dim]); };
       box.offset[dim] = edge(index % cuts_[dim]);
       box.size[dim] = edge(index % cuts_[dim] + 1) - box.offset[dim];
@@ -37,6 +39,8 @@ class Split {
   }
 
  private:
+  static constexpr int kLargeSpace = 4096;
+
   void grow(int cores, int most_in_rows) {
     for (bool grew = true; grew;) {
       grew = false;

@@ -24,7 +24,6 @@ bool compare_exchange(volatile T* address, T* expected, T value) {
 
 }  // namespace
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
 #define TILEHOST_ACCESS_HOOKS(bytes)                                                     \
   void __tsan_read##bytes(void* address) { touch(address, bytes, Use::kRead); }          \
   void __tsan_write##bytes(void* address) { touch(address, bytes, Use::kWrite); }        \
@@ -60,7 +59,6 @@ bool compare_exchange(volatile T* address, T* expected, T value) {
   TILEHOST_UPDATE_HOOK(bits, fetch_or, __atomic_fetch_or)                                                   \
   TILEHOST_UPDATE_HOOK(bits, fetch_xor, __atomic_fetch_xor)                                                 \
   TILEHOST_UPDATE_HOOK(bits, fetch_nand, __atomic_fetch_nand)
-// NOLINTEND(bugprone-macro-parentheses)
 
 extern "C" {
 

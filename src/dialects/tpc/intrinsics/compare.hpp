@@ -91,10 +91,8 @@ TILEHOST_TYPES(TILEHOST_COMPARES)
   TILEHOST_NAME(i_##T##_cmp_##name, CompareCoordinates<kComparison>)
 TILEHOST_COMPARISONS(TILEHOST_COMPARE_COORDINATES, i32)
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
 #define TILEHOST_SELECT(name, kComparison, op, Family, T, Key) \
   TILEHOST_VECTOR_NAMES(v_##T##_##op##_##name##_##Key, Family<kComparison, element::T, element::Key>)
-// NOLINTEND(bugprone-macro-parentheses)
 #define TILEHOST_SELECTS(T, Key)                             \
   TILEHOST_COMPARISONS(TILEHOST_SELECT, sel, Select, T, Key) \
   TILEHOST_ORDERINGS(TILEHOST_SELECT, sel2, SelectBoth, T, Key)

@@ -127,7 +127,6 @@ struct ScaledMac {
 
 namespace names {
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
 #define TILEHOST_PRODUCTS(T, suffix, Sum)                                                  \
   TILEHOST_NAME(s_##T##_mul##suffix, Product<element::T, Sum<element::T>>)                 \
   TILEHOST_NAME(s_##T##_mac##suffix, Mac<element::T, Sum<element::T>>)                     \
@@ -144,7 +143,6 @@ TILEHOST_PRODUCTS(u8, _acc16, Wide16)
   TILEHOST_VECTOR_NAMES(v_##T##_mac_x2##suffix, Mac<V, element::Sum, V, V>)       \
   TILEHOST_VECTOR_NAMES(v_##T##_mac_x2_zp##suffix, Mac<V, element::Sum, V, V, V>) \
   TILEHOST_VECTOR_NAMES(v_##T##_madd_zp##suffix, Madd<V, element::Sum, V>)
-// NOLINTEND(bugprone-macro-parentheses)
 TILEHOST_BYTE_PRODUCTS(i8, char256, , i32)
 TILEHOST_BYTE_PRODUCTS(i8, char256, _acc16, i16)
 TILEHOST_BYTE_PRODUCTS(u8, uchar256, , u32)

@@ -30,7 +30,6 @@ struct ShiftRightOperator {
   }
 };
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
 #define TILEHOST_OPERATOR(symbol, Operation)                                              \
   template <typename A, typename B>                                                       \
   TILEHOST_LANES Register<A, B> operator symbol(const A& a, const B& b) {                 \
@@ -39,7 +38,6 @@ struct ShiftRightOperator {
   }                                                                                       \
   template <typename A, typename B>                                                       \
   requires kIsRegister<A> TILEHOST_LANES A& operator symbol##=(A& a, const B& b) { return a = a symbol b; }
-// NOLINTEND(bugprone-macro-parentheses)
 TILEHOST_OPERATOR(+, Add)
 TILEHOST_OPERATOR(-, Subtract)
 TILEHOST_OPERATOR(*, Multiply)

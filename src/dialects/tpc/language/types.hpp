@@ -71,7 +71,6 @@ using uint32_t_pair_t = Pair<element::u32>;
 using uint16_t_pair_t = Pair<element::u32>;
 using uint8_t_pair_t = Pair<element::u32>;
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
 #define TILEHOST_PAIRS(A, B, C, D)          \
   using A##_pair_t = Pair<A>;               \
   using A##_##A##_pair_t = Pair<A>;         \
@@ -82,7 +81,6 @@ using uint8_t_pair_t = Pair<element::u32>;
   TILEHOST_LANES A as_##A(const V& value) { \
     return as<A>(value);                    \
   }
-// NOLINTEND(bugprone-macro-parentheses)
 TILEHOST_PAIRS(float64, int64, uint64, uint64)
 TILEHOST_PAIRS(int64, float64, uint64, uint64)
 TILEHOST_PAIRS(uint64, float64, int64, int64)

@@ -15,6 +15,7 @@
 #include "tilehost/device/launch.hpp"
 #include "tilehost/device/observer.hpp"
 #include "tilehost/device/running.hpp"
+#include "tilehost/engine/lookahead.hpp"
 
 namespace tilehost::device {
 
@@ -99,6 +100,8 @@ class Core {
 
   // Whether a store to this global operand should go past the host's caches. The core fences it when needed.
   bool should_stream(const Operand& destination);
+  // For the body of a long instruction: the global loads expected next, which it undertakes to prefetch.
+  std::span<engine::Lookahead> take_upcoming_loads();
 
   void set_flag(Flag flag);
   // Stalls `flag.to`; only a wait on the scalar pipe stops the core.

@@ -76,6 +76,8 @@ void Core::issue(const Instruction& instruction) {
   instruction.execute(instruction.body, instruction.operands.data());
 }
 
+std::span<engine::Lookahead> Core::take_upcoming_loads() { return prefetcher_->hand_over(); }
+
 bool Core::should_stream(const Operand& destination) {
   const Allocation* allocation = destination.space == Space::kGlobal ? allocation_at(destination.view.base) : nullptr;
   const bool streamed = allocation != nullptr && allocation->bytes >= kStreamedAllocation &&

@@ -10,6 +10,9 @@ constexpr std::int64_t kLine = 64;
 // Sharing out a tile this small costs more than it hides.
 constexpr std::int64_t kSmallTile = 4096;
 
+constexpr std::uint64_t kRestingInstructions = 8;
+constexpr std::int64_t kHandedRowBytes = 512;
+
 struct Rows {
   std::int64_t bytes;
   std::int64_t count;
@@ -52,15 +55,17 @@ void Prefetcher::learn(const Allocation& allocation, const engine::View& view) {
   }
   const unsigned bit = 1U << (walk - walks_.data());
   pending_ &= ~bit;
+  if (walk->allocation != &allocation || walk->row_bytes != rows.bytes) walk->steady_step = 0;
   walk->allocation = &allocation;
   walk->row_bytes = rows.bytes;
   const std::int64_t step = view.base - std::exchange(walk->last, view.base);
   const auto period =
       static_cast<std::uint32_t>(instructions_ + 1 - std::exchange(walk->last_instruction, instructions_ + 1));
-  if (step != std::exchange(walk->step, step) || step == 0 || period == 0) return;
+  if (step == std::exchange(walk->step, step)) walk->steady_step = step;
+  if (walk->steady_step == 0 || period == 0) return;
 
   const std::int64_t bytes = rows.bytes * rows.count;
-  walk->row = view.base + step;
+  walk->row = view.base + walk->steady_step;
   if (!allocation.holds(walk->row, walk->row + 1)) return;
   if (rows.count == 1 && bytes <= kSmallTile) {
 #pragma GCC unroll 8
@@ -72,6 +77,21 @@ void Prefetcher::learn(const Allocation& allocation, const engine::View& view) {
   walk->rows_left = rows.count;
   walk->share_bytes = (bytes + period - 1) / period;
   pending_ |= bit;
+}
+
+std::span<engine::Lookahead> Prefetcher::hand_over() {
+  resting_until_ = instructions_ + kRestingInstructions;
+  std::size_t count = 0;
+  for (unsigned rest = std::exchange(pending_, 0); rest != 0; rest &= rest - 1) {
+    const Walk& walk = walks_[std::countr_zero(rest)];
+    handed_[count] = {walk.row, walk.rows_left, walk.row_bytes, walk.pitch};
+    if (walk.rows_left == 1) {
+      const std::int64_t rows = (walk.row_bytes - walk.done_bytes + kHandedRowBytes - 1) / kHandedRowBytes;
+      handed_[count] = {walk.row + walk.done_bytes, rows, kHandedRowBytes, kHandedRowBytes};
+    }
+    ++count;
+  }
+  return {handed_.data(), count};
 }
 
 void Prefetcher::fetch_shares() {

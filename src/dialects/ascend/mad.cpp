@@ -60,7 +60,7 @@ struct Multiply {
   engine::InputRounding rounding;
 
   void operator()(const Operand* operands) const {
-    engine::MatmulOptions options{.rounding = rounding};
+    engine::MatmulOptions options{.rounding = rounding, .upcoming = Core::current().take_upcoming_loads()};
     const Operand* next = operands + 3;
     if (start != Mad::kZero) options.start = start == Mad::kSums ? &operands[0].view : &(next++)->view;
     if (scaled) {

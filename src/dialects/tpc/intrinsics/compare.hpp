@@ -76,10 +76,10 @@ struct SelectBoth {
 
 namespace names {
 
-#define TILEHOST_ORDERINGS(M, ...)                                                      \
-  M(less, Comparison::kLess, __VA_ARGS__)                                               \
-  M(leq, Comparison::kLessEqual, __VA_ARGS__) M(grt, Comparison::kGreater, __VA_ARGS__) \
-      M(geq, Comparison::kGreaterEqual, __VA_ARGS__)
+#define TILEHOST_ORDERINGS(M, ...)            \
+  M(less, Comparison::kLess, __VA_ARGS__)     \
+  M(leq, Comparison::kLessEqual, __VA_ARGS__) \
+  M(grt, Comparison::kGreater, __VA_ARGS__) M(geq, Comparison::kGreaterEqual, __VA_ARGS__)
 #define TILEHOST_COMPARISONS(M, ...) \
   M(eq, Comparison::kEqual, __VA_ARGS__) M(neq, Comparison::kNotEqual, __VA_ARGS__) TILEHOST_ORDERINGS(M, __VA_ARGS__)
 

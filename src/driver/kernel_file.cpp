@@ -119,21 +119,30 @@ class Compilation {
     if (rule_flag != given.rend() && files_read(cube.preprocessed) != files_read(passes_[0].preprocessed)) {
       append_file(*rule_flag.base(), read_file(rule));
     }
-    if (cube.preprocessed != passes_[0].preprocessed) passes_.push_back(std::move(cube));
+    if (cube.preprocessed != passes_[0].preprocessed) rewrite(passes_.emplace_back(std::move(cube)));
+  }
+
+  void rewrite(Pass& pass) {
+    const Tokens tokens(pass.preprocessed);
+    Edits edits(tokens);
+    const auto kernels = file_.dialect.rewrite(tokens, edits);
+    pass.device_text = device_text(tokens, edits, kernels);
+    if (&pass != passes_.data()) return;
+    host_text_ = host_text(tokens, edits, kernels);
+    kernels_ = kernels;
+    table_ = std::string(kTablePrefix) + digest(host_text_);
+  }
+
+  bool may_run_on_cube() const {
+    const auto is_vector = [](const KernelDefinition& kernel) { return kernel.cores == kVectorCores; };
+    return file_.target.relocatable || kernels_.empty() || !std::all_of(kernels_.begin(), kernels_.end(), is_vector);
   }
 
   void prepare() {
-    passes_.push_back(preprocess(first_kind(), file_.dependency_flags));
-    if (file_.target.cores.value_or(kMixedCores) == kMixedCores && may_depend_on_kind(passes_[0])) add_cube_pass();
-    for (Pass& pass : passes_) {
-      const Tokens tokens(pass.preprocessed);
-      Edits edits(tokens);
-      const auto kernels = file_.dialect.rewrite(tokens, edits);
-      pass.device_text = device_text(tokens, edits, kernels);
-      if (&pass != passes_.data()) continue;
-      host_text_ = host_text(tokens, edits, kernels);
-      kernels_ = kernels;
-      table_ = std::string(kTablePrefix) + digest(host_text_);
+    rewrite(passes_.emplace_back(preprocess(first_kind(), file_.dependency_flags)));
+    if (file_.target.cores.value_or(kMixedCores) == kMixedCores && may_run_on_cube() &&
+        may_depend_on_kind(passes_[0])) {
+      add_cube_pass();
     }
   }
 

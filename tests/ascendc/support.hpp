@@ -6,9 +6,22 @@
 
 #include "kernel_operator.h"
 #include "support/device_test.hpp"
+#include "tilehost/check/checker.hpp"
 #include "tilehost/dialects/ascendc/core/operands.hpp"
 
 namespace tilehost::testing {
+
+// A checker reports each fault once. While this lives, one that has seen nothing takes its place.
+class FreshChecker {
+ public:
+  FreshChecker() = default;
+  FreshChecker(const FreshChecker&) = delete;
+  ~FreshChecker() { device::set_observer(previous_); }
+
+ private:
+  std::unique_ptr<device::Observer> checker_ = check::make_checker();
+  device::Observer* previous_ = device::set_observer(checker_.get());
+};
 
 // Runs `kernel()` on every core of the launch, and returns what the checker found.
 template <typename Kernel>

@@ -30,3 +30,7 @@ foreach(name lib/matmul_intf lib/matrix/matmul/matmul adv_api/matmul/matmul_intf
   file(CONFIGURE OUTPUT "${aliases}/${name}.h"
     CONTENT "#error \"${name}.h is part of Ascend C's high-level and host tiling API, which is not implemented\"\n")
 endforeach()
+foreach(name cpu_debug_launch tikicpulib)
+  file(CONFIGURE OUTPUT "${aliases}/${name}.h"
+    CONTENT "#error \"${name}.h belongs to the vendor's CPU debugger: build as for the device, without ASCENDC_CPU_DEBUG\"\n")
+endforeach()

@@ -1,7 +1,7 @@
 // Arithmetic on scalars.
 #pragma once
 
-#include "tilehost/dialects/ascendc/core/types.hpp"
+#include "tilehost/dialects/ascendc/core/std.hpp"
 
 namespace AscendC {
 
@@ -69,3 +69,24 @@ constexpr bfloat16_t ToBfloat16(float value) { return value; }
 constexpr float ToFloat(bfloat16_t value) { return value; }
 
 }  // namespace AscendC
+
+// The vendor's compiler knows these without a header. A pack makes any other function of the name a better match.
+namespace tilehost::ascendc::builtins {
+
+template <typename... Pair, std::enable_if_t<sizeof...(Pair) == 2, int> = 0>
+constexpr auto min(Pair... values) {
+  return AscendC::Std::min(values...);
+}
+template <typename... Pair, std::enable_if_t<sizeof...(Pair) == 2, int> = 0>
+constexpr auto max(Pair... values) {
+  return AscendC::Std::max(values...);
+}
+
+}  // namespace tilehost::ascendc::builtins
+
+using namespace tilehost::ascendc::builtins;
+
+#ifndef likely
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+#endif

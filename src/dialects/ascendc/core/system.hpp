@@ -11,6 +11,14 @@ bool is_core(device::CoreKind kind);
 }  // namespace tilehost::ascendc
 
 #define GM_ADDR uint8_t*
+// Each core has its own copy of every variable anyway.
+#define __BLOCK_LOCAL__
+#define __forceinline__ inline __attribute__((always_inline))
+// Hints to the vendor's auto-sync, which here follows the calls themselves.
+#define __in_pipe__(...)
+#define __out_pipe__(...)
+#define __inout_pipe__(...)
+#define __sync_alias__
 
 namespace AscendC {
 

@@ -114,6 +114,11 @@ class LocalTensor {
 
   void Print(uint32_t count) const { detail::print_tensor(ref(), count); }
   void Print() const { Print(GetSize()); }
+  template <typename Name>
+  int32_t ToFile(const Name& /*name*/) const {
+    static_assert(detail::kNever<Name>, "ToFile belongs to the vendor's CPU debugger, and is not implemented");
+    return -1;
+  }
 
  private:
   template <typename>

@@ -69,23 +69,25 @@ HWY_FLATTEN void compare_kernel(const Rows& rows) {
 struct CompareTable {
   RowKernel kernels[kTypeCount][4] = {};
 
-  constexpr CompareTable() {
-    for_each_type<kFloats | kBits>([this](DType type, auto element) {
-      add<Comparison::kEqual, decltype(element)>(type);
-      add<Comparison::kNotEqual, decltype(element)>(type);
-    });
-    for_each_type<kFloats | kIntegers>([this](DType type, auto element) {
-      add<Comparison::kLess, decltype(element)>(type);
-      add<Comparison::kLessEqual, decltype(element)>(type);
-    });
-  }
-
   template <Comparison kComparison, typename Element>
   constexpr void add(DType type) {
     kernels[static_cast<int>(type)][static_cast<int>(kComparison)] = &compare_kernel<kComparison, Element>;
   }
 };
-constexpr CompareTable kCompareTable;
+
+constexpr CompareTable make_table() {
+  CompareTable table;
+    for_each_type<kFloats | kBits>([&](DType type, auto element) {
+      table.add<Comparison::kEqual, decltype(element)>(type);
+      table.add<Comparison::kNotEqual, decltype(element)>(type);
+    });
+    for_each_type<kFloats | kIntegers>([&](DType type, auto element) {
+      table.add<Comparison::kLess, decltype(element)>(type);
+      table.add<Comparison::kLessEqual, decltype(element)>(type);
+    });
+  return table;
+}
+constexpr CompareTable kCompareTable = make_table();
 
 // The third input is the mask.
 template <typename Word>

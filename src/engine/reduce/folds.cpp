@@ -157,24 +157,26 @@ HWY_FLATTEN void column_kernel(const Rows& rows) {
 struct Table {
   AxisKernels kernels[kTypeCount][4] = {};
 
-  constexpr Table() {
-    for_each_type<kFloats | kBits>([this](DType type, auto element) {
-      add<Add, decltype(element)>(Reduction::kSum, type);
-      add<Multiply, decltype(element)>(Reduction::kProduct, type);
-    });
-    for_each_type<kFloats | kIntegers>([this](DType type, auto element) {
-      add<Min, decltype(element)>(Reduction::kMin, type);
-      add<Max, decltype(element)>(Reduction::kMax, type);
-    });
-  }
-
   template <typename Op, typename Element>
   constexpr void add(Reduction reduction, DType type) {
     kernels[static_cast<int>(type)][static_cast<int>(reduction)] = {&row_kernel<Op, Element>,
                                                                     &column_kernel<Op, Element>};
   }
 };
-constexpr Table kTable;
+
+constexpr Table make_table() {
+  Table table;
+    for_each_type<kFloats | kBits>([&](DType type, auto element) {
+      table.add<Add, decltype(element)>(Reduction::kSum, type);
+      table.add<Multiply, decltype(element)>(Reduction::kProduct, type);
+    });
+    for_each_type<kFloats | kIntegers>([&](DType type, auto element) {
+      table.add<Min, decltype(element)>(Reduction::kMin, type);
+      table.add<Max, decltype(element)>(Reduction::kMax, type);
+    });
+  return table;
+}
+constexpr Table kTable = make_table();
 
 }  // namespace
 

@@ -20,13 +20,13 @@ namespace types = pto::types;
 
 // Every tile has a slot of its own, and all but B are kPitch wide.
 enum Slot { kDst, kA, kB, kC, kD, kSecondDst, kTmp, kSlots };
-constexpr int kSlotBytes = 8192;
-constexpr int kTileRows = 8;
-constexpr int kPitch = 96;
-constexpr int kPitchOfB = 128;
-constexpr int kRows = 7;
-constexpr int kCols = 77;
-constexpr int kScalar = 3;
+inline constexpr int kSlotBytes = 8192;
+inline constexpr int kTileRows = 8;
+inline constexpr int kPitch = 96;
+inline constexpr int kPitchOfB = 128;
+inline constexpr int kRows = 7;
+inline constexpr int kCols = 77;
+inline constexpr int kScalar = 3;
 
 template <typename T>
 struct Tiles {

@@ -9,7 +9,7 @@ namespace {
 using namespace types;
 
 // Few enough NaNs and infinities that most results are numbers.
-constexpr unsigned kRarely = 60;
+inline constexpr unsigned kRarely = 60;
 
 inline void expect_lines(const Outcome& outcome, Slot slot, DType as, int axis,
                          const std::function<Bits(const std::vector<Bits>&)>& result) {

@@ -79,8 +79,8 @@ TEST(SUITE, Selects) {
       selects(true));
 }
 
-constexpr int kPartRows = 3;
-constexpr int kPartCols = 21;
+inline constexpr int kPartRows = 3;
+inline constexpr int kPartCols = 21;
 
 template <typename Tile>
 Tile& partly(Tile& tile) {

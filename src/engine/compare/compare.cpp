@@ -77,14 +77,14 @@ struct CompareTable {
 
 constexpr CompareTable make_table() {
   CompareTable table;
-    for_each_type<kFloats | kBits>([&](DType type, auto element) {
-      table.add<Comparison::kEqual, decltype(element)>(type);
-      table.add<Comparison::kNotEqual, decltype(element)>(type);
-    });
-    for_each_type<kFloats | kIntegers>([&](DType type, auto element) {
-      table.add<Comparison::kLess, decltype(element)>(type);
-      table.add<Comparison::kLessEqual, decltype(element)>(type);
-    });
+  for_each_type<kFloats | kBits>([&](DType type, auto element) {
+    table.add<Comparison::kEqual, decltype(element)>(type);
+    table.add<Comparison::kNotEqual, decltype(element)>(type);
+  });
+  for_each_type<kFloats | kIntegers>([&](DType type, auto element) {
+    table.add<Comparison::kLess, decltype(element)>(type);
+    table.add<Comparison::kLessEqual, decltype(element)>(type);
+  });
   return table;
 }
 constexpr CompareTable kCompareTable = make_table();

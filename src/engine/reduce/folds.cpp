@@ -166,14 +166,14 @@ struct Table {
 
 constexpr Table make_table() {
   Table table;
-    for_each_type<kFloats | kBits>([&](DType type, auto element) {
-      table.add<Add, decltype(element)>(Reduction::kSum, type);
-      table.add<Multiply, decltype(element)>(Reduction::kProduct, type);
-    });
-    for_each_type<kFloats | kIntegers>([&](DType type, auto element) {
-      table.add<Min, decltype(element)>(Reduction::kMin, type);
-      table.add<Max, decltype(element)>(Reduction::kMax, type);
-    });
+  for_each_type<kFloats | kBits>([&](DType type, auto element) {
+    table.add<Add, decltype(element)>(Reduction::kSum, type);
+    table.add<Multiply, decltype(element)>(Reduction::kProduct, type);
+  });
+  for_each_type<kFloats | kIntegers>([&](DType type, auto element) {
+    table.add<Min, decltype(element)>(Reduction::kMin, type);
+    table.add<Max, decltype(element)>(Reduction::kMax, type);
+  });
   return table;
 }
 constexpr Table kTable = make_table();

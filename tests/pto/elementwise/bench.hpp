@@ -128,9 +128,10 @@ void check_if_in(const Check& check, unsigned odd_one_in) {
 // Calls `instruction(Tiles<T>&)` for each T that this chip has it for.
 template <types::Set kOnA2A3, types::Set kOnA5, typename Instruction>
 void for_types(Instruction /*instruction*/, const Check& check, unsigned odd_one_in = 2) {
-  [&]<typename... T>(T...) { (check_if_in < kIsA5 ? kOnA5 : kOnA2A3, T, Instruction > (check, odd_one_in), ...); }(
-      float(), half(), bfloat16_t(), std::int8_t(), std::uint8_t(), std::int16_t(), std::uint16_t(), std::int32_t(),
-      std::uint32_t(), std::int64_t(), std::uint64_t());
+  [&]<typename... T>(T...) {
+    (check_if_in<types::for_this_chip(kOnA2A3, kOnA5), T, Instruction>(check, odd_one_in), ...);
+  }(float(), half(), bfloat16_t(), std::int8_t(), std::uint8_t(), std::int16_t(), std::uint16_t(), std::int32_t(),
+    std::uint32_t(), std::int64_t(), std::uint64_t());
 }
 
 }  // namespace

@@ -72,11 +72,16 @@ constexpr std::uint32_t encode(const FloatFormat& format, const Exact& value, Ro
 constexpr std::uint32_t encode_nearest(const FloatFormat& format, float value) {
   const int shift = 23 - format.mantissa_bits;
   const std::uint32_t magnitude = bits_of(value) & 0x7fffffff;
+  if (format.bias == 127) {
+    // With f32's own exponent, a carry out of the mantissa is the whole of overflow.
+    const std::uint32_t half = (1U << (shift - 1)) - 1 + (bits_of(value) >> shift & 1);
+    return (magnitude > 0x7f800000 ? bits_of(value) | format.nan << shift : bits_of(value) + half) >> shift;
+  }
   const std::uint32_t sign = bits_of(value) >> 31 << (format.bits - 1);
   if (magnitude > 0x7f800000) {
     return format.nan == 0 ? 0 : sign | format.nan | (format.bits > 8 ? (magnitude & 0x7fffff) >> shift : 0);
   }
-  if (format.bias != 127 && magnitude < bits_of(power_of_two(format.min_exponent()))) {
+  if (magnitude < bits_of(power_of_two(format.min_exponent()))) {
     // Next to this number, floats are one subnormal step apart, so the addition does the rounding.
     const float anchor = power_of_two(format.min_exponent() + shift);
     return sign | (bits_of(float_of(magnitude) + anchor) - bits_of(anchor));

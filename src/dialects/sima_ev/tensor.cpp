@@ -172,8 +172,8 @@ void place(Tensor& tensor, const sima_ev_storage_desc& storage, engine::ByteSpan
                  -span.begin);
   }
   if (static_cast<std::uint64_t>(origin + span.end) > storage.nbytes) {
-    scope.refuse("storage.nbytes", "is {}, but storage_offset_bytes and {} need {}", storage.nbytes,
-                 tensor.tiled ? "the tiles" : "logical.sizes and strides_bytes", origin + span.end);
+    scope.refuse("storage.nbytes", "is {}, but from storage_offset_bytes {} need {}", storage.nbytes,
+                 tensor.tiled ? "the tiles" : "the logical.sizes and strides_bytes", origin + span.end);
   }
   tensor.view.base = first + origin;
 }

@@ -24,6 +24,14 @@ HWY_FLATTEN void widen_to_i32(const Pass& pass) {
 }
 
 template <typename From>
+HWY_FLATTEN void widen_to_16_bits(const Pass& pass) {
+  const hn::ScalableTag<std::int16_t> d;
+  for_each_place<2, 1>(d, pass, [&](auto place) HWY_ATTR {
+    lanes::store(lanes::load_widened<From>(d, place.from, place.count), d, place.to, place.count);
+  });
+}
+
+template <typename From>
 HWY_FLATTEN void widen_to_i64(const Pass& pass) {
   const Longs d;
   const bool saturates = std::is_same_v<From, std::uint64_t> && pass.overflow != Overflow::kWrap;
@@ -68,6 +76,9 @@ HWY_FLATTEN void i64_to_f32(const Pass& pass) {
   const LongVec sticky = hn::Set(d, mode == Rounding::kOdd ? kDropped : 0);
   for_each_place<4, 8>(d, pass, [&](auto place) HWY_ATTR {
     const LongVec value = lanes::load(d, place.from, place.count);
+#if TILEHOST_AVX512
+    if (mode == Rounding::kNearestEven) return lanes::store({_mm512_cvtepi64_ps(value.raw)}, df, place.to, place.count);
+#endif
     // Rounding a long number to odd lets a double hold it, and does not change its nearest floats.
     const auto is_short = hn::Eq(hn::ShiftRight<53>(value), hn::BroadcastSignBit(value));
     const LongVec fitting = hn::IfThenElse(is_short, value, fold_into_odd(value, hn::Set(d, 0x7ff)));
@@ -138,7 +149,8 @@ HWY_FLATTEN void pack(const Pass& pass) {
 
 }  // namespace
 
-Stage find_widen_stage(DType from) {
+Stage find_widen_stage(DType to, DType from) {
+  if (size_of(to) == 2) return from == DType::kI8 ? widen_to_16_bits<std::int8_t> : widen_to_16_bits<std::uint8_t>;
   switch (from) {
     case DType::kI4x2:
       return widen_to_i32<DType::kI4x2>;
@@ -188,7 +200,7 @@ HWY_EXPORT(find_i64_to_f32_stage);
 HWY_EXPORT(find_source_zero_point_stage);
 HWY_EXPORT(find_nibble_stage);
 
-Stage widen_stage(DType from) { return HWY_DYNAMIC_DISPATCH(find_widen_stage)(from); }
+Stage widen_stage(DType to, DType from) { return HWY_DYNAMIC_DISPATCH(find_widen_stage)(to, from); }
 Stage shift_stage(DType lanes) { return HWY_DYNAMIC_DISPATCH(find_shift_stage)(lanes); }
 Stage narrow_stage(DType to, DType lanes) { return HWY_DYNAMIC_DISPATCH(find_narrow_stage)(to, lanes); }
 Stage i64_to_f32_stage() { return HWY_DYNAMIC_DISPATCH(find_i64_to_f32_stage)(); }

@@ -63,9 +63,11 @@ class Planner {
     now_ = result;
   }
 
+  void widen(DType type) { add(widen_stage(type, now_), type); }
+
   void widen_to(DType lanes) {
-    if (size_of(now_) < 4) add(widen_stage(now_), DType::kI32);
-    if (now_ != lanes) add(widen_stage(now_), DType::kI64);
+    if (size_of(now_) < 4) widen(DType::kI32);
+    if (now_ != lanes) widen(DType::kI64);
   }
 
   DType lanes_for(DType type) const { return size_of(type) < 4 || type == DType::kI32 ? DType::kI32 : DType::kI64; }
@@ -79,6 +81,8 @@ class Planner {
     const DType from = now_;
     const bool adjusts = conversion_.relu || conversion_.zero_point.given || has_limits();
     if (from == DType::kU64 && to_ == from) return add(narrow_stage(to_, DType::kI64), to_);
+    const bool fits_16_bits = from == DType::kU8 || (from == DType::kI8 && to_ == DType::kI16);
+    if (size_of(to_) == 2 && fits_16_bits && !adjusts) return widen(to_);
     const bool sum_may_overflow = size_of(to_) == 4 && conversion_.zero_point.given;
     const bool wide = size_of(to_) == 8 || sum_may_overflow || (to_ == DType::kU32 && has_limits());
     widen_to(wide ? DType::kI64 : lanes_for(from));
@@ -135,7 +139,7 @@ class Planner {
     if (!through_i64) {
       add(float_stage(DType::kI32, now_, false), DType::kI32, last);
     } else {
-      add(widen_stage(now_), DType::kI64);
+      widen(DType::kI64);
     }
     if (now_ != to_) add(narrow_stage(to_, now_), to_);
   }

@@ -25,6 +25,7 @@ template <class D, typename Body>
 HWY_INLINE void for_each_vector(D d, std::int64_t length, const Body& body) {
   const auto step = static_cast<std::int64_t>(hn::Lanes(d));
   std::int64_t at = 0;
+#pragma GCC unroll 2
   for (; at + step <= length; at += step) body(at, lanes::kAllLanes);
   if (at < length) body(at, static_cast<std::size_t>(length - at));
 }

@@ -47,8 +47,8 @@ Stage float_stage(DType to, DType from, bool affine);
 // stage has nothing to round.
 Stage rounding_stage(Rounding rounding, DType type);
 
-// To i32 from narrower integers; to i64 from i32, u32, u64 and, saturating, f32.
-Stage widen_stage(DType from);
+// To 16 bits from i8 and u8; to i32 from narrower integers; to i64 from i32, u32, u64 and, saturating, f32.
+Stage widen_stage(DType to, DType from);
 // These two start from i32 or i64. The second applies the limits and the zero point.
 Stage shift_stage(DType lanes);
 Stage narrow_stage(DType to, DType lanes);

@@ -55,6 +55,24 @@ TEST(EvQuantize, IgnoresAndKeepsTheCallersRoundingMode) {
   EXPECT_EQ(result, (Bytes{0, 2}));
 }
 
+TEST(EvQuantize, EachChannelOfAnImageHasItsOwnParameters) {
+  Memory memory;
+  auto config = config_of(SIMA_EV_OP_QUANTIZE, memory.dense(SIMA_EV_DTYPE_FP32, {21, 53, 3}, bytes_of(Floats(3339, 2))),
+                          memory.dense(SIMA_EV_DTYPE_INT8, {21, 53, 3}));
+  config.output.quant = {SIMA_EV_QUANT_PER_AXIS_AFFINE,
+                         2,
+                         0,
+                         0,
+                         memory.add(bytes_of(Floats{1, 10, 20})),
+                         memory.add(bytes_of(std::vector{1, 2, 3})),
+                         3,
+                         0};
+  ASSERT_EQ(memory.run(config), 0) << tilehost_ev_error();
+  Bytes expected;
+  for (int pixel = 0; pixel < 21 * 53; ++pixel) expected.insert(expected.end(), {3, 22, 43});
+  EXPECT_EQ(memory.at(config.output.storage.addr), expected);
+}
+
 TEST(EvDequantize, SubtractsExactlyThenDivides) {
   Memory memory;
   const std::vector<std::int32_t> values = {INT32_MAX, INT32_MAX - 9, INT32_MIN};

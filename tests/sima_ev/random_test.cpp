@@ -20,7 +20,7 @@ void expect_model(int seed, std::int64_t elements) {
 
 TEST(EvRandom, SmallConfigsMatchTheModel) {
   static int seed = 0;
-  for (int count = 0; count < 1400 && !HasFailure(); ++count, ++seed) expect_model(seed, 1 << seed % 11);
+  for (int count = 0; count < 1400 && !HasFailure(); ++count, ++seed) expect_model(seed, 1 << seed % 13);
 }
 
 TEST(EvRandom, LargeConfigsOnSeveralThreadsMatchTheModel) {

@@ -19,6 +19,18 @@ constexpr std::int64_t kPrefetchedCount = 1 << 20;
 // An output this large will not stay in the caches anyway.
 constexpr std::int64_t kStreamedBytes = 1 << 25;
 
+// An image's three channels would fill no vector, so short parameter arrays are repeated to cover many pixels.
+constexpr std::size_t kFewChannels = 32;
+constexpr std::int64_t kRepeats = 32;
+
+template <typename T>
+std::vector<T> repeated(const std::vector<T>& values, std::int64_t times) {
+  std::vector<T> result;
+  result.reserve(values.size() * times);
+  for (; times > 0; --times) result.insert(result.end(), values.begin(), values.end());
+  return result;
+}
+
 class Execution {
  public:
   explicit Execution(const Transfer& transfer)
@@ -32,6 +44,12 @@ class Execution {
     conversion_.prefetch = input_.count() >= kPrefetchedCount;
     if (transfer.saturation == TILEHOST_EV_SATURATE_WRAP) conversion_.overflow = Overflow::kWrap;
     if (transfer.saturation == TILEHOST_EV_SATURATE_SYMMETRIC) limit_symmetrically();
+    if (quantization_.axis >= 0) {
+      const bool worth_repeating = quantization_.scales.size() < kFewChannels && input_.count() > kRepeats * kRepeats;
+      repeats_ = worth_repeating ? kRepeats : 1;
+      scales_ = repeated(quantization_.scales, repeats_);
+      zero_points_ = repeated(quantization_.zero_points, repeats_);
+    }
     if (transfer.arithmetic == Arithmetic::kDequantize) prepare_dequantize();
     if (transfer.arithmetic == Arithmetic::kQuantize) {
       conversion_.scale = quantization_.scale;
@@ -68,7 +86,7 @@ class Execution {
       conversion_.source_zero_point = quantization_.zero_point;
     } else {
       conversion_.bias = static_cast<float>(quantization_.zero_point);
-      biases_.assign(quantization_.zero_points.begin(), quantization_.zero_points.end());
+      biases_.assign(zero_points_.begin(), zero_points_.end());
     }
   }
 
@@ -78,7 +96,29 @@ class Execution {
   }
 
   void run_nest(const Nest& unordered) const {
-    const Nest nest = ordered_by(unordered, lead_);
+    Nest nest = ordered_by(unordered, lead_);
+    if (repeats_ == 1 || !has_channels_then_pixels(nest)) return run_ordered(nest);
+    const Loop channels = nest.loops[0];
+    const Loop pixels = nest.loops[1];
+    const std::int64_t whole = pixels.extent / repeats_;
+    nest.loops[0].extent = channels.extent * repeats_;
+    nest.loops[1] = {whole, {pixels.strides[kInput] * repeats_, pixels.strides[kOutput] * repeats_, 0}};
+    if (whole != 0) run_ordered(nest);
+    for (const Side side : {kInput, kOutput}) nest.origin[side] += whole * nest.loops[1].strides[side];
+    nest.loops[0].extent = channels.extent * (pixels.extent % repeats_);
+    nest.loops[1].extent = 1;
+    if (nest.loops[0].extent != 0) run_ordered(nest);
+  }
+
+  // Whether the first two loops would join, but for the parameters starting over.
+  bool has_channels_then_pixels(const Nest& nest) const {
+    if (nest.count < 2) return false;
+    const auto [channels, step] = nest.loops[0];
+    return step[kParameters] == 4 && channels == std::ssize(quantization_.scales) &&
+           nest.loops[1].strides == Offsets{channels * step[kInput], channels * step[kOutput], 0};
+  }
+
+  void run_ordered(const Nest& nest) const {
     const int other_inner = innermost_on(nest, lead_ == kInput ? kOutput : kInput);
     const Stores stores =
         nest.elements() * output_.element_size() >= kStreamedBytes ? Stores::kStreaming : Stores::kCached;
@@ -128,10 +168,9 @@ class Execution {
 
   void convert(const View& to, const View& from, const Nest& piece) const {
     if (quantization_.axis < 0) return engine::convert(to, from, conversion_);
-    const View scales = view_of(piece, kParameters, quantization_.scales.data(), DType::kF32);
-    const View zero_points = conversion_.bias.given
-                                 ? view_of(piece, kParameters, biases_.data(), DType::kF32)
-                                 : view_of(piece, kParameters, quantization_.zero_points.data(), DType::kI32);
+    const View scales = view_of(piece, kParameters, scales_.data(), DType::kF32);
+    const View zero_points = conversion_.bias.given ? view_of(piece, kParameters, biases_.data(), DType::kF32)
+                                                    : view_of(piece, kParameters, zero_points_.data(), DType::kI32);
     Conversion conversion = conversion_;
     conversion.scale = scales;
     if (conversion.bias.given) conversion.bias = zero_points;
@@ -146,6 +185,9 @@ class Execution {
   const View& output_;
   Side lead_;  // The side whose memory is walked in order: the strided one, or else the wider one.
   Conversion conversion_;
+  std::int64_t repeats_ = 1;
+  std::vector<float> scales_;
+  std::vector<std::int32_t> zero_points_;
   std::vector<float> biases_;
 };
 

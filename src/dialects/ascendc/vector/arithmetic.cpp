@@ -1,0 +1,141 @@
+#include "tilehost/dialects/ascendc/vector/arithmetic.hpp"
+
+#include <fmt/core.h>
+
+#include "tilehost/dialects/ascendc/vector/call.hpp"
+#include "tilehost/engine/map.hpp"
+#include "tilehost/engine/map/rows.hpp"
+
+namespace tilehost::ascendc {
+namespace {
+
+bool saturates(Core& core, LocalRef dst) {
+  return dst.type() == DType::kF16 && core.registers<VectorState>().saturates_floats;
+}
+
+// Issues `compute(operands)`, and then saturates if that mode is on.
+template <std::size_t kSources, typename Compute>
+[[gnu::always_inline]] inline void issue_arithmetic(CallRules rules, LocalRef dst, Use use,
+                                                    const LocalRef (&sources)[kSources], const Repeats& repeats,
+                                                    const Compute& compute) {
+  Core& core = Core::current();
+  const std::int64_t lanes = lanes_of(dst);
+  Track tracks[kSources + 1] = {track_of("dst", dst, use, repeats, 0, lanes),
+                                track_of(kSources == 1 ? "src" : "src0", sources[0], Use::kRead, repeats, 1, lanes)};
+  if constexpr (kSources == 2) tracks[2] = track_of("src1", sources[1], Use::kRead, repeats, 2, lanes);
+  const bool saturating = saturates(core, dst);
+  rules.keeps_order &= !saturating;
+  issue_lanewise(core, rules, tracks, repeats, lanes, [compute, saturating](const Operand* all) {
+    compute(all);
+    if (saturating) saturate(all[0].view);
+  });
+}
+
+bool may_accumulate(MapOp op, DType type) {
+  const bool listed = op == MapOp::kAdd || op == MapOp::kSubtract || op == MapOp::kMultiply || op == MapOp::kMax ||
+                      op == MapOp::kMin || op == MapOp::kAddRelu || op == MapOp::kSubtractRelu;
+  return listed && type != DType::kI16;
+}
+
+View temporary_like(engine::ViewBuffer& buffer, const View& shape) {
+  View view = buffer.shaped_like(shape, shape.type);
+  view.masked = shape.masked;
+  view.mask = shape.mask;
+  return view;
+}
+
+void map_with(MapOp op, const View& out, const View& in, std::uint64_t scalar) {
+  engine::map(op, out, in, scalar_view(&scalar, out.type, out));
+}
+
+// The sign bit stays, and the bits below it are shifted out.
+void shift_left_signed(LocalRef dst, LocalRef src, std::uint64_t bits, const Repeats& repeats) {
+  issue_arithmetic({"ShiftLeft"}, dst, Use::kWrite, {src}, repeats, [bits](const Operand* all) {
+    const View& out = all[0].view;
+    const std::uint64_t sign = std::uint64_t{1} << (8 * out.element_size() - 1);
+    engine::ViewBuffer buffer;
+    const View signs = temporary_like(buffer, out);
+    map_with(MapOp::kAnd, signs, all[1].view, sign);
+    map_with(MapOp::kShiftLeft, out, all[1].view, bits);
+    map_with(MapOp::kAnd, out, out, sign - 1);
+    engine::map(MapOp::kOr, out, out, signs);
+  });
+}
+
+void check_shift(const char* name, LocalRef dst, std::uint64_t bits) {
+  const unsigned width = 8 * dst.element_size();
+  if (bits > width) device::report_constraint(fmt::format("{} shifts by 0 to {} bits, not {}", name, width, bits));
+}
+
+// The device has only 16-bit logic, and counts in those units whatever the tensors hold.
+[[gnu::noinline]] void map_wide_logic(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1,
+                                      const Repeats& repeats) {
+  if (repeats.form != Repeats::kCount) {
+    device::fail_constraint(fmt::format("the repeat forms of {} take only 16-bit integers", name));
+  }
+  if (repeats.times * 2 < dst.bytes()) {
+    warn(fmt::format("{} counts 16-bit units, so a count of {} covers {} 32-bit elements", name, repeats.times,
+                     repeats.times / 2),
+         "ReinterpretCast the tensors to uint16_t, and count in that type");
+  }
+  map_binary(name, op, dst.as(DType::kU16), src0.as(DType::kU16), src1.as(DType::kU16), repeats);
+}
+
+}  // namespace
+
+void map_unary(const char* name, MapOp op, LocalRef dst, LocalRef src, Repeats repeats) {
+  issue_arithmetic({.name = name, .keeps_order = true}, dst, Use::kWrite, {src}, repeats,
+                   [op](const Operand* all) { engine::map(op, all[0].view, all[1].view); });
+}
+
+void map_binary(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, Repeats repeats) {
+  if ((op == MapOp::kAnd || op == MapOp::kOr) && dst.element_size() == 4) [[unlikely]]
+    return map_wide_logic(name, op, dst, src0, src1, repeats);
+  issue_arithmetic({.name = name, .keeps_order = true, .may_accumulate = may_accumulate(op, dst.type())}, dst,
+                   Use::kWrite, {src0, src1}, repeats,
+                   [op](const Operand* all) { engine::map(op, all[0].view, all[1].view, all[2].view); });
+}
+
+void map_scalar(const char* name, MapOp op, LocalRef dst, LocalRef src, std::uint64_t scalar, Repeats repeats) {
+  if (op == MapOp::kShiftLeft || op == MapOp::kShiftRight) [[unlikely]] {
+    check_shift(name, dst, scalar);
+    if (op == MapOp::kShiftLeft && !is_unsigned(dst.type())) return shift_left_signed(dst, src, scalar, repeats);
+  }
+  issue_arithmetic({.name = name, .keeps_order = true}, dst, Use::kWrite, {src}, repeats,
+                   [op, scalar](const Operand* all) { map_with(op, all[0].view, all[1].view, scalar); });
+}
+
+void shift_right_rounding(LocalRef dst, LocalRef src, std::uint64_t bits, Repeats repeats) {
+  check_shift("ShiftRight", dst, bits);
+  issue_arithmetic({"ShiftRight"}, dst, Use::kWrite, {src}, repeats, [bits](const Operand* all) {
+    const View& out = all[0].view;
+    engine::ViewBuffer buffer;
+    const View carries = temporary_like(buffer, out);
+    map_with(MapOp::kShiftRight, carries, all[1].view, bits - 1);
+    map_with(MapOp::kAnd, carries, carries, 1);
+    map_with(MapOp::kShiftRight, out, all[1].view, bits);
+    engine::map(MapOp::kAdd, out, out, carries);
+  });
+}
+
+void scale_destination(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, Repeats repeats) {
+  issue_arithmetic({.name = name, .keeps_order = true}, dst, Use::kUpdate, {src0, src1}, repeats,
+                   [op](const Operand* all) { engine::map(op, all[0].view, all[1].view, all[0].view, all[2].view); });
+}
+
+void add_product(LocalRef dst, LocalRef src0, LocalRef src1, Repeats repeats) {
+  issue_arithmetic(
+      {.name = "MulAddDst", .keeps_order = true}, dst, Use::kUpdate, {src0, src1}, repeats,
+      [](const Operand* all) { engine::map(MapOp::kMultiplyAdd, all[0].view, all[1].view, all[2].view, all[0].view); });
+}
+
+void add_scaled(LocalRef dst, LocalRef src, std::uint64_t scalar, Repeats repeats) {
+  if (dst.type() != src.type()) scalar = bits_of(static_cast<float>(from_bits<half>(scalar)));
+  issue_arithmetic(
+      {.name = "Axpy", .keeps_order = true}, dst, Use::kUpdate, {src}, repeats, [scalar](const Operand* all) {
+        const View& sums = all[0].view;
+        engine::map(MapOp::kFusedMultiplyAdd, sums, all[1].view, scalar_view(&scalar, sums.type, sums), sums);
+      });
+}
+
+}  // namespace tilehost::ascendc

@@ -1,0 +1,78 @@
+#include "tilehost/dialects/ascendc/vector/call.hpp"
+
+#include "tilehost/engine/map/rows.hpp"
+#include "tilehost/engine/move.hpp"
+
+namespace tilehost::ascendc {
+
+std::int64_t Sweep::reach(const Track& track) const {
+  const RepeatLayout& layout = track.layout;
+  const auto end_of = [&](const RepeatRun& run) -> std::int64_t {
+    if (run.empty()) return 0;
+    const std::int64_t last_lane = layout.offset_of(run.lanes - 1) + layout.bytes_of(1);
+    const std::int64_t first_block = std::min(layout.block_bytes, layout.bytes_of(run.lanes));
+    return (run.first + run.count - 1) * layout.repeat_step + std::max(last_lane, first_block);
+  };
+  return std::max(end_of(runs.body), end_of(runs.tail));
+}
+
+bool Sweep::revisits() const {
+  const RepeatLayout& layout = tracks[0].layout;
+  if (count() <= 1 || layout.repeat_step > layout.offset_of(runs.body.lanes - 1)) return false;
+  if (layout.repeat_step == 0) return true;
+  const std::int64_t blocks = (layout.bytes_of(runs.body.lanes) + layout.block_bytes - 1) / layout.block_bytes;
+  for (std::int64_t block = 1; block < blocks; ++block) {
+    const std::int64_t offset = block * layout.block_step;
+    if (offset != 0 && offset % layout.repeat_step == 0 && offset / layout.repeat_step < count()) return true;
+  }
+  return false;
+}
+
+bool Sweep::crosses(const Track& source) const {
+  const Track& target = tracks[0];
+  const std::int64_t to = target.tensor.address();
+  const std::int64_t from = source.tensor.address();
+  if (from == to && source.layout == target.layout) return revisits();
+  return from < to ? to < from + reach(source) : from < to + reach(target);
+}
+
+bool Sweep::is_tangled() const {
+  bool tangled = revisits();
+  bool in_order = rules.keeps_order;
+  for (const Track& track : tracks) {
+    const bool crossing = &track != tracks.data() && crosses(track);
+    tangled |= crossing;
+    in_order &= track.layout.block_step == track.layout.block_bytes &&
+                (!crossing || track.tensor.address() == tracks[0].tensor.address());
+  }
+  return tangled && !in_order;
+}
+
+Operand row_of(const Core& core, const char* call, LocalRef tensor, Use use, std::int64_t count) {
+  require_space(call, "its operands", tensor, Space::kUnified);
+  const std::int64_t size = tensor.element_size();
+  Operand operand = operand_of(core, call, tensor, use, {{1, count * size}, {count, size}});
+  if (count * size > tensor.bytes()) check_extent(call, tensor, operand);
+  return operand;
+}
+
+void run_stepwise(std::span<const Operand> operands, engine::Visitor<const Operand*> body) {
+  constexpr std::size_t kMost = 4;
+  Operand step[kMost];
+  engine::ViewBuffer buffers[kMost];
+  for (std::int64_t repeat = 0; repeat < operands[0].view.axes[0].extent; ++repeat) {
+    for (std::size_t index = 0; index < operands.size(); ++index) {
+      step[index] = ascend::slice(operands[index], 0, repeat, 1);
+      if (index == 0) continue;
+      View& view = step[index].view;
+      View copy = buffers[index].shaped_like(view, view.type);
+      copy.masked = view.masked;
+      copy.mask = view.mask;
+      engine::copy(copy, view);
+      view = copy;
+    }
+    body(step);
+  }
+}
+
+}  // namespace tilehost::ascendc

@@ -1,0 +1,188 @@
+// From a vector call's arguments to its instructions. For the library's own sources.
+#pragma once
+
+#include <span>
+
+#include "tilehost/dialects/ascend/repeats.hpp"
+#include "tilehost/dialects/ascendc/vector/state.hpp"
+#include "tilehost/engine/walk.hpp"
+
+namespace tilehost::ascendc {
+
+using ascend::kRepeatBlocks;
+using ascend::kRepeatBytes;
+using ascend::RepeatLayout;
+using ascend::RepeatRun;
+using engine::View;
+
+// An operand that moves on with each repeat.
+struct Track {
+  const char* role;
+  LocalRef tensor;
+  Use use;
+  RepeatLayout layout;
+};
+
+// `slot` is the operand's place in `strides`.
+inline Track track_of(const char* role, LocalRef tensor, Use use, const Strides& strides, int slot) {
+  return {role, tensor, use, RepeatLayout::of(tensor.type(), strides.block[slot], strides.repeat[slot])};
+}
+
+// An operand that takes no strides: each repeat has `lanes` lanes of `bits` bits, after those of the one before.
+inline Track dense_track(const char* role, LocalRef tensor, Use use, std::int64_t bits, std::int64_t lanes) {
+  return {role, tensor, use, {bits, kBlockBytes, kBlockBytes, lanes * bits / 8}};
+}
+
+inline bool is_unified(LocalRef tensor) {
+  return tensor.position() >= TPosition::VECIN && tensor.position() <= TPosition::VECCALC;
+}
+
+inline std::int64_t lanes_of(LocalRef tensor) {
+  return kRepeatBytes >> std::countr_zero(static_cast<unsigned>(tensor.element_size()));
+}
+
+// Operands of unequal widths have as many lanes as the wider.
+inline std::int64_t lanes_of(LocalRef one, LocalRef other) { return std::min(lanes_of(one), lanes_of(other)); }
+
+// A count form is dense whatever the widths.
+[[gnu::always_inline]] inline Track track_of(const char* role, LocalRef tensor, Use use, const Repeats& repeats,
+                                             int slot, std::int64_t lanes) {
+  Track track = track_of(role, tensor, use, repeats.strides, slot);
+  if (repeats.form == Repeats::kCount) track.layout.repeat_step = track.layout.bytes_of(lanes);
+  return track;
+}
+
+struct CallRules {
+  const char* name;
+  Dataflow dataflow = Dataflow::kLanewise;
+  bool keeps_order = false;     // The body takes untiled repeats in order by itself.
+  bool may_accumulate = false;  // A repeat may read, as its second source, what the one before wrote.
+};
+
+// A call's repeats, once the mask register has had its say; making one sets that register. The destination, if it is
+// among the tracks, comes first.
+struct Sweep {
+  const CallRules& rules;
+  std::span<const Track> tracks;
+  std::int64_t lanes;  // In a whole repeat.
+  ascend::RepeatRuns runs;
+
+  [[gnu::always_inline]] Sweep(Core& core, const CallRules& rules, std::span<const Track> tracks,
+                               const Repeats& repeats, std::int64_t lanes)
+      : rules(rules), tracks(tracks), lanes(lanes), runs(resolve(core, repeats, lanes)) {}
+
+  std::int64_t count() const { return runs.body.count + (runs.tail.empty() ? 0 : 1); }
+  bool empty() const { return runs.body.empty() && runs.tail.empty(); }
+  const RepeatRun& run_of(std::int64_t repeat) const { return repeat < runs.body.count ? runs.body : runs.tail; }
+
+  // Stops the run if an operand is not in the unified buffer, and reports faults if checking is on.
+  void inspect(Core& core, const Repeats& repeats) const;
+  // Whether the result depends on the order of the repeats, or on each reading before it writes.
+  bool is_tangled() const;
+  // How far a track reaches from its tensor's start.
+  std::int64_t reach(const Track& track) const;
+  // Whether two repeats write one block.
+  bool revisits() const;
+  // Whether a source has bytes of the destination, other than lane for lane.
+  bool crosses(const Track& source) const;
+
+ private:
+  [[gnu::always_inline]] static ascend::RepeatRuns resolve(Core& core, const Repeats& repeats, std::int64_t lanes) {
+    const std::int64_t times = repeats.any_times ? std::max<std::int64_t>(repeats.times, 0) : repeats.times & 255;
+    if (repeats.form == Repeats::kUnmasked) return {{0, times, lanes}, {}};
+    auto& mask = core.registers<ascend::MaskRegister>();
+    if (repeats.form == Repeats::kCount) {
+      mask = {};
+      return ascend::counted_runs(times, lanes);
+    }
+    if (repeats.form == Repeats::kMasked && repeats.mask.bits != nullptr) {
+      mask.lanes = {repeats.mask.bits[0], lanes > 64 ? repeats.mask.bits[1] : 0};
+    } else if (repeats.form == Repeats::kMasked) {
+      const std::uint64_t leading = repeats.mask.leading;
+      mask.lanes = mask.counts ? engine::LaneMask{leading, 0} : ascend::leading_lanes(leading);
+    }
+    return ascend::runs_of(mask, times, lanes);
+  }
+};
+
+[[gnu::always_inline]] inline void place(Operand& operand, const Core& core, const Track& track, const RepeatRun& run) {
+  operand.view.base = core.address(Space::kUnified, track.tensor.address());
+  operand.view.type = track.tensor.type();
+  operand.space = Space::kUnified;
+  operand.use = track.use;
+  ascend::lay_out(operand.view, track.layout, run);
+}
+
+inline Operand operand_of(const Core& core, const Track& track, const RepeatRun& run) {
+  Operand operand;
+  place(operand, core, track, run);
+  return operand;
+}
+
+// `count` adjacent elements as one row. It reports a tensor that is too short.
+Operand row_of(const Core& core, const char* call, LocalRef tensor, Use use, std::int64_t count);
+
+// Overlaps are judged repeat by repeat here, so the checker is told to allow any.
+inline device::Traits vector_traits(const Core& core, const char* name, LocalRef tensor, Dataflow dataflow,
+                                    Overlap overlap = Overlap::kAny) {
+  return traits_of(core, name, Pipe::kVector, tensor, dataflow, overlap);
+}
+
+// Calls `issue(run)` for the body and the tail. They are one instruction on the device, so they never race.
+template <typename Issue>
+void for_each_run(Core& core, const Sweep& sweep, const Issue& issue) {
+  const auto& [body, tail] = sweep.runs;
+  if (!body.empty()) issue(body);
+  if (tail.empty()) return;
+  if (!body.empty() && !sweep.tracks[0].tensor.auto_sync()) core.barrier(Pipe::kVector);
+  issue(tail);
+}
+
+// Runs `body` on one repeat at a time, with copies of the sources.
+void run_stepwise(std::span<const Operand> operands, engine::Visitor<const Operand*> body);
+
+template <std::size_t kCount, typename Body>
+[[gnu::noinline]] void issue_repeats(Core& core, const Sweep& sweep, const Repeats& repeats, const Body& body) {
+  sweep.inspect(core, repeats);
+  if (sweep.empty()) return;
+  const bool stepwise = sweep.is_tangled();
+  for_each_run(core, sweep, [&](const RepeatRun& run) {
+    Operand operands[kCount];
+    for (std::size_t index = 0; index < kCount; ++index) place(operands[index], core, sweep.tracks[index], run);
+    core.issue(vector_traits(core, sweep.rules.name, sweep.tracks[0].tensor, sweep.rules.dataflow), operands,
+               [body, stepwise](const Operand* all) {
+                 stepwise ? run_stepwise({all, kCount}, body) : body(all);
+               });
+  });
+}
+
+// Issues a call whose lanes are independent. `body` gets the operands as matrices of any shape.
+template <std::size_t kCount, typename Body>
+[[gnu::always_inline]] inline void issue_lanewise(Core& core, const CallRules& rules, const Track (&tracks)[kCount],
+                                                  const Repeats& repeats, std::int64_t lanes, const Body& body) {
+  if (!runs_on(core, rules.name, CoreKind::kVector)) return;
+  const Sweep sweep(core, rules, tracks, repeats, lanes);
+
+  // Most calls are one faultless row, which needs no inspection.
+  const RepeatRun row = {0, 1, sweep.runs.body.count * lanes + sweep.runs.tail.lanes};
+  bool simple =
+      sweep.runs.body.lanes == lanes && !sweep.runs.body.masked && row.lanes > 0 &&
+      (repeats.form == Repeats::kCount || (repeats.times >> 8 == 0 && core.registers<VectorState>().wraps.empty()));
+  const std::int64_t to = tracks[0].tensor.address();
+  const std::int64_t written = tracks[0].layout.bytes_of(row.lanes);
+  Operand operands[kCount];
+#pragma GCC unroll 4
+  for (std::size_t index = 0; index < kCount; ++index) {
+    const Track& track = tracks[index];
+    const std::int64_t from = track.tensor.address();
+    const std::int64_t bytes = track.layout.bytes_of(row.lanes);
+    const bool in_place = from == to && bytes == written;
+    simple &= track.layout.is_dense(lanes) && bytes <= track.tensor.bytes() && is_unified(track.tensor) &&
+              (in_place || from >= to + written || to >= from + bytes);
+    place(operands[index], core, {track.role, track.tensor, track.use, {track.layout.lane_bits, 0, 0, 0}}, row);
+  }
+  if (!simple) return issue_repeats<kCount>(core, sweep, repeats, body);
+  core.issue(vector_traits(core, rules.name, tracks[0].tensor, rules.dataflow), operands, body);
+}
+
+}  // namespace tilehost::ascendc

@@ -1,0 +1,86 @@
+#include "tilehost/dialects/ascendc/vector/fill.hpp"
+
+#include <fmt/core.h>
+
+#include "tilehost/dialects/ascendc/vector/call.hpp"
+#include "tilehost/engine/generate.hpp"
+#include "tilehost/engine/map/rows.hpp"
+#include "tilehost/engine/move.hpp"
+
+namespace tilehost::ascendc {
+
+void duplicate(LocalRef dst, std::uint64_t bits, Repeats repeats) {
+  const Track tracks[] = {track_of("dst", dst, Use::kWrite, repeats.strides, 0)};
+  issue_lanewise(Core::current(), {.name = "Duplicate", .keeps_order = true}, tracks, repeats, lanes_of(dst),
+                 [bits](const Operand* all) { engine::fill(all[0].view, bits); });
+}
+
+void broadcast_to_blocks(LocalRef dst, LocalRef src, Repeats repeats) {
+  Core& core = Core::current();
+  const CallRules rules = {"Brcb"};
+  if (!runs_on(core, rules.name, CoreKind::kVector)) return;
+  repeats.strides.block[0] = std::max<std::uint16_t>(repeats.strides.block[0], 1);
+  const Track tracks[] = {track_of("dst", dst, Use::kWrite, repeats.strides, 0)};
+  const Sweep sweep(core, rules, tracks, repeats, lanes_of(dst));
+  sweep.inspect(core, repeats);
+  if (sweep.empty()) return;
+  const std::int64_t size = dst.element_size();
+  Operand operands[] = {operand_of(core, tracks[0], sweep.runs.body),
+                        row_of(core, rules.name, src, Use::kRead, sweep.count() * kRepeatBlocks)};
+  View& from = operands[1].view;
+  from.axes[0] = {sweep.count(), kRepeatBlocks * size};
+  from.axes[1] = {sweep.lanes, 0, kBlockBytes / size, size};
+  core.issue(vector_traits(core, rules.name, dst, Dataflow::kMove, Overlap::kNone), operands,
+             [stepwise = sweep.revisits()](const Operand* all) {
+               const auto copy = [](const Operand* sides) { engine::copy(sides[0].view, sides[1].view); };
+               stepwise ? run_stepwise({all, 2}, copy) : copy(all);
+             });
+}
+
+// A lane's number counts the lanes that the mask leaves out, too.
+void create_index(LocalRef dst, std::uint64_t first, Repeats repeats) {
+  Core& core = Core::current();
+  const CallRules rules = {"CreateVecIndex"};
+  if (!runs_on(core, rules.name, CoreKind::kVector)) return;
+  const Track tracks[] = {track_of("dst", dst, Use::kWrite, repeats.strides, 0)};
+  const Sweep sweep(core, rules, tracks, repeats, lanes_of(dst));
+  sweep.inspect(core, repeats);
+  for_each_run(core, sweep, [&](const RepeatRun& run) {
+    core.issue(
+        vector_traits(core, rules.name, dst, Dataflow::kLanewise), {operand_of(core, tracks[0], run)},
+        [first, run, lanes = sweep.lanes](const Operand* all) {
+          const View& to = all[0].view;
+          const std::int64_t size = to.element_size();
+          engine::ViewBuffer buffer;
+          const View numbers =
+              buffer.shaped_like(View::dense(nullptr, to.type, (run.first + run.count) * lanes), to.type);
+          engine::fill_sequence(numbers, static_cast<std::uint32_t>(first), 1);
+          engine::copy(
+              to, {numbers.base + run.first * lanes * size, to.type, {{run.count, lanes * size}, {run.lanes, size}}});
+        });
+  });
+}
+
+void copy_lanes(LocalRef dst, LocalRef src, Repeats repeats) {
+  Core& core = Core::current();
+  const CallRules rules = {"Copy", Dataflow::kMove};
+  if (!runs_on(core, rules.name, CoreKind::kVector)) return;
+  constexpr int kLongestRepeatStride = 4095;
+  if (const int stride = std::max(repeats.strides.repeat[0], repeats.strides.repeat[1]);
+      stride > kLongestRepeatStride && repeats.times > 1) {
+    device::report_constraint(fmt::format("Copy takes repeat strides of at most 4095 blocks, not {}", stride));
+  }
+  const Track tracks[] = {track_of("dst", dst, Use::kWrite, repeats.strides, 0),
+                          track_of("src", src, Use::kRead, repeats.strides, 1)};
+  const auto body = [](const Operand* all) { engine::copy(all[0].view, all[1].view); };
+  const auto& mask = core.registers<ascend::MaskRegister>();
+  if (!mask.counts) return issue_lanewise(core, rules, tracks, repeats, lanes_of(dst), body);
+
+  // Unlike any other call, this one then makes every repeat as long as the count.
+  Sweep sweep(core, rules, tracks, repeats, lanes_of(dst));
+  sweep.runs = {{0, repeats.times & 255, static_cast<std::uint32_t>(mask.lanes.low)}, {}};
+  repeats.form = Repeats::kUnmasked;
+  issue_repeats<2>(core, sweep, repeats, body);
+}
+
+}  // namespace tilehost::ascendc

@@ -38,7 +38,7 @@ memory matrix(const dnnl::engine& engine, memory::dim rows, memory::dim columns,
   if (type == Type::f32) {
     fill<float>(buffer, -4000, 4000, 0.002);
   } else {
-    fill<std::int8_t>(buffer, type == Type::f16 ? 0 : -128, type == Type::f16 ? 100 : 127, 1);
+    fill<std::int8_t>(buffer, type == Type::bf16 ? 0 : -128, type == Type::bf16 ? 100 : 127, 1);
   }
   return buffer;
 }
@@ -97,9 +97,10 @@ Job quantize(const dnnl::engine& engine) {
           "GB/s"};
 }
 
+// Only bytes move, and bf16 has a tuned path on processors where f16 has none.
 Job transpose(const dnnl::engine& engine) {
-  const memory x = matrix(engine, kSize, kSize, Type::f16);
-  const memory y = matrix(engine, kSize, kSize, Type::f16, Tag::ba);
+  const memory x = matrix(engine, kSize, kSize, Type::bf16);
+  const memory y = matrix(engine, kSize, kSize, Type::bf16, Tag::ba);
   return {dnnl::reorder(x, y), {{DNNL_ARG_SRC, x}, {DNNL_ARG_DST, y}}, bytes_of(x, y), "GB/s"};
 }
 

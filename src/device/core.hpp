@@ -14,7 +14,6 @@
 #include "tilehost/device/instruction.hpp"
 #include "tilehost/device/launch.hpp"
 #include "tilehost/device/observer.hpp"
-#include "tilehost/engine/lookahead.hpp"
 #include "tilehost/device/running.hpp"
 #include "tilehost/engine/lookahead.hpp"
 

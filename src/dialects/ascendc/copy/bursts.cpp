@@ -76,13 +76,12 @@ void copy_on_chip(LocalRef to, LocalRef from, AscendC::DataCopyParams params) {
                       params.blockLen * kBlockBytes);
 }
 
-// The vendor fills spare unified buffer on the vector pipe and stores that, so the two pipes meet before and after.
+// The vendor fills spare unified buffer on the vector pipe and stores that, so the store follows vector work.
 void fill_global(GlobalRef to, std::uint32_t count, std::uint64_t bits) {
   const Dma dma("InitOutput", Direction::kStore, LocalRef(TPosition::VECOUT, 0, 0).for_call(to.type, to.auto_sync));
   if (dma.core().kind() == CoreKind::kCube) return;
   dma.core().order(Pipe::kVector, Pipe::kMte3);
   dma.fill(dma.in_global(to.data, to.type, {{count, numeric::size_of(to.type)}}), bits);
-  dma.core().order(Pipe::kMte3, Pipe::kVector);
 }
 
 }  // namespace tilehost::ascendc

@@ -100,7 +100,8 @@ void place_buffer(QueueId queue, PoolId pool, std::uint32_t index, std::uint32_t
 LocalRef allocate_tensor(QueueId queue);
 // A depth of 0 sets no limit.
 bool enqueue(QueueId queue, LocalRef tensor, HardEvent event, std::int32_t depth);
-LocalRef dequeue(QueueId queue);
+// Takes `wanted` if that is in the queue, and otherwise the oldest tensor.
+LocalRef dequeue(QueueId queue, LocalRef wanted = {});
 void free_tensor(QueueId queue, LocalRef tensor, HardEvent event);
 void await_freed(QueueId queue);
 std::int32_t queued_count(QueueId queue);

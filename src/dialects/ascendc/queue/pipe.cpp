@@ -15,6 +15,8 @@ namespace {
 constexpr std::uint32_t kPipeBufferLimit = 64;
 // On a cube core the TPipe holds this many M_MTE1 flags, already set.
 constexpr int kPresetFlags = 3;
+// Kept at the end of the unified buffer, for a message to the cube core.
+constexpr std::uint32_t kMessageBytes = 128;
 
 struct SpillArea {
   GlobalRef memory;
@@ -152,7 +154,6 @@ void reset_pipe() {
   PipeState& pipe = open_state("Reset");
   release_all(pipe, "its TPipe is reset");
   reset_event_ids(pipe);
-  Core::current().full_barrier();
   AscendC::InitSocState();
 }
 
@@ -184,7 +185,6 @@ void reset_pool(PoolId id) {
   pool.next = pool.begin;
   pool.buffers = 0;
   pool.was_reset = true;
-  Core::current().full_barrier();
 }
 
 std::uint32_t pool_cursor(PoolId id) { return pool_to_allocate_from(open_state("GetCurAddr"), "GetCurAddr", id).next; }
@@ -197,8 +197,7 @@ void set_pool_cursor(PoolId id, std::uint32_t address) {
 
 LocalRef spare_memory(TPosition position) {
   const std::uint32_t used = open_state("PopStackBuffer").next[device::index_of(space_of(position))];
-  const std::uint32_t end =
-      space_of(position) == Space::kUnified ? AscendC::TOTAL_VEC_LOCAL_SIZE : buffer_at(position).bytes;
+  const std::uint32_t end = buffer_at(position).bytes - (space_of(position) == Space::kUnified ? kMessageBytes : 0);
   return {position, used, end - std::min(used, end)};
 }
 
@@ -237,7 +236,7 @@ QueueId make_queue(PoolId pool, TPosition position, std::uint32_t count, std::ui
 
 std::uint32_t advance_allocator(TPosition position, std::uint32_t address, std::uint64_t bytes) {
   check_room("Alloc", buffer_at(position).name, address + bytes, buffer_at(position).bytes);
-  return address + padded(bytes);
+  return address + bytes;
 }
 
 void set_spill_area(GlobalRef area, std::int32_t bytes) { Core::current().registers<SpillArea>() = {area, bytes}; }

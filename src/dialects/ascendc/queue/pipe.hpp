@@ -56,7 +56,7 @@ class MemoryPool {
 void set_spill_area(GlobalRef area, std::int32_t bytes);
 void spill(Direction direction, LocalRef tensor, AscendC::DataCopyParams params, std::int32_t offset);
 
-// Returns where the next tensor starts.
+// Returns where the next tensor starts: straight after this one, aligned or not.
 std::uint32_t advance_allocator(TPosition position, std::uint32_t address, std::uint64_t bytes);
 
 constexpr TPosition usual_position(AscendC::Hardware buffer) {

@@ -146,7 +146,7 @@ bool enqueue(QueueId id, LocalRef tensor, HardEvent event, std::int32_t depth) {
   return fits;
 }
 
-LocalRef dequeue(QueueId id) {
+LocalRef dequeue(QueueId id, LocalRef wanted) {
   PipeState& pipe = PipeState::current();
   Queue& queue = pipe.queue("DeQue", id);
   if (queue.waiting.empty()) [[unlikely]] {
@@ -154,8 +154,10 @@ LocalRef dequeue(QueueId id) {
                   .text = fmt::format("DeQue on an empty {} queue", name_of(queue.position)),
                   .fix = "give each DeQue an earlier EnQue"});
   }
-  QueueBuffer& buffer = pipe.buffer(queue.waiting.front());
-  queue.waiting.erase(queue.waiting.begin());
+  auto taken = wanted ? std::find(queue.waiting.begin(), queue.waiting.end(), wanted.buffer()) : queue.waiting.end();
+  if (taken == queue.waiting.end()) taken = queue.waiting.begin();
+  QueueBuffer& buffer = pipe.buffer(*taken);
+  queue.waiting.erase(taken);
   pipe.await(buffer.flag);
   change(pipe, buffer, State::kHeld);
   return buffer.memory;

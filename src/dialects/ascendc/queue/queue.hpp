@@ -54,7 +54,7 @@ class TQueBind {
   }
   template <typename T>
   TILEHOST_ASC_INLINE void DeQue(LocalTensor<T>& tensor) {
-    tensor = DeQue<T>();
+    tensor = LocalTensor<T>(detail::dequeue(id_, tensor.ref()));
   }
   template <TPosition, TPosition, typename T>
   TILEHOST_ASC_INLINE LocalTensor<T> DeQue() {

@@ -8,6 +8,7 @@
 #include "tilehost/device/global_memory.hpp"
 #include "tilehost/dialects/ascend/all_cores.hpp"
 #include "tilehost/dialects/ascend/sync.hpp"
+#include "tilehost/dialects/ascendc/copy/atomics.hpp"
 #include "tilehost/dialects/ascendc/core/operands.hpp"
 
 namespace tilehost::ascendc {
@@ -28,7 +29,7 @@ struct Turns {
   bool started;
 };
 
-// The calls that go through memory run on vector cores only, with every pipe idle. Null on a cube core.
+// Most calls that go through memory run on vector cores only, with every pipe idle. Null on a cube core.
 Core* idle_vector_core() {
   Core& core = Core::current();
   if (core.kind() == CoreKind::kCube) return nullptr;
@@ -123,16 +124,23 @@ void pass_token(bool sets, GlobalRef workspace, LocalRef scratch, std::int32_t b
 // Each arriving core counts its rounds in a slot of its own.
 void arrive_at_group(std::uint8_t* workspace, std::uint32_t index, std::uint32_t size, std::uint32_t round) {
   require_member("GroupBarrier::Arrive", index, size);
-  if (Core* core = idle_vector_core()) publish(*core, group_slot(workspace, index), static_cast<std::int32_t>(round));
+  Core& core = Core::current();
+  if (core.kind() == CoreKind::kCube) return;
+  // The device arrives with an atomic store of its own, behind the core's other stores.
+  core.order(Pipe::kMte3, Pipe::kScalar);
+  publish(core, group_slot(workspace, index), static_cast<std::int32_t>(round));
+  AscendC::DisableDmaAtomic();
 }
 
 void wait_for_group(std::uint8_t* workspace, std::uint32_t index, std::uint32_t size, std::uint32_t arrivals,
                     std::uint32_t round) {
   require_member("GroupBarrier::Wait", index, size);
-  Core* core = idle_vector_core();
-  for (std::uint32_t other = 0; core != nullptr && other < arrivals; ++other) {
-    poll(*core, group_slot(workspace, other), [round](std::uint32_t reached) { return reached >= round; });
+  Core& core = Core::current();
+  if (core.kind() == CoreKind::kCube) return;
+  for (std::uint32_t other = 0; other < arrivals; ++other) {
+    poll(core, group_slot(workspace, other), [round](std::uint32_t reached) { return reached >= round; });
   }
+  AscendC::DisableDmaAtomic();
 }
 
 }  // namespace tilehost::ascendc

@@ -13,15 +13,18 @@ std::string arguments_of(device::Flag flag) {
 
 }  // namespace
 
-Flags::State& Flags::make_state(device::Flag flag, std::unique_ptr<State>& state) {
-  state = std::make_unique<State>();
-  state->flag = flag;
-  return *state;
+Flags::State& Flags::make_state(std::size_t number) {
+  State& state = *(states_[number] = std::make_unique<State>());
+  const std::size_t pair = number / device::kFlagIds;
+  state.flag = {static_cast<device::Pipe>(pair / device::kPipeCount),
+                static_cast<device::Pipe>(pair % device::kPipeCount),
+                static_cast<std::uint8_t>(number % device::kFlagIds)};
+  return state;
 }
 
-void Flags::take_further(device::Flag flag, State& state) {
+void Flags::take_further(State& state) {
   Token& next = state.further.front();
-  if (next.serial < state.wait_serial) report_set_twice(flag, state.first.site, next.site);
+  if (next.serial < state.wait_serial) report_set_twice(state.flag, state.first.site, next.site);
   state.first = std::move(next);
   state.further.pop_front();
 }

@@ -17,11 +17,11 @@ class Flags {
  public:
   Flags(Pipes& pipes, Findings& findings) : pipes_(pipes), findings_(findings) {}
 
-  void set(device::Flag flag, device::Site site) {
+  [[gnu::always_inline]] void set(const device::Flag& flag, device::Site site) {
     const Knowledge& known = pipes_.enter(flag.from);
     State& state = state_of(flag);
     const bool waited_too_late = !state.is_set && state.wait_serial > pipes_.serial();
-    if (waited_too_late) report_set_twice(flag, state.first.site, site);
+    if (waited_too_late) report_set_twice(state.flag, state.first.site, site);
     Token& token = state.is_set ? state.further.emplace_back() : state.first;
     const Stamp stamp = pipes_.seal(flag.from);
     token.site = site;
@@ -32,7 +32,7 @@ class Flags {
     ++unanswered_;
   }
 
-  void wait(device::Flag flag) {
+  [[gnu::always_inline]] void wait(const device::Flag& flag) {
     Knowledge& known = pipes_.enter(flag.to);
     State& state = state_of(flag);
     known.join(state.first.known);
@@ -40,7 +40,7 @@ class Flags {
     state.wait_serial = pipes_.serial();
     state.is_set = !state.further.empty();
     --unanswered_;
-    if (state.is_set) take_further(flag, state);
+    if (state.is_set) take_further(state);
   }
 
   void end_block();
@@ -60,12 +60,13 @@ class Flags {
     std::deque<Token> further;
   };
 
-  [[gnu::always_inline]] State& state_of(device::Flag flag) {
-    auto& state = states_[(index_of(flag.from) * device::kPipeCount + index_of(flag.to)) * device::kFlagIds + flag.id];
-    return state != nullptr ? *state : make_state(flag, state);
+  [[gnu::always_inline]] State& state_of(const device::Flag& flag) {
+    const std::size_t number =
+        (index_of(flag.from) * device::kPipeCount + index_of(flag.to)) * device::kFlagIds + flag.id;
+    return states_[number] != nullptr ? *states_[number] : make_state(number);
   }
-  static State& make_state(device::Flag flag, std::unique_ptr<State>& state);
-  void take_further(device::Flag flag, State& state);
+  State& make_state(std::size_t number);
+  void take_further(State& state);
   void report_set_twice(device::Flag flag, device::Site first, device::Site second);
 
   Pipes& pipes_;

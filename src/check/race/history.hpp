@@ -73,7 +73,9 @@ class History {
     for (ListSet left = lists & used_; left != 0; left &= left - 1) {
       const auto list = static_cast<unsigned>(std::countr_zero(left));
       const Stamp seen = known[list % kLanes];
-      if (latest_[list] <= seen) continue;
+      if (latest_[list] <= seen) [[likely]] {
+        continue;
+      }
       std::uint32_t at = newest_[list];
       for (int budget = kFewRuns; at != Run::kNone && runs_[at].stamp > seen; at = runs_[at].older) {
         if (budget-- == 0) [[unlikely]] {

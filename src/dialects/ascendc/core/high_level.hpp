@@ -118,12 +118,7 @@ class Hccl {
   static_assert(detail::kNever<decltype(kServer)>, TILEHOST_NOT_IMPLEMENTED(Hccl));
 };
 
-// The parts of the basic API that are not implemented either.
-template <typename Message>
-class CubeResGroupHandle {
-  static_assert(detail::kNever<Message>, "CubeResGroupHandle is not implemented");
-};
-struct [[gnu::unavailable("KfcWorkspace is not implemented")]] KfcWorkspace;
+// The one part of the basic API that is not implemented either.
 struct [[gnu::unavailable("CheckLocalMemoryIA is not implemented")]] CheckLocalMemoryIAParam;
 
 namespace tiling {

@@ -17,4 +17,5 @@
 #include "tilehost/dialects/ascendc/debug/dump.hpp"
 #include "tilehost/dialects/ascendc/queue/pipe.hpp"
 #include "tilehost/dialects/ascendc/sync/across_cores.hpp"
+#include "tilehost/dialects/ascendc/sync/cube_group.hpp"
 #include "tilehost/dialects/ascendc/vector/instructions.hpp"

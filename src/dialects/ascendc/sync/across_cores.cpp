@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <atomic>
 #include <utility>
 
 #include "tilehost/device/global_memory.hpp"
@@ -10,6 +9,7 @@
 #include "tilehost/dialects/ascend/sync.hpp"
 #include "tilehost/dialects/ascendc/copy/atomics.hpp"
 #include "tilehost/dialects/ascendc/core/operands.hpp"
+#include "tilehost/dialects/ascendc/sync/polling.hpp"
 
 namespace tilehost::ascendc {
 namespace {
@@ -52,18 +52,6 @@ void require_workspace(const char* call, GlobalRef workspace, std::int64_t block
   if (allocation == nullptr || !allocation->holds(first, first + blocks * kBlockBytes)) {
     device::fail_global_access(fmt::format("{} writes", call), first, first + blocks * kBlockBytes);
   }
-}
-
-template <typename Condition>
-void poll(Core& core, std::int32_t* word, Condition is_met) {
-  do {
-    core.access_scalar(Space::kGlobal, word, sizeof *word, Use::kRead, false);
-  } while (!is_met(std::atomic_ref(*word).load()));
-}
-
-void publish(Core& core, std::int32_t* word, std::int32_t value) {
-  core.access_scalar(Space::kGlobal, word, sizeof *word, Use::kAtomic, false);
-  std::atomic_ref(*word).store(value);
 }
 
 std::int32_t* group_slot(std::uint8_t* workspace, std::uint32_t index) {

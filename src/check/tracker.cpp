@@ -4,6 +4,20 @@
 #include "tilehost/device/core.hpp"
 
 namespace tilehost::check {
+namespace {
+
+// How many at the end of `run` miss `access`, given that not all do. A loop that sweeps a buffer again meets the oldest
+// one, so the bisection starts there.
+std::int64_t accesses_after_last_overlap(const Pattern& access, const Pattern& run) {
+  std::int64_t clear = 0;
+  for (std::int64_t touching = run.count, guess = run.count - 1; guess > clear; guess = (clear + touching) / 2) {
+    const Pattern tail = {run.footprint, run.first + (run.count - guess) * run.step, run.step, guess};
+    (find_overlap(access, tail) ? touching : clear) = guess;
+  }
+  return clear;
+}
+
+}  // namespace
 
 Tracker::Tracker(const device::Core& core, Shared& shared, Pipes& pipes)
     : core_(core), shared_(shared), pipes_(pipes), slots_(core) {}
@@ -79,12 +93,9 @@ void Tracker::follow_interlocks(const Access& access) {
   slot.history->for_each_unfinished(slot.rivals, known, access.span(), [&](const Run& run, Stamp seen) {
     const Source& source = *run.source;
     if ((source.interlock.is & slot.interlock.follows) == 0 || run.stamp <= known[source.lane]) return;
-    // It follows the last of the run's accesses that it touches.
     const Pattern rest = run.pattern_after(seen);
     if (!find_overlap(access.pattern(), rest)) return;
-    Stamp stamp = run.stamp;
-    for (Address at = run.last; rest.count > 1 && !find_overlap(access.pattern(), {rest.footprint, at}); at -= run.step)
-      stamp -= run.stamp_step;
+    const Stamp stamp = run.stamp - accesses_after_last_overlap(access.pattern(), rest) * run.stamp_step;
     pipes_.follow_interlock(slot.pipe, source.lane, stamp);
   });
 }

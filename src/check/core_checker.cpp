@@ -64,12 +64,11 @@ void CoreChecker::on_instruction(const device::Instruction& instruction, const d
   const Knowledge& known = pipes_.enter(traits.pipe);
   const Stamp stamp = pipes_.tick(traits.pipe);
 
-  if (traits.interlock.follows != 0) follow_interlocks(instruction, allocations, site);
-
   Access storage[device::Core::kMaxOperands];
   Access* end = storage;
   bool has_moved = false;
   bool is_valid = true;
+  bool is_unchecked = false;
   std::size_t number = 0;
   for (const device::Operand& operand : instruction.operands) {
     Slot& slot = tracker_.slots().find(traits, operand, number, Route::kPipe, site);
@@ -83,10 +82,18 @@ void CoreChecker::on_instruction(const device::Instruction& instruction, const d
       check_placement(access, shared_.findings);
     }
     if (allocation != nullptr) scalar_.check_against_dirty_lines(access);
-    tracker_.check(access, known);
+    if (traits.interlock.follows == 0) {
+      tracker_.check(access, known);
+    } else {
+      is_unchecked |= tracker_.follow_interlocks(access, known);
+    }
     is_valid &= Validity::is_known_valid(access);
   }
   const std::span<const Access> accesses(storage, end);
+  // Any operand's interlock may be what orders another's.
+  if (is_unchecked) {
+    for (const Access& access : accesses) tracker_.check(access, known);
+  }
   if (has_moved) check_overlaps(traits.overlap, accesses, shared_.findings);
   if (!is_valid) shared_.validity.follow(instruction, accesses);
 
@@ -100,15 +107,6 @@ void CoreChecker::on_instruction(const device::Instruction& instruction, const d
     tracker_.record(access, stamp, known.remote, needs_digest ? digest_of_output(instruction, access) : 0);
   }
   if (traits.interlock.is != 0) pipes_.offer_interlock(traits.pipe, stamp);
-}
-
-void CoreChecker::follow_interlocks(const device::Instruction& instruction,
-                                    const device::Allocation* const* allocations, Site site) {
-  for (std::size_t number = 0; number < instruction.operands.size(); ++number) {
-    const device::Operand& operand = instruction.operands[number];
-    Slot& slot = tracker_.slots().find(instruction.traits, operand, number, Route::kPipe, site);
-    if (!slot.footprint.empty()) tracker_.follow_interlocks(tracker_.locate(slot, operand, allocations[number]));
-  }
 }
 
 void CoreChecker::on_scalar(const device::ScalarAccess& access, Site site) {

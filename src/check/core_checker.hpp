@@ -33,8 +33,6 @@ class CoreChecker final : public device::CoreObserver {
   void on_wait_signal(Pipe pipe, int flag, std::span<const device::SignalId> signals, Site site) override;
 
  private:
-  void follow_interlocks(const device::Instruction& instruction, const device::Allocation* const* allocations,
-                         Site site);
   void report_overflow(int flag, int receiver, Site site);
 
   const device::Core& core_;

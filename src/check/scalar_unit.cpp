@@ -63,7 +63,7 @@ void ScalarUnit::access_within_line(const device::ScalarAccess& scalar, ByteRang
   const Access access = locate(bytes, scalar.space, scalar.allocation, scalar.use,
                                cached ? Route::kCached : Route::kDirect, scalar.interlock, site);
   check_placement(access, shared_.findings);
-  if (scalar.interlock.follows != 0) tracker_.follow_interlocks(access);
+  if (scalar.interlock.follows != 0) tracker_.follow_interlocks(access, pipes_.scalar());
   Line* line = cached ? &fill(access) : nullptr;
   const Stamp stamp = pipes_.tick(Pipe::kScalar);
   shared_.validity.follow_scalar(access);

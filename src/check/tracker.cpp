@@ -87,17 +87,11 @@ void Tracker::bind(Slot& slot, const device::Operand& operand, const device::All
   slot.outcomes.clear();
 }
 
-void Tracker::follow_interlocks(const Access& access) {
-  const Slot& slot = *access.slot;
-  const Clock& known = pipes_.known(slot.pipe).local;
-  slot.history->for_each_unfinished(slot.rivals, known, access.span(), [&](const Run& run, Stamp seen) {
-    const Source& source = *run.source;
-    if ((source.interlock.is & slot.interlock.follows) == 0 || run.stamp <= known[source.lane]) return;
-    const Pattern rest = run.pattern_after(seen);
-    if (!find_overlap(access.pattern(), rest)) return;
-    const Stamp stamp = run.stamp - accesses_after_last_overlap(access.pattern(), rest) * run.stamp_step;
-    pipes_.follow_interlock(slot.pipe, source.lane, stamp);
-  });
+void Tracker::follow_interlock(const Access& access, const Run& run, Stamp seen) {
+  const Pattern rest = run.pattern_after(seen);
+  if (!find_overlap(access.pattern(), rest)) return;
+  const Stamp stamp = run.stamp - accesses_after_last_overlap(access.pattern(), rest) * run.stamp_step;
+  pipes_.follow_interlock(access.slot->pipe, run.source->lane, stamp);
 }
 
 // The cores of a block share a thread, and their events come in an order that their signals allow.

@@ -33,8 +33,19 @@ class Tracker {
     return {&slot, address_of(operand.view.base), &operand};
   }
 
-  // Adds the ordering that the access's interlock brings to its pipe.
-  void follow_interlocks(const Access& access);
+  // Adds the ordering that the access's interlock brings to its pipe. Returns whether anything is left to `check`.
+  [[gnu::always_inline]] bool follow_interlocks(const Access& access, const Knowledge& known) {
+    const Slot& slot = *access.slot;
+    bool is_suspect = slot.memory->histories.size() > 1;
+    slot.history->for_each_unfinished(slot.rivals, known.local, access.span(), [&](const Run& run, Stamp /*seen*/) {
+      if ((run.source->interlock.is & slot.interlock.follows) == 0) {
+        is_suspect = true;
+      } else if (const Stamp seen = known.local[run.source->lane]; run.stamp > seen) {
+        follow_interlock(access, run, seen);
+      }
+    });
+    return is_suspect;
+  }
 
   [[gnu::always_inline]] void check(const Access& access, const Knowledge& known) {
     const Slot& slot = *access.slot;
@@ -68,6 +79,7 @@ class Tracker {
 
   Memory& buffer(device::Space space);
   void bind(Slot& slot, const device::Operand& operand, const device::Allocation* allocation, const void* target);
+  void follow_interlock(const Access& access, const Run& run, Stamp seen);
   void check_against_peers(const Access& access, const Knowledge& known);
   void examine(const Access& access, const Run& run, Stamp seen);
   void report_overwrites();

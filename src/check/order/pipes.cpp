@@ -66,6 +66,7 @@ void Pipes::offer_interlock(Pipe pipe, Stamp stamp) {
 
 void Pipes::follow_interlock(Pipe pipe, std::size_t lane, Stamp stamp) {
   Knowledge& known = known_[index_of(pipe)];
+  if (lane == index_of(pipe)) return known.local.raise(lane, stamp);
   const auto& offers = offers_[lane == kLoadLane ? kStoreLane : lane];
   const auto offer =
       std::find_if(offers.rbegin(), offers.rend(), [&](const Offer& each) { return each.stamp <= stamp; });

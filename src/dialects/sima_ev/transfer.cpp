@@ -1,5 +1,7 @@
 #include "tilehost/dialects/sima_ev/transfer.hpp"
 
+#include <bit>
+
 #include "tilehost/dialects/sima_ev/pieces.hpp"
 #include "tilehost/dialects/sima_ev/tiles.hpp"
 #include "tilehost/engine/move.hpp"
@@ -127,7 +129,8 @@ class Execution {
                             [&](const Nest& piece) { copy(output_of(piece), input_of(piece), piece, stores); });
     }
     if (nest.plane_stride == 0 && other_inner == 0) {
-      const std::int64_t budget = std::clamp(nest.elements() / 16, kPieceElements / 2, 4 * kPieceElements);
+      const auto share = static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(nest.elements() / 16));
+      const std::int64_t budget = std::clamp(share, kPieceElements / 2, 4 * kPieceElements);
       return for_each_piece(nest, budget, 0,
                             [this](const Nest& piece) { convert(output_of(piece), input_of(piece), piece); });
     }

@@ -4,6 +4,7 @@
 
 #include <atomic>
 
+#include "tilehost/dialects/ascend/all_cores.hpp"
 #include "tilehost/dialects/pto/core/operands.hpp"
 
 namespace tilehost::pto {
@@ -16,15 +17,7 @@ void synchronize_cores(SyncCoreType kinds, std::int32_t* counter, int participan
   if (core.kind() == (kinds == SyncCoreType::AIVOnly ? CoreKind::kCube : CoreKind::kVector) &&
       kinds != SyncCoreType::Mix)
     return;
-  device::CoreRange cores = core.launch_cores(core.kind());
-  if (kinds == SyncCoreType::Mix && core.kind() != CoreKind::kEither) {
-    cores = {0, core.launch_cores(CoreKind::kCube).count + core.launch_cores(CoreKind::kVector).count};
-  }
-  if (core.launch().blocks > cores.count) {
-    device::fail({.kind = device::FindingKind::kDeadlock,
-                  .text = fmt::format("SYNCALL needs all {} blocks running at once, and there are {} cores",
-                                      core.launch().blocks, cores.count)});
-  }
+  device::CoreRange cores = ascend::concurrent_cores(core, "SYNCALL", kinds == SyncCoreType::Mix);
   if (participants > cores.count || (participants > 0 && core.index() - cores.first >= participants)) {
     device::fail_constraint(
         fmt::format("SYNCALL is told of {} participants; tilehost takes them to be the first of this launch's {} cores",
@@ -38,8 +31,7 @@ void synchronize_cores(SyncCoreType kinds, std::int32_t* counter, int participan
   const int flag = kinds == SyncCoreType::Mix       ? SYNC_AIC_AIV_FLAG
                    : kinds == SyncCoreType::AICOnly ? SYNC_AIC_FLAG
                                                     : SYNC_AIV_ONLY_ALL;
-  core.signal(Pipe::kScalar, {cores, cores, flag});
-  core.wait_signal(Pipe::kScalar, flag);
+  ascend::meet(core, cores, flag);
 }
 
 int agree_on_core_group() {

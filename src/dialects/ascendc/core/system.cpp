@@ -3,6 +3,7 @@
 #include "tilehost/dialects/ascendc/copy/atomics.hpp"
 #include "tilehost/dialects/ascendc/core/operands.hpp"
 #include "tilehost/dialects/ascendc/core/tiling.hpp"
+#include "tilehost/dialects/ascendc/cube/load_3d.hpp"
 
 namespace tilehost::ascendc {
 namespace {
@@ -35,6 +36,8 @@ int64_t GetProgramCounter() { return reinterpret_cast<int64_t>(__builtin_return_
 
 void InitSocState() {
   DisableDmaAtomic();
+  SetLoadDataPaddingValue(0);
+  SetLoadDataBoundary(0);
   set_mask_norm();
   set_vector_mask(~uint64_t{0}, ~uint64_t{0});
 }

@@ -81,7 +81,7 @@ void compare(const Workload& workload, const Settings& settings) {
   fmt::print("{:<14} {:<6} {:>9.1f} {:>9.1f} {:>9.2f}x", workload.name, unit, median(unchecked), median(checked),
              median(slowdowns));
   if (!ratios.empty()) {
-    fmt::print(" {:>9.1f} {:>6.2f} {:>7.2f}  {}", median(yardstick), median(ratios), workload.target,
+    fmt::print(" {:>9.1f} {:>6.3f} {:>7.2f}  {}", median(yardstick), median(ratios), workload.target,
                median(ratios) >= workload.target ? "met" : "MISSED");
   }
   fmt::print("\n");

@@ -1,6 +1,7 @@
 #include "tilehost/check/slots.hpp"
 
 #include "tilehost/device/core.hpp"
+#include "tilehost/device/overtaking.hpp"
 
 namespace tilehost::check {
 namespace {
@@ -14,10 +15,12 @@ std::size_t lane_of(Pipe pipe, Use use, Route route) {
   return writes(use) && route <= Route::kCached ? kStoreLane : kLoadLane;
 }
 
-ListSet rivals_of(const device::Chip& chip, Pipe pipe, Use use) {
+ListSet rivals_of(const device::Chip& chip, const device::Traits& traits, Use use) {
+  const Pipe pipe = traits.pipe;
   // The core's own write-backs are judged while their lines are dirty.
   ListSet lists = (writes(use) ? kAllLists : kWriteLists) & ~(1U << list_of(kLoadLane, true));
-  if ((chip.ordered_pipes & bit_of(pipe)) != 0) lists &= ~lists_of_lane(index_of(pipe));
+  const bool overtakes = (traits.interlock.follows & device::kOvertakes) != 0;
+  if ((chip.ordered_pipes & bit_of(pipe)) != 0 && !overtakes) lists &= ~lists_of_lane(index_of(pipe));
   return pipe == Pipe::kScalar ? lists & ~lists_of_lane(kLoadLane) : lists;
 }
 
@@ -54,7 +57,7 @@ Slots::Entry& Slots::find_slowly(const device::Traits& traits, const device::Ope
                    static_cast<std::uint8_t>(list_of(lane, writes(use)))};
   const bool is_scratch = source.is_scratch();
   const Address alignment = operand.alignment != 0 ? operand.alignment : core_.chip().buffer(operand.space).alignment;
-  Slot slot = {std::move(source), rivals_of(core_.chip(), traits.pipe, use), alignment - 1,
+  Slot slot = {std::move(source), rivals_of(core_.chip(), traits, use), alignment - 1,
                use != Use::kWrite && !is_scratch, writes(use) && !is_scratch};
   return entries_.emplace(hash, Entry{std::move(slot), key, number, view})->second;
 }

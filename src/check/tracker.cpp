@@ -115,6 +115,9 @@ void Tracker::examine(const Access& access, const Run& run, Stamp seen) {
   Race race = {earlier.core == &core_ ? Hazard::kPipes : Hazard::kCores, slot.memory, *bytes, Party::now(slot),
                Party::of(run)};
   if (race.hazard == Hazard::kPipes) {
+    if (earlier.pipe == slot.pipe && (core_.chip().ordered_pipes & bit_of(slot.pipe)) != 0) {
+      return race.report(shared_.findings, Doubt::kOrderedPipe);
+    }
     if (slot.route == Route::kCached && run.stamp <= pipes_.scalar().local[earlier.lane]) race.hazard = Hazard::kStale;
     if (slot.route == Route::kPipe && earlier.pipe != slot.pipe && pipes_.was_overtaken_by(earlier.lane, run.stamp)) {
       std::swap(race.subject, race.other);

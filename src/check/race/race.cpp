@@ -114,7 +114,8 @@ bool Race::is_known_error(Findings& findings) const { return findings.has(key_of
 
 void Race::report(Findings& findings, Doubt doubt) const {
   if (is_known_error(findings) || !findings.is_new(key_of(*this, doubt))) return;
-  constexpr const char* kDoubts[] = {"", "; both write the same values", ", if the indices select them"};
+  constexpr const char* kDoubts[] = {"", "; both write the same values", ", if the indices select them",
+                                     "; this pipe keeps its order only for larger work"};
   const bool is_scratch = other.use == Use::kScratch || other.use == Use::kHidden;
   device::Finding finding = {.kind = device::FindingKind::kRace,
                              .severity = doubt == Doubt::kNone ? device::Severity::kError : device::Severity::kWarning,

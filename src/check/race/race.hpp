@@ -44,7 +44,7 @@ enum class Hazard : std::uint8_t {
   kSharedLine,   // The subject's line, written back whole, covers the other party's bytes.
 };
 
-enum class Doubt : std::uint8_t { kNone, kSameValues, kSparse };
+enum class Doubt : std::uint8_t { kNone, kSameValues, kSparse, kOrderedPipe };
 
 struct Race {
   Hazard hazard;

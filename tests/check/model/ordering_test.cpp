@@ -1,5 +1,6 @@
 // The rules of ordering that the random programs do not reach.
 #include "steps.hpp"
+#include "tilehost/device/overtaking.hpp"
 
 namespace tilehost::check {
 namespace {
@@ -34,6 +35,20 @@ TEST_P(Ordering, AnInterlockOrdersOnlyTheWorkThatItTouches) {
     issue("later", Pipe::kFix, {unified(256, 64, Use::kRead)});
   });
   EXPECT_THAT(session.lines(), ElementsAre(StartsWith("error: later reads")));
+}
+
+TEST_P(Ordering, WorkThatMayOvertakeItsOrderedPipeWantsABarrier) {
+  const auto run = [&](bool barrier) {
+    on_cores(1, [&] {
+      issue("first", Pipe::kMatrix, {unified(0, 64, Use::kWrite)});
+      if (barrier) core().barrier(Pipe::kMatrix);
+      issue("second", Pipe::kMatrix, {unified(0, 64, Use::kUpdate)}, Dataflow::kLanewise, {0, device::kOvertakes});
+    });
+  };
+  run(true);
+  EXPECT_THAT(session.lines(), IsEmpty());
+  run(false);
+  EXPECT_THAT(session.lines(), ElementsAre(StartsWith("warning: second writes")));
 }
 
 TEST_P(Ordering, TheFixFollowsProgramOrderWhenAPipeStalls) {

@@ -4,7 +4,6 @@
 
 #include "tilehost/dialects/ascendc/vector/call.hpp"
 #include "tilehost/engine/map.hpp"
-#include "tilehost/engine/map/rows.hpp"
 
 namespace tilehost::ascendc {
 namespace {
@@ -37,13 +36,6 @@ bool may_accumulate(MapOp op, DType type) {
   return listed && type != DType::kI16;
 }
 
-View temporary_like(engine::ViewBuffer& buffer, const View& shape) {
-  View view = buffer.shaped_like(shape, shape.type);
-  view.masked = shape.masked;
-  view.mask = shape.mask;
-  return view;
-}
-
 void map_with(MapOp op, const View& out, const View& in, std::uint64_t scalar) {
   engine::map(op, out, in, scalar_view(&scalar, out.type, out));
 }
@@ -54,7 +46,7 @@ void shift_left_signed(LocalRef dst, LocalRef src, std::uint64_t bits, const Rep
     const View& out = all[0].view;
     const std::uint64_t sign = std::uint64_t{1} << (8 * out.element_size() - 1);
     engine::ViewBuffer buffer;
-    const View signs = temporary_like(buffer, out);
+    const View signs = temporary_like(buffer, out, out.type);
     map_with(MapOp::kAnd, signs, all[1].view, sign);
     map_with(MapOp::kShiftLeft, out, all[1].view, bits);
     map_with(MapOp::kAnd, out, out, sign - 1);
@@ -110,7 +102,7 @@ void shift_right_rounding(LocalRef dst, LocalRef src, std::uint64_t bits, Repeat
   issue_arithmetic({"ShiftRight"}, dst, Use::kWrite, {src}, repeats, [bits](const Operand* all) {
     const View& out = all[0].view;
     engine::ViewBuffer buffer;
-    const View carries = temporary_like(buffer, out);
+    const View carries = temporary_like(buffer, out, out.type);
     map_with(MapOp::kShiftRight, carries, all[1].view, bits - 1);
     map_with(MapOp::kAnd, carries, carries, 1);
     map_with(MapOp::kShiftRight, out, all[1].view, bits);

@@ -1,6 +1,5 @@
 #include "tilehost/dialects/ascendc/vector/call.hpp"
 
-#include "tilehost/engine/map/rows.hpp"
 #include "tilehost/engine/move.hpp"
 
 namespace tilehost::ascendc {
@@ -65,9 +64,7 @@ void run_stepwise(std::span<const Operand> operands, engine::Visitor<const Opera
       step[index] = ascend::slice(operands[index], 0, repeat, 1);
       if (index == 0) continue;
       View& view = step[index].view;
-      View copy = buffers[index].shaped_like(view, view.type);
-      copy.masked = view.masked;
-      copy.mask = view.mask;
+      const View copy = temporary_like(buffers[index], view, view.type);
       engine::copy(copy, view);
       view = copy;
     }

@@ -5,6 +5,7 @@
 
 #include "tilehost/dialects/ascend/repeats.hpp"
 #include "tilehost/dialects/ascendc/vector/state.hpp"
+#include "tilehost/engine/map/rows.hpp"
 #include "tilehost/engine/walk.hpp"
 
 namespace tilehost::ascendc {
@@ -21,6 +22,7 @@ struct Track {
   LocalRef tensor;
   Use use;
   RepeatLayout layout;
+  std::uint16_t alignment = 0;  // As in Operand.
 };
 
 // `slot` is the operand's place in `strides`.
@@ -110,6 +112,7 @@ struct Sweep {
   operand.view.type = track.tensor.type();
   operand.space = Space::kUnified;
   operand.use = track.use;
+  operand.alignment = track.alignment;
   ascend::lay_out(operand.view, track.layout, run);
 }
 
@@ -121,6 +124,18 @@ inline Operand operand_of(const Core& core, const Track& track, const RepeatRun&
 
 // `count` adjacent elements as one row. It reports a tensor that is too short.
 Operand row_of(const Core& core, const char* call, LocalRef tensor, Use use, std::int64_t count);
+
+// A temporary with the extents and mask of `shape`.
+inline View temporary_like(engine::ViewBuffer& buffer, const View& shape, DType type) {
+  View view = buffer.shaped_like(shape, type);
+  view.masked = shape.masked;
+  view.mask = shape.mask;
+  return view;
+}
+
+inline View temporary_row(engine::ViewBuffer& buffer, DType type, std::int64_t count) {
+  return buffer.shaped_like(View::dense(nullptr, type, count), type);
+}
 
 // Overlaps are judged repeat by repeat here, so the checker is told to allow any.
 inline device::Traits vector_traits(const Core& core, const char* name, LocalRef tensor, Dataflow dataflow,

@@ -33,11 +33,7 @@ void check_times(const Sweep& sweep, const Repeats& repeats, bool counts) {
   if (repeats.form == Repeats::kCount && repeats.times < 0) {
     device::report_constraint(fmt::format("{} is given a count of {}", sweep.rules.name, repeats.times));
   }
-  if (repeats.any_times || counts || repeats.times >> 8 == 0) return;
-  device::report({.kind = FindingKind::kConstraint,
-                  .text = fmt::format("{} is given a repeat count of {}, which wraps to {} in 8 bits", sweep.rules.name,
-                                      repeats.times, repeats.times & 255),
-                  .fix = "split the call into pieces of at most 255 repeats, or use its count form"});
+  if (!repeats.any_times && !counts) wrapped_times(sweep.rules.name, repeats.times);
 }
 
 // True if any was reported.
@@ -45,7 +41,8 @@ bool check_wraps(const Sweep& sweep, const Strides& strides, const std::vector<W
   bool found = false;
   for (const WrappedStride& wrap : wraps) {
     const bool of_repeats = wrap.slot >= 3;
-    const Track& track = sweep.tracks[std::min<std::size_t>(wrap.slot % 3, sweep.tracks.size() - 1)];
+    const int place = std::max(wrap.slot % 3 - (writes(sweep.tracks[0].use) ? 0 : 1), 0);
+    const Track& track = sweep.tracks[std::min<std::size_t>(place, sweep.tracks.size() - 1)];
     const bool matters = of_repeats ? sweep.count() > 1 : track.layout.bytes_of(sweep.run_of(0).lanes) > kBlockBytes;
     if (!matters || !are_equal(wrap.kept, strides)) continue;
     found = true;
@@ -153,6 +150,16 @@ void check_destination(const Sweep& sweep) {
 }
 
 }  // namespace
+
+std::int64_t wrapped_times(const char* call, std::int64_t times) {
+  if (times >> 8 != 0 && checking()) {
+    device::report(
+        {.kind = FindingKind::kConstraint,
+         .text = fmt::format("{} is given a repeat count of {}, which wraps to {} in 8 bits", call, times, times & 255),
+         .fix = "split the call into pieces of at most 255 repeats, or use a count form"});
+  }
+  return times & 255;
+}
 
 void note_wrap(const char* name, int slot, std::int64_t given, Strides kept) {
   if (!checking() || device::running.core == nullptr) return;

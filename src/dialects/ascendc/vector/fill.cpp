@@ -4,7 +4,6 @@
 
 #include "tilehost/dialects/ascendc/vector/call.hpp"
 #include "tilehost/engine/generate.hpp"
-#include "tilehost/engine/map/rows.hpp"
 #include "tilehost/engine/move.hpp"
 
 namespace tilehost::ascendc {
@@ -52,8 +51,7 @@ void create_index(LocalRef dst, std::uint64_t first, Repeats repeats) {
           const View& to = all[0].view;
           const std::int64_t size = to.element_size();
           engine::ViewBuffer buffer;
-          const View numbers =
-              buffer.shaped_like(View::dense(nullptr, to.type, (run.first + run.count) * lanes), to.type);
+          const View numbers = temporary_row(buffer, to.type, (run.first + run.count) * lanes);
           engine::fill_sequence(numbers, static_cast<std::uint32_t>(first), 1);
           engine::copy(
               to, {numbers.base + run.first * lanes * size, to.type, {{run.count, lanes * size}, {run.lanes, size}}});

@@ -21,6 +21,9 @@ TILEHOST_ASC_INLINE constexpr void watch_wrap(const char* name, int slot, std::i
   if (given != (slot < 3 ? kept.block[slot] : kept.repeat[slot - 3])) note_wrap(name, slot, given, kept);
 }
 
+// The low 8 bits of a repeat count. It reports one that does not fit them.
+std::int64_t wrapped_times(const char* call, std::int64_t times);
+
 // The strides of a call that takes its destination's as plain arguments.
 template <typename Block, typename Repeat>
 TILEHOST_ASC_INLINE constexpr Strides destination_strides(std::int64_t block, std::int64_t repeat) {

@@ -1,0 +1,215 @@
+#include "tilehost/dialects/ascendc/vector/reduce.hpp"
+
+#include <cstring>
+
+#include "tilehost/dialects/ascendc/vector/call.hpp"
+#include "tilehost/engine/move.hpp"
+#include "tilehost/engine/neighbours.hpp"
+#include "tilehost/engine/reduce.hpp"
+
+namespace tilehost::ascendc {
+namespace {
+
+using engine::Reduction;
+
+Reduction reduction_of(ReduceType type) {
+  return type == ReduceType::SUM ? Reduction::kSum : type == ReduceType::MAX ? Reduction::kMax : Reduction::kMin;
+}
+
+// -0 for a sum, and the losing infinity for an extreme.
+std::uint32_t neutral_of(Reduction reduction, DType type) {
+  const std::uint32_t sign = type == DType::kF32 ? 0x80000000 : 0x8000;
+  const std::uint32_t infinity = type == DType::kF32 ? 0x7f800000 : 0x7c00;
+  return reduction == Reduction::kSum ? sign : reduction == Reduction::kMin ? infinity : sign | infinity;
+}
+
+View matrix_at(const void* first, DType type, std::int64_t rows, std::int64_t cols, std::int64_t pitch) {
+  return {first, type, {{rows, pitch * size_of(type)}, {cols, size_of(type)}}};
+}
+
+void saturate_row(const View& row) { saturate(matrix_at(row.base, row.type, 1, row.count(), row.count())); }
+
+// Each element of a row of `out` is a tree over `group` neighbours in that row of `in`.
+void fold_trees(Reduction reduction, const View& out, const View& in, std::int64_t group, bool saturating) {
+  const std::int64_t rows = in.axes[0].extent;
+  const std::int64_t lanes = in.axes[1].extent;
+  const std::int64_t results = out.axes[1].extent;
+  group = std::min<std::int64_t>(group, std::bit_ceil(static_cast<std::uint64_t>(std::max<std::int64_t>(lanes, 2))));
+  const std::int64_t width = results * group;
+  engine::ViewBuffer buffer;
+  View level = View::dense(in.base, in.type, rows * width);
+  const bool is_dense =
+      !in.masked && lanes == width && in.axes[1].tile == 0 && engine::steps_by(in.axes[0], width * in.element_size());
+  View next = temporary_row(buffer, in.type, is_dense ? rows * width / 2 : rows * width);
+  if (!is_dense) {
+    level.base = next.base;
+    if (in.masked || lanes != width) engine::fill(level, neutral_of(reduction, in.type));
+    engine::copy(matrix_at(level.base, in.type, rows, lanes, width), in);
+  }
+  for (; group > 1; group /= 2, level = next) {
+    next.axes[0].extent = level.axes[0].extent / 2;
+    engine::join_neighbours(reduction, next, level);
+    if (saturating) saturate_row(next);
+  }
+  engine::copy(out, matrix_at(level.base, in.type, rows, results, results));
+}
+
+// Leaves in the result registers the extreme of all repeats, given that of each, and its lane counted from the first.
+void record_extreme(Reduction reduction, const View& extremes, std::span<const Operand> runs, std::int64_t lanes,
+                    VectorState& state) {
+  const auto find = [&](const View& row, void* value) {
+    std::uint32_t index = 0;
+    const View result = matrix_at(value, row.type, 1, 1, 1);
+    engine::arg_reduce(reduction, matrix_at(&index, DType::kU32, 1, 1, 1), &result, row, 1);
+    return index;
+  };
+  state.extreme = 0;
+  const std::int64_t repeat = find(matrix_at(extremes.base, extremes.type, 1, extremes.count(), 0), &state.extreme);
+  const bool in_first = repeat < runs[0].view.axes[0].extent;
+  const Operand winner = in_first ? ascend::slice(runs[0], 0, repeat, 1) : runs[1];
+  state.extreme_index = static_cast<std::uint32_t>(repeat * lanes + find(winner.view, &state.extreme));
+}
+
+// `out` is [repeats, 1], with an element as wide as all that a repeat gives.
+void find_extremes(Reduction reduction, ReduceOrder order, const Operand* all, std::int64_t lanes, VectorState& state) {
+  const View& out = all[0].view;
+  const View& in = all[1].view;
+  engine::ViewBuffer buffers[2];
+  const View values = buffers[0].shaped_like(out, in.type);
+  const bool index_alone = order == ReduceOrder::ORDER_ONLY_INDEX;
+  const View indices =
+      buffers[1].shaped_like(out, index_alone ? DType::kU32 : numeric::bits_of_size(in.element_size()));
+  if (order == ReduceOrder::ORDER_ONLY_VALUE) {
+    engine::reduce(reduction, values, in, 1);
+  } else {
+    engine::arg_reduce(reduction, indices, &values, in, 1);
+  }
+  record_extreme(reduction, values, {all + 1, 1}, lanes, state);
+  const auto write = [&](const View& part, bool is_second) {
+    const std::int64_t size = part.element_size();
+    engine::copy({out.base + (is_second ? size : 0), part.type, {out.axes[0], {1, size}}}, part);
+  };
+  if (!index_alone) write(values, order == ReduceOrder::ORDER_INDEX_VALUE);
+  if (order != ReduceOrder::ORDER_ONLY_VALUE) write(indices, order == ReduceOrder::ORDER_VALUE_INDEX);
+}
+
+struct Total {
+  Reduction reduction;
+  bool in_order;
+  bool saturating;
+  std::size_t run_count;
+  std::int64_t repeats;
+  std::int64_t lanes;
+  VectorState* state;
+
+  void operator()(const Operand* all) const {
+    const View& out = all[0].view;
+    const std::span<const Operand> runs(all + 1, run_count);
+    const std::size_t size = out.element_size();
+    engine::ViewBuffer buffer;
+    const View partial = temporary_row(buffer, out.type, repeats);
+    std::byte* next = partial.base;
+    for (const Operand& run : runs) {
+      const View column = matrix_at(next, out.type, run.view.axes[0].extent, 1, 1);
+      reduction == Reduction::kSum ? fold_trees(reduction, column, run.view, lanes, saturating)
+                                   : engine::reduce(reduction, column, run.view, 1);
+      next += column.count() * size;
+    }
+    if (reduction == Reduction::kSum) {
+      add_up(partial);
+      std::memcpy(out.base, &state->sum, size);
+      return;
+    }
+    record_extreme(reduction, partial, runs, lanes, *state);
+    std::memcpy(out.base, &state->extreme, size);
+    if (out.count() == 2) std::memcpy(out.base + size, &state->extreme_index, size);
+  }
+
+  void add_up(const View& partial) const {
+    state->sum = 0;
+    const View sum = matrix_at(&state->sum, partial.type, 1, 1, 1);
+    if (!in_order) {
+      return fold_trees(reduction, sum, matrix_at(partial.base, partial.type, 1, repeats, 0), INT64_MAX, saturating);
+    }
+    engine::reduce(reduction, sum, matrix_at(partial.base, partial.type, repeats, 1, 1), 0);
+    if (saturating) saturate(sum);
+  }
+};
+
+}  // namespace
+
+void reduce_groups(const char* name, ReduceType type, Group group, ReduceOrder order, LocalRef dst, LocalRef src,
+                   Repeats repeats) {
+  Core& core = Core::current();
+  if (!runs_on(core, name, CoreKind::kVector)) return;
+  const CallRules rules = {name};
+  const Track tracks[] = {track_of("src", src, Use::kRead, repeats.strides, 1)};
+  const Sweep sweep(core, rules, tracks, repeats, lanes_of(src));
+  sweep.inspect(core, repeats);
+  require_space(name, "dst", dst, Space::kUnified);
+
+  const bool searches = type != ReduceType::SUM && group == Group::kRepeat;
+  if (searches && order != ReduceOrder::ORDER_ONLY_VALUE) {
+    dst = dst.as(numeric::bits_of_size(order == ReduceOrder::ORDER_ONLY_INDEX ? 4 : 2 * dst.element_size()));
+  }
+  const std::int64_t size = dst.element_size();
+  const std::int64_t leaves = group == Group::kPair    ? 2
+                              : group == Group::kBlock ? sweep.lanes / kRepeatBlocks
+                                                       : sweep.lanes;
+  const std::int64_t unit = sweep.lanes / leaves * size;
+  const Track results = {"dst",
+                         dst,
+                         Use::kWrite,
+                         {8 * size, kBlockBytes, kBlockBytes, repeats.strides.repeat[0] * unit},
+                         static_cast<std::uint16_t>(std::min(unit, kBlockBytes))};
+  VectorState& state = core.registers<VectorState>();
+  for_each_run(core, sweep, [&](const RepeatRun& run) {
+    RepeatRun groups = {run.first, run.count, (run.lanes + leaves - 1) / leaves, run.masked && group != Group::kRepeat};
+    if (groups.masked) groups.mask = ascend::grouped(run.mask, leaves);
+    const Operand operands[] = {operand_of(core, results, groups), operand_of(core, tracks[0], run)};
+    if (checking()) check_extent(name, dst, operands[0]);
+    core.issue(
+        vector_traits(core, name, dst, Dataflow::kReduce), operands,
+        [=, reduction = reduction_of(type), saturating = state.saturates_floats, state = &state](const Operand* all) {
+          searches ? find_extremes(reduction, order, all, leaves, *state)
+                   : fold_trees(reduction, all[0].view, all[1].view, leaves, saturating);
+        });
+  });
+}
+
+void reduce_all(ReduceType type, LocalRef dst, LocalRef src, LocalRef tmp, bool count_form, bool with_index,
+                Repeats repeats) {
+  Core& core = Core::current();
+  const CallRules rules = {type == ReduceType::SUM ? "ReduceSum" : type == ReduceType::MAX ? "ReduceMax" : "ReduceMin"};
+  if (!runs_on(core, rules.name, CoreKind::kVector)) return;
+  const Track tracks[] = {track_of("src", src, Use::kRead, repeats.strides, 1)};
+  const Sweep sweep(core, rules, tracks, repeats, lanes_of(src));
+  sweep.inspect(core, repeats);
+  if (sweep.empty()) return;
+
+  Operand operands[4];
+  std::size_t count = 0;
+  operands[count++] = row_of(core, rules.name, dst, Use::kWrite, with_index ? 2 : 1);
+  operands[0].alignment = dst.element_size();
+  for (const RepeatRun* run : {&sweep.runs.body, &sweep.runs.tail}) {
+    if (!run->empty()) place(operands[count++], core, tracks[0], *run);
+  }
+  VectorState& state = core.registers<VectorState>();
+  const Total total = {reduction_of(type), count_form, state.saturates_floats, count - 1, sweep.count(),
+                       sweep.lanes,        &state};
+  // The first pass leaves there a sum for each repeat, or an extreme and its index.
+  const std::int64_t per_repeat = type != ReduceType::SUM ? 2 : count_form ? 0 : 1;
+  if (per_repeat * sweep.runs.body.count > 0) {
+    operands[count++] = row_of(core, rules.name, tmp, Use::kScratch, per_repeat * sweep.runs.body.count);
+  }
+  core.issue(vector_traits(core, rules.name, dst, Dataflow::kGather), std::span<const Operand>(operands, count), total);
+}
+
+std::uint32_t last_sum(bool auto_sync) { return results(auto_sync).sum; }
+
+std::uint64_t last_extreme(bool auto_sync) {
+  const VectorState& state = results(auto_sync);
+  return std::uint64_t{state.extreme_index} << 32 | state.extreme;
+}
+
+}  // namespace tilehost::ascendc

@@ -15,6 +15,11 @@ extern "C" void tilehost_print_machine(const char* const* chips) {
   fmt::print("simd:      {} (available: {})\nthreads:   {}\n", engine::simd_target(), targets,
              device::settings().threads);
   for (; *chips != nullptr; ++chips) {
+    if (device::find_chip(*chips) == nullptr) {
+      // Its dialect keeps the description, and its page gives the sizes.
+      fmt::print("chip:      {}\n", *chips);
+      continue;
+    }
     const device::Chip& chip = *device::find_chip(*chips);
     std::string buffers;
     for (const device::Buffer& buffer : chip.buffers) {

@@ -1,6 +1,8 @@
 // Kernels are compiled with -fsanitize=thread, which puts a call before every dereference. These are the callees.
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include "tilehost/device/core.hpp"
 
@@ -12,7 +14,7 @@ using tilehost::device::Use;
 inline void touch(const volatile void* pointer, std::size_t bytes, Use use) {
   const void* address = const_cast<const void*>(pointer);
   if (!running.on_stack(address) && running.core != nullptr && bytes != 0) {
-    running.core->access_pointer(address, bytes, use);
+    running.core->access_pointer(address, std::min<std::size_t>(bytes, UINT32_MAX), use);
   }
 }
 
@@ -78,5 +80,18 @@ void __tsan_atomic_thread_fence(int /*order*/) { __atomic_thread_fence(__ATOMIC_
 void __tsan_atomic_signal_fence(int /*order*/) {}
 void __tsan_vptr_update(void** /*slot*/, void* /*table*/) {}
 void __tsan_init() {}
+
+void* tilehost_memmove(void* to, const void* from, std::size_t bytes) {
+  touch(from, bytes, Use::kRead);
+  touch(to, bytes, Use::kWrite);
+  return std::memmove(to, from, bytes);
+}
+
+void* tilehost_memcpy(void* to, const void* from, std::size_t bytes) { return tilehost_memmove(to, from, bytes); }
+
+void* tilehost_memset(void* to, int value, std::size_t bytes) {
+  touch(to, bytes, Use::kWrite);
+  return std::memset(to, value, bytes);
+}
 
 }  // extern "C"

@@ -39,6 +39,8 @@ DeviceAssembly device_assembly(std::string_view compiled, std::string_view table
   DeviceAssembly result;
   std::string& out = result.text;
   out.reserve(compiled.size());
+  // The instrumentation leaves these three to the sanitizer's library, so they go to ours.
+  for (const char* name : {"memcpy", "memmove", "memset"}) out += fmt::format("\t.set\t{0}, tilehost_{0}\n", name);
   std::map<std::uint64_t, std::string_view> kernels;
   std::set<std::string_view> zeroed;
   std::set<std::string_view> mentioned;

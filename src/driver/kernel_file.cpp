@@ -33,6 +33,7 @@ Words device_flags(const Words& user_flags, bool relocatable) {
                // Scalar loads and stores call hooks in libtilehost, so one binary runs checked or not.
                {"-fno-sanitize=all", "-fsanitize=thread", "--param=tsan-instrument-func-entry-exit=0",
                 "--param=tsan-distinguish-volatile=1", "-Wno-tsan"},
+               {"-fno-builtin-memcpy", "-fno-builtin-memmove", "-fno-builtin-memset"},
                // A finding's lines come from the call stack, so every call keeps its frame and its own address.
                {"-fno-omit-frame-pointer", "-fno-optimize-sibling-calls", "-fno-crossjumping", "-fno-tree-tail-merge",
                 "-fno-ipa-icf"},

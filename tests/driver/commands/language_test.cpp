@@ -36,6 +36,19 @@ int main() {
   EXPECT_EQ(output("tilehost run k.cpp"), "7 8 9 10\n8 2\n");
 }
 
+TEST_F(Language, TheCLibrarysCopiesAreBoundedToo) {
+  write("k.cpp", R"(#include <cstring>
+#include "acl/acl.h"
+__global__ void clear(__gm__ char* out) { memset(out + 1000, 0, 100); }
+int main() {
+  void* memory;
+  aclrtMalloc(&memory, 1024, ACL_MEM_MALLOC_HUGE_FIRST);
+  clear<<<1>>>(static_cast<char*>(memory));
+})");
+  EXPECT_THAT(output("tilehost run --no-check k.cpp 2>&1 || true"),
+              StartsWith("k.cpp:3: error: scalar code writes bytes [1000, 1100)"));
+}
+
 TEST_F(Language, EachCoreOfAMixedKernelHasItsOwnCodeAndStatics) {
   write("k.cpp", R"(#include "host.hpp"
 #ifdef __DAV_CUBE__

@@ -66,7 +66,7 @@ TEST_F(Usage, TheCommandsDescribeThemselves) {
   EXPECT_THAT(output("tilehost run --help"), HasSubstr("TILEHOST_CHECK=0"));
   EXPECT_THAT(output("tilehost-c++ --help"), HasSubstr("--cce-aicore-arch"));
   EXPECT_THAT(output("TILEHOST_THREADS=5 tilehost info"),
-              testing::ContainsRegex("simd: .*threads: +5\n.*a2a3.*a5.*compiler: "));
+              testing::ContainsRegex("simd: .*threads: +5\n.*a2a3.*a5.*gaudi3.*compiler: "));
 }
 
 TEST_F(Usage, OnlyATerminalShowsProgress) {

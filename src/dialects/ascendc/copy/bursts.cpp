@@ -50,7 +50,10 @@ void copy_run(Direction direction, LocalRef local, GlobalRef global, std::uint64
   const Dma dma(kCall, direction, local);
   if (!dma.runs_here()) return;
   const std::int64_t bytes = whole_blocks(bits, "use DataCopyPad, or round the count up");
-  dma.move(dma.on_chip(DType::kU8, {{bytes, 1}}), dma.in_global(global.data, DType::kU8, {{bytes, 1}}));
+  // The commonest copy builds its operands where they are issued from.
+  const auto on_chip = [&] { return dma.on_chip(DType::kU8, {{bytes, 1}}); };
+  const auto in_global = [&] { return dma.in_global(global.data, DType::kU8, {{bytes, 1}}); };
+  direction == Direction::kLoad ? dma.move({on_chip(), in_global()}) : dma.move({in_global(), on_chip()});
 }
 
 void copy_bursts(Direction direction, LocalRef local, GlobalRef global, AscendC::DataCopyParams params) {

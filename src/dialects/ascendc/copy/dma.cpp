@@ -21,14 +21,15 @@ Operand retyped(Operand operand, DType type) {
 
 }  // namespace
 
-void Dma::move(const Operand& on_chip, const Operand& in_global) const {
+void Dma::move(const ascend::Sides& sides) const {
+  const Operand& on_chip = sides[loads_ ? 0 : 1];
+  const Operand& in_global = sides[loads_ ? 1 : 0];
   if (checking()) {
     const std::int64_t offset = on_chip.view.base - core_.address(on_chip.space, local_.address());
     check_extent(call_, local_.from(offset), on_chip);
   }
   if (!loads_ && core_.registers<DmaAtomic>().type) return store_atomically(in_global, on_chip);
   const auto stores = !loads_ && core_.should_stream(in_global) ? engine::Stores::kStreaming : engine::Stores::kCached;
-  const Operand sides[] = {loads_ ? on_chip : in_global, loads_ ? in_global : on_chip};
   core_.issue(traits(Dataflow::kMove), sides,
               [stores](const Operand* all) { engine::copy(all[0].view, all[1].view, stores); });
 }

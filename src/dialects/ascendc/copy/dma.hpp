@@ -26,7 +26,10 @@ class Dma {
   }
 
   // A store follows the core's atomic mode.
-  void move(const Operand& on_chip, const Operand& in_global) const;
+  void move(const ascend::Sides& sides) const;
+  void move(const Operand& on_chip, const Operand& in_global) const {
+    move({loads_ ? on_chip : in_global, loads_ ? in_global : on_chip});
+  }
   void fill(const Operand& to, std::uint64_t bits) const;
 
   // Reports a parameter that does not fit its field of the instruction.

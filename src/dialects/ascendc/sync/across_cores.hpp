@@ -34,6 +34,8 @@ TILEHOST_ASC_INLINE void CrossCoreWaitFlag(uint16_t flag) {
   wait_flag_dev(flag % 16);
 }
 
+inline void SetSyncBaseAddr(uint64_t address) { set_ffts_base_addr(address); }
+
 template <bool kOwnKindOnly = true>
 void SyncAll() {
   detail::sync_all(kOwnKindOnly);

@@ -4,6 +4,7 @@
 
 The output is the f32 bits of every code, then the code of every bf16 pattern. Exits 3 if the package is missing.
 """
+
 import importlib
 import sys
 

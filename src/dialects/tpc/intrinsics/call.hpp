@@ -145,16 +145,18 @@ TILEHOST_LANES void refuse_if(bool condition, const char* what) {
   TILEHOST_NAME(s_##T##_##op, Family<Operation, element::T>) \
   TILEHOST_VECTOR_NAMES(v_##T##_##op, Family<Operation, Vector<element::T>>)
 
-#define TILEHOST_FLOATS(M, ...)                                                                      \
-  M(f32 __VA_OPT__(, __VA_ARGS__))                                                                   \
-  M(bf16 __VA_OPT__(, __VA_ARGS__)) M(f16 __VA_OPT__(, __VA_ARGS__)) M(f8 __VA_OPT__(, __VA_ARGS__)) \
-      M(h8 __VA_OPT__(, __VA_ARGS__))
-#define TILEHOST_INTEGERS(M, ...)                                                                    \
-  M(i32 __VA_OPT__(, __VA_ARGS__))                                                                   \
-  M(u32 __VA_OPT__(, __VA_ARGS__)) M(i16 __VA_OPT__(, __VA_ARGS__)) M(u16 __VA_OPT__(, __VA_ARGS__)) \
-      M(i8 __VA_OPT__(, __VA_ARGS__)) M(u8 __VA_OPT__(, __VA_ARGS__))
+// clang-format off
+#define TILEHOST_ONE(T, M, ...) M(T __VA_OPT__(,) __VA_ARGS__)
+#define TILEHOST_FLOATS(...) \
+  TILEHOST_ONE(f32, __VA_ARGS__) TILEHOST_ONE(bf16, __VA_ARGS__) TILEHOST_ONE(f16, __VA_ARGS__) \
+  TILEHOST_ONE(f8, __VA_ARGS__) TILEHOST_ONE(h8, __VA_ARGS__)
+#define TILEHOST_INTEGERS(...) \
+  TILEHOST_ONE(i32, __VA_ARGS__) TILEHOST_ONE(u32, __VA_ARGS__) TILEHOST_ONE(i16, __VA_ARGS__) \
+  TILEHOST_ONE(u16, __VA_ARGS__) TILEHOST_ONE(i8, __VA_ARGS__) TILEHOST_ONE(u8, __VA_ARGS__)
+// `TILEHOST_TYPES(M, more...)` is `M(T, more...)` for each element type T.
 #define TILEHOST_TYPES(...) TILEHOST_FLOATS(__VA_ARGS__) TILEHOST_INTEGERS(__VA_ARGS__)
 // The same list again, as a macro cannot expand inside itself.
 #define TILEHOST_WITH_EACH_TYPE(T, M) \
   M(T, f32) M(T, bf16) M(T, f16) M(T, f8) M(T, h8) M(T, i32) M(T, u32) M(T, i16) M(T, u16) M(T, i8) M(T, u8)
 #define TILEHOST_TYPE_PAIRS(M) TILEHOST_TYPES(TILEHOST_WITH_EACH_TYPE, M)
+// clang-format on

@@ -16,7 +16,7 @@ constexpr const char* kHelp = R"(Usage: tilehost-c++ [OPTIONS] FILE...
 Compiles and links accelerator kernels and plain host code for this CPU.
 
 Options:
-  --arch CHIP             a2a3 (default) or a5; for TPC-C, gaudi (default), gaudi2 or gaudi3
+  --arch CHIP             a2a3 (default) or a5; for TPC-C, gaudi (default), gaudi2 or gaudi3; for XeTLA, xe
   --core vec|cube|mix     The cores that run a block (default: inferred from the source)
   -x cce, -x c++          Treat the following files as kernel files, or as host code
                           (default: inferred from the source)

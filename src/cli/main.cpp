@@ -37,7 +37,7 @@ void add_compiler_options(CLI::App& command, RunRequest& request) {
         ->trigger_on_parse()
         ->group("Compiling");
   };
-  add("--arch", "--arch=", "CHIP", "a2a3 (default) or a5; for TPC-C, gaudi (default), gaudi2 or gaudi3");
+  add("--arch", "--arch=", "CHIP", "a2a3 (default) or a5; for TPC-C, gaudi (default), gaudi2 or gaudi3; for XeTLA, xe");
   add("--core", "--core=", "vec|cube|mix", "The cores that run a block (default: inferred)");
   add("-I", "-I", "FOLDER", "Look for headers here");
   add("-D", "-D", "NAME[=VALUE]", "Define a macro");

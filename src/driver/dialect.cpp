@@ -8,6 +8,7 @@
 
 #include "tilehost/driver/dialects/ascend.hpp"
 #include "tilehost/driver/dialects/tpc.hpp"
+#include "tilehost/driver/dialects/xetla.hpp"
 #include "tilehost/driver/error.hpp"
 #include "tilehost/driver/includes.hpp"
 #include "tilehost/driver/launches.hpp"
@@ -62,7 +63,7 @@ bool uses_keyword(const Path& source, const Dialect& dialect, const std::vector<
 }  // namespace
 
 std::span<const Dialect* const> dialects() {
-  static const std::array all = {&ascend_dialect(), &tpc_dialect()};
+  static const std::array all = {&ascend_dialect(), &tpc_dialect(), &xetla_dialect()};
   return all;
 }
 
@@ -89,10 +90,7 @@ std::string checked_arch(std::string_view name) {
   if (dialect_listing(&Dialect::arches, name) != nullptr) return std::string(name);
   Dialect::Names known;
   for (const Dialect* dialect : dialects()) known.insert(known.end(), dialect->arches.begin(), dialect->arches.end());
-  const bool planned = name == "xe";
-  throw Error(kWrongUsage, fmt::format(fmt::runtime(planned ? "architecture '{}' is not implemented; choose from {}"
-                                                            : "unknown architecture '{}'; choose from {}"),
-                                       name, fmt::join(known, ", ")));
+  throw Error(kWrongUsage, fmt::format("unknown architecture '{}'; choose from {}", name, fmt::join(known, ", ")));
 }
 
 Cores cores_named(std::string_view name) {

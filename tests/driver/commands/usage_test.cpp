@@ -19,7 +19,6 @@ TEST_F(Usage, EachMistakeGetsOneLine) {
       {"tilehost walk", 2, "unknown command 'walk'"},
       {"tilehost run --fast k.cpp", 2, "unknown option '--fast'"},
       {"tilehost run --arch z80 k.cpp", 2, "unknown architecture 'z80'"},
-      {"tilehost run --arch xe k.cpp", 2, "'xe' is not implemented"},
       {"tilehost run --core big k.cpp", 2, "unknown kind of core 'big'"},
       {"tilehost run --trace t.json k.cpp", 2, "--trace is not implemented"},
       {"tilehost run --threads 0 k.cpp", 2, "--threads"},

@@ -1,0 +1,128 @@
+// Conversions and functions of vectors.
+#pragma once
+
+#include "tilehost/dialects/xetla/core/vector.hpp"
+
+namespace tilehost::xetla {
+
+// Rounds to nearest even. A float saturates to an integer type, and an integer wraps.
+template <typename To, typename From, int kLength>
+void round_lanes(Vector<To, kLength>& to, const Vector<From, kLength>& from) {
+  if constexpr (kIsOneOf<From, double> && std::is_integral_v<To>) {
+    for (int lane = 0; lane < kLength; ++lane) to[lane] = numeric::round_to_integer<To>(numeric::exact(from[lane]));
+  } else if constexpr (kIsOneOf<To, From, double, tf32> || kIsOneOf<From, double>) {
+    to = from;
+  } else {
+    convert_lanes(to.data(), numeric::dtype_of<To>, from.data(), numeric::dtype_of<From>, kLength);
+  }
+}
+
+template <typename To, typename From, int kLength>
+Vector<To, kLength> rounded(const Vector<From, kLength>& from) {
+  Vector<To, kLength> to;
+  round_lanes(to, from);
+  return to;
+}
+
+template <typename T, int kLength>
+Vector<T, kLength> mapped(engine::MapOp op, Vector<T, kLength> lanes) {
+  static_assert(kIsOneOf<T, float, fp16, bf16>, "this function takes float, fp16 or bf16");
+  map_lanes(op, lanes.data(), numeric::dtype_of<T>, kLength);
+  return lanes;
+}
+
+template <reduce_op kOp, typename T>
+[[gnu::always_inline]] inline T reduced(T a, T b) {
+  if constexpr (kOp == reduce_op::sum) return a + b;
+  if constexpr (kOp == reduce_op::prod) return a * b;
+  // A NaN loses to a number.
+  const bool takes_b = kOp == reduce_op::max ? a < b : b < a;
+  return takes_b || a != a ? b : a;  // NOLINT(misc-redundant-expression)
+}
+
+}  // namespace tilehost::xetla
+
+namespace gpu::xetla {
+
+// As a C++ cast does: a float is cut toward zero.
+template <typename To, typename From, int kLength>
+xetla_vector<To, kLength> xetla_cvt(const host::Vector<From, kLength>& from) {
+  if constexpr (is_floating_point<To>::value) {
+    return host::rounded<To>(from);
+  } else {
+    return from;
+  }
+}
+
+template <typename To, typename From, int kLength>
+xetla_vector<To, kLength> xetla_cvt(const host::Vector<From, kLength>& from, float scale) {
+  return host::rounded<To>(host::rounded<float>(from) * scale);
+}
+
+template <typename To, typename From, int kLength>
+xetla_vector<To, kLength> xetla_sat(const host::Vector<From, kLength>& from) {
+  static_assert(std::is_integral_v<To>, "xetla_sat to a floating type is not implemented");
+  using Wide = std::conditional_t<std::is_integral_v<From>, From, double>;
+  xetla_vector<To, kLength> to;
+  for (int lane = 0; lane < kLength; ++lane) {
+    to[lane] = tilehost::numeric::round_to_integer<To>(tilehost::numeric::exact(static_cast<Wide>(from[lane])),
+                                                       {tilehost::numeric::Rounding::kTowardZero});
+  }
+  return to;
+}
+
+template <typename T, int kLength>
+host::Vector<T, kLength> xetla_rnde(const host::Vector<T, kLength>& lanes) {
+  return host::combine_lanes(lanes, 0, [](float x, int) { return __builtin_rintf(x); });
+}
+
+template <typename T, int kLength>
+host::Vector<T, kLength> xetla_abs(const host::Vector<T, kLength>& lanes) {
+  return host::combine_lanes(lanes, 0, [](T x, int) { return static_cast<T>(x <= 0 ? 0 - x : +x); });
+}
+
+#define TILEHOST_XETLA_FUNCTION(name, op)                                \
+  template <typename T, int kLength>                                     \
+  host::Vector<T, kLength> name(const host::Vector<T, kLength>& lanes) { \
+    return host::mapped(tilehost::engine::MapOp::op, lanes);             \
+  }                                                                      \
+  template <host::IsScalar T>                                            \
+  T name(T value) {                                                      \
+    return name(host::Vector<T, 1>(value))[0];                           \
+  }
+TILEHOST_XETLA_FUNCTION(xetla_exp, kExp)
+TILEHOST_XETLA_FUNCTION(xetla_tanh, kTanh)
+TILEHOST_XETLA_FUNCTION(xetla_inv, kReciprocal)
+TILEHOST_XETLA_FUNCTION(xetla_sqrt, kSqrt)
+TILEHOST_XETLA_FUNCTION(xetla_sqrt_ieee, kSqrt)
+TILEHOST_XETLA_FUNCTION(xetla_rsqrt, kRsqrt)
+#undef TILEHOST_XETLA_FUNCTION
+
+template <reduce_op kOp, typename T, int kLength>
+host::Vector<T, kLength> reduce_helper(const host::Vector<T, kLength>& a, const host::Vector<T, kLength>& b) {
+  return host::combine_lanes(a, b, [](T x, T y) { return host::reduced<kOp>(x, y); });
+}
+
+template <typename T, int kLength>
+host::Vector<T, kLength> xetla_max(const host::Vector<T, kLength>& a,
+                                   const std::type_identity_t<host::Vector<T, kLength>>& b) {
+  return reduce_helper<reduce_op::max>(a, b);
+}
+template <typename T, int kLength>
+host::Vector<T, kLength> xetla_min(const host::Vector<T, kLength>& a,
+                                   const std::type_identity_t<host::Vector<T, kLength>>& b) {
+  return reduce_helper<reduce_op::min>(a, b);
+}
+
+// The upper half of the lanes joins the lower, until one is left.
+template <typename Result, typename T, int kLength, reduce_op kOp>
+Result xetla_reduce(host::Vector<T, kLength> lanes) {
+  for (int count = kLength; count > 1; count -= count / 2) {
+    for (int lane = 0; lane < count / 2; ++lane) {
+      lanes[lane] = host::reduced<kOp>(lanes[lane], lanes[lane + count - count / 2]);
+    }
+  }
+  return static_cast<Result>(lanes[0]);
+}
+
+}  // namespace gpu::xetla

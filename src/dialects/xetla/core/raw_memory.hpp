@@ -1,0 +1,102 @@
+// Loads and stores of vectors by byte offset: one block, or one element for each lane.
+#pragma once
+
+#include "tilehost/dialects/xetla/core/vector.hpp"
+
+namespace tilehost::xetla {
+
+template <typename T, data_size kSize>
+constexpr void require_natural_size() {
+  static_assert(kSize == data_size::default_size, "a data_size other than default_size is not implemented");
+}
+
+// Calls `move(index in the vector, address)`. The vector holds the first element of every lane, then the second.
+template <typename T, int kEach, typename Offset, int kLanes, typename Move>
+void for_each_scattered(std::uintptr_t base, const Vector<Offset, kLanes>& offsets, const xetla_mask<kLanes>& mask,
+                        Move move) {
+  for (int index = 0; index < kEach * kLanes; ++index) {
+    if (mask[index % kLanes] != 0) move(index, base + offsets[index % kLanes] + index / kLanes * sizeof(T));
+  }
+}
+
+template <typename T, int kEach, data_size kSize, typename Offset, int kLanes>
+auto gather(std::uintptr_t base, bool local, const Vector<Offset, kLanes>& offsets, const xetla_mask<kLanes>& mask) {
+  require_natural_size<T, kSize>();
+  xetla_vector<T, kLanes* kEach> values = 0;
+  for_each_scattered<T, kEach>(base, offsets, mask,
+                               [&](int index, std::uintptr_t at) { load_bytes(&values[index], at, local, sizeof(T)); });
+  return values;
+}
+
+template <typename T, int kEach, data_size kSize, typename Offset, int kLanes>
+void scatter(std::uintptr_t base, bool local, const Vector<Offset, kLanes>& offsets, const native_type_t<T>* values,
+             const xetla_mask<kLanes>& mask) {
+  require_natural_size<T, kSize>();
+  for_each_scattered<T, kEach>(
+      base, offsets, mask, [&](int index, std::uintptr_t at) { store_bytes(values + index, at, local, sizeof(T)); });
+}
+
+template <typename T, int kCount, data_size kSize>
+auto load_block(std::uintptr_t address, bool local) {
+  require_natural_size<T, kSize>();
+  xetla_vector<T, kCount> values;
+  load_bytes(values.data(), address, local, kCount * sizeof(T));
+  return values;
+}
+
+template <typename T>
+using Given = std::type_identity_t<T>;
+
+}  // namespace tilehost::xetla
+
+namespace gpu::xetla {
+
+template <typename T, int kCount = 1, data_size kSize = data_size::default_size>
+auto xetla_load_local(std::uint32_t offset) {
+  return host::load_block<T, kCount, kSize>(offset, true);
+}
+
+template <typename T, int kCount = 1, data_size kSize = data_size::default_size>
+void xetla_store_local(std::uint32_t offset, const xetla_vector<T, kCount>& values) {
+  host::require_natural_size<T, kSize>();
+  host::store_bytes(values.data(), offset, true, kCount * sizeof(T));
+}
+
+template <typename T, int kEach = 1, data_size kSize = data_size::default_size, int kLanes>
+auto xetla_load_local(const host::Vector<std::uint32_t, kLanes>& offsets, host::Given<xetla_mask<kLanes>> mask = 1) {
+  return host::gather<T, kEach, kSize>(0, true, offsets, mask);
+}
+
+template <typename T, int kEach = 1, data_size kSize = data_size::default_size, int kLanes>
+void xetla_store_local(const host::Vector<std::uint32_t, kLanes>& offsets,
+                       const xetla_vector<T, kLanes * kEach>& values, host::Given<xetla_mask<kLanes>> mask = 1) {
+  host::scatter<T, kEach, kSize>(0, true, offsets, values.data(), mask);
+}
+
+template <typename T, int kCount = 1, data_size kSize = data_size::default_size, cache_hint = cache_hint::none,
+          cache_hint = cache_hint::none>
+auto xetla_load_global(T* base, std::uint64_t offset = 0) {
+  return host::load_block<T, kCount, kSize>(reinterpret_cast<std::uintptr_t>(base) + offset, false);
+}
+
+template <typename T, int kCount = 1, data_size kSize = data_size::default_size, cache_hint = cache_hint::none,
+          cache_hint = cache_hint::none>
+void xetla_store_global(T* base, std::uint64_t offset, const xetla_vector<T, kCount>& values) {
+  host::require_natural_size<T, kSize>();
+  host::store_bytes(values.data(), reinterpret_cast<std::uintptr_t>(base) + offset, false, kCount * sizeof(T));
+}
+
+template <typename T, int kEach = 1, data_size kSize = data_size::default_size, cache_hint = cache_hint::none,
+          cache_hint = cache_hint::none, int kLanes, typename Offset>
+auto xetla_load_global(T* base, const host::Vector<Offset, kLanes>& offsets, host::Given<xetla_mask<kLanes>> mask = 1) {
+  return host::gather<T, kEach, kSize>(reinterpret_cast<std::uintptr_t>(base), false, offsets, mask);
+}
+
+template <typename T, int kEach = 1, data_size kSize = data_size::default_size, cache_hint = cache_hint::none,
+          cache_hint = cache_hint::none, int kLanes, typename Offset>
+void xetla_store_global(T* base, const host::Vector<Offset, kLanes>& offsets,
+                        const xetla_vector<T, kLanes * kEach>& values, host::Given<xetla_mask<kLanes>> mask = 1) {
+  host::scatter<T, kEach, kSize>(reinterpret_cast<std::uintptr_t>(base), false, offsets, values.data(), mask);
+}
+
+}  // namespace gpu::xetla

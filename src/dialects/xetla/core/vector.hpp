@@ -1,0 +1,266 @@
+// xetla_vector and its views. Operators are plain lane loops that inline into the kernel and vectorize there.
+#pragma once
+
+#include "tilehost/dialects/xetla/core/types.hpp"
+
+#define xetla_select template select
+#define xetla_format template bit_cast_view
+#define xetla_merge merge
+
+namespace tilehost::xetla {
+
+template <typename T, int kLength>
+class Vector;
+template <typename T, int kRows, int kRowStride, int kColumns, int kStride>
+class VectorView;
+
+template <typename V>
+concept HasLanes = requires {
+  typename V::element_type;
+  V::kIsDense;
+};
+
+template <typename V>
+concept IsScalar = std::is_arithmetic_v<V> || kIsOneOf<V, bf16, fp16, tf32>;
+
+// A scalar has the same value in every lane.
+template <typename V>
+[[gnu::always_inline]] inline auto lane_of(const V& value, int lane) {
+  if constexpr (HasLanes<V>) {
+    return value[lane];
+  } else {
+    return value;
+  }
+}
+
+template <typename V, int kLength>
+constexpr bool fits_lanes() {
+  if constexpr (HasLanes<V>) {
+    return V::length == kLength;
+  } else {
+    return IsScalar<V>;
+  }
+}
+
+// What vectors and views have in common: kRows by kColumns lanes, from `Self::data()`.
+template <typename Self, typename T, int kRows, int kRowStride, int kColumns, int kStride>
+class Lanes {
+ public:
+  using element_type = std::remove_const_t<T>;
+  static constexpr int length = kRows * kColumns;
+  static constexpr bool kIsDense = kStride == 1 && (kRows == 1 || kRowStride == kColumns);
+
+  decltype(auto) operator[](int lane) { return self().data()[offset_of(lane)]; }
+  decltype(auto) operator[](int lane) const { return self().data()[offset_of(lane)]; }
+
+  template <int kCount, int kStep>
+  auto select(int first = 0) {
+    return selected<kCount, kStep>(self().data(), first);
+  }
+  template <int kCount, int kStep>
+  auto select(int first = 0) const {
+    return selected<kCount, kStep>(self().data(), first);
+  }
+
+  template <int kHeight, int kDown, int kWidth, int kAcross>
+  auto select(int row = 0, int column = 0) const {
+    require_lanes(row, (kHeight - 1) * kDown + 1, kRows);
+    require_lanes(column, (kWidth - 1) * kAcross + 1, kColumns);
+    return view<kHeight, kDown * kRowStride, kWidth, kAcross * kStride>(self().data() + row * kRowStride +
+                                                                        column * kStride);
+  }
+  auto row(int index) const { return select<1, 1, kColumns, 1>(index, 0); }
+  auto column(int index) const { return select<kRows, 1, 1, 1>(0, index); }
+
+  template <typename U, int kHeight = 1, int kWidth = length * sizeof(T) / sizeof(U)>
+  auto bit_cast_view() {
+    return recast<U, kHeight, kWidth>(self().data());
+  }
+  template <typename U, int kHeight = 1, int kWidth = length * sizeof(T) / sizeof(U)>
+  auto bit_cast_view() const {
+    return recast<U, kHeight, kWidth>(self().data());
+  }
+
+  Vector<element_type, length> read() const { return self(); }
+
+  void merge(const Vector<element_type, length>& chosen, const Vector<std::uint16_t, length>& mask) {
+    merge(chosen, self(), mask);
+  }
+  void merge(const Vector<element_type, length>& chosen, const Vector<element_type, length>& otherwise,
+             const Vector<std::uint16_t, length>& mask) {
+    for (int lane = 0; lane < length; ++lane) (*this)[lane] = mask[lane] != 0 ? chosen[lane] : otherwise[lane];
+  }
+
+ protected:
+  template <typename V>
+  void assign(const V& value) {
+    static_assert(fits_lanes<V, length>(), "the two sides have different numbers of lanes");
+    for (int lane = 0; lane < length; ++lane) (*this)[lane] = static_cast<element_type>(lane_of(value, lane));
+  }
+
+ private:
+  Self& self() { return static_cast<Self&>(*this); }
+  const Self& self() const { return static_cast<const Self&>(*this); }
+
+  static constexpr int offset_of(int lane) {
+    return kIsDense || kRows == 1 ? lane * kStride : lane / kColumns * kRowStride + lane % kColumns * kStride;
+  }
+
+  static void require_lanes(int first, int count, int available) {
+    if (first < 0 || first > available - count) fail_lane_range(first, count, available);
+  }
+
+  template <int kHeight, int kDown, int kWidth, int kAcross, typename U>
+  static auto view(U* first) {
+    return VectorView<U, kHeight, kDown, kWidth, kAcross>(first);
+  }
+
+  template <int kCount, int kStep, typename U>
+  static auto selected(U* lanes, int first) {
+    static_assert(kIsDense || kRows == 1, "select: a 2D region takes the four-parameter form");
+    require_lanes(first, (kCount - 1) * kStep + 1, length);
+    return view<1, 0, kCount, kStep * kStride>(lanes + first * kStride);
+  }
+
+  template <typename To, int kHeight, int kWidth, typename U>
+  static auto recast(U* lanes) {
+    static_assert(kIsDense, "xetla_format of a strided view is not implemented");
+    static_assert(sizeof(To) * kHeight * kWidth == sizeof(T) * length, "xetla_format keeps the number of bytes");
+    using Cast = std::conditional_t<std::is_const_v<U>, const To, To>;
+    return view<kHeight, kWidth, kWidth, 1>(reinterpret_cast<Cast*>(lanes));
+  }
+};
+
+template <typename T, int kLength>
+class Vector : public Lanes<Vector<T, kLength>, T, 1, 0, kLength, 1> {
+ public:
+  Vector() = default;
+  template <typename V>
+  requires(fits_lanes<V, kLength>()) Vector(const V& value) { this->assign(value); }
+  Vector(const T (&values)[kLength]) { __builtin_memcpy(lanes_, values, sizeof lanes_); }
+  Vector(T first, T step) {
+    for (int lane = 0; lane < kLength; ++lane) lanes_[lane] = static_cast<T>(first + lane * step);
+  }
+
+  T* data() { return lanes_; }
+  const T* data() const { return lanes_; }
+
+  operator T() const requires(kLength == 1) { return lanes_[0]; }
+
+ private:
+  alignas(sizeof(T) * kLength % 64 == 0 ? 64 : 8) T lanes_[kLength];
+};
+
+// Copying a view makes another name for the same lanes; assigning to it writes them.
+template <typename T, int kRows, int kRowStride, int kColumns, int kStride>
+class VectorView
+    : public Lanes<VectorView<T, kRows, kRowStride, kColumns, kStride>, T, kRows, kRowStride, kColumns, kStride> {
+ public:
+  explicit VectorView(T* first) : first_(first) {}
+  VectorView(const VectorView&) = default;
+
+  // The source is read first, since it may share lanes with this.
+  VectorView& operator=(const VectorView& other) {  // NOLINT(bugprone-unhandled-self-assignment)
+    this->assign(other.read());
+    return *this;
+  }
+  template <typename V>
+  VectorView& operator=(const V& value) {
+    this->assign(Vector<std::remove_const_t<T>, kRows * kColumns>(value));
+    return *this;
+  }
+
+  T* data() const { return first_; }
+
+  operator std::remove_const_t<T>() const requires(kRows* kColumns == 1) { return *first_; }
+
+ private:
+  T* first_;
+};
+
+template <typename A, typename B>
+concept LaneOperands = (HasLanes<A> && (HasLanes<B> || IsScalar<B>)) || (IsScalar<A> && HasLanes<B>);
+
+// C++ would widen a 16-bit float to float; ESIMD keeps it beside its own type or an integer.
+template <typename A, typename B, typename Natural>
+using LaneResult =
+    std::conditional_t<std::is_same_v<Natural, bool>, std::uint16_t,
+                       std::conditional_t<std::is_class_v<A> && (std::is_same_v<A, B> || std::is_integral_v<B>), A,
+                                          std::conditional_t<std::is_class_v<B> && std::is_integral_v<A>, B, Natural>>>;
+
+template <typename A, typename B, typename Operation>
+[[gnu::always_inline]] inline auto combine_lanes(const A& a, const B& b, Operation operation) {
+  constexpr int kLength = std::conditional_t<HasLanes<A>, A, B>::length;
+  static_assert(fits_lanes<B, kLength>(), "the operands have different numbers of lanes");
+  using X = decltype(lane_of(a, 0));
+  using Y = decltype(lane_of(b, 0));
+  using Result = LaneResult<X, Y, decltype(operation(X(), Y()))>;
+  Vector<Result, kLength> result;
+  for (int lane = 0; lane < kLength; ++lane) {
+    result[lane] = static_cast<Result>(operation(lane_of(a, lane), lane_of(b, lane)));
+  }
+  return result;
+}
+
+#define TILEHOST_XETLA_OPERATOR(op)                                    \
+  template <typename A, typename B>                                    \
+  requires LaneOperands<A, B>                                          \
+  auto operator op(const A& a, const B& b) {                           \
+    return combine_lanes(a, b, [](auto x, auto y) { return x op y; }); \
+  }
+#define TILEHOST_XETLA_ASSIGNING_OPERATOR(op)                                            \
+  TILEHOST_XETLA_OPERATOR(op)                                                            \
+  template <typename A, typename B>                                                      \
+  requires HasLanes<std::remove_reference_t<A>> A && operator op##=(A&& a, const B& b) { \
+    a = a op b;                                                                          \
+    return static_cast<A&&>(a);                                                          \
+  }
+TILEHOST_XETLA_ASSIGNING_OPERATOR(+)
+TILEHOST_XETLA_ASSIGNING_OPERATOR(-)
+TILEHOST_XETLA_ASSIGNING_OPERATOR(*)
+TILEHOST_XETLA_ASSIGNING_OPERATOR(/)
+TILEHOST_XETLA_ASSIGNING_OPERATOR(%)
+TILEHOST_XETLA_ASSIGNING_OPERATOR(&)
+TILEHOST_XETLA_ASSIGNING_OPERATOR(|)
+TILEHOST_XETLA_ASSIGNING_OPERATOR(^)
+TILEHOST_XETLA_ASSIGNING_OPERATOR(<<)
+TILEHOST_XETLA_ASSIGNING_OPERATOR(>>)
+TILEHOST_XETLA_OPERATOR(==)
+TILEHOST_XETLA_OPERATOR(!=)
+TILEHOST_XETLA_OPERATOR(<)
+TILEHOST_XETLA_OPERATOR(<=)
+TILEHOST_XETLA_OPERATOR(>)
+TILEHOST_XETLA_OPERATOR(>=)
+TILEHOST_XETLA_OPERATOR(&&)
+TILEHOST_XETLA_OPERATOR(||)
+#undef TILEHOST_XETLA_ASSIGNING_OPERATOR
+#undef TILEHOST_XETLA_OPERATOR
+
+template <HasLanes A>
+auto operator-(const A& a) {
+  return combine_lanes(a, 0, [](auto x, int) { return -x; });
+}
+template <HasLanes A>
+auto operator~(const A& a) {
+  return combine_lanes(a, 0, [](auto x, int) { return ~x; });
+}
+template <HasLanes A>
+auto operator!(const A& a) {
+  return a == 0;
+}
+
+}  // namespace tilehost::xetla
+
+namespace gpu::xetla {
+
+template <typename T, int kLength>
+using xetla_vector = host::Vector<native_type_t<T>, kLength>;
+template <int kLength>
+using xetla_mask = host::Vector<std::uint16_t, kLength>;
+
+template <typename T, int kLength>
+xetla_vector<T, kLength> xetla_vector_gen(int first, int step) {
+  return host::Vector<int, kLength>(first, step);
+}
+
+}  // namespace gpu::xetla

@@ -1,0 +1,126 @@
+// Softmax along the rows of a work-group's tile.
+#pragma once
+
+#include "tilehost/dialects/xetla/core/raw_memory.hpp"
+#include "tilehost/dialects/xetla/group/tile_shape.hpp"
+#include "tilehost/dialects/xetla/subgroup/tile_ops.hpp"
+
+namespace tilehost::xetla {
+
+// Sub-groups that share rows exchange their partial results through shared local memory, with a barrier for each row
+// of sub-groups.
+template <typename T, typename Shape>
+class RowExchange {
+  static constexpr std::uint32_t kRows = Shape::sg_tile_size_y;
+  static constexpr std::uint32_t kSharers = Shape::wg_size_x;
+  static constexpr std::uint32_t kSlotBytes = kRows * sizeof(T);
+
+ public:
+  using tile_shape = Shape;
+  using work_group_t = typename Shape::work_group_t;
+  using dtype_acc = T;
+
+  struct get_barrier_count {
+    static constexpr std::uint32_t count = kSharers > 1 ? Shape::wg_size_y : 0;
+  };
+  struct get_slm_size {
+    static constexpr std::uint32_t size = kSharers > 1 ? work_group_t::size* kSlotBytes : 0;
+  };
+
+ protected:
+  template <reduce_op kOp, typename Tile>
+  static Vector<T, kRows> reduce_rows(const Tile& tile, work_group_t member, std::uint32_t slm_base,
+                                      std::uint32_t nbarrier_base) {
+    Vector<T, kRows> result = reduce_own_rows<kOp>(tile);
+    if constexpr (kSharers > 1) {
+      const std::uint32_t team = member.get_id() / kSharers;
+      const std::uint32_t slots = slm_base + team * kSharers * kSlotBytes;
+      xetla_nbarrier_t<kSharers, kSharers> barrier;
+      barrier.init_nbarrier(nbarrier_base + team);
+      xetla_store_local<T, kRows>(slm_base + member.get_id() * kSlotBytes, result);
+      barrier.arrive_wait();
+      const auto all = xetla_load_local<T, kSharers * kRows>(slots);
+      barrier.arrive_wait();
+      result = all.xetla_select<kRows, 1>(0);
+      for (std::uint32_t sharer = 1; sharer < kSharers; ++sharer) {
+        result = reduce_helper<kOp, T, kRows>(result, all.xetla_select<kRows, 1>(sharer * kRows));
+      }
+    }
+    return result;
+  }
+
+ private:
+  template <reduce_op kOp, typename Tile>
+  static Vector<T, kRows> reduce_own_rows(const Tile& tile) {
+    static_assert(std::is_same_v<typename Tile::dtype, T>, "softmax_t: the tile must have the policy's dtype_acc");
+    constexpr int kWidth = Tile::block_size_x;
+    Vector<T, kWidth> partial[kRows];
+    for (auto& row : partial) row = kOp == reduce_op::sum ? 0.0F : -__builtin_inff();
+    for_each_element<Tile>([&](int lane, int row, int column) {
+      T& so_far = partial[row][column & (kWidth - 1)];
+      so_far = reduced<kOp>(so_far, tile.reg[lane]);
+    });
+    Vector<T, kRows> result;
+    for (std::uint32_t row = 0; row < kRows; ++row) result[row] = xetla_reduce<T, T, kWidth, kOp>(partial[row]);
+    return result;
+  }
+};
+
+}  // namespace tilehost::xetla
+
+namespace gpu::xetla::group {
+
+template <typename T, gpu_arch = gpu_arch::Xe>
+struct softmax_policy_fwd {};
+
+template <typename In, typename T, gpu_arch = gpu_arch::Xe>
+struct softmax_policy_bwd {};
+
+template <typename Policy, typename Shape>
+class softmax_t;
+
+template <typename T, gpu_arch kArch, typename Shape>
+class softmax_t<softmax_policy_fwd<T, kArch>, Shape> : public host::RowExchange<T, Shape> {
+ public:
+  struct arguments_t {
+    T sqrt_dk_inv;
+    arguments_t() = default;
+    arguments_t(T scale) : sqrt_dk_inv(scale) {}
+  };
+
+  template <typename Tile>
+  void operator()(typename Shape::work_group_t member, Tile& tile, mem_coord_t<>, const arguments_t& arguments,
+                  std::uint32_t slm_base = 0, std::uint32_t nbarrier_base = 0) const {
+    auto& x = tile.reg;
+    const T scale = arguments.sqrt_dk_inv;
+    const auto most = this->template reduce_rows<reduce_op::max>(tile, member, slm_base, nbarrier_base);
+    host::for_each_element<Tile>([&](int lane, int row, int) { x[lane] = (x[lane] - most[row]) * scale; });
+    x = xetla_exp(x);
+    const auto sum = this->template reduce_rows<reduce_op::sum>(tile, member, slm_base, nbarrier_base);
+    host::for_each_element<Tile>([&](int lane, int row, int) { x[lane] = x[lane] / sum[row]; });
+  }
+};
+
+template <typename In, typename T, gpu_arch kArch, typename Shape>
+class softmax_t<softmax_policy_bwd<In, T, kArch>, Shape> : public host::RowExchange<T, Shape> {
+ public:
+  struct arguments_t {
+    host::GlobalBase<In> base;  // The forward pass's result.
+    mem_shape_t<> shape;
+    T sqrt_dk_inv;
+  };
+
+  template <typename Tile>
+  void operator()(typename Shape::work_group_t member, Tile& tile, mem_coord_t<> coord, const arguments_t& arguments,
+                  std::uint32_t slm_base = 0, std::uint32_t nbarrier_base = 0) const {
+    auto& x = tile.reg;
+    const T scale = arguments.sqrt_dk_inv;
+    const auto forward = host::load_alike<Tile>(arguments.base, arguments.shape, host::corner_of<Shape>(member, coord));
+    x *= forward;
+    const auto sum = this->template reduce_rows<reduce_op::sum>(tile, member, slm_base, nbarrier_base);
+    host::for_each_element<Tile>(
+        [&](int lane, int row, int) { x[lane] = (x[lane] - sum[row]) * forward[lane] * scale; });
+  }
+};
+
+}  // namespace gpu::xetla::group

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "tilehost/dialects/xetla/sycl/queue.hpp"

@@ -1,0 +1,79 @@
+// The host's side of a SYCL queue: launches and unified shared memory.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+
+#include "tilehost/device/global_memory.hpp"
+#include "tilehost/device/host_lock.hpp"
+#include "tilehost/device/launch.hpp"
+#include "tilehost/device/settings.hpp"
+#include "tilehost/dialects/xetla/runtime/work_group.hpp"
+
+namespace tilehost::xetla {
+namespace {
+
+// To the device an Xe core is a vector core with no buffers, which runs one work-group after another.
+const device::Chip& xe_chip() {
+  static const device::Chip chip = [] {
+    device::Chip xe = {};
+    xe.name = "xe";
+    xe.vector_cores = 64;
+    xe.scalar_cache_line = 64;
+    return xe;
+  }();
+  return chip;
+}
+
+// Transfers are bounded but not announced: the checker does not see a kernel's stores, and would call them missing.
+void bound_transfer(const char* access, const void* address, std::size_t bytes) {
+  const auto* first = static_cast<const std::byte*>(address);
+  const device::Allocation* allocation = device::find_allocation(first);
+  if (allocation != nullptr && !allocation->holds(first, first + bytes)) {
+    device::fail_global_access(access, first, first + bytes);
+  }
+}
+
+}  // namespace
+
+void run_grid(const Grid& grid, Kernel kernel, const void* closure) {
+  const std::size_t groups = grid.groups[0] * grid.groups[1] * grid.groups[2];
+  if (groups == 0) return;
+  const auto cores = std::min<std::size_t>(groups, std::min(device::settings().threads, xe_chip().vector_cores));
+  std::atomic<std::size_t> next = 0;
+  device::run({"the SYCL kernel", &xe_chip(), device::kVectorBlock, static_cast<std::int64_t>(cores), device::kHost},
+              [&] {
+                for (std::size_t index = next++; index < groups; index = next++) {
+                  WorkGroup::of_this_thread().run(grid, index, kernel, closure);
+                }
+              });
+}
+
+void* allocate_memory(std::size_t alignment, std::size_t bytes) {
+  constexpr std::size_t kPage = 4096;
+  if (alignment > kPage) device::fail_constraint(fmt::format("an alignment above {} is not implemented", kPage));
+  return bytes == 0 || (alignment & (alignment - 1)) != 0 ? nullptr : device::allocate(bytes, bytes);
+}
+
+void free_memory(void* base) {
+  if (base == nullptr || device::release(base)) return;
+  device::fail_constraint(fmt::format("sycl::free is given {}, which is not the start of a live allocation", base));
+}
+
+void copy_memory(void* to, const void* from, std::size_t bytes) {
+  if (bytes == 0) return;
+  const auto lock = device::lock_device();
+  bound_transfer("memcpy reads", from, bytes);
+  bound_transfer("memcpy writes", to, bytes);
+  std::memmove(to, from, bytes);
+}
+
+void fill_memory(void* to, int value, std::size_t bytes) {
+  if (bytes == 0) return;
+  const auto lock = device::lock_device();
+  bound_transfer("memset writes", to, bytes);
+  std::memset(to, value, bytes);
+}
+
+}  // namespace tilehost::xetla

@@ -1,0 +1,40 @@
+// Whole-register operations that the engine does for every dialect.
+#include <fmt/core.h>
+
+#include "tilehost/device/finding.hpp"
+#include "tilehost/dialects/xetla/runtime/services.hpp"
+#include "tilehost/engine/convert.hpp"
+#include "tilehost/engine/generate.hpp"
+#include "tilehost/engine/map.hpp"
+
+namespace tilehost::xetla {
+
+using engine::View;
+
+void convert_lanes(void* to, DType to_type, const void* from, DType from_type, int count) {
+  const bool wraps = numeric::is_integer(to_type) && numeric::is_integer(from_type);
+  engine::convert(View::dense(to, to_type, count), View::dense(from, from_type, count),
+                  {.overflow = wraps ? engine::Overflow::kWrap : engine::Overflow::kNatural});
+}
+
+void map_lanes(engine::MapOp op, void* lanes, DType type, int count) {
+  const View view = View::dense(lanes, type, count);
+  engine::map(op, view, view);
+}
+
+void draw_random_words(std::uint32_t* words, int count, std::uint64_t seed, std::uint64_t stream,
+                       std::uint64_t offset) {
+  constexpr int kRounds = 7;
+  const auto low = [](std::uint64_t value) { return static_cast<std::uint32_t>(value); };
+  engine::fill_random(
+      View(words, DType::kU32, {{1, 0}, {count, sizeof *words}}),
+      {{low(seed), low(seed >> 32)}, {low(offset), low(offset >> 32), low(stream), low(stream >> 32)}, kRounds});
+}
+
+void fail_lane_range(int first, int count, int length) {
+  device::fail(
+      {.kind = device::FindingKind::kOutOfBounds,
+       .text = fmt::format("lanes {} to {} are selected from a vector of {}", first, first + count - 1, length)});
+}
+
+}  // namespace tilehost::xetla

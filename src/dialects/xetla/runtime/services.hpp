@@ -1,0 +1,130 @@
+// What XeTLA's templates ask of the library. Templates end here: everything is a plain descriptor.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "tilehost/engine/map/op.hpp"
+#include "tilehost/numeric/dtype.hpp"
+
+namespace tilehost::xetla {
+
+using numeric::DType;
+
+inline constexpr int kMaxSubGroups = 32;
+inline constexpr int kMaxNamedBarriers = 32;
+inline constexpr std::uint32_t kMaxLocalBytes = 128 * 1024;
+
+// The host.
+
+// Unused dimensions come last, with a size of 1.
+struct Grid {
+  std::size_t groups[3];
+  std::size_t sub_groups[3];
+};
+
+struct Position {
+  const Grid* grid;
+  std::size_t group[3];
+  std::size_t sub_group[3];
+};
+
+using Kernel = void (*)(const void* closure, const Position& position);
+
+void run_grid(const Grid& grid, Kernel kernel, const void* closure);
+void* allocate_memory(std::size_t alignment, std::size_t bytes);
+void free_memory(void* base);
+void copy_memory(void* to, const void* from, std::size_t bytes);
+void fill_memory(void* to, int value, std::size_t bytes);
+
+// Barriers.
+
+enum class BarrierRole : std::uint8_t { kBoth, kProducer, kConsumer };
+
+void declare_local_memory(std::uint32_t bytes);
+void declare_barriers(int count);
+void signal_barrier(int id, BarrierRole role, int producers, int consumers);
+void await_barrier(int id);
+void synchronize_work_group();
+
+// Memory.
+
+enum class Edges : std::uint8_t {
+  kBlock2d,    // Loads give zero outside the shape and stores skip it. The rules of 2D block messages apply.
+  kClipped,    // The same, with no rules.
+  kPerColumn,  // The same, though the hardware would read on: a warning.
+  kIgnored,    // The shape bounds nothing.
+};
+
+// A matrix and a corner in it. Sizes count elements, and x is the column whatever the layout.
+struct Surface {
+  std::uintptr_t base;  // An offset, in shared local memory.
+  std::uint32_t width;
+  std::uint32_t height;
+  std::uint32_t pitch;
+  int x;
+  int y;
+  DType type;
+  bool column_major;
+  bool local;
+  Edges edges;
+
+  friend bool operator==(const Surface&, const Surface&) = default;
+};
+
+// Within one block of a tile. Under kPackedRows, each 32-bit word holds consecutive rows of one column.
+enum class BlockOrder : std::uint8_t { kRows, kColumns, kPackedRows };
+
+// Registers hold blocks row by row, and leftover rows form a last strip of shorter blocks.
+struct TileLayout {
+  int width;
+  int height;
+  int block_width;
+  int block_height;
+  BlockOrder order;
+};
+
+void load_tile(void* registers, const TileLayout& layout, const Surface& surface);
+void store_tile(const void* registers, const TileLayout& layout, const Surface& surface);
+void load_bytes(void* registers, std::uintptr_t address, bool local, std::size_t bytes);
+void store_bytes(const void* registers, std::uintptr_t address, bool local, std::size_t bytes);
+
+// Whether 2D block messages can address these rows. Sizes are in bytes.
+bool is_block_surface(std::uintptr_t base, std::uint64_t width, std::uint64_t height, std::uint64_t pitch);
+
+// Matrix products.
+
+inline constexpr int kSumBlock = 16;
+
+// One work-group's product. The corners of its surfaces are those of the first sub-group.
+struct Product {
+  Surface a;
+  Surface b;
+  std::int64_t depth;
+  int tile_width;  // Of one sub-group.
+  int tile_height;
+  DType input_type;  // What A and B are converted to.
+  bool tf32;
+  bool relu_on_a;
+  bool from_zero;  // The sums so far are not read.
+
+  // Where B holds 4-bit values: this many of its rows share a row of scales and of zero points.
+  int rows_per_scale = 0;
+  Surface scales = {};
+  Surface zero_points = {};
+
+  friend bool operator==(const Product&, const Product&) = default;
+};
+
+// Adds one sub-group's part of the product to its 32-bit sums, which lie in blocks of kSumBlock by kSumBlock.
+void multiply(void* sums, const Product& product, int tile_column, int tile_row);
+
+// Registers.
+
+// Rounds to nearest even. A float saturates to an integer type, and an integer wraps.
+void convert_lanes(void* to, DType to_type, const void* from, DType from_type, int count);
+void map_lanes(engine::MapOp op, void* lanes, DType type, int count);
+void draw_random_words(std::uint32_t* words, int count, std::uint64_t seed, std::uint64_t stream, std::uint64_t offset);
+[[noreturn]] void fail_lane_range(int first, int count, int length);
+
+}  // namespace tilehost::xetla

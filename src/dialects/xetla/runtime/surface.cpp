@@ -1,0 +1,138 @@
+#include "tilehost/dialects/xetla/runtime/surface.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <optional>
+
+#include "tilehost/device/global_memory.hpp"
+
+namespace tilehost::xetla {
+namespace {
+
+using device::Finding;
+using device::FindingKind;
+
+std::byte* bounded(WorkGroup& group, std::uintptr_t address, bool local, std::int64_t bytes, bool writes) {
+  const auto offset = static_cast<std::int64_t>(address);
+  if (local) return group.local_memory(offset, offset + bytes, writes);
+  auto* first = reinterpret_cast<std::byte*>(address);
+  const device::Allocation* allocation = device::find_allocation(first);
+  if (allocation == nullptr || !allocation->holds(first, first + bytes)) {
+    device::fail_global_access(writes ? "the kernel writes" : "the kernel reads", first, first + bytes);
+  }
+  return first;
+}
+
+// A rectangle as runs of adjacent bytes.
+struct Runs {
+  Runs(const Surface& surface, const Rectangle& part) {
+    const std::int64_t size = numeric::size_of(surface.type);
+    const std::int64_t row = surface.y + part.top;
+    const std::int64_t column = surface.x + part.left;
+    pitch = surface.pitch * size;
+    count = surface.column_major ? part.columns : part.rows;
+    bytes = (surface.column_major ? part.rows : part.columns) * size;
+    first = surface.base + (surface.column_major ? column * pitch + row * size : row * pitch + column * size);
+  }
+
+  std::uintptr_t first;
+  std::int64_t count;
+  std::int64_t bytes;
+  std::int64_t pitch;
+};
+
+std::optional<Finding> broken_surface_rule(std::uintptr_t base, std::uint64_t width, std::uint64_t height,
+                                           std::uint64_t pitch) {
+  constexpr std::uint64_t kLargest = 1 << 24;
+  const auto broken = [](FindingKind kind, const char* what, std::uint64_t value, const char* rule) {
+    return Finding{.kind = kind, .text = fmt::format("the {} of a 2D surface is {} bytes; {}", what, value, rule)};
+  };
+  if (base % 64 != 0) {
+    return Finding{.kind = FindingKind::kMisaligned,
+                   .text = fmt::format("the base of a 2D surface is {} bytes past a multiple of 64", base % 64)};
+  }
+  if (pitch % 8 != 0) return broken(FindingKind::kMisaligned, "pitch", pitch, "it must be a multiple of 8");
+  if (width % 4 != 0) return broken(FindingKind::kMisaligned, "width", width, "it must be a multiple of 4");
+  if (pitch < width) return broken(FindingKind::kConstraint, "pitch", pitch, "it must be at least the width");
+  if (pitch > kLargest) return broken(FindingKind::kConstraint, "pitch", pitch, "the limit is 2^24");
+  if (height > kLargest) {
+    return Finding{.kind = FindingKind::kConstraint,
+                   .text = fmt::format("a 2D surface has {} rows; the limit is 2^24", height)};
+  }
+  if (width >= 64) return std::nullopt;
+  // The vendor's own tests use narrower ones.
+  Finding narrow = broken(FindingKind::kConstraint, "width", width, "the documented minimum is 64");
+  narrow.severity = device::Severity::kWarning;
+  return narrow;
+}
+
+void check_block_surface(const WorkGroup& group, const Surface& surface) {
+  const std::int64_t size = numeric::size_of(surface.type);
+  const bool swap = surface.column_major;
+  if (auto finding = broken_surface_rule(surface.base, (swap ? surface.height : surface.width) * size,
+                                         swap ? surface.width : surface.height, surface.pitch * size)) {
+    group.report(std::move(*finding));
+  }
+  if (const std::int64_t start = (swap ? surface.y : surface.x) * size; start % 4 != 0) {
+    group.report({.kind = FindingKind::kMisaligned,
+                  .text = fmt::format("a 2D block starts {} bytes into its row; it must be a multiple of 4", start)});
+  }
+}
+
+std::byte* locate_bytes(std::uintptr_t address, bool local, std::size_t bytes, bool writes) {
+  WorkGroup& group = WorkGroup::current();
+  std::byte* first = bounded(group, address, local, static_cast<std::int64_t>(bytes), writes);
+  if (local && group.is_checked()) group.check_local_access(address, bytes, writes, device::current_site());
+  return first;
+}
+
+}  // namespace
+
+Rectangle Rectangle::within(const Rectangle& other) const {
+  const std::int64_t row = std::max(top, other.top);
+  const std::int64_t column = std::max(left, other.left);
+  return {row, column, std::min(top + rows, other.top + other.rows) - row,
+          std::min(left + columns, other.left + other.columns) - column};
+}
+
+Rectangle clip(const Surface& surface, const Rectangle& wanted) {
+  if (surface.edges == Edges::kIgnored) return wanted;
+  return wanted.within({-std::int64_t{surface.y}, -std::int64_t{surface.x}, surface.height, surface.width});
+}
+
+engine::View locate(WorkGroup& group, const Surface& surface, const Rectangle& part, bool writes) {
+  const Runs runs(surface, part);
+  const std::int64_t size = numeric::size_of(surface.type);
+  return {bounded(group, runs.first, surface.local, (runs.count - 1) * runs.pitch + runs.bytes, writes),
+          surface.type,
+          {{part.rows, surface.column_major ? size : runs.pitch},
+           {part.columns, surface.column_major ? runs.pitch : size}}};
+}
+
+void check_access(WorkGroup& group, const Surface& surface, const Rectangle& part, bool writes) {
+  if (!group.is_checked() || part.is_empty()) return;
+  if (surface.edges == Edges::kBlock2d) check_block_surface(group, surface);
+  if (!surface.local) return;
+  locate(group, surface, part, writes);
+  const Runs runs(surface, part);
+  const device::Site site = device::current_site();
+  for (std::int64_t run = 0; run < runs.count; ++run) {
+    group.check_local_access(runs.first + run * runs.pitch, runs.bytes, writes, site);
+  }
+}
+
+bool is_block_surface(std::uintptr_t base, std::uint64_t width, std::uint64_t height, std::uint64_t pitch) {
+  return !broken_surface_rule(base, width, height, pitch);
+}
+
+void load_bytes(void* registers, std::uintptr_t address, bool local, std::size_t bytes) {
+  std::memcpy(registers, locate_bytes(address, local, bytes, false), bytes);
+}
+
+void store_bytes(const void* registers, std::uintptr_t address, bool local, std::size_t bytes) {
+  std::memcpy(locate_bytes(address, local, bytes, true), registers, bytes);
+}
+
+}  // namespace tilehost::xetla

@@ -1,0 +1,92 @@
+// Moves tiles between memory and their register layout.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "tilehost/dialects/xetla/runtime/surface.hpp"
+#include "tilehost/engine/move.hpp"
+
+namespace tilehost::xetla {
+namespace {
+
+using device::FindingKind;
+using engine::Axis;
+using engine::View;
+
+void check_tile(WorkGroup& group, const TileLayout& layout, const Surface& surface, const Rectangle& part) {
+  if (surface.edges == Edges::kPerColumn && part.columns < layout.width) {
+    group.report(
+        {.kind = FindingKind::kOutOfBounds,
+         .severity = device::Severity::kWarning,
+         .text = fmt::format("a tile op reads a scale, offset or bias up to column {}, and it has {}; the rest "
+                             "read as zero here",
+                             surface.x + layout.width - 1, surface.width),
+         .fix = "pad it, and its shape, to a whole number of work-group tiles"});
+  }
+  const int block_bytes = layout.block_width * numeric::size_of(surface.type);
+  if (surface.edges == Edges::kBlock2d && !surface.column_major && (block_bytes > 64 || block_bytes % 4 != 0)) {
+    group.report(
+        {.kind = FindingKind::kConstraint,
+         .text = fmt::format("a 2D block is {} bytes wide; it must be a multiple of 4, up to 64", block_bytes)});
+  }
+}
+
+// Calls `move(registers, memory)` on views that together cover `part`.
+template <typename Move>
+void pair_up(const void* registers, const TileLayout& layout, const View& memory, const Rectangle& part, Move move) {
+  const std::int64_t size = memory.element_size();
+  const std::int64_t width = layout.block_width;
+  const std::int64_t packed = layout.order == BlockOrder::kPackedRows ? std::max<std::int64_t>(4 / size, 1) : 1;
+  for (std::int64_t top = 0; top < layout.height; top += layout.block_height) {
+    const std::int64_t height = std::min<std::int64_t>(layout.block_height, layout.height - top);
+    const Rectangle strip = part.within({top, 0, height, layout.width});
+    if (strip.is_empty()) continue;
+    Axis down = {0, width * size};
+    Axis across = {0, size * packed, width, width * height * size};
+    if (packed > 1) down = {0, size, packed, width * packed * size};
+    if (layout.order == BlockOrder::kColumns) {
+      down.stride = size;
+      across.stride = height * size;
+    }
+    // A tiled axis starts at the start of a tile, so a strip that is cut before one goes by single lines.
+    down.extent = (strip.top - top) % packed == 0 ? strip.rows : 1;
+    across.extent = strip.left % width == 0 ? strip.columns : 1;
+    for (std::int64_t row = strip.top; row < strip.top + strip.rows; row += down.extent) {
+      for (std::int64_t column = strip.left; column < strip.left + strip.columns; column += across.extent) {
+        const std::int64_t in_tile = top * layout.width * size + down.offset(row - top) + across.offset(column);
+        const std::int64_t in_memory =
+            memory.axes[0].offset(row - part.top) + memory.axes[1].offset(column - part.left);
+        move(View(static_cast<const std::byte*>(registers) + in_tile, memory.type, {down, across}),
+             View(memory.base + in_memory, memory.type,
+                  {{down.extent, memory.axes[0].stride}, {across.extent, memory.axes[1].stride}}));
+      }
+    }
+  }
+}
+
+template <typename Move>
+void move_tile(const void* registers, const TileLayout& layout, const Surface& surface, bool writes, Move move) {
+  WorkGroup& group = WorkGroup::current();
+  const Rectangle part = clip(surface, {0, 0, layout.height, layout.width});
+  if (group.is_checked()) check_tile(group, layout, surface, part);
+  check_access(group, surface, part, writes);
+  if (!part.is_empty()) pair_up(registers, layout, locate(group, surface, part, writes), part, move);
+}
+
+}  // namespace
+
+void load_tile(void* registers, const TileLayout& layout, const Surface& surface) {
+  const Rectangle whole = {0, 0, layout.height, layout.width};
+  if (clip(surface, whole) != whole) {
+    std::memset(registers, 0, whole.rows * whole.columns * numeric::size_of(surface.type));
+  }
+  move_tile(registers, layout, surface, false,
+            [](const View& tile, const View& memory) { engine::copy(tile, memory); });
+}
+
+void store_tile(const void* registers, const TileLayout& layout, const Surface& surface) {
+  move_tile(registers, layout, surface, true, [](const View& tile, const View& memory) { engine::copy(memory, tile); });
+}
+
+}  // namespace tilehost::xetla

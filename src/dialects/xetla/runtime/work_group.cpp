@@ -1,0 +1,277 @@
+#include "tilehost/dialects/xetla/runtime/work_group.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "tilehost/device/running.hpp"
+#include "tilehost/device/settings.hpp"
+
+namespace tilehost::xetla {
+namespace {
+
+using device::FindingKind;
+
+__thread WorkGroup* running_group [[gnu::tls_model("initial-exec")]] = nullptr;
+
+void unflatten(std::size_t index, const std::size_t (&sizes)[3], std::size_t (&place)[3]) {
+  place[2] = index % sizes[2];
+  place[1] = index / sizes[2] % sizes[1];
+  place[0] = index / sizes[2] / sizes[1];
+}
+
+void join(Clock& into, const Clock& other) {
+  std::transform(into.begin(), into.end(), other.begin(), into.begin(), [](auto a, auto b) { return std::max(a, b); });
+}
+
+std::string barrier_name(int id) {
+  return id == WorkGroup::kWholeGroupBarrier ? "the work-group barrier" : fmt::format("named barrier {}", id);
+}
+
+const char* verb(bool writes) { return writes ? "writes" : "reads"; }
+
+}  // namespace
+
+WorkGroup& WorkGroup::of_this_thread() {
+  // Never destroyed: a run that stops leaves from one of its stacks.
+  thread_local WorkGroup& group = *new WorkGroup;
+  return group;
+}
+
+WorkGroup& WorkGroup::current() {
+  if (running_group == nullptr) device::fail_constraint("host code calls a XeTLA function that only a kernel may");
+  return *running_group;
+}
+
+void WorkGroup::run(const Grid& grid, std::size_t index, Kernel kernel, const void* closure) {
+  position_.grid = &grid;
+  unflatten(index, grid.groups, position_.group);
+  kernel_ = kernel;
+  closure_ = closure;
+  size_ = static_cast<int>(grid.sub_groups[0] * grid.sub_groups[1] * grid.sub_groups[2]);
+  checked_ = device::settings().check;
+  barrier_count_ = 0;
+  local_bytes_ = 0;
+  races_.forget();
+  if (std::exchange(used_barriers_, false)) {
+    for (Barrier& barrier : barriers_) {
+      barrier.producers = barrier.consumers = 0;
+      barrier.arrived = barrier.listening = barrier.released = 0;
+      barrier.joined = {};
+    }
+  }
+  for (int member = 0; member < size_; ++member) {
+    members_[member] = {};
+    clocks_[member] = {};
+    clocks_[member][member] = 1;
+  }
+
+  running_group = this;
+  const auto first = [&](State state) {
+    const auto is_in_state = [&](const SubGroup& member) { return member.state == state; };
+    return static_cast<int>(std::find_if(members_.begin(), members_.begin() + size_, is_in_state) - members_.begin());
+  };
+  for (;;) {
+    for (int member = 0; member < size_; ++member) {
+      if (members_[member].state == State::kReady) resume(member);
+    }
+    if (first(State::kReady) < size_) continue;
+    if (first(State::kMeeting) == size_) break;
+    members_[first(State::kMeeting)].state = State::kReady;
+  }
+  if (running_ = first(State::kAtBarrier); running_ < size_) fail_deadlock();
+  running_group = nullptr;
+}
+
+void WorkGroup::resume(int sub_group) {
+  SubGroup& member = members_[sub_group];
+  if (member.fiber == nullptr) {
+    if (idle_fibers_.empty()) idle_fibers_.push_back(&fibers_.emplace_back(static_cast<int>(fibers_.size())));
+    member.fiber = idle_fibers_.back();
+    idle_fibers_.pop_back();
+    member.fiber->start([this] { run_sub_group(); });
+  }
+  running_ = sub_group;
+  const device::Running outside = device::running;
+  device::running.stack_low = reinterpret_cast<std::uintptr_t>(member.fiber->stack());
+  member.fiber->resume();
+  device::running = outside;
+  if (member.state == State::kFinished) idle_fibers_.push_back(member.fiber);
+}
+
+void WorkGroup::run_sub_group() {
+  Position position = position_;
+  unflatten(running_, position.grid->sub_groups, position.sub_group);
+  kernel_(closure_, position);
+  members_[running_].state = State::kFinished;
+}
+
+void WorkGroup::suspend(State state) {
+  members_[running_].state = state;
+  members_[running_].fiber->suspend();
+}
+
+std::string WorkGroup::place() const {
+  return fmt::format("sub-group {} of work-group ({})", running_, fmt::join(position_.group, ", "));
+}
+
+void WorkGroup::report(device::Finding finding) const {
+  finding.place = place();
+  device::report(std::move(finding));
+}
+
+void WorkGroup::fail(device::Finding finding) const {
+  finding.place = place();
+  device::fail(std::move(finding));
+}
+
+std::byte* WorkGroup::local_memory(std::int64_t begin, std::int64_t end, bool writes) {
+  if (begin < 0 || end > local_bytes_) {
+    fail({.kind = FindingKind::kOutOfBounds,
+          .text = fmt::format("the kernel {} bytes {} to {} of shared local memory, and has declared {} bytes",
+                              verb(writes), begin, end - 1, local_bytes_),
+          .fix = "xetla_local_init<BYTES>() declares it"});
+  }
+  return local_memory_.data() + begin;
+}
+
+void WorkGroup::check_local_access(std::uint32_t offset, std::uint32_t bytes, bool writes, device::Site site) {
+  const Clock& clock = clocks_[running_];
+  const auto race = races_.record({running_, clock[running_], writes, site}, clock, offset, bytes);
+  if (!race) return;
+  const LocalAccess& earlier = race->earlier;
+  report({.kind = FindingKind::kRace,
+          .text = fmt::format("sub-group {} {} byte {} of shared local memory, which sub-group {} {} with no barrier "
+                              "between them",
+                              running_, verb(writes), race->offset, earlier.sub_group, verb(earlier.writes)),
+          .site = site,
+          .notes = {{fmt::format("sub-group {} {} it here", earlier.sub_group, verb(earlier.writes)), earlier.site}},
+          .fix = "let one arrive at a barrier after its access, and the other wait there before its own"});
+}
+
+void WorkGroup::check_barrier_id(int id) const {
+  if (id >= kMaxNamedBarriers) {
+    fail({.kind = FindingKind::kConstraint,
+          .text = fmt::format("there is no named barrier {}; the last is {}", id, kMaxNamedBarriers - 1)});
+  }
+  if (id < barrier_count_ || !checked_) return;
+  report({.kind = FindingKind::kConstraint,
+          .text = fmt::format("the kernel uses named barrier {}, and has declared {}", id, barrier_count_),
+          .fix = "xetla_nbarrier_init<COUNT>() declares them"});
+}
+
+void WorkGroup::signal(int id, BarrierRole role, int producers, int consumers) {
+  used_barriers_ = true;
+  Barrier& barrier = barriers_[id];
+  const std::uint32_t self = 1U << running_;
+  const bool produces = role != BarrierRole::kConsumer;
+  const bool consumes = role != BarrierRole::kProducer;
+  // An arrival that this phase has no room for belongs to the next.
+  while (barrier.arrived != 0 &&
+         ((barrier.arrived & self) != 0 || (produces && barrier.producers >= barrier.wanted_producers) ||
+          (consumes && barrier.consumers >= barrier.wanted_consumers))) {
+    block_at(id);
+  }
+  if (checked_ && barrier.arrived != 0 &&
+      (producers != barrier.wanted_producers || consumers != barrier.wanted_consumers)) {
+    report({.kind = FindingKind::kFlag,
+            .text = fmt::format("{} is given {} producers and {} consumers here, and {} and {} by another sub-group",
+                                barrier_name(id), producers, consumers, barrier.wanted_producers,
+                                barrier.wanted_consumers)});
+  }
+  barrier.wanted_producers = producers;
+  barrier.wanted_consumers = consumers;
+  barrier.producers += produces ? 1 : 0;
+  barrier.consumers += consumes ? 1 : 0;
+  barrier.arrived |= self;
+  barrier.released &= ~self;
+  if (consumes) barrier.listening |= self;
+  join(barrier.joined, clocks_[running_]);
+  ++clocks_[running_][running_];
+  if (barrier.producers >= producers && barrier.consumers >= consumers) complete(id);
+}
+
+void WorkGroup::complete(int id) {
+  Barrier& barrier = barriers_[id];
+  for (int index = 0; index < size_; ++index) {
+    if ((barrier.listening >> index & 1) != 0) barrier.handed_out[index] = barrier.joined;
+    SubGroup& member = members_[index];
+    if (member.state == State::kAtBarrier && member.barrier == id) member.state = State::kReady;
+  }
+  barrier.released |= barrier.listening;
+  barrier.producers = barrier.consumers = 0;
+  barrier.arrived = barrier.listening = 0;
+  barrier.joined = {};
+}
+
+void WorkGroup::await(int id) {
+  Barrier& barrier = barriers_[id];
+  const std::uint32_t self = 1U << running_;
+  while ((barrier.released & self) == 0) block_at(id);
+  barrier.released &= ~self;
+  join(clocks_[running_], barrier.handed_out[running_]);
+}
+
+void WorkGroup::block_at(int id) {
+  members_[running_].barrier = id;
+  members_[running_].waits_at = device::current_site();
+  suspend(State::kAtBarrier);
+}
+
+void WorkGroup::meet(ProductRequest& request) {
+  members_[running_].request = &request;
+  suspend(State::kMeeting);
+}
+
+void WorkGroup::release(int sub_group) {
+  members_[sub_group].request = nullptr;
+  members_[sub_group].state = State::kReady;
+}
+
+void WorkGroup::fail_deadlock() {
+  const SubGroup& first = members_[running_];
+  const Barrier& barrier = barriers_[first.barrier];
+  const std::string why = (barrier.arrived >> running_ & 1) == 0
+                              ? "the sub-group waits there without having arrived as a consumer"
+                              : fmt::format("{} of {} producers and {} of {} consumers have arrived", barrier.producers,
+                                            barrier.wanted_producers, barrier.consumers, barrier.wanted_consumers);
+  device::Finding finding = {.kind = FindingKind::kDeadlock,
+                             .text = fmt::format("{} cannot complete: {}", barrier_name(first.barrier), why),
+                             .site = first.waits_at};
+  std::vector<int> finished;
+  for (int index = 0; index < size_; ++index) {
+    const SubGroup& member = members_[index];
+    if (member.state == State::kFinished) {
+      finished.push_back(index);
+    } else if (member.barrier != first.barrier || member.waits_at != first.waits_at) {
+      finding.notes.push_back(
+          {fmt::format("sub-group {} waits at {}", index, barrier_name(member.barrier)), member.waits_at});
+    }
+  }
+  if (!finished.empty()) finding.notes.push_back({fmt::format("sub-groups that ended: {}", fmt::join(finished, ", "))});
+  fail(std::move(finding));
+}
+
+void declare_local_memory(std::uint32_t bytes) { WorkGroup::current().declare_local_memory(bytes); }
+
+void declare_barriers(int count) { WorkGroup::current().declare_barriers(count); }
+
+void signal_barrier(int id, BarrierRole role, int producers, int consumers) {
+  WorkGroup& group = WorkGroup::current();
+  group.check_barrier_id(id);
+  group.signal(id, role, producers, consumers);
+}
+
+void await_barrier(int id) {
+  WorkGroup& group = WorkGroup::current();
+  group.check_barrier_id(id);
+  group.await(id);
+}
+
+void synchronize_work_group() {
+  WorkGroup& group = WorkGroup::current();
+  group.signal(WorkGroup::kWholeGroupBarrier, BarrierRole::kBoth, group.size(), group.size());
+  group.await(WorkGroup::kWholeGroupBarrier);
+}
+
+}  // namespace tilehost::xetla

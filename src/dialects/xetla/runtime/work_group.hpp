@@ -1,0 +1,103 @@
+// The work-group that a host thread is running. Its sub-groups take turns: each runs until it ends or must wait, and
+// keeps a stack only for that long.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <deque>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "tilehost/device/fiber.hpp"
+#include "tilehost/device/finding.hpp"
+#include "tilehost/dialects/xetla/runtime/local_races.hpp"
+#include "tilehost/dialects/xetla/runtime/services.hpp"
+
+namespace tilehost::xetla {
+
+struct ProductRequest;
+
+class WorkGroup {
+ public:
+  static constexpr int kWholeGroupBarrier = kMaxNamedBarriers;
+
+  static WorkGroup& of_this_thread();
+  // Stops the run if the caller is host code.
+  static WorkGroup& current();
+
+  void run(const Grid& grid, std::size_t index, Kernel kernel, const void* closure);
+
+  int size() const { return size_; }
+  bool is_checked() const { return checked_; }
+
+  // Each names the running sub-group as the place.
+  void report(device::Finding finding) const;
+  [[noreturn]] void fail(device::Finding finding) const;
+
+  void declare_local_memory(std::uint32_t bytes) { local_bytes_ = std::max(local_bytes_, bytes); }
+  // Stops the run unless bytes [begin, end) were declared.
+  std::byte* local_memory(std::int64_t begin, std::int64_t end, bool writes);
+  void check_local_access(std::uint32_t offset, std::uint32_t bytes, bool writes, device::Site site);
+
+  void declare_barriers(int count) { barrier_count_ = std::max(barrier_count_, count); }
+  void check_barrier_id(int id) const;
+  void signal(int id, BarrierRole role, int producers, int consumers);
+  void await(int id);
+
+  // Waits until a peer calls `release`, or no other sub-group can run: then the caller must serve the request.
+  void meet(ProductRequest& request);
+  // Null unless that sub-group is meeting.
+  ProductRequest* request_of(int sub_group) const { return members_[sub_group].request; }
+  void release(int sub_group);
+
+ private:
+  enum class State : std::uint8_t { kReady, kAtBarrier, kMeeting, kFinished };
+
+  struct SubGroup {
+    State state;
+    device::Fiber* fiber;
+    ProductRequest* request;
+    int barrier;
+    device::Site waits_at;
+  };
+
+  struct Barrier {
+    int producers = 0;  // Those that have arrived in this phase.
+    int consumers = 0;
+    int wanted_producers = 0;
+    int wanted_consumers = 0;
+    std::uint32_t arrived = 0;  // Sets of sub-groups.
+    std::uint32_t listening = 0;
+    std::uint32_t released = 0;
+    Clock joined = {};
+    std::array<Clock, kMaxSubGroups> handed_out;  // To the released.
+  };
+
+  void resume(int sub_group);
+  void suspend(State state);
+  void run_sub_group();
+  void block_at(int id);
+  void complete(int id);
+  std::string place() const;
+  [[noreturn]] void fail_deadlock();
+
+  Position position_ = {};
+  Kernel kernel_ = nullptr;
+  const void* closure_ = nullptr;
+  int size_ = 0;
+  int running_ = -1;
+  bool checked_ = false;
+  bool used_barriers_ = false;
+  int barrier_count_ = 0;
+  std::uint32_t local_bytes_ = 0;
+  std::array<SubGroup, kMaxSubGroups> members_ = {};
+  std::array<Clock, kMaxSubGroups> clocks_ = {};
+  std::array<Barrier, kMaxNamedBarriers + 1> barriers_ = {};
+  std::deque<device::Fiber> fibers_;
+  std::vector<device::Fiber*> idle_fibers_;
+  LocalRaces races_;
+  alignas(64) std::array<std::byte, kMaxLocalBytes> local_memory_ = {};
+};
+
+}  // namespace tilehost::xetla

@@ -1,0 +1,64 @@
+#include "tilehost/driver/dialects/xetla.hpp"
+
+#include <algorithm>
+
+#include "tilehost/driver/kernel_file.hpp"
+
+namespace tilehost::driver {
+namespace {
+
+// Only XeTLA files get this folder: names such as common/common.hpp and mkl.h would hide other programs' own.
+Words header_flags(std::string_view /*arch*/, device::CoreKind /*kind*/) {
+  return {"-I" + (Installation::of_this_program().include() / "tilehost/dialects/xetla/include").string()};
+}
+
+// These steer DPC++.
+std::size_t take_flag(std::span<const std::string> words, Target& /*target*/) {
+  if (words[0] == "-Xs" && words.size() > 1) return 2;
+  return words[0].starts_with("-fsycl") ? 1 : 0;
+}
+
+std::vector<KernelDefinition> rewrite_nothing(const Tokens& /*tokens*/, Edits& /*edits*/) { return {}; }
+
+std::string build(const KernelFile& file, const Path& /*scratch*/, const Path& object) {
+  const auto is_debug_flag = [](const std::string& flag) { return flag.starts_with("-g"); };
+  // Findings need a line table, and the lane loops are only quick when vectorized. The user's -O comes later and wins.
+  const bool debugging = std::any_of(file.flags.begin(), file.flags.end(), is_debug_flag);
+  return run_tool(join({{file.toolchain.compiler},
+                        header_flags({}, {}),
+                        file.dialect.kernel_flags,
+                        debugging ? Words{} : Words{"-O2", "-g1"},
+                        file.flags,
+                        file.dependency_flags,
+                        object.empty() ? Words{"-fsyntax-only"} : Words{"-c", "-o", object},
+                        {"-x", "c++", file.source}}));
+}
+
+}  // namespace
+
+const Dialect& xetla_dialect() {
+  static const Dialect dialect = {
+      .arches = {"xe"},
+      .languages = {"xetla"},
+      .extensions = {},
+      .keywords = {"xetla", "KERNEL_MAIN"},
+      .include_folders = {},
+      .kernel_flags = join({{"-std=gnu++20", "-fvect-cost-model=dynamic", "-fno-omit-frame-pointer"},
+#ifdef __x86_64__
+                            {"-march=native", "-mprefer-vector-width=512"},
+#else
+                            {"-mcpu=native"},
+#endif
+                            {"-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math", "-fno-strict-aliasing"},
+                            // Clang, which DPC++ is, lets a member alias take the name of the template that it uses.
+                            {"-fpermissive", "-fwrapv", "-Wno-unknown-pragmas"}}),
+      .kind_macro_prefix = {},
+      .macros = header_flags,
+      .take_flag = take_flag,
+      .rewrite = rewrite_nothing,
+      .build = build,
+  };
+  return dialect;
+}
+
+}  // namespace tilehost::driver

@@ -34,3 +34,9 @@ foreach(name cpu_debug_launch tikicpulib)
   file(CONFIGURE OUTPUT "${aliases}/${name}.h"
     CONTENT "#error \"${name}.h belongs to the vendor's CPU debugger: build as for the device, without ASCENDC_CPU_DEBUG\"\n")
 endforeach()
+
+# A project may have headers of its own with these names.
+foreach(name kernel_common kernel_type kernel_utils)
+  file(CONFIGURE OUTPUT "${aliases}/${name}.h" CONTENT
+    "#if __has_include_next(<${name}.h>)\n#include_next <${name}.h>\n#else\n#include <kernel_operator.h>\n#endif\n")
+endforeach()

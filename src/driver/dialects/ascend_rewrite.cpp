@@ -113,6 +113,7 @@ std::optional<Cores> take_core_attribute(const Tokens& tokens, std::size_t at, E
 std::vector<KernelDefinition> rewrite_ascend(const Tokens& tokens, Edits& edits) {
   rewrite_launches(tokens, "::tilehost::ascend::pending_launch", edits);
   rewrite_ambiguous_instantiations(tokens, edits);
+  reveal_api_templates(tokens, edits);
   std::vector<KernelDefinition> kernels;
   Cores cores;  // From the attributes of the declaration being read.
   for (std::size_t at = 0; at < tokens.size(); ++at) {

@@ -1,0 +1,1 @@
+tilehost_test(ascendc_core tilehost_ascendc_headers)

@@ -128,7 +128,6 @@ TILEHOST_HIGH_LEVEL_TYPE(TCubeTiling)
 
 }  // namespace AscendC
 
-using AscendC::CubeFormat;
 using AscendC::tiling::SoftMaxTiling;
 using AscendC::tiling::TCubeTiling;
 

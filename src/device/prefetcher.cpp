@@ -26,13 +26,11 @@ Rows rows_of(const engine::View& view) {
     const engine::Axis& axis = view.axes[index];
     if (axis.extent == 1) continue;
     if (axis.tile != 0) return {};
-    if (rows.count == 1 && axis.stride == rows.bytes) {
+    if (axis.stride == rows.bytes && (rows.count == 1 || rows.bytes == view.element_size())) {
       rows.bytes *= axis.extent;
     } else if (rows.count == 1) {
       rows.count = axis.extent;
       rows.pitch = axis.stride;
-    } else if (rows.bytes == view.element_size() && axis.stride == rows.bytes) {
-      rows.bytes *= axis.extent;
     } else {
       return {};
     }

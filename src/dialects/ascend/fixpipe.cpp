@@ -8,10 +8,10 @@
 
 #include "tilehost/device/finding.hpp"
 #include "tilehost/dialects/ascend/atomic_store.hpp"
+#include "tilehost/dialects/ascend/quant_word.hpp"
 #include "tilehost/engine/convert.hpp"
 #include "tilehost/engine/map/rows.hpp"
 #include "tilehost/engine/move.hpp"
-#include "tilehost/numeric/formats.hpp"
 
 namespace tilehost::ascend {
 namespace {
@@ -32,17 +32,6 @@ struct QuantRegisters {
   std::optional<std::uint64_t> vector;
 };
 
-// The fields of a 64-bit quantization parameter.
-struct Packed {
-  std::uint64_t bits;
-
-  float scale() const { return numeric::float_of(static_cast<std::uint32_t>(bits) & 0xffffe000); }
-  std::int32_t shift() const { return static_cast<std::int32_t>(bits >> 32 & 15) + 1; }
-  bool asks_for_shift() const { return (bits >> 36 & 1) != 0; }
-  std::int32_t offset() const { return static_cast<std::int32_t>(static_cast<std::int64_t>(bits << 18) >> 55); }
-  bool is_signed() const { return (bits & kSignedOutput) != 0; }
-};
-
 // Which fields a pair of types uses.
 struct Steps {
   bool always_shifts;
@@ -54,10 +43,10 @@ struct Steps {
         may_shift(a2a3 && from == DType::kI32),
         offsets(numeric::is_integer(to) && !always_shifts) {}
 
-  std::int32_t shift(Packed packed) const {
+  std::int32_t shift(QuantWord packed) const {
     return always_shifts || (may_shift && packed.asks_for_shift()) ? packed.shift() : 0;
   }
-  std::int32_t offset(Packed packed) const { return offsets ? packed.offset() : 0; }
+  std::int32_t offset(QuantWord packed) const { return offsets ? packed.offset() : 0; }
 };
 
 bool is_byte(DType type) { return type == DType::kI8 || type == DType::kU8; }
@@ -80,9 +69,10 @@ View per_column(const void* values, DType type, const View& shape) {
 // An instruction's own copy of its options and of the scalar register.
 struct Transfer {
   FixpipeOptions options;
+  FixpipeDetails details;
   bool a2a3;
   engine::Stores stores;
-  Packed scalar;
+  QuantWord scalar;
 
   void operator()(const Operand* operands) const {
     const View& destination = operands[0].view;
@@ -90,7 +80,7 @@ struct Transfer {
     const bool converts = options.quantize != Quantize::kNone || options.relu || destination.type != sums.type;
     if (!converts) return deliver(destination, sums);
     const auto* parameters =
-        options.quantize == Quantize::kVector ? reinterpret_cast<const Packed*>(operands[2].view.base) : nullptr;
+        options.quantize == Quantize::kVector ? reinterpret_cast<const QuantWord*>(operands[2].view.base) : nullptr;
     const engine::Axis& columns = destination.axes[destination.rank - 1];
     const bool in_place =
         !options.atomic_add && stores == engine::Stores::kCached && columns.stride == destination.element_size();
@@ -109,11 +99,16 @@ struct Transfer {
   }
 
   void deliver(const View& to, const View& from) const {
-    options.atomic_add ? combine_atomically(engine::MapOp::kAdd, to, from) : engine::copy(to, from, stores);
+    options.atomic_add ? combine_atomically(details.atomic_op, to, from) : engine::copy(to, from, stores);
   }
 
-  void convert(const View& to, const View& sums, const Packed* parameters) const {
-    if (options.quantize == Quantize::kNone) return engine::convert(to, sums, {.relu = options.relu});
+  void convert(const View& to, const View& sums, const QuantWord* parameters) const {
+    if (options.quantize == Quantize::kNone) {
+      const bool saturates = details.saturates && to.type != sums.type;
+      return engine::convert(
+          to, sums,
+          {.relu = options.relu, .overflow = saturates ? engine::Overflow::kSaturate : engine::Overflow::kNatural});
+    }
     if (options.quantize == Quantize::kScalar) return quantize_alike(to, sums, scalar);
     const std::int64_t columns = sums.axes[sums.rank - 1].extent;
     for (std::int64_t first = 0; first < columns; first += kBatchColumns) {
@@ -123,14 +118,14 @@ struct Transfer {
     }
   }
 
-  void quantize_alike(const View& to, const View& sums, Packed packed) const {
+  void quantize_alike(const View& to, const View& sums, QuantWord packed) const {
     const Steps steps(sums.type, to.type, a2a3);
     const auto unless_zero = [](std::int32_t value) { return value == 0 ? engine::Parameter<std::int32_t>() : value; };
     quantize(to, sums, steps, packed.is_signed(), unless_zero(steps.shift(packed)), packed.scale(),
              unless_zero(steps.offset(packed)));
   }
 
-  void quantize_columns(const View& to, const View& sums, std::span<const Packed> parameters) const {
+  void quantize_columns(const View& to, const View& sums, std::span<const QuantWord> parameters) const {
     const Steps steps(sums.type, to.type, a2a3);
     const bool is_signed = parameters[0].is_signed();
     float scales[kBatchColumns];
@@ -192,20 +187,24 @@ void set_quant_vector(std::uint64_t address) {
 }
 
 void issue_fixpipe(device::Core& core, const char* name, const Operand& destination, const View& accumulator,
-                   FixpipeOptions options) {
+                   FixpipeOptions options, FixpipeDetails details) {
   Operand operands[3] = {destination, {accumulator, Space::kL0C, Use::kRead}};
   operands[0].use = options.atomic_add ? Use::kAtomic : Use::kWrite;
   const bool streams = destination.space == Space::kGlobal && !options.atomic_add && core.should_stream(destination);
   Transfer transfer{options,
+                    details,
                     &core.chip() == &device::chip_of(device::Arch::kA2A3),
                     streams ? engine::Stores::kStreaming : engine::Stores::kCached,
                     {}};
   if (options.quantize == Quantize::kScalar) {
-    transfer.scalar = {read_register(core.registers<QuantRegisters>().scalar, name, "by a scalar", "SET_QUANT_SCALAR")};
+    transfer.scalar = {read_register(core.registers<QuantRegisters>().scalar, name, "by a scalar",
+                                     "SET_QUANT_SCALAR or SetFixpipePreQuantFlag")};
   } else if (options.quantize == Quantize::kVector) {
-    const auto address = read_register(core.registers<QuantRegisters>().vector, name, "by column", "SET_QUANT_VECTOR");
-    operands[2] = {per_column(core.address(Space::kScaling, address), DType::kU64, accumulator), Space::kScaling,
-                   Use::kRead};
+    const auto address = read_register(core.registers<QuantRegisters>().vector, name, "by column",
+                                       "SET_QUANT_VECTOR or SetFixPipeConfig");
+    operands[2] = {per_column(core.address(Space::kScaling, address + details.first_parameter * sizeof(std::uint64_t)),
+                              DType::kU64, accumulator),
+                   Space::kScaling, Use::kRead};
   }
   // Two 4-bit outputs share an index.
   const auto dataflow =

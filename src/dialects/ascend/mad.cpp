@@ -4,7 +4,9 @@
 
 #include "tilehost/device/core.hpp"
 #include "tilehost/device/finding.hpp"
+#include "tilehost/device/overtaking.hpp"
 #include "tilehost/engine/matmul.hpp"
+#include "tilehost/engine/sparse.hpp"
 
 namespace tilehost::ascend {
 namespace {
@@ -58,6 +60,7 @@ struct Multiply {
   Mad::Start start;
   bool scaled;
   engine::InputRounding rounding;
+  const std::uint8_t* sparse_places;
 
   void operator()(const Operand* operands) const {
     engine::MatmulOptions options{.rounding = rounding, .upcoming = Core::current().take_upcoming_loads()};
@@ -66,6 +69,9 @@ struct Multiply {
     if (scaled) {
       options.a_scales = &next[0].view;
       options.b_scales = &next[1].view;
+    }
+    if (sparse_places != nullptr) {
+      return engine::sparse_matmul(operands[0].view, operands[1].view, operands[2].view, sparse_places, options.start);
     }
     engine::matmul(operands[0].view, operands[1].view, operands[2].view, options);
   }
@@ -100,7 +106,9 @@ MadPitches issue_mad(const Mad& mad) {
   const std::int64_t size = numeric::size_of(mad.a_type);
   const std::int64_t k = numeric::is_packed_pair(mad.a_type) ? (mad.k + 1) / 2 : mad.k;
   const std::int64_t per_line = kLineBytes >> (size / 2);
-  const std::int64_t row_bytes = mad.k_aligned && size == 4 ? padded(k, 16) * size : padded(k * size, kLineBytes);
+  // Each fractal of a sparse B goes with two of A.
+  const bool sparse = mad.sparse_places != nullptr;
+  const std::int64_t row_bytes = padded(k * size, sparse || (mad.k_aligned && size == 4) ? 2 * kLineBytes : kLineBytes);
   const bool a5 = is_a5(core);
   const MadPitches pitches{padded(mad.m, kLines) * kLines * kSumBytes,
                            a5 ? padded(mad.m, kLines) * kLineBytes : row_bytes * kLines,
@@ -112,8 +120,8 @@ MadPitches issue_mad(const Mad& mad) {
   const Axis a_rows = a5 || mad.gemv ? Axis(mad.m, kLineBytes) : Axis(mad.m, kLineBytes, kLines, pitches.a);
   const Axis a_cols = mad.gemv ? Axis(k, size) : Axis(k, size, per_line, a5 ? pitches.a : kLines * kLineBytes);
   place(operands[1], core, Space::kL0A, mad.a, mad.a_type, Use::kRead, a_rows, a_cols);
-  place(operands[2], core, Space::kL0B, mad.b, mad.b_type, Use::kRead, {k, size, per_line, pitches.b},
-        {mad.n, kLineBytes});
+  place(operands[2], core, Space::kL0B, mad.b, mad.b_type, Use::kRead,
+        {sparse ? padded(k, 4) / 2 : k, size, per_line, pitches.b}, {mad.n, kLineBytes});
   std::size_t count = 3;
   if (mad.start == Mad::kBias) {
     place(operands[count++], core, Space::kBias, mad.bias, sum_type, Use::kRead, {mad.m, 0}, {mad.n, kSumBytes});
@@ -122,10 +130,11 @@ MadPitches issue_mad(const Mad& mad) {
     place_scales(operands + count, core, mad);
     count += 2;
   }
-  Multiply multiply{mad.start, mad.scaled, {}};
+  Multiply multiply{mad.start, mad.scaled, {}, mad.sparse_places};
   if (mad.a_type == DType::kF32) multiply.rounding = core.registers<MadRegisters>().rounding;
-  core.issue({mad.name, device::Pipe::kMatrix, device::Dataflow::kMatmul, device::Overlap::kExact,
-              mad.unit_flag ? device::kUnitFlag : device::Interlock()},
+  device::Interlock interlock = mad.unit_flag ? device::kUnitFlag : device::Interlock();
+  if (mad.overtakes) interlock.follows |= device::kOvertakes;
+  core.issue({mad.name, device::Pipe::kMatrix, device::Dataflow::kMatmul, device::Overlap::kExact, interlock},
              std::span<const Operand>(operands, count), multiply);
   return pitches;
 }

@@ -23,10 +23,13 @@ struct Mad {
   std::int64_t n;
   Start start = kZero;
   std::uint32_t bias = 0;
+  // Given for int8: B keeps two of every four values along k, at the places that engine/sparse.hpp describes.
+  const std::uint8_t* sparse_places = nullptr;
   bool gemv = false;       // A is one plain row.
   bool scaled = false;     // MX: each side has block scales, at its own offset over kScaleAddressDivisor.
   bool k_aligned = false;  // f32 on A2/A3: the rows of A are padded to 16 values, not 8.
   bool unit_flag = false;
+  bool overtakes = false;  // It may start before earlier products have finished.
 };
 
 inline constexpr int kScaleAddressDivisor = 16;

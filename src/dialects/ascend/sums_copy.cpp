@@ -42,14 +42,8 @@ void copy_sums(device::Core& core, const SumsCopy& copy, std::int64_t first, std
                   {.quantize = quantize_of(static_cast<QuantMode_t>(copy.mode)),
                    .relu = copy.relu,
                    .atomic_add = copy.atomic.has_value(),
-                   .unit_flag = copy.unit_flag});
-    if (skipped != 0 || copy.atomic.value_or(engine::MapOp::kAdd) != engine::MapOp::kAdd) {
-      if (quantize_of(static_cast<QuantMode_t>(copy.mode)) == Quantize::kVector || skipped == 0) {
-        device::fail_constraint(fmt::format(
-            "{}: atomic max and min, and per-column parameters for an odd number of byte fractals, are not implemented",
-            copy.name));
-      }
-    }
+                   .unit_flag = copy.unit_flag},
+                  {copy.atomic.value_or(engine::MapOp::kAdd), skipped, copy.saturates});
   };
   // Fractals of bytes merge in pairs, and an odd one at the end stays 16 wide.
   const bool has_odd = size == 1 && !copy.row_major && round_up(count, kFractalColumns) % width != 0;

@@ -33,6 +33,7 @@ struct SumsCopy {
   bool split_channels;  // f32 fractals of 8 columns, not 16.
   bool row_major;
   std::optional<engine::MapOp> atomic = {};
+  bool saturates = false;
 };
 
 // Copies `count` columns from `first`, a multiple of 32. Per-column parameters count from that column.

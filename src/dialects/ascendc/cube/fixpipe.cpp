@@ -8,6 +8,7 @@
 #include "tilehost/dialects/ascendc/copy/atomic_mode.hpp"
 #include "tilehost/dialects/ascendc/cube/copies.hpp"
 #include "tilehost/dialects/ascendc/cube/unit_flags.hpp"
+#include "tilehost/dialects/ascendc/vector/state.hpp"
 
 namespace tilehost::ascendc {
 namespace {
@@ -36,6 +37,7 @@ void complete(Core& core, SumsCopy& copy, SumsTarget to, LocalRef from, std::uin
   copy.from = from.address();
   copy.from_type = from.type();
   copy.to_type = to.local.type();
+  copy.saturates = core.registers<VectorState>().saturates_floats;
   copy.unit_flag = unit_flag != 0;
   if (to.data == nullptr) {
     if (to.local.space() != Space::kL1) fail_buffer_path(call, to.local, from);

@@ -3,6 +3,7 @@
 
 #include "tilehost/dialects/ascendc/cube/copies.hpp"
 #include "tilehost/dialects/ascendc/cube/fixpipe.hpp"
+#include "tilehost/dialects/ascendc/cube/image.hpp"
 #include "tilehost/dialects/ascendc/cube/load_2d.hpp"
 #include "tilehost/dialects/ascendc/cube/load_3d.hpp"
 #include "tilehost/dialects/ascendc/cube/mmad.hpp"

@@ -96,11 +96,12 @@ class Unfolder {
     for (std::int64_t row = 0, rows = 0; row < kept.row && kept.col > 0; row += rows) {
       const std::int64_t first = wrapped(address + row * pixel);
       rows = boundary_ == 0 ? kept.row : std::clamp<std::int64_t>((boundary_ - first) / pixel, 1, kept.row - row);
-      const Operand source = {{core_.address(Space::kL1, first),
-                               from_.type(),
-                               {{rows, pixel}, {kept.col, size, part.block, pixels_ * pixel}}},
-                              Space::kL1,
-                              Use::kRead};
+      Operand source = {{core_.address(Space::kL1, first),
+                         from_.type(),
+                         {{rows, pixel}, {kept.col, size, part.block, pixels_ * pixel}}},
+                        Space::kL1,
+                        Use::kRead};
+      source.alignment = 1;
       mover.copy_window({slice(slice(to, 0, 0, rows), 1, 0, kept.col), source}, {row, 0}, {});
     }
     if (kept.row < to.view.axes[0].extent || kept.col < to.view.axes[1].extent) mover.fill_margins(to, kept, 0);
@@ -145,6 +146,7 @@ void load_unfolded(LocalRef to, LocalRef from, AscendC::LoadData3DParamsV2Pro pa
   if (!runs_on(core, kCall, CoreKind::kCube)) return;
   require_matrix_input(kCall, to);
   require_space(kCall, "its source", from, Space::kL1);
+  check_alignment(kCall, "its source", from, kBlockBytes);
   if (params.enSmallK) device::fail_constraint("LoadData: enSmallK is not available on dav-2201");
   const LoadRegisters& state = core.registers<LoadRegisters>();
   const std::optional<FeatureMap>& map = state.maps[params.fMatrixCtrl ? 1 : 0];

@@ -6,7 +6,6 @@
 #include "tilehost/dialects/ascend/mad.hpp"
 #include "tilehost/dialects/ascendc/cube/unit_flags.hpp"
 #include "tilehost/engine/move.hpp"
-#include "tilehost/engine/sparse.hpp"
 
 namespace tilehost::ascendc {
 namespace {
@@ -14,6 +13,8 @@ namespace {
 using ascend::Mad;
 
 constexpr std::int64_t kWeightsPerIndexByte = 4;
+// A product with fewer fractals of sums may read them before the last product has written them.
+constexpr std::int64_t kSelfOrderingFractals = 10;
 
 struct Hf32 {
   bool enabled = false;
@@ -68,47 +69,41 @@ Mad::Start start_of(LocalRef c, LocalRef bias, const AscendC::MmadParams& params
   return Mad::kSums;
 }
 
+Mad product_of(const char* call, LocalRef c, LocalRef a, LocalRef b, LocalRef bias, const AscendC::MmadParams& params) {
+  const Mad::Start start = start_of(c, bias, params);
+  return {.name = call,
+          .a_type = a.type(),
+          .b_type = b.type(),
+          .c = c.address(),
+          .a = a.address(),
+          .b = b.address(),
+          .m = params.m,
+          .k = params.k,
+          .n = params.n,
+          .start = start,
+          .bias = bias.address(),
+          .k_aligned = params.kDirectionAlign,
+          .unit_flag = params.unitFlag != 0,
+          .overtakes =
+              start == Mad::kSums && (params.m / kFractalRows) * (params.n / kFractalRows) < kSelfOrderingFractals};
+}
+
 }  // namespace
 
 void multiply_matrices(LocalRef c, LocalRef a, LocalRef b, LocalRef bias, AscendC::MmadParams params) {
   if (!admit(Core::current(), "Mmad", c, a, b, params)) return;
-  ascend::issue_mad({.name = "Mmad",
-                     .a_type = a.type(),
-                     .b_type = b.type(),
-                     .c = c.address(),
-                     .a = a.address(),
-                     .b = b.address(),
-                     .m = params.m,
-                     .k = params.k,
-                     .n = params.n,
-                     .start = start_of(c, bias, params),
-                     .bias = bias.address(),
-                     .gemv = params.m == 1,
-                     .k_aligned = params.kDirectionAlign,
-                     .unit_flag = params.unitFlag != 0});
+  Mad mad = product_of("Mmad", c, a, b, bias, params);
+  mad.gemv = params.m == 1;
+  ascend::issue_mad(mad);
 }
 
 void multiply_sparse(LocalRef c, LocalRef a, LocalRef b, AscendC::MmadParams params) {
   constexpr const char* kCall = "MmadWithSparse";
   Core& core = Core::current();
   if (!admit(core, kCall, c, a, b, params)) return;
-  const Mad::Start start = start_of(c, {}, params);
-  const Axis cols(params.n, 4, kFractalRows, round_up(params.m, kFractalRows) * kSumRowBytes);
-  // A fractal of weights covers two of the left matrix.
-  const Axis left_rows(params.m, kBlockBytes, kFractalRows, round_up(params.k, 2 * kBlockBytes) * kFractalRows);
-  const Axis kept(round_up(params.k, 4) / 2, 1, kBlockBytes, round_up(params.n, kFractalRows) * kBlockBytes);
-  const Operand operands[] = {
-      operand_of(core, kCall, c, start == Mad::kSums ? Use::kUpdate : Use::kWrite, {{params.m, kSumRowBytes}, cols}),
-      operand_of(core, kCall, a, Use::kRead, {left_rows, {params.k, 1, kBlockBytes, kFractalBytes}}),
-      operand_of(core, kCall, b, Use::kRead, {kept, {params.n, kBlockBytes}}),
-      {{core.address(Space::kBias, 0), DType::kI32, {{params.m, 0}, {params.n, 4}}}, Space::kBias, Use::kRead}};
-  core.issue({kCall, Pipe::kMatrix, Dataflow::kMatmul, Overlap::kExact,
-              params.unitFlag != 0 ? device::kUnitFlag : device::Interlock()},
-             std::span(operands, start == Mad::kBias ? 4 : 3),
-             [start, indices = indices_of(core, b)](const Operand* all) {
-               const engine::View* first = start == Mad::kZero ? nullptr : &all[start == Mad::kSums ? 0 : 3].view;
-               engine::sparse_matmul(all[0].view, all[1].view, all[2].view, indices, first);
-             });
+  Mad mad = product_of(kCall, c, a, b, {}, params);
+  mad.sparse_places = indices_of(core, b);
+  ascend::issue_mad(mad);
 }
 
 void load_sparse(LocalRef to, LocalRef from, LocalRef indices, AscendC::LoadData2DParams params) {

@@ -1,0 +1,1 @@
+tilehost_test(ascendc_cube tilehost_ascendc_headers)

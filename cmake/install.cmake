@@ -32,6 +32,6 @@ endforeach()
 # The commands look for `lib` and `include` beside `bin`, so these names are fixed.
 install(TARGETS tilehost tilehost_cli tilehost_compiler RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/src/" DESTINATION include/tilehost
-  FILES_MATCHING PATTERN "*.hpp" PATTERN "*.h" REGEX "/src/(check|cli|driver)$" EXCLUDE)
+  FILES_MATCHING PATTERN "*.hpp" PATTERN "*.h" REGEX "/src/(check|cli|driver|trace)$" EXCLUDE)
 install(DIRECTORY "${PROJECT_BINARY_DIR}/lib/tilehost" "${PROJECT_BINARY_DIR}/lib/cmake" DESTINATION lib)
 install(DIRECTORY "${PROJECT_BINARY_DIR}/include/tilehost-ascendc" DESTINATION include)

@@ -6,6 +6,7 @@
 #include "tilehost/check/operand_rules.hpp"
 #include "tilehost/check/race/across_cores.hpp"
 #include "tilehost/device/core.hpp"
+#include "tilehost/device/recorder.hpp"
 
 namespace tilehost::check {
 namespace {
@@ -40,7 +41,7 @@ class Checker final : public device::Observer {
     for (device::Core* core : cores) {
       CoreChecker& checker = checkers_.try_emplace(core, *core, shared_).first->second;
       checker.begin_launch();
-      core->observe(&checker);
+      attach(*core, checker);
       shared_.cores.push_back(&checker);
     }
   }

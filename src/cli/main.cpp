@@ -82,8 +82,7 @@ void add_run_time_options(CLI::App& command, RunRequest& request) {
     return CLI::ExistingFile(file).empty() ? "" : "cannot read '" + file + "'";
   });
   add("--report", "TILEHOST_REPORT", "FILE.json", "Also write the findings as JSON");
-  const auto refuse = [](const std::string&) { throw Error(kWrongUsage, "--trace is not implemented"); };
-  command.add_option_function<std::string>("--trace", refuse)->group("");
+  add("--trace", "TILEHOST_TRACE", "FILE.json", "Write a timeline for ui.perfetto.dev");
 }
 
 int run_command(std::vector<std::string> words) {

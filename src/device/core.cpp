@@ -6,9 +6,11 @@
 #include <atomic>
 #include <cstring>
 
+#include "tilehost/device/attempt.hpp"
 #include "tilehost/device/backlog.hpp"
 #include "tilehost/device/fiber.hpp"
 #include "tilehost/device/finding.hpp"
+#include "tilehost/device/launch_progress.hpp"
 #include "tilehost/device/prefetcher.hpp"
 
 namespace tilehost::device {
@@ -24,7 +26,14 @@ namespace {
 constexpr std::size_t kWindow = std::size_t{1} << 32;
 constexpr std::size_t kBufferPitch = 16 << 20;
 
+__thread Fiber* running_fiber [[gnu::tls_model("initial-exec")]] = nullptr;
+
 }  // namespace
+
+void leave_core() {
+  running_fiber->suspend();
+  __builtin_unreachable();
+}
 
 // The unified buffer opens a 4 GiB window of its own; the other buffers follow the window.
 Core::Core(const Chip& chip, CoreKind kind, int number)
@@ -71,6 +80,12 @@ CoreRange Core::block_cores(CoreKind kind) const {
 }
 
 void Core::assign(const Assignment& assignment) {
+  if (pause_ != Pause::kFinished) {  // Its last launch was abandoned.
+    fiber_->discard();
+    *backlog_ = {};
+    stalled_ = 0;
+    paused_at_ = Site::kUnknown;
+  }
   loan_count_ = 0;
   assignment_ = assignment;
   observer_ = nullptr;
@@ -85,6 +100,7 @@ Pause Core::resume() {
   running_block = block_;
   running_blocks = launch().blocks;
   if (!fiber_->is_started()) fiber_->start([this] { run_blocks(); });
+  running_fiber = fiber_.get();
   fiber_->resume();
   running = host;
   return pause_;
@@ -111,6 +127,7 @@ void Core::run_blocks() {
     assignment_.entry(launch().arguments);
     drain_all();
     if (observer_ != nullptr) observer_->on_block_end();
+    LaunchProgress::count_block();
   }
   fence();
   paused_at_ = Site::kUnknown;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "tilehost/device/attempt.hpp"
 #include "tilehost/device/backlog.hpp"
 #include "tilehost/device/bounds.hpp"
 #include "tilehost/device/core.hpp"
@@ -61,6 +62,8 @@ inline const Allocation* Core::bound(const Traits& traits, const Operand& operan
 }
 
 void Core::issue(const Instruction& instruction) {
+  if (abandoning.load(std::memory_order_relaxed)) [[unlikely]]
+    abandon();
   const Allocation* allocations[kMaxOperands];
   const Allocation** allocation = allocations;
   for (const Operand& operand : instruction.operands) *allocation++ = bound(instruction.traits, operand);

@@ -3,6 +3,7 @@
 
 #include <boost/context/fiber.hpp>
 #include <cstddef>
+#include <memory>
 #include <utility>
 
 #include "tilehost/device/address_space.hpp"
@@ -37,6 +38,8 @@ class Fiber {
 
   void resume() { inside_ = std::move(inside_).resume(); }
   void suspend() { outside_ = std::move(outside_).resume(); }
+  // Forgets a suspended body without unwinding it.
+  void discard() { std::construct_at(&inside_); }
 
  private:
   struct OwnStack {

@@ -3,6 +3,8 @@
 #include <utility>
 
 #include "tilehost/device/core.hpp"
+#include "tilehost/device/launch_progress.hpp"
+#include "tilehost/device/recorder.hpp"
 #include "tilehost/device/settings.hpp"
 
 namespace tilehost::device {
@@ -17,6 +19,8 @@ Reporter* set_reporter(Reporter* reporter) { return std::exchange(the_reporter, 
 void report(Finding finding) {
   if (finding.site == Site::kUnknown) finding.site = current_site();
   if (finding.place.empty() && running.core != nullptr) finding.place = running.core->describe();
+  if (Recorder* recorder = active_recorder()) recorder->on_finding(finding);
+  LaunchProgress::erase();
   the_reporter->report(finding);
 }
 

@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "tilehost/device/attempt.hpp"
 #include "tilehost/device/core.hpp"
 #include "tilehost/device/finding.hpp"
 #include "tilehost/device/image.hpp"
@@ -106,7 +107,11 @@ PendingLaunch::PendingLaunch(std::int64_t blocks, std::uint32_t stream)
 PendingLaunch::~PendingLaunch() {
   if (innermost_launch != this) return;
   innermost_launch = outer_;
-  if (std::uncaught_exceptions() == 0) fail_constraint("the function launched with <<<>>> is not a __global__ kernel");
+  if (std::uncaught_exceptions() != 0) return;
+  try {
+    fail_constraint("the function launched with <<<>>> is not a __global__ kernel");
+  } catch (const Abandoned&) {  // A destructor may not throw. The attempt stays abandoned.
+  }
 }
 
 void PendingLaunch::run(const KernelStub& stub, void (*invoke)(const void*, KernelCode), const void* call) {

@@ -9,10 +9,13 @@
 #include <map>
 #include <optional>
 
+#include "tilehost/device/attempt.hpp"
 #include "tilehost/device/core.hpp"
 #include "tilehost/device/faults.hpp"
 #include "tilehost/device/finding.hpp"
 #include "tilehost/device/host_lock.hpp"
+#include "tilehost/device/launch_progress.hpp"
+#include "tilehost/device/recorder.hpp"
 #include "tilehost/device/settings.hpp"
 #include "tilehost/device/switchboard.hpp"
 #include "tilehost/device/watchdog.hpp"
@@ -53,12 +56,18 @@ class Grid {
   std::span<Core* const> cores() const { return cores_; }
 
   void run() {
+    const LaunchProgress progress(launch_);
+    Recall recall(switchboard_);
     std::optional<Watchdog> watchdog;
     if (settings().timeout_seconds > 0) watchdog.emplace(settings().timeout_seconds, cores_);
     share_work(threads_, [&] {
       if (watchdog) watchdog->watch_this_thread();
+      recall.enlist_this_thread();
       catch_kernel_faults();
-      serve();
+      try {
+        serve();
+      } catch (const Abandoned&) {  // Thrown again once every thread has left.
+      }
     });
   }
 
@@ -81,8 +90,10 @@ class Grid {
       for (int member = 0; member < size; ++member) {
         const int index =
             member < cubes ? group * cubes + member : groups_ * cubes + group * (size - cubes) + member - cubes;
+        if (abandoning) throw Abandoned();
         ++pauses[index_of(cores_[index]->resume())];
       }
+      if (abandoning) throw Abandoned();
       if (pauses[index_of(Pause::kFinished)] == size) return Pause::kFinished;
       if (pauses[index_of(Pause::kPolling)] > 0) return Pause::kPolling;
       if (pauses[index_of(Pause::kAdvanced)] == 0) return Pause::kBlocked;
@@ -146,9 +157,16 @@ void run(const Launch& launch) {
   Grid grid(launch);
   const Turn turn = take_turn(launch.stream);
   Observer* observer = active_observer();
+  Recorder* recorder = active_recorder();
+  if (recorder != nullptr) {
+    forget_attachments(grid.cores().size());
+    recorder->on_launch_begin(launch, turn, grid.cores(), current_site());
+  }
   if (observer != nullptr) observer->on_launch_begin(launch, turn, grid.cores(), current_site());
   grid.run();
-  if (observer != nullptr) observer->on_launch_end();
+  if (observer != nullptr && !abandoning) observer->on_launch_end();
+  if (recorder != nullptr) recorder->on_launch_end();
+  if (abandoning) throw Abandoned();
 }
 
 }  // namespace tilehost::device

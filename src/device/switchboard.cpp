@@ -51,6 +51,11 @@ bool Switchboard::await_delivery(int groups, std::uint32_t epoch) {
   return true;
 }
 
+void Switchboard::wake_all() {
+  ++epoch_;
+  epoch_.notify_all();
+}
+
 bool Switchboard::finish_group() {
   const std::lock_guard lock(mutex_);
   --unfinished_groups_;

@@ -31,6 +31,8 @@ class Switchboard {
   bool await_delivery(int groups, std::uint32_t epoch);
   // False if the groups that remain can never move.
   bool finish_group();
+  // For a launch that is being abandoned.
+  void wake_all();
 
  private:
   struct Gate {

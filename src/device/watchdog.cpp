@@ -7,6 +7,7 @@
 #include <csignal>
 #include <map>
 
+#include "tilehost/device/attempt.hpp"
 #include "tilehost/device/finding.hpp"
 
 namespace tilehost::device {
@@ -37,7 +38,10 @@ Watchdog::Watchdog(double seconds, std::span<Core* const> cores)
         std::unique_lock lock(mutex_);
         std::condition_variable_any().wait_for(lock, finished, std::chrono::duration<double>(seconds),
                                                [] { return false; });
-        if (!finished.stop_requested()) expire(seconds);
+        try {
+          if (!finished.stop_requested()) expire(seconds);
+        } catch (const Abandoned&) {  // The launching thread throws its own.
+        }
       }) {}
 
 void Watchdog::watch_this_thread() {

@@ -1,24 +1,17 @@
 #include "tilehost/driver/progress.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <chrono>
 #include <condition_variable>
-#include <cstdlib>
 #include <mutex>
 
 namespace tilehost::driver {
 
-bool errors_go_to_terminal() {
-  const char* terminal = std::getenv("TERM");
-  return isatty(STDERR_FILENO) != 0 && terminal != nullptr && std::string_view(terminal) != "dumb";
-}
-
 Progress::Progress(std::string activity) {
   if (!errors_go_to_terminal()) return;
   ticker_ = std::jthread([activity = std::move(activity)](const std::stop_token& stop) {
-    constexpr const char* kEraseLine = "\r\033[K";
+    using device::kEraseLine;
     std::mutex mutex;
     std::unique_lock lock(mutex);
     std::condition_variable_any sleeper;

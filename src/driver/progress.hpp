@@ -4,6 +4,8 @@
 #include <string>
 #include <thread>
 
+#include "tilehost/device/terminal.hpp"
+
 namespace tilehost::driver {
 
 // Appears after a second, counts the seconds, and is erased with this object. Prints nothing unless standard error is
@@ -16,6 +18,6 @@ class Progress {
   std::jthread ticker_;
 };
 
-bool errors_go_to_terminal();
+using device::errors_go_to_terminal;
 
 }  // namespace tilehost::driver

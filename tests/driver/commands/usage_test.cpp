@@ -20,7 +20,6 @@ TEST_F(Usage, EachMistakeGetsOneLine) {
       {"tilehost run --fast k.cpp", 2, "unknown option '--fast'"},
       {"tilehost run --arch z80 k.cpp", 2, "unknown architecture 'z80'"},
       {"tilehost run --core big k.cpp", 2, "unknown kind of core 'big'"},
-      {"tilehost run --trace t.json k.cpp", 2, "--trace is not implemented"},
       {"tilehost run --threads 0 k.cpp", 2, "--threads"},
       {"tilehost run --timeout soon k.cpp", 2, "--timeout"},
       {"tilehost run --suppressions none k.cpp", 2, "cannot read 'none'"},

@@ -18,7 +18,7 @@ struct Outcome {
   std::string err;
 };
 
-class Workspace : public testing::Test {
+class Workspace : public ::testing::Test {
  protected:
   Workspace() { std::filesystem::create_directory(folder_); }
 

@@ -1,0 +1,124 @@
+#include "tilehost/device/attempt.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <semaphore.h>
+#include <ucontext.h>
+
+#include <chrono>
+#include <csignal>
+#include <mutex>
+#include <string_view>
+#include <thread>
+
+#include "tilehost/device/running.hpp"
+#include "tilehost/device/switchboard.hpp"
+
+namespace tilehost::device {
+
+std::atomic<bool> abandoning = false;
+
+namespace {
+
+bool attempting = false;
+bool has_herald = false;
+sem_t alarm;
+std::mutex recall_mutex;
+const Recall* current_recall = nullptr;
+
+// Kernels are loaded through /proc. Their own code holds no lock, so it can be left at any instruction.
+bool is_in_kernel_code(const void* context) {
+  const mcontext_t& machine = static_cast<const ucontext_t*>(context)->uc_mcontext;
+#ifdef __x86_64__
+  void* counter = reinterpret_cast<void*>(machine.gregs[REG_RIP]);
+#else
+  void* counter = reinterpret_cast<void*>(machine.pc);
+#endif
+  dl_find_object object;
+  return _dl_find_object(counter, &object) == 0 && std::string_view(object.dlfo_link_map->l_name).starts_with("/proc/");
+}
+
+void leave_if_safe(int /*number*/, siginfo_t* /*info*/, void* context) {
+  if (abandoning && running.core != nullptr && is_in_kernel_code(context)) abandon();
+}
+
+bool sound_recall() {
+  const std::lock_guard lock(recall_mutex);
+  if (!abandoning || current_recall == nullptr) return false;
+  current_recall->sound();
+  return true;
+}
+
+// A thread may be in the library when its signal comes, so the recall is repeated until the launch is over.
+[[noreturn]] void serve_as_herald() {
+  for (;;) {
+    sem_wait(&alarm);
+    while (sound_recall()) std::this_thread::sleep_for(std::chrono::microseconds(200));
+  }
+}
+
+void start_herald() {
+  static std::once_flag once;
+  std::call_once(once, [] { pthread_atfork(nullptr, nullptr, [] { has_herald = false; }); });
+  sem_init(&alarm, 0, 0);
+  std::thread(serve_as_herald).detach();
+  has_herald = true;
+}
+
+}  // namespace
+
+Attempt::Attempt() {
+  if (!has_herald) start_herald();
+  abandoning = false;
+  attempting = true;
+}
+
+Attempt::~Attempt() {
+  attempting = false;
+  abandoning = false;
+}
+
+void interrupt() {
+  abandoning = true;
+  sem_post(&alarm);
+}
+
+void abandon() {
+  interrupt();
+  if (running.core == nullptr) throw Abandoned();
+  // This may be a signal handler, which now never returns to unblock its signal.
+  sigset_t handled;
+  sigemptyset(&handled);
+  for (const int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGURG}) sigaddset(&handled, number);
+  pthread_sigmask(SIG_UNBLOCK, &handled, nullptr);
+  leave_core();
+}
+
+Recall::Recall(Switchboard& switchboard) : switchboard_(switchboard) {
+  if (!attempting) return;
+  const std::lock_guard lock(recall_mutex);
+  current_recall = this;
+}
+
+Recall::~Recall() {
+  if (!attempting) return;
+  const std::lock_guard lock(recall_mutex);
+  current_recall = nullptr;
+}
+
+void Recall::enlist_this_thread() {
+  if (!attempting) return;
+  const std::lock_guard lock(recall_mutex);
+  threads_.push_back(pthread_self());
+}
+
+void Recall::sound() const {
+  struct sigaction action = {};
+  action.sa_sigaction = leave_if_safe;
+  action.sa_flags = SA_SIGINFO | SA_RESTART;
+  sigaction(SIGURG, &action, nullptr);
+  switchboard_.wake_all();
+  for (const pthread_t thread : threads_) pthread_kill(thread, SIGURG);
+}
+
+}  // namespace tilehost::device

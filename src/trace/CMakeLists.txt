@@ -1,0 +1,2 @@
+find_package(nlohmann_json REQUIRED)
+tilehost_layer(trace nlohmann_json::nlohmann_json)

@@ -15,9 +15,10 @@ namespace {
 
 class Pool {
  public:
-  void run(int threads, void (*task)(const void*), const void* context) {
+  void run(int threads, Join join, void (*task)(const void*), const void* context) {
     const std::lock_guard lock(mutex_);
     for (; started_ < threads - 1; ++started_) std::thread([this] { serve(); }).detach();
+    join_ = join;
     task_ = task;
     context_ = context;
     departed_ = 0;
@@ -30,7 +31,6 @@ class Pool {
   }
 
  private:
-  // Joining a job that is nearly over only moves its cache lines to and fro.
   bool outlasts_a_moment(std::uint32_t job) const {
     const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(8);
     while (std::chrono::steady_clock::now() < end) {
@@ -48,7 +48,7 @@ class Pool {
   [[noreturn]] void serve() {
     for (;;) {
       const std::uint32_t job = job_;
-      if (outlasts_a_moment(job) && take_seat()) {
+      if ((join_ == Join::kAtOnce || outlasts_a_moment(job)) && take_seat()) {
         task_(context_);
         ++departed_;
         departed_.notify_one();
@@ -62,6 +62,7 @@ class Pool {
   void (*task_)(const void*) = nullptr;
   const void* context_ = nullptr;
   std::atomic<std::uint32_t> job_ = 0;
+  std::atomic<Join> join_ = Join::kIfItLasts;
   std::atomic<int> seats_ = 0;
   std::atomic<int> departed_ = 0;
 };
@@ -79,9 +80,9 @@ Pool& pool() {
 
 }  // namespace
 
-void share_work(int threads, void (*task)(const void*), const void* context) {
+void share_work(int threads, Join join, void (*task)(const void*), const void* context) {
   if (threads <= 1) return task(context);
-  pool().run(threads, task, context);
+  pool().run(threads, join, task, context);
 }
 
 }  // namespace tilehost::device

@@ -120,6 +120,12 @@ TEST(Select, FollowsTheKeys) {
   EXPECT_EQ(v_i16_sel_eq_u16_b(V_LANE_ID_16, 2, 7, 8, SW_MASK_EQ_ZERO)[6], 8);
 }
 
+TEST(Compare, APairIsOneNumber) {
+  EXPECT_TRUE(s_i32_x2_cmp_less({1, 0}, {-1, 0}));
+  EXPECT_TRUE(s_i32_x2_cmp_less({5, -1}, {1, 0}));
+  EXPECT_FALSE(s_u32_x2_cmp_eq({5, 1}, {5, 2}));
+}
+
 TEST(Bits, FindReverseAndMasks) {
   EXPECT_EQ(s_u16_brev(0x0003), 0xc000);
   EXPECT_EQ(s_u32_find_first(0x50, SW_FIND_ONE | SW_MSB), 6);

@@ -55,6 +55,12 @@ TEST(Convert, LaneOrder) {
   });
 }
 
+TEST(Convert, NibblesSaturateAndShareAByte) {
+  EXPECT_EQ(s_convert_int8_to_i4(-100, -1), -8);
+  EXPECT_EQ(s_convert_uint8_to_u4(22, -2), 6);
+  EXPECT_EQ(uchar256(v_convert_int8_to_i4_all_b({-2, 100}, 0))[9], 0x7e);
+}
+
 TEST(Lanes, ShufflesStayInTheirDualGroup) {
   const int64 from_second_group = v_i32_shuffle_b(ramp<int>(), 0x80 | 0x20 | 3, 0, -1);
   for (int lane = 0; lane < 64; ++lane) EXPECT_EQ(from_second_group[lane], lane / 16 * 16 + 11);

@@ -93,6 +93,8 @@ TEST(Pointers, LoadStoreAndMoveOn) {
     EXPECT_EQ(s_i32_ld_g_inc(&pointer), 5);
     EXPECT_THAT(lanes(v_i32_ld_g(pointer)), Each(6));
     s_i32_st_g(pointer, 60);
+    update_addr(&pointer, get_addr(gen_addr({2}, 0)));
+    EXPECT_EQ(s_i32_ld_g(pointer), 2);
     s_f32_st_l(16, 2.5F);
     EXPECT_EQ(s_f32_ld_l(16), 2.5F);
     v_i32_st_l_v(512, 1);

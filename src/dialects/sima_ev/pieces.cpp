@@ -86,7 +86,7 @@ void for_each_piece(const Nest& ordered, std::int64_t budget, int also_inner, en
   const std::int64_t threads = std::clamp<std::int64_t>(elements / kElementsPerThread, 1, device::settings().threads);
   const std::int64_t run = divide_up(pieces, threads * kRunsPerThread);
   std::atomic<std::int64_t> next = 0;
-  device::share_work(static_cast<int>(threads), [&] {
+  const auto serve = [&] {
     const DefaultFloatEnvironment environment;
     Nest piece;
     for (std::int64_t first = next.fetch_add(run); first < pieces; first = next.fetch_add(run)) {
@@ -96,7 +96,8 @@ void for_each_piece(const Nest& ordered, std::int64_t budget, int also_inner, en
       }
     }
     engine::stream_fence();
-  });
+  };
+  device::share_work(static_cast<int>(threads), serve, device::Join::kAtOnce);
 }
 
 View view_of(const Nest& piece, Side side, const void* base, DType type) {

@@ -37,6 +37,14 @@ struct Compare {
   }
 };
 
+// A 64-bit number is a pair of words, the low one first.
+template <Comparison kComparison, typename T>
+struct ComparePairs {
+  static bool apply(Usual<bool> /*tail*/, Pair<T> a, Pair<T> b) {
+    return a.v2 != b.v2 ? holds<kComparison>(0, a.v2, b.v2) : holds<kComparison>(0, bits_of(a.v1), bits_of(b.v1));
+  }
+};
+
 template <Comparison kComparison>
 struct CompareCoordinates {
   // Holds if it does in every chosen dimension.
@@ -86,6 +94,11 @@ namespace names {
 #define TILEHOST_COMPARE(name, kComparison, T) TILEHOST_SCALAR_AND_VECTOR(T, cmp_##name, Compare, kComparison)
 #define TILEHOST_COMPARES(T) TILEHOST_COMPARISONS(TILEHOST_COMPARE, T)
 TILEHOST_TYPES(TILEHOST_COMPARES)
+
+#define TILEHOST_COMPARE_PAIRS(name, kComparison, T) \
+  TILEHOST_NAME(s_##T##_x2_cmp_##name, ComparePairs<kComparison, element::T>)
+TILEHOST_COMPARISONS(TILEHOST_COMPARE_PAIRS, i32)
+TILEHOST_COMPARISONS(TILEHOST_COMPARE_PAIRS, u32)
 
 #define TILEHOST_COMPARE_COORDINATES(name, kComparison, T) \
   TILEHOST_NAME(i_##T##_cmp_##name, CompareCoordinates<kComparison>)

@@ -167,6 +167,23 @@ struct RescaleValue {
   }
 };
 
+// To four bits. In a vector, each byte takes a lane of the first part in its low half, and of the second in its high.
+template <typename T>
+struct RescaleToNibble {
+  TILEHOST_LANES static T lane(int switches, T value, int shift) {
+    constexpr int kLow = std::is_signed_v<T> ? -8 : 0;
+    const int wide = Rescale<int>::lane(switches, value, shift);
+    return static_cast<T>(wide < kLow ? kLow : wide > kLow + 15 ? kLow + 15 : wide);
+  }
+
+  TILEHOST_LANES static Vector<T> apply(Usual<Vector<T>> tail, const Pair<Vector<T>>& value, const char256& shift) {
+    const auto both = [switches = tail.switches](T low, T high, int by) {
+      return (lane(switches, low, by) & 15) | lane(switches, high, by) * 16;
+    };
+    return each<Vector<T>>(both, value.v1, value.v2, shift);
+  }
+};
+
 template <typename V>
 struct NearbyInt {
   TILEHOST_LANES static V apply(Usual<V> tail, const V& value) {
@@ -237,6 +254,11 @@ TILEHOST_RESCALES(int16, i16, i8, int_convert_short256_to_char256)
 TILEHOST_RESCALES(uint32, u32, u16, uint_convert_uint128_to_ushort128)
 TILEHOST_RESCALES(uint32, u32, u8, uint_convert_uint256_to_uchar256)
 TILEHOST_RESCALES(uint16, u16, u8, uint_convert_ushort256_to_uchar256)
+
+TILEHOST_NAME(s_convert_int8_to_i4, Lanewise<RescaleToNibble<element::i8>, element::i8, element::i8, int>)
+TILEHOST_NAME(s_convert_uint8_to_u4, Lanewise<RescaleToNibble<element::u8>, element::u8, element::u8, int>)
+TILEHOST_VECTOR_NAMES(v_convert_int8_to_i4_all, RescaleToNibble<element::i8>)
+TILEHOST_VECTOR_NAMES(v_convert_uint8_to_u4_all, RescaleToNibble<element::u8>)
 
 #define TILEHOST_NEARBYINT(T)                                             \
   TILEHOST_NAME(s_##T##_nearbyint, NearbyInt<element::T>)                 \

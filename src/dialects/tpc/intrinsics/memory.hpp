@@ -30,6 +30,18 @@ struct MovingPointer {
   }
 };
 
+struct GetAddress {
+  static uint32_t_pair_t apply(Usual<uint32_t_pair_t> /*tail*/, const void* address) {
+    return as<uint32_t_pair_t>(address);
+  }
+};
+
+struct UpdateAddress {
+  static void apply(Effect /*tail*/, MovingPointer pointer, uint32_t_pair_t value) {
+    *pointer.address = as<char*>(value);
+  }
+};
+
 // A vector gets the one element in every lane.
 template <typename R, typename Pointer>
 struct LoadGlobal {
@@ -122,6 +134,8 @@ struct Prefetch {
 namespace names {
 
 TILEHOST_NAME(gen_addr, GenerateAddress)
+TILEHOST_NAME(get_addr, GetAddress)
+TILEHOST_NAME(update_addr, UpdateAddress)
 
 #define TILEHOST_SCALAR_ACCESS(name, ...)                                     \
   TILEHOST_NAME(s_##name##_ld_g, LoadGlobal<__VA_ARGS__, FixedPointer>)       \

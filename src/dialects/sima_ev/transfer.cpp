@@ -129,7 +129,9 @@ class Execution {
                             [&](const Nest& piece) { copy(output_of(piece), input_of(piece), piece, stores); });
     }
     if (nest.plane_stride == 0 && other_inner == 0) {
-      const auto share = static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(nest.elements() / 16));
+      // A piece with several loops costs more to set up.
+      const auto share =
+          static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(nest.elements() / (nest.count == 1 ? 16 : 4)));
       const std::int64_t budget = std::clamp(share, kPieceElements / 2, 4 * kPieceElements);
       return for_each_piece(nest, budget, 0,
                             [this](const Nest& piece) { convert(output_of(piece), input_of(piece), piece); });

@@ -96,6 +96,15 @@ TEST(SystemVariables, NumberEachKindOfCoreApart) {
   });
 }
 
+TEST(SystemVariables, SetOverflowIsTheSaturationFlag) {
+  run_ascendc([] {
+    for (const bool saturates : {true, false}) {
+      AscendCUtils::SetOverflow(saturates ? 0 : 1);
+      EXPECT_EQ(GetSaturationFlag<SaturationMode::FLOAT>(), saturates);
+    }
+  });
+}
+
 template <typename Kernel>
 std::string printed_by(const Kernel& kernel) {
   ::testing::internal::CaptureStdout();

@@ -4,6 +4,7 @@
 #include "tilehost/dialects/ascendc/core/operands.hpp"
 #include "tilehost/dialects/ascendc/core/tiling.hpp"
 #include "tilehost/dialects/ascendc/cube/load_3d.hpp"
+#include "tilehost/dialects/ascendc/vector/registers.hpp"
 
 namespace tilehost::ascendc {
 namespace {
@@ -40,6 +41,10 @@ void InitSocState() {
   SetLoadDataBoundary(0);
   set_mask_norm();
   set_vector_mask(~uint64_t{0}, ~uint64_t{0});
+}
+
+void AscendCUtils::SetOverflow(uint64_t keeps_infinity) {
+  SetSaturationFlag<SaturationMode::FLOAT>(keeps_infinity == 0);
 }
 
 void SetSysWorkspace(uint8_t* workspace) { Core::current().registers<detail::SystemWorkspace>().address = workspace; }

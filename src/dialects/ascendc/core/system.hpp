@@ -41,6 +41,11 @@ constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 // Turns atomic stores off, and resets the mask and LoadData's settings.
 void InitSocState();
 
+struct AscendCUtils {
+  // The older way to set the float saturation flag: 0 saturates.
+  static void SetOverflow(uint64_t keeps_infinity);
+};
+
 enum class EngineType : int32_t { AIC = 1, AIV = 2 };
 template <EngineType kEngine, auto kFunction, typename... Arguments>
 void Async(Arguments... arguments) {

@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cstdio>
+#include <filesystem>
 #include <sstream>
 #include <stdexcept>
 #include <string>
@@ -23,6 +24,8 @@ constexpr Workload kWorkloads[] = {
     {"softmax_f32", "softmax", 1.0}, {"quantize_f32", "quantize", 0.9},     {"transpose_f16", "transpose", 4.0},
     {"muladd_f16", "quantize", 1.1},
 };
+
+constexpr double kAscendCLimit = 1.2;
 
 struct Settings {
   std::string tilehost;
@@ -88,6 +91,24 @@ void compare(const Workload& workload, const Settings& settings) {
   std::fflush(stdout);
 }
 
+// A workload's Ascend C version beside its PTO one.
+void compare_dialects(const Workload& workload, const Settings& settings) {
+  const std::string stem = fmt::format("{}/{}", settings.workloads, workload.name);
+  if (!std::filesystem::exists(stem + ".asc")) return;
+  const auto rate = [&](const char* options, const char* extension) {
+    return run(fmt::format("{} run {} {}", shell_word(settings.tilehost), options, shell_word(stem + extension))).rate;
+  };
+  std::vector<double> unchecked, checked, slowdowns;
+  for (int round = 0; round < settings.rounds; ++round) {
+    checked.push_back(rate("", ".asc"));
+    unchecked.push_back(rate("--no-check", ".asc"));
+    slowdowns.push_back(rate("--no-check", ".cpp") / unchecked.back());
+  }
+  fmt::print("{:<21} {:>9.1f} {:>9.1f}  {:.2f}x the time of PTO, at most {}  {}\n", "  in Ascend C", median(unchecked),
+             median(checked), median(slowdowns), kAscendCLimit, median(slowdowns) <= kAscendCLimit ? "met" : "MISSED");
+  std::fflush(stdout);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -108,7 +129,9 @@ int main(int argc, char** argv) {
   fmt::print("{}\n", settings.onednn.empty() ? "" : "    oneDNN  ratio  target");
   try {
     for (const Workload& workload : kWorkloads) {
-      if (settings.only.empty() || std::ranges::count(settings.only, workload.name) != 0) compare(workload, settings);
+      if (!settings.only.empty() && std::ranges::count(settings.only, workload.name) == 0) continue;
+      compare(workload, settings);
+      compare_dialects(workload, settings);
     }
   } catch (const std::runtime_error& error) {
     fmt::print(stderr, "error: {}\n", error.what());

@@ -1,6 +1,7 @@
 #include "tilehost/engine/view.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "tilehost/engine/lane_runs.hpp"
 
@@ -39,6 +40,15 @@ struct Reach {
 
 [[gnu::noinline]] Reach reach_of(const Axis& axis, const LaneMask& mask, LaneRun run) {
   Reach reach(axis.offset(run.begin));
+  if (axis.stride >= 0 && (axis.tile == 0 || axis.tile_stride >= (axis.tile - 1) * axis.stride)) {
+    // Offsets only grow, so the last lane is the farthest.
+    const auto below = [](std::uint64_t word, std::int64_t end) {
+      return end >= 64 ? word : end <= 0 ? 0 : word & ((std::uint64_t{1} << end) - 1);
+    };
+    const std::uint64_t high = below(mask.high, axis.extent - 64);
+    reach.include(axis.offset((high != 0 ? 127 - std::countl_zero(high) : 63 - std::countl_zero(below(mask.low, axis.extent)))));
+    return reach;
+  }
   for (; run.length() > 0; run = next_run(mask, run.end, axis.extent)) {
     for (std::int64_t lane = run.begin; lane < run.end;) {
       reach.include(axis.offset(lane));

@@ -13,6 +13,10 @@ namespace tilehost::ascend {
 inline constexpr std::int64_t kRepeatBlocks = 8;
 inline constexpr std::int64_t kRepeatBytes = kRepeatBlocks * kBlockBytes;
 
+constexpr std::int64_t divided(std::int64_t value, std::int64_t power_of_two) {
+  return value >> std::countr_zero(static_cast<std::uint64_t>(power_of_two));
+}
+
 struct MaskRegister {
   bool counts = false;  // The low word is then the number of elements in all.
   engine::LaneMask lanes = {~std::uint64_t{0}, ~std::uint64_t{0}};
@@ -53,7 +57,7 @@ struct RepeatRuns {
 
 // `lanes`, a power of two, is the most that a repeat holds.
 inline RepeatRuns counted_runs(std::int64_t count, std::int64_t lanes) {
-  const std::int64_t whole = count >> std::countr_zero(static_cast<std::uint64_t>(lanes));
+  const std::int64_t whole = divided(count, lanes);
   return {{0, whole, lanes}, {whole, 1, count & (lanes - 1)}};
 }
 
@@ -69,7 +73,7 @@ inline RepeatRuns runs_of(const MaskRegister& mask, std::int64_t repeats, std::i
 // Where an operand's lanes lie. Steps are in bytes.
 struct RepeatLayout {
   std::int64_t lane_bits;
-  std::int64_t block_bytes;  // What is used of each block.
+  std::int64_t block_bytes;  // What is used of each block; a power of two.
   std::int64_t block_step;
   std::int64_t repeat_step;
 
@@ -85,7 +89,7 @@ struct RepeatLayout {
   // From the start of a repeat.
   std::int64_t offset_of(std::int64_t lane) const {
     const std::int64_t byte = lane * lane_bits >> 3;
-    return block_step == block_bytes ? byte : byte / block_bytes * block_step + byte % block_bytes;
+    return divided(byte, block_bytes) * block_step + (byte & (block_bytes - 1));
   }
 };
 
@@ -99,7 +103,7 @@ struct RepeatLayout {
   view.rank = 2;
   view.axes[0] = {run.count, run.count == 1 ? bytes : layout.repeat_step};
   view.axes[1] = {packed ? bytes : run.lanes, size};
-  if (!adjacent) view.axes[1] = {view.axes[1].extent, size, layout.block_bytes / size, layout.block_step};
+  if (!adjacent) view.axes[1] = {view.axes[1].extent, size, divided(layout.block_bytes, size), layout.block_step};
   view.masked = run.masked;
   if (run.masked) view.mask = packed ? grouped(run.mask, 8 / layout.lane_bits) : run.mask;
 }

@@ -73,6 +73,19 @@ struct Sweep {
                                const Repeats& repeats, std::int64_t lanes)
       : rules(rules), tracks(tracks), lanes(lanes), runs(resolve(core, repeats, lanes)) {}
 
+  // How many elements a call takes if it leaves out no lane before its last, and has no count or stride that wraps.
+  // Otherwise 0. This too sets the mask register.
+  [[gnu::always_inline]] static std::int64_t unbroken_count(Core& core, const Repeats& repeats, std::int64_t lanes) {
+    if (repeats.form == Repeats::kCount) {
+      core.registers<ascend::MaskRegister>() = {};
+      return repeats.times;
+    }
+    const auto [body, tail] = resolve(core, repeats, lanes);
+    const bool unbroken = (body.lanes == lanes || body.count == 1) && !body.masked;
+    const bool wraps = repeats.times >> 8 != 0 || !core.registers<VectorState>().wraps.empty();
+    return unbroken && !wraps ? body.count * body.lanes + tail.lanes : 0;
+  }
+
   std::int64_t count() const { return runs.body.count + (runs.tail.empty() ? 0 : 1); }
   bool empty() const { return runs.body.empty() && runs.tail.empty(); }
   const RepeatRun& run_of(std::int64_t repeat) const { return repeat < runs.body.count ? runs.body : runs.tail; }
@@ -173,31 +186,39 @@ template <std::size_t kCount, typename Body>
 
 // Issues a call whose lanes are independent. `body` gets the operands as matrices of any shape.
 template <std::size_t kCount, typename Body>
-[[gnu::always_inline]] inline void issue_lanewise(Core& core, const CallRules& rules, const Track (&tracks)[kCount],
+[[gnu::always_inline]] inline void issue_lanewise(Core& core, CallRules rules, const Track (&tracks)[kCount],
                                                   const Repeats& repeats, std::int64_t lanes, const Body& body) {
   if (!runs_on(core, rules.name, CoreKind::kVector)) return;
-  const Sweep sweep(core, rules, tracks, repeats, lanes);
 
   // Most calls are one faultless row, which needs no inspection.
-  const RepeatRun row = {0, 1, sweep.runs.body.count * lanes + sweep.runs.tail.lanes};
-  bool simple =
-      sweep.runs.body.lanes == lanes && !sweep.runs.body.masked && row.lanes > 0 &&
-      (repeats.form == Repeats::kCount || (repeats.times >> 8 == 0 && core.registers<VectorState>().wraps.empty()));
+  const std::int64_t count = Sweep::unbroken_count(core, repeats, lanes);
   const std::int64_t to = tracks[0].tensor.address();
-  const std::int64_t written = tracks[0].layout.bytes_of(row.lanes);
-  Operand operands[kCount];
+  const std::int64_t written = tracks[0].layout.bytes_of(count);
+  bool simple = count > 0;
 #pragma GCC unroll 4
-  for (std::size_t index = 0; index < kCount; ++index) {
-    const Track& track = tracks[index];
+  for (const Track& track : tracks) {
     const std::int64_t from = track.tensor.address();
-    const std::int64_t bytes = track.layout.bytes_of(row.lanes);
+    const std::int64_t bytes = track.layout.bytes_of(count);
     const bool in_place = from == to && bytes == written;
-    simple &= track.layout.is_dense(lanes) && bytes <= track.tensor.bytes() && is_unified(track.tensor) &&
-              (in_place || from >= to + written || to >= from + bytes);
-    place(operands[index], core, {track.role, track.tensor, track.use, {track.layout.lane_bits, 0, 0, 0}}, row);
+    simple = simple && track.layout.is_dense(lanes) && bytes <= track.tensor.bytes() && is_unified(track.tensor) &&
+             (in_place || from >= to + written || to >= from + bytes);
   }
-  if (!simple) return issue_repeats<kCount>(core, sweep, repeats, body);
-  core.issue(vector_traits(core, rules.name, tracks[0].tensor, rules.dataflow), operands, body);
+  if (simple) [[likely]] {
+    Operand operands[kCount];
+#pragma GCC unroll 4
+    for (std::size_t index = 0; index < kCount; ++index) {
+      const Track& track = tracks[index];
+      place(operands[index], core, {track.role, track.tensor, track.use, {track.layout.lane_bits, 0, 0, 0}},
+            {0, 1, count});
+    }
+    return core.issue(vector_traits(core, rules.name, tracks[0].tensor, rules.dataflow), operands, body);
+  }
+  // Only these copies need to be in memory.
+  const CallRules kept_rules = rules;
+  Track kept[kCount];
+#pragma GCC unroll 4
+  for (std::size_t index = 0; index < kCount; ++index) kept[index] = tracks[index];
+  issue_repeats<kCount>(core, Sweep(core, kept_rules, kept, repeats, lanes), repeats, body);
 }
 
 }  // namespace tilehost::ascendc

@@ -15,9 +15,7 @@ int Run(Launch launch) {
   harness::Buffer<half> x(kRows * kCols, harness::Steps<half>(1, -900, 900, 0.01f));
   harness::Buffer<half> y(kRows * kCols, harness::Steps<half>(2, -900, 900, 0.01f));
   harness::Buffer<half> z(kRows * kCols);
-  const double seconds = harness::BestSeconds(runtime, [&] {
-    launch(runtime.stream, z.device, x.device, y.device);
-  });
+  const double seconds = harness::BestSeconds(runtime, [&] { launch(runtime.stream, z.device, x.device, y.device); });
   z.Download();
   const auto round = [](float value) { return static_cast<float>(static_cast<half>(value)); };
   size_t wrong = 0;
@@ -40,9 +38,7 @@ int Run(Launch launch) {
   harness::Runtime runtime;
   harness::Buffer<float> x(kRows * kCols, harness::Steps<float>(1, -5000, 5000, 0.001f));
   harness::Buffer<int8_t> y(kRows * kCols);
-  const double seconds = harness::BestSeconds(runtime, [&] {
-    launch(runtime.stream, y.device, x.device);
-  });
+  const double seconds = harness::BestSeconds(runtime, [&] { launch(runtime.stream, y.device, x.device); });
   y.Download();
   size_t wrong = 0;
   for (size_t at = 0; at < x.host.size(); ++at) {
@@ -62,9 +58,7 @@ template <typename Launch>
 int Run(Launch launch) {
   harness::Runtime runtime;
   harness::Buffer<float> x(kRows * kCols, harness::Steps<float>(1, -4000, 4000, 0.002f)), y(kRows * kCols);
-  const double seconds = harness::BestSeconds(runtime, [&] {
-    launch(runtime.stream, y.device, x.device);
-  });
+  const double seconds = harness::BestSeconds(runtime, [&] { launch(runtime.stream, y.device, x.device); });
   y.Download();
   size_t wrong = 0;
   for (size_t first = 0; first < x.host.size(); first += kCols) {

@@ -1,13 +1,19 @@
-// One level of a reduction tree whose leaves are neighbours. Arithmetic is that of map.hpp.
+// Reduction trees whose leaves are neighbours. Arithmetic is that of map.hpp, so each level rounds to the type.
 #pragma once
+
+#include <cstddef>
+#include <cstdint>
 
 #include "tilehost/engine/map/op.hpp"
 #include "tilehost/engine/view.hpp"
 
 namespace tilehost::engine {
 
-// out[i] joins in[2i] and in[2i + 1]. Both are dense and of rank 1, and they may start together. Throws
-// std::invalid_argument unless this is a sum or an extreme of f16 or f32.
-void join_neighbours(Reduction reduction, const View& out, const View& in);
+// Makes `count` results, each from the next `leaves` elements, a power of two above 1: every level joins elements 2i
+// and 2i + 1. All are dense. `work` has room for half of `in`, and may be `in`; `out` may be `work`.
+//
+// Throws std::invalid_argument unless this is a sum or an extreme of f16 or f32.
+void join_neighbours(Reduction reduction, DType type, std::byte* out, std::byte* work, const std::byte* in,
+                     std::int64_t count, std::int64_t leaves);
 
 }  // namespace tilehost::engine

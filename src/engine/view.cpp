@@ -46,7 +46,8 @@ struct Reach {
       return end >= 64 ? word : end <= 0 ? 0 : word & ((std::uint64_t{1} << end) - 1);
     };
     const std::uint64_t high = below(mask.high, axis.extent - 64);
-    reach.include(axis.offset((high != 0 ? 127 - std::countl_zero(high) : 63 - std::countl_zero(below(mask.low, axis.extent)))));
+    reach.include(
+        axis.offset((high != 0 ? 127 - std::countl_zero(high) : 63 - std::countl_zero(below(mask.low, axis.extent)))));
     return reach;
   }
   for (; run.length() > 0; run = next_run(mask, run.end, axis.extent)) {

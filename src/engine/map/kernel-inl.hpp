@@ -43,17 +43,24 @@ HWY_INLINE void map_rows(const Rows& job, std::index_sequence<kInput...> /*input
   const std::int64_t wrap[] = {job.in[kInput].wrap...};
   const std::byte* in[] = {job.in[kInput].base...};
   std::byte* out = job.out;
+  // Copies, since a store may alias the job.
+  const std::int64_t row_stride[] = {job.in[kInput].row_stride...};
+  const std::int64_t out_row_stride = job.out_row_stride;
+  // What is left of a row has the same lanes in every row: less than a vector, or at most 128 under a mask.
+  const std::int64_t first_left = whole_bytes / E::kSize;
+  const std::uint64_t low = whole_bytes < bytes ? job.lanes_from(first_left) : 0;
+  const std::uint64_t high = job.length - first_left > 64 ? job.lanes_from(64) : 0;
   for (std::int64_t rows = job.rows; rows > 0; --rows) {
     std::int64_t at = 0;
     for (; at < whole_bytes; at += kStep) {
       E::store(evaluate<Op, E>(E::load(in[kInput] + (at & wrap[kInput]))...), out + at);
     }
-    for (; at < bytes; at += kStep) {
-      const std::uint64_t lanes = job.lanes_from(at / E::kSize);
+    for (std::int64_t lane = 0; at < bytes; at += kStep, lane += E::kLanes) {
+      const std::uint64_t lanes = (lane < 64 ? low : high) >> (lane & 63);
       E::store(evaluate<Op, E>(E::load(in[kInput] + (at & wrap[kInput]), lanes)...), out + at, lanes);
     }
-    ((in[kInput] += job.in[kInput].row_stride), ...);
-    out += job.out_row_stride;
+    ((in[kInput] += row_stride[kInput]), ...);
+    out += out_row_stride;
   }
 }
 

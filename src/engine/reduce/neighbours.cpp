@@ -1,7 +1,5 @@
 #include "tilehost/engine/neighbours.hpp"
 
-#include <algorithm>
-
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tilehost/engine/reduce/neighbours.cpp"
 #include <hwy/foreach_target.h>
@@ -14,7 +12,7 @@ namespace tilehost::engine::HWY_NAMESPACE {
 namespace {
 
 template <typename Op, typename Element>
-HWY_FLATTEN void join_row(std::byte* out, const std::byte* in, std::int64_t count) {
+HWY_INLINE void join_row(std::byte* out, const std::byte* in, std::int64_t count) {
   using E = Elements<Element>;
   constexpr std::int64_t kStep = E::kLanes * E::kSize;
   const typename E::D d;
@@ -29,19 +27,27 @@ HWY_FLATTEN void join_row(std::byte* out, const std::byte* in, std::int64_t coun
   E::store(join(E::load(in, lanes), E::load(in + kStep, lanes >> E::kLanes)), out, low_bits(count));
 }
 
+template <typename Op, typename Element>
+HWY_FLATTEN void join_levels(std::byte* out, std::byte* work, const std::byte* in, std::int64_t count,
+                             std::int64_t leaves) {
+  for (; leaves > 1; leaves /= 2, in = work) join_row<Op, Element>(leaves == 2 ? out : work, in, count * leaves / 2);
+}
+
 template <typename Op>
-void join_with(const View& out, const View& in) {
-  (in.type == DType::kF32 ? join_row<Op, float> : join_row<Op, hwy::float16_t>)(out.base, in.base, out.axes[0].extent);
+auto levels_of(DType type) {
+  return type == DType::kF32 ? &join_levels<Op, float> : &join_levels<Op, hwy::float16_t>;
 }
 
 }  // namespace
 
-void join_views(Reduction reduction, const View& out, const View& in) {
-  if (reduction == Reduction::kProduct || (in.type != DType::kF32 && in.type != DType::kF16)) {
-    refuse_type("this reduction", in.type);
-  }
-  if (reduction == Reduction::kSum) return join_with<Add>(out, in);
-  reduction == Reduction::kMin ? join_with<Min>(out, in) : join_with<Max>(out, in);
+void join_trees(Reduction reduction, DType type, std::byte* out, std::byte* work, const std::byte* in,
+                std::int64_t count, std::int64_t leaves) {
+  if (reduction == Reduction::kProduct || (type != DType::kF32 && type != DType::kF16))
+    refuse_type("this reduction", type);
+  const auto join = reduction == Reduction::kSum   ? levels_of<Add>(type)
+                    : reduction == Reduction::kMin ? levels_of<Min>(type)
+                                                   : levels_of<Max>(type);
+  join(out, work, in, count, leaves);
 }
 
 }  // namespace tilehost::engine::HWY_NAMESPACE
@@ -50,10 +56,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tilehost::engine {
 
-HWY_EXPORT(join_views);
+HWY_EXPORT(join_trees);
 
-void join_neighbours(Reduction reduction, const View& out, const View& in) {
-  HWY_DYNAMIC_DISPATCH(join_views)(reduction, out, in);
+void join_neighbours(Reduction reduction, DType type, std::byte* out, std::byte* work, const std::byte* in,
+                     std::int64_t count, std::int64_t leaves) {
+  HWY_DYNAMIC_DISPATCH(join_trees)(reduction, type, out, work, in, count, leaves);
 }
 
 }  // namespace tilehost::engine

@@ -41,7 +41,7 @@ void map_with(MapOp op, const View& out, const View& in, std::uint64_t scalar) {
 }
 
 // The sign bit stays, and the bits below it are shifted out.
-void shift_left_signed(LocalRef dst, LocalRef src, std::uint64_t bits, const Repeats& repeats) {
+[[gnu::noinline]] void shift_left_signed(LocalRef dst, LocalRef src, std::uint64_t bits, Repeats repeats) {
   issue_arithmetic({"ShiftLeft"}, dst, Use::kWrite, {src}, repeats, [bits](const Operand* all) {
     const View& out = all[0].view;
     const std::uint64_t sign = std::uint64_t{1} << (8 * out.element_size() - 1);
@@ -61,7 +61,7 @@ void check_shift(const char* name, LocalRef dst, std::uint64_t bits) {
 
 // The device has only 16-bit logic, and counts in those units whatever the tensors hold.
 [[gnu::noinline]] void map_wide_logic(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1,
-                                      const Repeats& repeats) {
+                                      Repeats repeats) {
   if (repeats.form != Repeats::kCount) {
     device::fail_constraint(fmt::format("the repeat forms of {} take only 16-bit integers", name));
   }
@@ -73,14 +73,14 @@ void check_shift(const char* name, LocalRef dst, std::uint64_t bits) {
   map_binary(name, op, dst.as(DType::kU16), src0.as(DType::kU16), src1.as(DType::kU16), repeats);
 }
 
-}  // namespace
-
-void map_unary(const char* name, MapOp op, LocalRef dst, LocalRef src, Repeats repeats) {
+[[gnu::always_inline]] inline void issue_unary(const char* name, MapOp op, LocalRef dst, LocalRef src,
+                                               const Repeats& repeats) {
   issue_arithmetic({.name = name, .keeps_order = true}, dst, Use::kWrite, {src}, repeats,
                    [op](const Operand* all) { engine::map(op, all[0].view, all[1].view); });
 }
 
-void map_binary(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, Repeats repeats) {
+[[gnu::always_inline]] inline void issue_binary(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1,
+                                                const Repeats& repeats) {
   if ((op == MapOp::kAnd || op == MapOp::kOr) && dst.element_size() == 4) [[unlikely]]
     return map_wide_logic(name, op, dst, src0, src1, repeats);
   issue_arithmetic({.name = name, .keeps_order = true, .may_accumulate = may_accumulate(op, dst.type())}, dst,
@@ -88,13 +88,40 @@ void map_binary(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRe
                    [op](const Operand* all) { engine::map(op, all[0].view, all[1].view, all[2].view); });
 }
 
-void map_scalar(const char* name, MapOp op, LocalRef dst, LocalRef src, std::uint64_t scalar, Repeats repeats) {
+[[gnu::always_inline]] inline void issue_scalar(const char* name, MapOp op, LocalRef dst, LocalRef src,
+                                                std::uint64_t scalar, const Repeats& repeats) {
   if (op == MapOp::kShiftLeft || op == MapOp::kShiftRight) [[unlikely]] {
     check_shift(name, dst, scalar);
     if (op == MapOp::kShiftLeft && !is_unsigned(dst.type())) return shift_left_signed(dst, src, scalar, repeats);
   }
   issue_arithmetic({.name = name, .keeps_order = true}, dst, Use::kWrite, {src}, repeats,
                    [op, scalar](const Operand* all) { map_with(op, all[0].view, all[1].view, scalar); });
+}
+
+}  // namespace
+
+void map_unary(const char* name, MapOp op, LocalRef dst, LocalRef src, Repeats repeats) {
+  issue_unary(name, op, dst, src, repeats);
+}
+
+void map_unary(const char* name, MapOp op, LocalRef dst, LocalRef src, std::int32_t count) {
+  issue_unary(name, op, dst, src, counted(count));
+}
+
+void map_binary(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, Repeats repeats) {
+  issue_binary(name, op, dst, src0, src1, repeats);
+}
+
+void map_binary(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, std::int32_t count) {
+  issue_binary(name, op, dst, src0, src1, counted(count));
+}
+
+void map_scalar(const char* name, MapOp op, LocalRef dst, LocalRef src, std::uint64_t scalar, Repeats repeats) {
+  issue_scalar(name, op, dst, src, scalar, repeats);
+}
+
+void map_scalar(const char* name, MapOp op, LocalRef dst, LocalRef src, std::uint64_t scalar, std::int32_t count) {
+  issue_scalar(name, op, dst, src, scalar, counted(count));
 }
 
 void shift_right_rounding(LocalRef dst, LocalRef src, std::uint64_t bits, Repeats repeats) {
@@ -113,6 +140,10 @@ void shift_right_rounding(LocalRef dst, LocalRef src, std::uint64_t bits, Repeat
 void scale_destination(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, Repeats repeats) {
   issue_arithmetic({.name = name, .keeps_order = true}, dst, Use::kUpdate, {src0, src1}, repeats,
                    [op](const Operand* all) { engine::map(op, all[0].view, all[1].view, all[0].view, all[2].view); });
+}
+
+void scale_destination(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, std::int32_t count) {
+  scale_destination(name, op, dst, src0, src1, counted(count));
 }
 
 void add_product(LocalRef dst, LocalRef src0, LocalRef src1, Repeats repeats) {

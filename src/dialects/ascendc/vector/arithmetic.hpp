@@ -11,12 +11,27 @@ using engine::MapOp;
 void map_unary(const char* name, MapOp op, LocalRef dst, LocalRef src, Repeats repeats);
 void map_binary(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, Repeats repeats);
 void map_scalar(const char* name, MapOp op, LocalRef dst, LocalRef src, std::uint64_t scalar, Repeats repeats);
+// Their count forms, which are most calls.
+void map_unary(const char* name, MapOp op, LocalRef dst, LocalRef src, std::int32_t count);
+void map_binary(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, std::int32_t count);
+void map_scalar(const char* name, MapOp op, LocalRef dst, LocalRef src, std::uint64_t scalar, std::int32_t count);
+
 void shift_right_rounding(LocalRef dst, LocalRef src, std::uint64_t bits, Repeats repeats);
 // dst = op(src0, dst, src1).
 void scale_destination(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, Repeats repeats);
+void scale_destination(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, std::int32_t count);
 // dst += src0 * src1, and dst += src * scalar.
 void add_product(LocalRef dst, LocalRef src0, LocalRef src1, Repeats repeats);
 void add_scaled(LocalRef dst, LocalRef src, std::uint64_t scalar, Repeats repeats);
+
+template <bool kSetsMask>
+TILEHOST_ASC_INLINE constexpr auto count_or_register(std::int32_t count) {
+  if constexpr (kSetsMask) {
+    return count;
+  } else {
+    return counted<false>(count);
+  }
+}
 
 template <typename T>
 inline constexpr bool kIsBits16 = kIsOneOf<AscendC::PrimT<T>, std::int16_t, std::uint16_t>;
@@ -45,7 +60,7 @@ namespace AscendC {
   template <typename T>                                                                                  \
   TILEHOST_ASC_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count) {   \
     static_assert(detail::rule<T>, #Name ": elements must be " types);                                   \
-    detail::map_unary(#Name, detail::MapOp::op, dst.ref(), src.ref(), detail::counted(count));           \
+    detail::map_unary(#Name, detail::MapOp::op, dst.ref(), src.ref(), count);                            \
   }
 
 TILEHOST_UNARY(Exp, kExp, kIsReal, "half or float")
@@ -70,7 +85,7 @@ TILEHOST_UNARY(Not, kNot, kIsBits16, "int16_t or uint16_t")
   TILEHOST_ASC_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, \
                                 int32_t count) {                                                                   \
     static_assert(detail::rule<T>, #Name ": elements must be " types);                                             \
-    detail::function(#Name, detail::MapOp::op, dst.ref(), src0.ref(), src1.ref(), detail::counted(count));         \
+    detail::function(#Name, detail::MapOp::op, dst.ref(), src0.ref(), src1.ref(), count);                          \
   }
 
 TILEHOST_BINARY(Add, map_binary, kAdd, kIsNumber, "half, float, int16_t or int32_t")
@@ -102,7 +117,7 @@ TILEHOST_BINARY(FusedMulAddRelu, scale_destination, kMultiplyAddRelu, kIsReal, "
                                 int32_t count) {                                                       \
     static_assert(detail::rule<T>, #Name ": elements must be " types);                                 \
     detail::map_scalar(#Name, detail::MapOp::op, dst.ref(), src.ref(), detail::bits_of(scalar),        \
-                       detail::counted<kSetsMask>(count));                                             \
+                       detail::count_or_register<kSetsMask>(count));                                   \
   }                                                                                                    \
   template <typename T, typename U, bool kSetsMask = true>                                             \
   TILEHOST_ASC_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, PrimT<U> scalar, \

@@ -125,7 +125,7 @@ struct Sweep {
   operand.view.type = track.tensor.type();
   operand.space = Space::kUnified;
   operand.use = track.use;
-  operand.alignment = track.alignment;
+  operand.alignment = run.first == 0 ? track.alignment : 1;  // Only the start of the whole is held to a rule.
   ascend::lay_out(operand.view, track.layout, run);
 }
 
@@ -218,7 +218,7 @@ template <std::size_t kCount, typename Body>
   Track kept[kCount];
 #pragma GCC unroll 4
   for (std::size_t index = 0; index < kCount; ++index) kept[index] = tracks[index];
-  issue_repeats<kCount>(core, Sweep(core, kept_rules, kept, repeats, lanes), repeats, body);
+  issue_repeats<kCount>(core, Sweep(core, kept_rules, kept, repeats, lanes), Repeats(repeats), body);
 }
 
 }  // namespace tilehost::ascendc

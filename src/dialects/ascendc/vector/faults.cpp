@@ -173,7 +173,8 @@ void Sweep::inspect(Core& core, const Repeats& repeats) const {
   for (const Track& track : tracks) {
     if (!is_unified(track.tensor)) require_space(rules.name, track.role, track.tensor, Space::kUnified);
   }
-  if (!checking()) return;
+  if (!checking()) [[likely]]
+    return;
   check_times(*this, repeats, repeats.form != Repeats::kUnmasked && core.registers<ascend::MaskRegister>().counts);
   if (empty()) return;
   const bool wrapped =

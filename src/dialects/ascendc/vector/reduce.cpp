@@ -23,11 +23,10 @@ std::uint32_t neutral_of(Reduction reduction, DType type) {
   return reduction == Reduction::kSum ? sign : reduction == Reduction::kMin ? infinity : sign | infinity;
 }
 
-View matrix_at(const void* first, DType type, std::int64_t rows, std::int64_t cols, std::int64_t pitch) {
+[[gnu::always_inline]] inline View matrix_at(const void* first, DType type, std::int64_t rows, std::int64_t cols,
+                                             std::int64_t pitch) {
   return {first, type, {{rows, pitch * size_of(type)}, {cols, size_of(type)}}};
 }
-
-void saturate_row(const View& row) { saturate(matrix_at(row.base, row.type, 1, row.count(), row.count())); }
 
 // Each element of a row of `out` is a tree over `group` neighbours in that row of `in`.
 void fold_trees(Reduction reduction, const View& out, const View& in, std::int64_t group, bool saturating) {
@@ -36,35 +35,48 @@ void fold_trees(Reduction reduction, const View& out, const View& in, std::int64
   const std::int64_t results = out.axes[1].extent;
   group = std::min<std::int64_t>(group, std::bit_ceil(static_cast<std::uint64_t>(std::max<std::int64_t>(lanes, 2))));
   const std::int64_t width = results * group;
+  const std::int64_t size = in.element_size();
+  const auto is_dense = [size](const View& view, std::int64_t length) {
+    return !view.masked && view.axes[1].extent == length && view.axes[1].tile == 0 &&
+           engine::steps_by(view.axes[0], length * size);
+  };
   engine::ViewBuffer buffer;
-  View level = View::dense(in.base, in.type, rows * width);
-  const bool is_dense =
-      !in.masked && lanes == width && in.axes[1].tile == 0 && engine::steps_by(in.axes[0], width * in.element_size());
-  View next = temporary_row(buffer, in.type, is_dense ? rows * width / 2 : rows * width);
-  if (!is_dense) {
-    level.base = next.base;
-    if (in.masked || lanes != width) engine::fill(level, neutral_of(reduction, in.type));
-    engine::copy(matrix_at(level.base, in.type, rows, lanes, width), in);
+  const std::byte* leaves = in.base;
+  const bool staged = !is_dense(in, width);
+  std::byte* const work = temporary_row(buffer, in.type, staged ? rows * width : rows * width / 2).base;
+  if (staged) {
+    if (in.masked || lanes != width)
+      engine::fill(View::dense(work, in.type, rows * width), neutral_of(reduction, in.type));
+    engine::copy(matrix_at(work, in.type, rows, lanes, width), in);
+    leaves = work;
   }
-  for (; group > 1; group /= 2, level = next) {
-    next.axes[0].extent = level.axes[0].extent / 2;
-    engine::join_neighbours(reduction, next, level);
-    if (saturating) saturate_row(next);
+  if (!saturating) {
+    std::byte* const roots = is_dense(out, results) ? out.base : work;
+    engine::join_neighbours(reduction, in.type, roots, work, leaves, rows * results, group);
+    if (roots == out.base) return;
   }
-  engine::copy(out, matrix_at(level.base, in.type, rows, results, results));
+  for (; saturating && group > 1; group /= 2, leaves = work) {
+    const std::int64_t count = rows * results * group / 2;
+    engine::join_neighbours(reduction, in.type, work, work, leaves, count, 2);
+    saturate(matrix_at(work, in.type, 1, count, count));
+  }
+  engine::copy(out, matrix_at(work, in.type, rows, results, results));
 }
 
-// Leaves in the result registers the extreme of all repeats, given that of each, and its lane counted from the first.
+// Leaves in the result registers the extreme of all repeats, given that of each. With `runs`, which hold the repeats,
+// it finds its lane too, counted from the very first.
 void record_extreme(Reduction reduction, const View& extremes, std::span<const Operand> runs, std::int64_t lanes,
                     VectorState& state) {
+  const View candidates = matrix_at(extremes.base, extremes.type, 1, extremes.count(), 0);
+  state.extreme = state.extreme_index = 0;
+  if (runs.empty()) return engine::reduce(reduction, matrix_at(&state.extreme, extremes.type, 1, 1, 1), candidates, 1);
   const auto find = [&](const View& row, void* value) {
     std::uint32_t index = 0;
     const View result = matrix_at(value, row.type, 1, 1, 1);
     engine::arg_reduce(reduction, matrix_at(&index, DType::kU32, 1, 1, 1), &result, row, 1);
     return index;
   };
-  state.extreme = 0;
-  const std::int64_t repeat = find(matrix_at(extremes.base, extremes.type, 1, extremes.count(), 0), &state.extreme);
+  const std::int64_t repeat = find(candidates, &state.extreme);
   const bool in_first = repeat < runs[0].view.axes[0].extent;
   const Operand winner = in_first ? ascend::slice(runs[0], 0, repeat, 1) : runs[1];
   state.extreme_index = static_cast<std::uint32_t>(repeat * lanes + find(winner.view, &state.extreme));
@@ -84,7 +96,7 @@ void find_extremes(Reduction reduction, ReduceOrder order, const Operand* all, s
   } else {
     engine::arg_reduce(reduction, indices, &values, in, 1);
   }
-  record_extreme(reduction, values, {all + 1, 1}, lanes, state);
+  record_extreme(reduction, values, {all + 1, order == ReduceOrder::ORDER_ONLY_VALUE ? 0U : 1U}, lanes, state);
   const auto write = [&](const View& part, bool is_second) {
     const std::int64_t size = part.element_size();
     engine::copy({out.base + (is_second ? size : 0), part.type, {out.axes[0], {1, size}}}, part);
@@ -93,9 +105,13 @@ void find_extremes(Reduction reduction, ReduceOrder order, const Operand* all, s
   if (order != ReduceOrder::ORDER_ONLY_VALUE) write(indices, order == ReduceOrder::ORDER_VALUE_INDEX);
 }
 
+void store(std::byte* to, std::uint32_t bits, std::size_t size) {
+  size == 4 ? std::memcpy(to, &bits, 4) : std::memcpy(to, &bits, 2);
+}
+
 struct Total {
   Reduction reduction;
-  bool in_order;
+  bool count_form;
   bool saturating;
   std::size_t run_count;
   std::int64_t repeats;
@@ -106,6 +122,13 @@ struct Total {
     const View& out = all[0].view;
     const std::span<const Operand> runs(all + 1, run_count);
     const std::size_t size = out.element_size();
+    const bool with_index = out.axes[1].extent == 2;
+    if (reduction != Reduction::kSum && count_form && !with_index) {
+      // The repeats are one row, and an extreme is the same in any order.
+      const std::int64_t count = runs[0].view.count() + (run_count == 2 ? runs[1].view.count() : 0);
+      record_extreme(reduction, View::dense(runs[0].view.base, out.type, count), {}, lanes, *state);
+      return store(out.base, state->extreme, size);
+    }
     engine::ViewBuffer buffer;
     const View partial = temporary_row(buffer, out.type, repeats);
     std::byte* next = partial.base;
@@ -117,18 +140,17 @@ struct Total {
     }
     if (reduction == Reduction::kSum) {
       add_up(partial);
-      std::memcpy(out.base, &state->sum, size);
-      return;
+      return store(out.base, state->sum, size);
     }
-    record_extreme(reduction, partial, runs, lanes, *state);
-    std::memcpy(out.base, &state->extreme, size);
-    if (out.count() == 2) std::memcpy(out.base + size, &state->extreme_index, size);
+    record_extreme(reduction, partial, runs.first(with_index ? run_count : 0), lanes, *state);
+    store(out.base, state->extreme, size);
+    if (with_index) store(out.base + size, state->extreme_index, size);
   }
 
   void add_up(const View& partial) const {
     state->sum = 0;
     const View sum = matrix_at(&state->sum, partial.type, 1, 1, 1);
-    if (!in_order) {
+    if (!count_form) {
       return fold_trees(reduction, sum, matrix_at(partial.base, partial.type, 1, repeats, 0), INT64_MAX, saturating);
     }
     engine::reduce(reduction, sum, matrix_at(partial.base, partial.type, repeats, 1, 1), 0);

@@ -1,0 +1,1 @@
+tilehost_test(ascendc_vector tilehost_ascendc_headers)

@@ -82,7 +82,10 @@ struct Packer {
                     std::uint32_t flip);
   // From 16 adjacent lines.
   void (*interleave)(Step* to, const std::byte* from, std::int64_t k_stride, int raw_steps, std::uint32_t flip);
-  // Steps that those two write for each step of raw bytes: they widen f16 as they go.
+  // The same for several strips, `strip_steps` apart, in the order of memory.
+  void (*interleave_strips)(Step* to, int strip_steps, int strips, const std::byte* from, std::int64_t k_stride,
+                            int raw_steps, std::uint32_t flip);
+  // Steps that those write for each step of raw bytes: they widen f16 as they go.
   int growth;
   // Null where their output already has the format.
   Expand expand;

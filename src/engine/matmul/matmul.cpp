@@ -4,9 +4,11 @@
 #include <algorithm>
 #include <cstring>
 #include <memory>
+#include <utility>
 
 #include "tilehost/engine/matmul/kernels.hpp"
 #include "tilehost/engine/matmul/operand.hpp"
+#include "tilehost/engine/matmul/packed_copy.hpp"
 
 namespace tilehost::engine {
 namespace gemm {
@@ -18,6 +20,9 @@ constexpr int kBlockRows = kBlockStrips * kStripLines;
 constexpr int kBlockColumns = 512;
 constexpr int kPanelColumns = kPanelStrips * kStripLines;
 constexpr int kSumBytes = 4;
+// With one strip of A, packing B is most of the work. This many steps of a whole block stay in the first-level cache.
+constexpr int kSkinnySteps = 16;
+constexpr std::size_t kLargestCopyBytes = 16 << 20;
 
 enum class Family { kNone, kInteger, kWide, kNarrow };
 
@@ -64,7 +69,7 @@ Method choose_method(DType a, DType b, bool dot_instructions) {
 }
 
 struct Workspace {
-  Step b[kPanelStrips * kMaxSteps + kSlackSteps];
+  Step b[kBlockColumns / kStripLines * kMaxSteps + kSlackSteps];
   Step a[kBlockStrips * kMaxSteps + kSlackSteps];
   Step row_offsets[kBlockStrips];
 };
@@ -113,10 +118,23 @@ class Product {
         upcoming_(options.upcoming),
         direct_(has_plain_strips(c) && (first_start_ == nullptr || has_plain_strips(*first_start_))) {}
 
+  void run_keeping(PackedCopy& copy) {
+    const std::int64_t strips = (c_.axes[1].extent + kStripLines - 1) / kStripLines;
+    const std::size_t steps = strips * (a_.depth() / values_per_step(method_.format) + 1) + kSlackSteps;
+    const bool keeps = b_.packs_across() && !is_skinny() && c_.axes[0].extent <= kBlockRows &&
+                       steps * sizeof(Step) <= kLargestCopyBytes;
+    if (keeps) {
+      copy.steps.resize(std::max(copy.steps.size(), steps));
+      first_kept_ = kept_b_ = copy.steps.data();
+      reuses_b_ = std::exchange(copy.filled, true);
+    }
+    run();
+  }
+
   void run() {
     const std::int64_t turns = c_.axes[0].extent / kRowsPerTurn * (c_.axes[1].extent / kPanelColumns);
     for (Lookahead& lookahead : upcoming_) lookahead.spread_over(std::max<std::int64_t>(turns, 1));
-    const int longest = kMaxSteps * values_per_step(method_.format);
+    const int longest = (is_skinny() ? kSkinnySteps : kMaxSteps) * values_per_step(method_.format);
     for (std::int64_t row = 0; row < c_.axes[0].extent; row += kBlockRows) {
       for (std::int64_t column = 0; column < c_.axes[1].extent; column += kBlockColumns) {
         // With no depth, one empty pass still writes the start.
@@ -129,14 +147,25 @@ class Product {
   }
 
  private:
+  bool is_skinny() const { return c_.axes[0].extent <= kStripLines && b_.packs_across() && !a_.has_scales(); }
+
   void multiply_block(Corner block, std::int64_t k, int values) {
     const int rows = static_cast<int>(std::min<std::int64_t>(kBlockRows, c_.axes[0].extent - block.row));
     const std::int64_t end = std::min(block.column + kBlockColumns, c_.axes[1].extent);
     Panel panel;
     panel.steps = steps_for(values);
-    panel.b = space_.b;
-
     panel.upcoming = upcoming_;
+    const int columns = static_cast<int>(end - block.column);
+    const bool across = b_.packs_across();
+    Step* const block_of_b = kept_b_ != nullptr ? kept_b_ : space_.b;
+    const int block_steps = (columns + kStripLines - 1) / kStripLines * panel.steps;
+    if (kept_b_ != nullptr) kept_b_ += block_steps;
+    Lookahead next[2];
+    if (across && upcoming_.empty() && rows > kStripLines) {
+      look_ahead(next, block, rows, columns, k + values, block_steps);
+      panel.upcoming = next;
+    }
+    if (across && !reuses_b_) b_.pack_across(block_of_b, panel.steps, block.column, columns, k, values);
     for (int strip = 0; strip * kStripLines < rows; ++strip) {
       Step* packed = space_.a + strip * panel.steps;
       a_.pack(packed, block.row + strip * kStripLines, k, values);
@@ -145,11 +174,26 @@ class Product {
     for (std::int64_t column = block.column; column < end; column += panel.strips * kStripLines) {
       const int whole = direct_ ? static_cast<int>(end - column) / kStripLines : 0;
       panel.strips = std::clamp(whole, 1, kPanelStrips);
-      for (int strip = 0; strip < panel.strips; ++strip) {
+      panel.b = block_of_b + (across ? (column - block.column) / kStripLines * panel.steps : 0);
+      for (int strip = 0; strip < panel.strips && !across; ++strip) {
         b_.pack(space_.b + strip * panel.steps, column + strip * kStripLines, k, values);
       }
       multiply_rows(panel, {block.row, column}, rows, whole > 0);
     }
+  }
+
+  // What the next block will pack. After the last, whoever keeps B will likely bring the rows of A that follow.
+  void look_ahead(Lookahead (&next)[2], Corner block, int rows, int columns, std::int64_t k, int block_steps) const {
+    const bool wraps = k == a_.depth();
+    if (wraps && kept_b_ == nullptr) return;
+    if (wraps) k = 0;
+    const int values =
+        static_cast<int>(std::min<std::int64_t>(kMaxSteps * values_per_step(method_.format), a_.depth() - k));
+    next[0] = a_.lookahead(block.row + (wraps ? rows : 0), rows, k, values);
+    next[1] = wraps || reuses_b_ ? Lookahead{reinterpret_cast<const std::byte*>(wraps ? first_kept_ : kept_b_),
+                                             block_steps / kChunkSteps, sizeof(Step[kChunkSteps]), sizeof(Step[kChunkSteps])}
+                                 : b_.lookahead(block.column, columns, k, values);
+    for (Lookahead& side : next) side.spread_over(rows / kRowsPerTurn * std::max(columns / kPanelColumns, 1));
   }
 
   void multiply_rows(Panel& panel, Corner top, int rows, bool direct) const {
@@ -212,6 +256,9 @@ class Product {
   const std::span<Lookahead> upcoming_;
   const bool direct_;
   const View* start_ = nullptr;
+  const Step* first_kept_ = nullptr;
+  Step* kept_b_ = nullptr;  // The next block of a PackedCopy.
+  bool reuses_b_ = false;
   Workspace& space_ = workspace();
 };
 
@@ -226,6 +273,10 @@ bool can_matmul(DType c, DType a, DType b) {
 
 void matmul(const View& c, const View& a, const View& b, const MatmulOptions& options) {
   gemm::Product(c, a, b, options).run();
+}
+
+void matmul(const View& c, const View& a, const View& b, const MatmulOptions& options, PackedCopy& packed_b) {
+  gemm::Product(c, a, b, options).run_keeping(packed_b);
 }
 
 }  // namespace tilehost::engine

@@ -30,6 +30,31 @@ void Operand::pack(Step* to, std::int64_t line, std::int64_t first, int values) 
   packer_.expand(to, raw, (count * size_ + 3) / 4, {scales_ != nullptr ? scales : nullptr, rounding_, flip_});
 }
 
+void Operand::pack_across(Step* to, int strip_steps, std::int64_t line, int lines, std::int64_t first,
+                          int values) const {
+  const int whole = lines / kStripLines;
+  const int raw_steps = values * size_ / 4;
+  const int done = raw_steps * 4 / size_;
+  if (whole > 0) {
+    packer_.interleave_strips(to, strip_steps, whole, base_ + line * size_ + first * k_.stride, k_.stride, raw_steps,
+                              flip_);
+  }
+  // Packing an edge runs past the strip's end, so the last step of each goes by way of a spare strip.
+  for (int strip = 0; strip < whole && done < values; ++strip) {
+    Step spare[2 * kChunkSteps];
+    gather_ragged(spare, line + strip * kStripLines, first + done, values - done, flip_);
+    to[strip * strip_steps + raw_steps * packer_.growth] = spare[0];
+  }
+  if (whole * kStripLines < lines) pack(to + whole * strip_steps, line + whole * kStripLines, first, values);
+}
+
+Lookahead Operand::lookahead(std::int64_t line, int lines, std::int64_t first, int values) const {
+  if (lines_.tile != 0 || k_.tile != 0 || pair_shift_ != 0) return {};
+  const std::byte* corner = base_ + line * lines_.stride + first * k_.stride;
+  if (k_.stride == size_) return {corner, lines, values * size_, lines_.stride};
+  return lines_.stride == size_ ? Lookahead{corner, values, lines * size_, k_.stride} : Lookahead{};
+}
+
 // The raw bytes of `count` elements of each line, padded with zeros to a whole step.
 void Operand::gather(Step* to, std::int64_t line, std::int64_t first, int count, std::uint32_t flip) const {
   const int size_shift = std::countr_zero(static_cast<unsigned>(size_));

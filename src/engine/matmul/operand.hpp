@@ -35,8 +35,21 @@ class Operand {
   // Values along k.
   std::int64_t depth() const { return k_.extent << pair_shift_; }
 
-  // Packs the strip that starts at `line`, for `values` along k from `first`, a multiple of the longest strip.
+  bool has_scales() const { return scales_ != nullptr; }
+
+  // Packs the strip that starts at `line`, for `values` along k from `first`. That is a multiple of a chunk, and with
+  // scales, of the longest strip.
   void pack(Step* to, std::int64_t line, std::int64_t first, int values) const;
+
+  // Whether this is a plain matrix with adjacent lines, which is quicker to pack many strips at a time.
+  bool packs_across() const {
+    return lines_.tile == 0 && k_.tile == 0 && lines_.stride == size_ && packer_.expand == nullptr;
+  }
+  // Packs the strips of `lines` lines, `strip_steps` apart.
+  void pack_across(Step* to, int strip_steps, std::int64_t line, int lines, std::int64_t first, int values) const;
+
+  // The memory that packing will read; none unless this is a plain matrix.
+  Lookahead lookahead(std::int64_t line, int lines, std::int64_t first, int values) const;
 
  private:
   void gather(Step* to, std::int64_t line, std::int64_t first, int count, std::uint32_t flip) const;

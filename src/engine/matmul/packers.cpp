@@ -1,4 +1,5 @@
 // Gathers strips of raw words from A or B, and expands them where the micro-kernel wants a wider format.
+#include <algorithm>
 #include <array>
 
 #include "tilehost/engine/matmul/kernels.hpp"
@@ -105,7 +106,7 @@ void transpose(Step* to, const std::byte* from, std::int64_t line_stride, std::i
 }
 
 template <typename Element, typename Sink>
-void interleave(Step* to, const std::byte* from, std::int64_t k_stride, int steps, std::uint32_t flip) {
+HWY_INLINE void interleave(Step* to, const std::byte* from, std::int64_t k_stride, int steps, std::uint32_t flip) {
   constexpr int kPerWord = 4 / sizeof(Element);
   for (int step = 0; step < steps; ++step, from += kPerWord * k_stride) {
     for (int line = 0; line < kStripLines; line += kLanes) {
@@ -118,6 +119,64 @@ void interleave(Step* to, const std::byte* from, std::int64_t k_stride, int step
       Sink::put(word, hn::Set(kWords, flip), to + step * Sink::kGrowth, line);
     }
   }
+}
+
+// One step of the strips that share a cache line in each row, where a vector is as long as that line.
+template <typename Element, typename Sink>
+HWY_INLINE void interleave_lines(Step* to, int strip_steps, const std::byte* from, std::int64_t k_stride, Word flips) {
+  const hn::Repartition<std::uint16_t, Words> halves;
+  const hn::Repartition<std::uint8_t, Words> bytes;
+  // Interleaving works within 128-bit blocks, so each block first takes its share of every strip.
+  static constexpr std::uint32_t kOrder[2][kStripLines] = {{0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15},
+                                                           {0, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15}};
+  const auto order = hn::SetTableIndices(kWords, kOrder[sizeof(Element) - 1]);
+  const auto row = [&](auto d, int at) HWY_ATTR {
+    return hn::BitCast(d, hn::TableLookupLanes(lanes::load(kWords, from + at * k_stride), order));
+  };
+  const auto put_two = [&](int strip, auto first, auto second) HWY_ATTR {
+    const auto a = hn::BitCast(halves, first);
+    const auto b = hn::BitCast(halves, second);
+    Sink::put(hn::BitCast(kWords, hn::InterleaveLower(halves, a, b)), flips, to + strip * strip_steps, 0);
+    Sink::put(hn::BitCast(kWords, hn::InterleaveUpper(halves, a, b)), flips, to + (strip + 1) * strip_steps, 0);
+  };
+  if constexpr (sizeof(Element) == 2) {
+    put_two(0, row(halves, 0), row(halves, 1));
+  } else {
+    const hn::Vec<decltype(bytes)> rows[] = {row(bytes, 0), row(bytes, 1), row(bytes, 2), row(bytes, 3)};
+    put_two(0, hn::InterleaveLower(bytes, rows[0], rows[1]), hn::InterleaveLower(bytes, rows[2], rows[3]));
+    put_two(2, hn::InterleaveUpper(bytes, rows[0], rows[1]), hn::InterleaveUpper(bytes, rows[2], rows[3]));
+  }
+}
+
+template <typename Element, typename Sink>
+void interleave_strips(Step* to, int strip_steps, int strips, const std::byte* from, std::int64_t k_stride, int steps,
+                       std::uint32_t flip) {
+  constexpr int kPerWord = 4 / sizeof(Element);
+  constexpr int kStripBytes = kStripLines * sizeof(Element);
+  // Short rows defeat the processor's own prefetcher.
+  constexpr int kBytesAhead = 8192;
+  const std::int64_t ahead = std::max(kBytesAhead / (strips * kStripBytes), kPerWord) * k_stride;
+  for (int step = 0; step < steps; ++step, from += kPerWord * k_stride, to += Sink::kGrowth) {
+    for (int strip = 0; strip < strips; strip += kPerWord) {
+      const std::byte* line = from + strip * kStripBytes;
+#pragma GCC unroll 4
+      for (int row = 0; row < kPerWord; ++row) __builtin_prefetch(line + ahead + row * k_stride);
+      if constexpr (kLanes == kStripLines && kPerWord > 1) {
+        if (strip + kPerWord <= strips) {
+          interleave_lines<Element, Sink>(to + strip * strip_steps, strip_steps, line, k_stride, hn::Set(kWords, flip));
+          continue;
+        }
+      }
+      for (int at = 0; at < kPerWord && strip + at < strips; ++at) {
+        interleave<Element, Sink>(to + (strip + at) * strip_steps, line + at * kStripBytes, k_stride, 1, flip);
+      }
+    }
+  }
+}
+
+template <typename Element, typename Sink = KeepWords>
+Packer packer_of(Expand expand) {
+  return {transpose<Sink>, interleave<Element, Sink>, interleave_strips<Element, Sink>, Sink::kGrowth, expand};
 }
 
 constexpr std::array<std::uint32_t, 256> kHiF8Bits = [] {
@@ -238,12 +297,10 @@ Expand expander(DType type, Format format, bool rounds) {
 }  // namespace
 
 Packer find_packer(DType type, Format format, bool rounds) {
-  if (type == DType::kF16)
-    return {transpose<WidenF16>, interleave<std::uint16_t, WidenF16>, WidenF16::kGrowth, nullptr};
-  const auto interleaver = type == DType::kF32    ? interleave<std::uint32_t, KeepWords>
-                           : type == DType::kBF16 ? interleave<std::uint16_t, KeepWords>
-                                                  : interleave<std::uint8_t, KeepWords>;
-  return {transpose<KeepWords>, interleaver, KeepWords::kGrowth, expander(type, format, rounds)};
+  if (type == DType::kF16) return packer_of<std::uint16_t, WidenF16>(nullptr);
+  const Expand expand = expander(type, format, rounds);
+  if (type == DType::kF32) return packer_of<std::uint32_t>(expand);
+  return type == DType::kBF16 ? packer_of<std::uint16_t>(expand) : packer_of<std::uint8_t>(expand);
 }
 
 }  // namespace tilehost::engine::gemm::HWY_NAMESPACE

@@ -10,6 +10,7 @@
 
 #include "engine/matmul/matrix.hpp"
 #include "support/simd_targets.hpp"
+#include "tilehost/engine/matmul/packed_copy.hpp"
 #include "tilehost/numeric/formats.hpp"
 
 namespace tilehost::test {
@@ -38,6 +39,7 @@ struct Case {
   Values values = Values::kModerate;
   bool scaled = false;
   InputRounding rounding = {};
+  bool keeps_b = false;  // The product that is checked uses the B that an earlier one packed.
 };
 
 std::uint32_t random_bits(DType type, Values values, std::mt19937& random) {
@@ -139,9 +141,15 @@ void expect_product(const Case& test, unsigned seed = 1) {
       const engine::View* from = test.start == Start::kZero      ? nullptr
                                  : test.start == Start::kInPlace ? &c.view
                                                                  : &start.view;
-      engine::matmul(c.view, a.view, b.view,
-                     {from, test.scaled ? &a_scales.view : nullptr, test.scaled ? &b_scales.view : nullptr,
-                      test.rounding, dot_instructions});
+      const engine::MatmulOptions options = {from, test.scaled ? &a_scales.view : nullptr,
+                                             test.scaled ? &b_scales.view : nullptr, test.rounding, dot_instructions};
+      if (test.keeps_b) {
+        engine::PackedCopy copy;
+        engine::matmul(Matrix(sum_type, test.m, test.n, Order::kRows).view, a.view, b.view, options, copy);
+        engine::matmul(c.view, a.view, b.view, options, copy);
+      } else {
+        engine::matmul(c.view, a.view, b.view, options);
+      }
       for (int at = 0; at < test.m * test.n; ++at) {
         if (c.get(at / test.n, at % test.n) == expected[at]) continue;
         FAIL() << "at " << at / test.n << ", " << at % test.n << " with dot instructions " << dot_instructions << ": "
@@ -206,6 +214,17 @@ TEST(Matmul, CrossesEveryBlockBoundary) {
   }
   expect_product({kI8, kI8, 275, 9, 530, Order::kColumns, Order::kColumns, Order::kRows, Start::kOther});
   expect_product({kF16, kF16, 275, 3, 530, Order::kZz, Order::kZn, Order::kNz, Start::kBias});
+}
+
+TEST(Matmul, RowMajorBIsPackedAcrossAndKept) {
+  for (const DType type : {kI8, kF16, kBF16, kF32}) {
+    Case test = {type, type, 2, 131, 603, Order::kRows, Order::kRows, Order::kRows};
+    expect_product(test);
+    test.keeps_b = true;
+    test.m = 17;
+    test.k = 512 / numeric::size_of(type) + 3;
+    expect_product(test);
+  }
 }
 
 TEST(Matmul, ShortensF32Inputs) {

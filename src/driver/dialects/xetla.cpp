@@ -51,7 +51,7 @@ const Dialect& xetla_dialect() {
 #endif
                             {"-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math", "-fno-strict-aliasing"},
                             // Clang, which DPC++ is, lets a member alias take the name of the template that it uses.
-                            {"-fpermissive", "-fwrapv", "-Wno-unknown-pragmas"}}),
+                            {"-fpermissive", "-Wno-unknown-pragmas", "-Wno-psabi"}}),
       .kind_macro_prefix = {},
       .macros = header_flags,
       .take_flag = take_flag,

@@ -190,9 +190,10 @@ class Product {
     const int values =
         static_cast<int>(std::min<std::int64_t>(kMaxSteps * values_per_step(method_.format), a_.depth() - k));
     next[0] = a_.lookahead(block.row + (wraps ? rows : 0), rows, k, values);
-    next[1] = wraps || reuses_b_ ? Lookahead{reinterpret_cast<const std::byte*>(wraps ? first_kept_ : kept_b_),
-                                             block_steps / kChunkSteps, sizeof(Step[kChunkSteps]), sizeof(Step[kChunkSteps])}
-                                 : b_.lookahead(block.column, columns, k, values);
+    next[1] = wraps || reuses_b_
+                  ? Lookahead{reinterpret_cast<const std::byte*>(wraps ? first_kept_ : kept_b_),
+                              block_steps / kChunkSteps, sizeof(Step[kChunkSteps]), sizeof(Step[kChunkSteps])}
+                  : b_.lookahead(block.column, columns, k, values);
     for (Lookahead& side : next) side.spread_over(rows / kRowsPerTurn * std::max(columns / kPanelColumns, 1));
   }
 

@@ -202,6 +202,9 @@ template <typename A, typename B, typename Operation>
   return result;
 }
 
+// The compiler cannot see that a scalar is a literal, as in `offsets > 0`.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wsign-compare"
 #define TILEHOST_XETLA_OPERATOR(op)                                    \
   template <typename A, typename B>                                    \
   requires LaneOperands<A, B>                                          \
@@ -235,6 +238,7 @@ TILEHOST_XETLA_OPERATOR(&&)
 TILEHOST_XETLA_OPERATOR(||)
 #undef TILEHOST_XETLA_ASSIGNING_OPERATOR
 #undef TILEHOST_XETLA_OPERATOR
+#pragma GCC diagnostic pop
 
 template <HasLanes A>
 auto operator-(const A& a) {

@@ -76,10 +76,10 @@ struct EpilogueSteps<group::epilogue_policy_quant_op<Dequantize, Op, Quantize, k
   template <typename Sums>
   static void finish(auto& out, Sums& sums, mem_coord_t<> coord, const arguments_t& arguments, std::uint32_t slm_base,
                      std::uint32_t nbarrier_base) {
-    subgroup::tile_t<Dequantized, typename Sums::tile_desc> values;
-    Dequantize()(values, sums, coord, arguments.dequant_op_args, slm_base, nbarrier_base);
-    Op()(values, coord, arguments.tile_op_args, slm_base, nbarrier_base);
-    Quantize()(out, values, coord, arguments.quant_op_args, slm_base, nbarrier_base);
+    const Borrowed<subgroup::tile_t<Dequantized, typename Sums::tile_desc>> values;
+    Dequantize()(*values, sums, coord, arguments.dequant_op_args, slm_base, nbarrier_base);
+    Op()(*values, coord, arguments.tile_op_args, slm_base, nbarrier_base);
+    Quantize()(out, *values, coord, arguments.quant_op_args, slm_base, nbarrier_base);
   }
 };
 
@@ -108,9 +108,11 @@ class epilogue_t : public host::EpilogueSteps<Policy> {
                   std::uint32_t slm_base = 0, std::uint32_t nbarrier_base = 0) const {
     using Desc = typename Sums::tile_desc;
     output.coord = host::corner_of<Shape>(member, output.coord);
-    subgroup::tile_t<typename Output::dtype, Desc> out;
-    this->finish(out, sums, output.coord, arguments, slm_base, nbarrier_base);
-    subgroup::tile_store(out, subgroup::mem_payload_t<Output, Desc, msg_type_c, arch_tag>(output));
+    const subgroup::mem_payload_t<Output, Desc, msg_type_c, arch_tag> payload(output);
+    host::expect_store(host::kLayoutOf<Desc>, payload.surface());
+    const host::Borrowed<subgroup::tile_t<typename Output::dtype, Desc>> out;
+    this->finish(*out, sums, output.coord, arguments, slm_base, nbarrier_base);
+    subgroup::tile_store(*out, payload);
   }
 };
 

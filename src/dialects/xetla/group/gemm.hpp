@@ -131,10 +131,11 @@ class gemm_t {
 
   void operator()(work_group_t member, matAcc_t& sums, const arguments_t& arguments, std::uint32_t /*slm_base*/ = 0,
                   std::uint32_t /*nbarrier_base*/ = 0) const {
-    multiply(member, sums, arguments, false);
+    multiply(member, sums.reg.data(), arguments);
   }
 
-  static void multiply(work_group_t member, matAcc_t& sums, const arguments_t& arguments, bool from_zero) {
+  // With no sums to add to, it returns borrowed ones.
+  static void* multiply(work_group_t member, void* sums, const arguments_t& arguments) {
     host::Product product = {
         host::surface_of(arguments.matA_base_desc, host::edges_of(msg_type_a)),
         host::surface_of(arguments.matB_base_desc, host::edges_of(msg_type_b)),
@@ -144,13 +145,13 @@ class gemm_t {
         tilehost::numeric::dtype_of<Input>,
         Policy::kUsesXmx && sizeof(Input) == 4 && !(host::kIsOneOf<dtype_a, tf32> && host::kIsOneOf<dtype_b, tf32>),
         kFiltersA,
-        from_zero};
+        sums == nullptr};
     if constexpr (host::Dequantizes<Policy>) {
       product.rows_per_scale = Policy::dequant_s;
       product.scales = host::surface_of(arguments.scale_base_desc, host::Edges::kIgnored);
       product.zero_points = host::surface_of(arguments.zero_pt_base_desc, host::Edges::kIgnored);
     }
-    host::multiply(sums.reg.data(), product, member.get_id() % Shape::wg_size_x, member.get_id() / Shape::wg_size_x);
+    return host::multiply(sums, product, member.get_id() % Shape::wg_size_x, member.get_id() / Shape::wg_size_x);
   }
 
  private:

@@ -69,8 +69,10 @@ struct dispatch_policy_stream_k {
   std::uint32_t sg_tile_n;
   std::uint32_t avail_xecores = 64;
 
-  int get_num_active_groups() const { return div_round_up(matrix_m, wg_tile_m) * div_round_up(matrix_n, wg_tile_n); }
-  sycl::range<3> get_group_range() const { return sycl::range<3>(1, 1, get_num_active_groups()); }
+  sycl::range<3> get_group_range() const {
+    return {1, div_round_up(matrix_m, wg_tile_m), div_round_up(matrix_n, wg_tile_n)};
+  }
+  int get_num_active_groups() const { return static_cast<int>(get_group_range().size()); }
 };
 
 }  // namespace gpu::xetla::kernel

@@ -75,18 +75,12 @@ class Universal {
   }
 
  protected:
-  static void run(sycl::nd_item<3>& item, const auto& arguments, std::uint32_t slm_base, std::uint32_t nbarrier_base) {
+  static void run(sycl::nd_item<3>& item, const auto& of, std::uint32_t slm_base, std::uint32_t nbarrier_base) {
     if (kGlobalSlices > 1 && Swizzle::template get_tile_idx<0>(item) != 0) return;
-    run_tile(item, Swizzle::template get_tile_idx<1>(item), Swizzle::template get_tile_idx<2>(item), arguments,
-             slm_base, nbarrier_base);
-  }
-
-  static void run_tile(const sycl::nd_item<3>& item, int row, int column, const auto& of, std::uint32_t slm_base,
-                       std::uint32_t nbarrier_base) {
     const typename Shape::work_group_t member(item.get_local_linear_id());
     if (member.get_id() >= member.size) return;
-    const int top = row * Shape::wg_tile_size_y;
-    const int left = column * Shape::wg_tile_size_x;
+    const int top = Swizzle::template get_tile_idx<1>(item) * Shape::wg_tile_size_y;
+    const int left = Swizzle::template get_tile_idx<2>(item) * Shape::wg_tile_size_x;
     const int left_in_b = left / kPerElementOfB;
     const std::uint32_t bottom = sycl::min(top + Shape::wg_tile_size_y, of.matrix_m);
     const std::uint32_t right = sycl::min(left + Shape::wg_tile_size_x, of.matrix_n);
@@ -101,9 +95,8 @@ class Universal {
       product.scale_base_desc = {of.scale_base, {right, rows, of.scale_ld}, {left, 0}};
       product.zero_pt_base_desc = {of.zero_pt_base, {right / 2, rows, of.zero_pt_ld / 2}, {left_in_b, 0}};
     }
-    typename Gemm::matAcc_t sums;
-    Gemm::multiply(member, sums, product, true);
-    Epilogue()(member, sums, C(of.matC_base, {right, bottom, of.matC_ld}, {left, top}), of.epilogue_args,
+    const Borrowed<typename Gemm::matAcc_t> sums(Gemm::multiply(member, nullptr, product));
+    Epilogue()(member, *sums, C(of.matC_base, {right, bottom, of.matC_ld}, {left, top}), of.epilogue_args,
                slm_base + Gemm::slm_size, nbarrier_base + Gemm::barrier_count);
   }
 
@@ -226,15 +219,10 @@ class gemm_universal_t<dispatch_policy_stream_k<kArch>, Gemm, Epilogue>
 
   static std::size_t get_acc_buf_size(const Split& split) { return std::size_t{split.matrix_m} * split.matrix_n; }
   static std::size_t get_cnt_buf_size(const Split& split) { return split.get_num_active_groups(); }
-  static sycl::nd_range<3> get_nd_range(const arguments_t& arguments) {
-    const sycl::range<3> local = gemm_universal_t::get_local_range();
-    return {arguments.stream_k_args.get_group_range() * local, local};
-  }
 
   void operator()(sycl::nd_item<3>& item, const arguments_t& arguments, std::uint32_t slm_base = 0,
                   std::uint32_t nbarrier_base = 0) const {
-    const std::uint32_t columns = div_round_up(arguments.matrix_n, Gemm::tile_shape::wg_tile_size_x);
-    this->run_tile(item, item.get_group(2) / columns, item.get_group(2) % columns, arguments, slm_base, nbarrier_base);
+    this->run(item, arguments, slm_base, nbarrier_base);
   }
 };
 

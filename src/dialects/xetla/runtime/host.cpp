@@ -41,13 +41,23 @@ void run_grid(const Grid& grid, Kernel kernel, const void* closure) {
   const std::size_t groups = grid.groups[0] * grid.groups[1] * grid.groups[2];
   if (groups == 0) return;
   const auto cores = std::min<std::size_t>(groups, std::min(device::settings().threads, xe_chip().vector_cores));
+  static std::atomic<std::uint64_t> launches = 0;
+  const std::uint64_t launch = ++launches;
   std::atomic<std::size_t> next = 0;
+  const auto take_work_groups = [&] {
+    for (;;) {
+      // A column of the grid at a time, and less toward the end.
+      const std::size_t left = groups - std::min(groups, next.load());
+      const std::size_t count = std::clamp<std::size_t>(left / (2 * cores), 1, grid.groups[1]);
+      const std::size_t first = next.fetch_add(count);
+      if (first >= groups) return;
+      for (std::size_t index = first; index < std::min(first + count, groups); ++index) {
+        WorkGroup::of_this_thread().run(grid, launch, index, kernel, closure);
+      }
+    }
+  };
   device::run({"the SYCL kernel", &xe_chip(), device::kVectorBlock, static_cast<std::int64_t>(cores), device::kHost},
-              [&] {
-                for (std::size_t index = next++; index < groups; index = next++) {
-                  WorkGroup::of_this_thread().run(grid, index, kernel, closure);
-                }
-              });
+              take_work_groups);
 }
 
 void* allocate_memory(std::size_t alignment, std::size_t bytes) {

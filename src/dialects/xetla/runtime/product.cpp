@@ -1,14 +1,14 @@
 // Matrix products. Sub-groups wait at a product until no other can run, and those that want parts of the same one get
-// them from a single engine call. That is an order the hardware could have chosen, so nothing is cached or goes stale.
+// them from a single engine call. That is an order the hardware could have chosen.
 #include <algorithm>
 #include <cstring>
-#include <memory>
+#include <tuple>
 #include <vector>
 
 #include "tilehost/dialects/xetla/runtime/surface.hpp"
 #include "tilehost/engine/convert.hpp"
 #include "tilehost/engine/map.hpp"
-#include "tilehost/engine/matmul.hpp"
+#include "tilehost/engine/matmul/packed_copy.hpp"
 
 namespace tilehost::xetla {
 
@@ -45,8 +45,33 @@ class Buffer {
   std::vector<Line> lines_;
 };
 
+// Nothing orders the work-groups of a launch, so memory that two of them read cannot change between the two reads
+// without a race. A work-group may therefore use the B that another packed, though never one that it has used itself.
+class SharedB {
+ public:
+  engine::PackedCopy& copy_for(const WorkGroup& group, const View& b, DType a_type) {
+    const Key key = {group.launch(),   b.base,           b.axes[0].extent, b.axes[0].stride,
+                     b.axes[1].extent, b.axes[1].stride, b.type,           a_type};
+    if (key != key_ || group.serial() == last_user_) copy_.filled = false;
+    key_ = key;
+    last_user_ = group.serial();
+    return copy_;
+  }
+
+ private:
+  using Key =
+      std::tuple<std::uint64_t, std::byte*, std::int64_t, std::int64_t, std::int64_t, std::int64_t, DType, DType>;
+
+  Key key_;
+  std::uint64_t last_user_ = 0;
+  engine::PackedCopy copy_;
+};
+
 struct Workspace {
   Buffer sums, a, b, nibbles, scales, zero_points;
+  SharedB shared_b;
+  std::vector<Buffer> registers;
+  std::vector<bool> lent;
 };
 
 Workspace& workspace() {
@@ -54,7 +79,8 @@ Workspace& workspace() {
   return space;
 }
 
-// Calls `visit(block in the registers, the same block in the strips, bytes)`.
+// Calls `visit(block in the registers, the same block in the strips, bytes)`. Visitors use memmove, because
+// GCC turns a memcpy of these sizes into a string instruction that takes three times as long.
 template <typename Visit>
 void for_each_block(const ProductRequest& request, Visit visit) {
   std::byte* block = request.sums;
@@ -139,7 +165,11 @@ void accumulate(WorkGroup& group, const Product& product, Operands parts, const 
     const View b = product.rows_per_scale != 0
                        ? dequantized(group, product, parts.b)
                        : as_input(space.b, locate(group, product.b, parts.b, false), product.input_type);
-    engine::matmul(sums, a, b, options);
+    if (group.grid().groups[1] > 1 && !product.b.local && b.type == product.b.type && !product.tf32) {
+      engine::matmul(sums, a, b, options, space.shared_b.copy_for(group, b, a.type));
+    } else {
+      engine::matmul(sums, a, b, options);
+    }
   }
 }
 
@@ -181,14 +211,14 @@ void serve(WorkGroup& group, ProductRequest& own) {
     request->result.base +=
         sums.axes[0].offset(request->tile.top - box.top) + sums.axes[1].offset(request->tile.left - box.left);
     if (product.from_zero) continue;
-    for_each_block(*request, [](const void* block, void* shared, auto size) { std::memcpy(shared, block, size); });
+    for_each_block(*request, [](const void* block, void* shared, auto size) { std::memmove(shared, block, size); });
   }
   if (!parts.is_empty()) accumulate(group, product, parts, sums);
 }
 
 }  // namespace
 
-void multiply(void* sums, const Product& product, int tile_column, int tile_row) {
+void* multiply(void* sums, const Product& product, int tile_column, int tile_row) {
   WorkGroup& group = WorkGroup::current();
   if (std::min({product.a.x, product.a.y, product.b.x, product.b.y}) < 0) {
     group.fail(
@@ -204,8 +234,30 @@ void multiply(void* sums, const Product& product, int tile_column, int tile_row)
 
   group.meet(request);
   if (request.result.base == nullptr) serve(group, request);
+  if (product.from_zero) {
+    request.sums = static_cast<std::byte*>(borrow_registers(request.tile.rows * request.tile.columns * kSumBytes));
+  }
   // The next product waits for this sub-group, so the strips are still there.
-  for_each_block(request, [](void* block, const void* shared, auto size) { std::memcpy(block, shared, size); });
+  for_each_block(request, [](void* block, const void* shared, auto size) { std::memmove(block, shared, size); });
+  return request.sums;
+}
+
+void* borrow_registers(std::size_t bytes) {
+  Workspace& space = workspace();
+  const std::size_t first_free = std::find(space.lent.begin(), space.lent.end(), false) - space.lent.begin();
+  if (first_free == space.lent.size()) {
+    space.lent.emplace_back();
+    space.registers.emplace_back();
+  }
+  space.lent[first_free] = true;
+  return space.registers[first_free].reserve(static_cast<std::int64_t>(bytes));
+}
+
+void return_registers(void* registers) {
+  Workspace& space = workspace();
+  const auto holds_them = [&](Buffer& buffer) { return buffer.reserve(0) == registers; };
+  space.lent[std::find_if(space.registers.begin(), space.registers.end(), holds_them) - space.registers.begin()] =
+      false;
 }
 
 }  // namespace tilehost::xetla

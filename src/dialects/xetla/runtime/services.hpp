@@ -86,6 +86,8 @@ struct TileLayout {
 
 void load_tile(void* registers, const TileLayout& layout, const Surface& surface);
 void store_tile(const void* registers, const TileLayout& layout, const Surface& surface);
+// A hint that `store_tile` will follow.
+void expect_store(const TileLayout& layout, const Surface& surface);
 void load_bytes(void* registers, std::uintptr_t address, bool local, std::size_t bytes);
 void store_bytes(const void* registers, std::uintptr_t address, bool local, std::size_t bytes);
 
@@ -117,9 +119,28 @@ struct Product {
 };
 
 // Adds one sub-group's part of the product to its 32-bit sums, which lie in blocks of kSumBlock by kSumBlock.
-void multiply(void* sums, const Product& product, int tile_column, int tile_row);
+// Returns them; a product `from_zero` takes none, and borrows the registers that it returns.
+void* multiply(void* sums, const Product& product, int tile_column, int tile_row);
 
 // Registers.
+
+// Sub-groups that run one after another get the same memory, which is still in the first-level cache. Their stacks
+// are not.
+void* borrow_registers(std::size_t bytes);
+void return_registers(void* registers);
+
+template <typename Tile>
+class Borrowed {
+ public:
+  explicit Borrowed(void* registers = borrow_registers(sizeof(Tile))) : tile_(static_cast<Tile*>(registers)) {}
+  Borrowed(const Borrowed&) = delete;
+  ~Borrowed() { return_registers(tile_); }
+
+  Tile& operator*() const { return *tile_; }
+
+ private:
+  Tile* tile_;
+};
 
 // Rounds to nearest even. A float saturates to an integer type, and an integer wraps.
 void convert_lanes(void* to, DType to_type, const void* from, DType from_type, int count);

@@ -90,18 +90,6 @@ std::byte* locate_bytes(std::uintptr_t address, bool local, std::size_t bytes, b
 
 }  // namespace
 
-Rectangle Rectangle::within(const Rectangle& other) const {
-  const std::int64_t row = std::max(top, other.top);
-  const std::int64_t column = std::max(left, other.left);
-  return {row, column, std::min(top + rows, other.top + other.rows) - row,
-          std::min(left + columns, other.left + other.columns) - column};
-}
-
-Rectangle clip(const Surface& surface, const Rectangle& wanted) {
-  if (surface.edges == Edges::kIgnored) return wanted;
-  return wanted.within({-std::int64_t{surface.y}, -std::int64_t{surface.x}, surface.height, surface.width});
-}
-
 engine::View locate(WorkGroup& group, const Surface& surface, const Rectangle& part, bool writes) {
   const Runs runs(surface, part);
   const std::int64_t size = numeric::size_of(surface.type);
@@ -120,6 +108,16 @@ void check_access(WorkGroup& group, const Surface& surface, const Rectangle& par
   const device::Site site = device::current_site();
   for (std::int64_t run = 0; run < runs.count; ++run) {
     group.check_local_access(runs.first + run * runs.pitch, runs.bytes, writes, site);
+  }
+}
+
+void expect_store(const TileLayout& layout, const Surface& surface) {
+  const Rectangle part = clip(surface, {0, 0, layout.height, layout.width});
+  if (surface.local || part.is_empty()) return;
+  const Runs runs(surface, part);
+  for (std::int64_t run = 0; run < runs.count; ++run) {
+    const auto* first = reinterpret_cast<const std::byte*>(runs.first + run * runs.pitch);
+    for (std::int64_t at = 0; at < runs.bytes; at += 64) __builtin_prefetch(first + at, 1, 2);
   }
 }
 

@@ -1,6 +1,7 @@
 // From a rectangle of a surface to a bounded view of memory.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "tilehost/dialects/xetla/runtime/work_group.hpp"
@@ -16,12 +17,20 @@ struct Rectangle {
   std::int64_t columns;
 
   bool is_empty() const { return rows <= 0 || columns <= 0; }
-  Rectangle within(const Rectangle& other) const;
+  Rectangle within(const Rectangle& other) const {
+    const std::int64_t row = std::max(top, other.top);
+    const std::int64_t column = std::max(left, other.left);
+    return {row, column, std::min(top + rows, other.top + other.rows) - row,
+            std::min(left + columns, other.left + other.columns) - column};
+  }
   friend bool operator==(const Rectangle&, const Rectangle&) = default;
 };
 
 // The part that reaches memory.
-Rectangle clip(const Surface& surface, const Rectangle& wanted);
+inline Rectangle clip(const Surface& surface, const Rectangle& wanted) {
+  if (surface.edges == Edges::kIgnored) return wanted;
+  return wanted.within({-std::int64_t{surface.y}, -std::int64_t{surface.x}, surface.height, surface.width});
+}
 
 // Rows by columns, of a rectangle that is not empty. Stops the run if it leaves its allocation.
 engine::View locate(WorkGroup& group, const Surface& surface, const Rectangle& part, bool writes);

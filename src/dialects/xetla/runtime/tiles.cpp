@@ -57,9 +57,17 @@ void pair_up(const void* registers, const TileLayout& layout, const View& memory
         const std::int64_t in_tile = top * layout.width * size + down.offset(row - top) + across.offset(column);
         const std::int64_t in_memory =
             memory.axes[0].offset(row - part.top) + memory.axes[1].offset(column - part.left);
-        move(View(static_cast<const std::byte*>(registers) + in_tile, memory.type, {down, across}),
-             View(memory.base + in_memory, memory.type,
-                  {{down.extent, memory.axes[0].stride}, {across.extent, memory.axes[1].stride}}));
+        View tile(static_cast<const std::byte*>(registers) + in_tile, memory.type, {down});
+        View lines(memory.base + in_memory, memory.type, {{down.extent, memory.axes[0].stride}});
+        // Whole blocks need no tiled axis, which spares the engine the work of cutting one up.
+        const bool whole = across.extent % width == 0;
+        if (whole) {
+          tile.append({across.extent / width, across.tile_stride});
+          lines.append({across.extent / width, width * memory.axes[1].stride});
+        }
+        tile.append(whole ? Axis(width, across.stride) : across);
+        lines.append({whole ? width : across.extent, memory.axes[1].stride});
+        move(tile, lines);
       }
     }
   }

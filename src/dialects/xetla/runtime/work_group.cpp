@@ -43,9 +43,13 @@ WorkGroup& WorkGroup::current() {
   return *running_group;
 }
 
-void WorkGroup::run(const Grid& grid, std::size_t index, Kernel kernel, const void* closure) {
+void WorkGroup::run(const Grid& grid, std::uint64_t launch, std::size_t index, Kernel kernel, const void* closure) {
   position_.grid = &grid;
-  unflatten(index, grid.groups, position_.group);
+  // Work-groups go down each column of the grid, since those usually share their B.
+  unflatten(index, {grid.groups[0], grid.groups[2], grid.groups[1]}, position_.group);
+  std::swap(position_.group[1], position_.group[2]);
+  launch_ = launch;
+  ++serial_;
   kernel_ = kernel;
   closure_ = closure;
   size_ = static_cast<int>(grid.sub_groups[0] * grid.sub_groups[1] * grid.sub_groups[2]);

@@ -26,8 +26,12 @@ class WorkGroup {
   // Stops the run if the caller is host code.
   static WorkGroup& current();
 
-  void run(const Grid& grid, std::size_t index, Kernel kernel, const void* closure);
+  void run(const Grid& grid, std::uint64_t launch, std::size_t index, Kernel kernel, const void* closure);
 
+  // These count from 1: the process's launches, and this thread's work-groups.
+  std::uint64_t launch() const { return launch_; }
+  std::uint64_t serial() const { return serial_; }
+  const Grid& grid() const { return *position_.grid; }
   int size() const { return size_; }
   bool is_checked() const { return checked_; }
 
@@ -85,6 +89,8 @@ class WorkGroup {
   Position position_ = {};
   Kernel kernel_ = nullptr;
   const void* closure_ = nullptr;
+  std::uint64_t launch_ = 0;
+  std::uint64_t serial_ = 0;
   int size_ = 0;
   int running_ = -1;
   bool checked_ = false;

@@ -75,7 +75,7 @@ template <typename Tile, typename Visit>
     const int bottom = sycl::min(top + kLayout.block_height, kLayout.height);
     for (int left = 0; left < kLayout.width; left += kLayout.block_width) {
       for (int row = top; row < bottom; ++row, lane += kLayout.block_width) {
-#pragma GCC unroll 1
+#pragma GCC unroll 1  // Unrolled first, it would not vectorize.
         for (int column = 0; column < kLayout.block_width; ++column) visit(lane + column, row, left + column);
       }
     }

@@ -19,6 +19,10 @@ class TensorFloat {
   constexpr TensorFloat(T value) : value_(shorten(static_cast<float>(value))) {}
 
   constexpr operator float() const { return value_; }
+  template <numeric::DType kType>
+  constexpr operator numeric::SmallFloat<kType>() const {
+    return value_;
+  }
 
  private:
   static constexpr float shorten(float value) {

@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "tilehost/driver/build.hpp"
+#include "tilehost/driver/cached_build.hpp"
 #include "tilehost/driver/error.hpp"
 
 namespace {
@@ -26,11 +27,21 @@ Options:
   --rdc                   Let kernels use device code from other files that have this option
   -dc                     The same as --rdc -c
   --compiler PATH         The GCC to run (default: TILEHOST_CXX, or g++)
+  --module[=FUNCTION]     Write to standard output a cached library for the Python package
   --version, --help
 
 Every other option is passed to GCC.
 The program reads its run-time options from the environment; see 'tilehost run --help'.
 )";
+
+// What the table does not reach is dropped, so a `main` may use functions that are not there.
+void write_module(const Toolchain& toolchain, const Words& arguments) {
+  const Words ours = {
+      "-O2", "-g1", "-shared", "-fPIC", "-fvisibility=hidden", "-fno-gnu-unique", "-ffunction-sections"};
+  const Descriptor library =
+      cached_build(toolchain, Cache::from_environment(), join({ours, arguments, {"-Wl,--gc-sections,-z,defs"}}));
+  write_file("/dev/stdout", read_file(fmt::format("/proc/self/fd/{}", library.number())));
+}
 
 int compile(const Words& arguments) {
   const auto given = [&](std::string_view flag) { return std::count(arguments.begin(), arguments.end(), flag) != 0; };
@@ -46,6 +57,10 @@ int compile(const Words& arguments) {
   }
   const Invocation invocation = parse_invocation(arguments);
   const Toolchain toolchain = {.compiler = find_compiler(invocation.compiler)};
+  if (invocation.target.exported) {
+    write_module(toolchain, arguments);
+    return 0;
+  }
   const DeferredSignals signals;
   const Scratch scratch;
   std::fputs(build(toolchain, invocation, scratch).warnings.c_str(), stderr);

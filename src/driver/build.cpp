@@ -104,8 +104,12 @@ class Build {
   std::string compile(const Unit& unit) const {
     std::filesystem::create_directory(unit.folder);
     const Dialect* dialect = dialect_of(unit.input);
+    Target target = invocation_.target;
+    if (&unit != units_.data()) target.exported.reset();
+    // The host code that launches kernels may show no sign of them, and the first dialect takes any C++.
+    if (dialect == nullptr && target.exported) dialect = dialects().front();
     if (dialect == nullptr) return compile_host(unit);
-    const KernelFile file{toolchain_, *dialect, invocation_.target, unit.input.word, flags_, dependency_flags(unit)};
+    const KernelFile file{toolchain_, *dialect, target, unit.input.word, flags_, dependency_flags(unit)};
     switch (invocation_.stage) {
       case Stage::kInspect:
         return run_tool(join({file.preprocess_command(), output_flags()}));

@@ -24,6 +24,8 @@ struct Target {
   std::optional<Cores> cores = {};  // Nothing to infer it from the source.
   bool relocatable = false;         // Device code may use other files', so images are made when the program is linked.
   Words macros = {};                // What a vendor's flags mean to the dialect's headers.
+  // From --module: the one function to export to Python, or empty for all of them.
+  std::optional<std::string> exported = {};
 };
 
 struct KernelFile;

@@ -144,6 +144,8 @@ class Parser {
     if (flag.is_any({"-dc", "--rdc"})) {
       invocation_.target.relocatable = true;
       object_implied_ |= flag == "-dc";
+    } else if (word.starts_with("--module=") || flag == "--module") {
+      invocation_.target.exported = flag == "--module" ? "" : word.substr(word.find('=') + 1);
     } else if (word.starts_with("-Wl,")) {
       invocation_.inputs.push_back({Input::Kind::kLinkerFlag, word});
     } else if (flag.is_any({"-M", "-MM", "-MD", "-MMD", "-MP", "-MG"})) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "tilehost/driver/assembly.hpp"
+#include "tilehost/driver/exports.hpp"
 #include "tilehost/driver/fingerprint.hpp"
 #include "tilehost/driver/image_link.hpp"
 #include "tilehost/driver/includes.hpp"
@@ -52,6 +53,7 @@ class Compilation {
 
   Words preprocess_command(CoreKind kind) const {
     return join({{file_.toolchain.compiler, "-E"},
+                 file_.target.exported ? Words{"-include", kExportsHeader} : Words{},
                  file_.dialect.macros(file_.arch(), kind),
                  file_.dialect.kernel_flags,
                  file_.target.macros,
@@ -97,7 +99,7 @@ class Compilation {
     const std::string name = kind == CoreKind::kCube ? "cube" : "vector";
     // With -g3 the text would list the macros, and so always differ between kinds.
     std::string warnings = run_tool(join({preprocess_command(kind), extra_flags, {"-g0", "-o", path(name, ".i")}}));
-    return {name, read_file(path(name, ".i")), std::move(warnings)};
+    return {name, read_file(path(name, ".i")) + instance_of(file_.target.exported.value_or("")), std::move(warnings)};
   }
 
   bool may_depend_on_kind(const Pass& pass) const {
@@ -130,6 +132,7 @@ class Compilation {
     pass.device_text = device_text(tokens, edits, kernels);
     if (&pass != passes_.data()) return;
     host_text_ = host_text(tokens, edits, kernels);
+    if (file_.target.exported) host_text_ += export_table(tokens, kernels, *file_.target.exported);
     kernels_ = kernels;
     table_ = std::string(kTablePrefix) + digest(host_text_);
   }

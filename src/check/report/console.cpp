@@ -49,7 +49,12 @@ Suppressions read_suppressions(const std::string& path) {
 
 bool wants_colour() { return isatty(STDERR_FILENO) != 0 && variable("NO_COLOR").empty() && variable("TERM") != "dumb"; }
 
-// Repeats come from the same lines, and differ in numbers alone: the core, the block, the bytes.
+std::string count_of(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+}  // namespace
+
 std::string fold_key(const device::Finding& finding) {
   std::string key = finding.text;
   std::erase_if(key, [](unsigned char letter) { return std::isdigit(letter) != 0; });
@@ -61,12 +66,6 @@ std::string fold_key(const device::Finding& finding) {
   if (!finding.notes.empty()) add(finding.notes.front().site);
   return key;
 }
-
-std::string count_of(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-}  // namespace
 
 Console::Console()
     : suppressions_(read_suppressions(variable("TILEHOST_SUPPRESSIONS"))),

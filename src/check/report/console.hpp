@@ -11,6 +11,9 @@
 
 namespace tilehost::check {
 
+// Repeats come from the same lines, and differ in numbers alone: the core, the block, the bytes.
+std::string fold_key(const device::Finding& finding);
+
 class Console final : public device::Reporter {
  public:
   // Takes its options from the environment, and ends the process with status 2 if one is wrong.

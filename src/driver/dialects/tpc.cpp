@@ -7,6 +7,7 @@
 #include "tilehost/dialects/tpc/package.hpp"
 #include "tilehost/dialects/tpc/runtime/chips.hpp"
 #include "tilehost/driver/assembly.hpp"
+#include "tilehost/driver/exports.hpp"
 #include "tilehost/driver/image_link.hpp"
 #include "tilehost/driver/kernel_file.hpp"
 
@@ -90,14 +91,17 @@ std::string build(const KernelFile& file, const Path& scratch, const Path& objec
   const Tokens tokens(preprocessed);
   Edits edits(tokens);
   rewrite_tpc(tokens, edits);
-  write_file(scratch / "kernel.ii", edits.apply() + exports());
+  write_file(scratch / "kernel.ii",
+             edits.apply() + exports() + (file.target.exported ? export_table_of_main("kernel::main") : ""));
 
   const Words compile = join({{compiler, scratch / "kernel.ii"}, kernel_code_flags(file.flags)});
   if (object.empty()) return warnings + run_tool(join({compile, {"-fsyntax-only"}}));
   warnings += run_tool(join({compile, {"-c", "-o", scratch / "kernel.o"}}));
   link_image(file.toolchain, {scratch / "kernel.o"}, scratch / "kernel.so");
   write_file(scratch / "package.ii", package_source(file, scratch / "kernel.so"));
-  return warnings + run_tool({compiler, "-c", "-fPIC", scratch / "package.ii", "-o", object});
+  // A module's table is beside the kernel's code.
+  const Words mode = file.target.exported ? Words{"-r", scratch / "kernel.o"} : Words{"-c"};
+  return warnings + run_tool(join({{compiler, "-fPIC", scratch / "package.ii", "-o", object}, mode}));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tilehost/driver/exports.hpp"
 #include "tilehost/driver/kernel_file.hpp"
 
 namespace tilehost::driver {
@@ -20,7 +21,14 @@ std::size_t take_flag(std::span<const std::string> words, Target& /*target*/) {
 
 std::vector<KernelDefinition> rewrite_nothing(const Tokens& /*tokens*/, Edits& /*edits*/) { return {}; }
 
-std::string build(const KernelFile& file, const Path& /*scratch*/, const Path& object) {
+// The source of a module is preprocessed here, to find its functions.
+Words source_flags(const KernelFile& file, const Path& scratch) {
+  if (!file.target.exported) return join({file.dependency_flags, {"-x", "c++", file.source}});
+  add_export_table(file.preprocess_command(), *file.target.exported, scratch / "module.ii");
+  return {scratch / "module.ii"};
+}
+
+std::string build(const KernelFile& file, const Path& scratch, const Path& object) {
   const auto is_debug_flag = [](const std::string& flag) { return flag.starts_with("-g"); };
   // Findings need a line table, and the lane loops are only quick when vectorized. The user's -O comes later and wins.
   const bool debugging = std::any_of(file.flags.begin(), file.flags.end(), is_debug_flag);
@@ -29,9 +37,8 @@ std::string build(const KernelFile& file, const Path& /*scratch*/, const Path& o
                         file.dialect.kernel_flags,
                         debugging ? Words{} : Words{"-O2", "-g1"},
                         file.flags,
-                        file.dependency_flags,
                         object.empty() ? Words{"-fsyntax-only"} : Words{"-c", "-o", object},
-                        {"-x", "c++", file.source}}));
+                        source_flags(file, scratch)}));
 }
 
 }  // namespace

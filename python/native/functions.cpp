@@ -1,12 +1,14 @@
 // Loading a module's library, and calling what it exports.
 #include <dlfcn.h>
-#include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <cstring>
+#include <optional>
 #include <span>
 #include <stdexcept>
 
@@ -25,8 +27,14 @@ using device::Calling;
 using device::ExportedFunction;
 using device::ExportedType;
 
-// Libraries stay loaded, as findings refer to their code.
-std::vector<ExportedFunction> load(const std::string& path) {
+// A library stays loaded and its file open, as findings read their source lines from it.
+std::vector<ExportedFunction> load(const nb::bytes& file) {
+  const int descriptor = memfd_create("tilehost-module", MFD_CLOEXEC);
+  if (descriptor < 0 || write(descriptor, file.c_str(), file.size()) != static_cast<ssize_t>(file.size())) {
+    PyErr_SetFromErrno(PyExc_OSError);
+    throw nb::python_error();
+  }
+  const std::string path = "/proc/" + std::to_string(getpid()) + "/fd/" + std::to_string(descriptor);
   void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   const void* table = library == nullptr ? nullptr : dlsym(library, "tilehost_exports");
   if (table == nullptr) throw std::runtime_error(dlerror());

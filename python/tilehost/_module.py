@@ -44,12 +44,7 @@ def _build(
         warnings.warn(said, CompileWarning, stacklevel=4)
     key = hashlib.sha256(library).digest()
     if key not in _libraries:
-        # It stays open, for findings to read their source lines from.
-        descriptor = os.memfd_create("tilehost-module")
-        with open(descriptor, "wb", closefd=False) as file:
-            file.write(library)
-        functions = _native.load(f"/proc/{os.getpid()}/fd/{descriptor}")
-        _libraries[key] = library, {each.name: each for each in functions}
+        _libraries[key] = library, {each.name: each for each in _native.load(library)}
     return _libraries[key]
 
 

@@ -1,9 +1,23 @@
 #include "tilehost/check/shared.hpp"
 
+#include <algorithm>
+
 namespace tilehost::check {
 
 Memory& Shared::memory_of(const device::Allocation& allocation) {
   const std::lock_guard lock(mutex_);
+  const auto is_same = [&](const auto& node) {
+    const ByteRange bytes = node.mapped().bytes;
+    return bytes.begin == address_of(allocation.base) && bytes.end == address_of(allocation.base + allocation.padded);
+  };
+  const auto known = std::find_if(returned_.begin(), returned_.end(), is_same);
+  if (known != returned_.end() && allocation.borrowed) {
+    known->key() = allocation.serial;
+    known->mapped().allocation = &allocation;
+    known->mapped().unfinished = {};
+    memories_.insert(std::move(*known));
+    returned_.erase(known);
+  }
   const auto [entry, added] = memories_.try_emplace(allocation.serial, allocation);
   Memory& memory = entry->second;
   if (added && allocation.bytes != 0) {
@@ -15,6 +29,16 @@ Memory& Shared::memory_of(const device::Allocation& allocation) {
 
 void Shared::add(const device::Allocation& allocation) {
   if (!allocation.borrowed) memories_.try_emplace(allocation.serial, allocation);
+}
+
+void Shared::remove(const device::Allocation& allocation) {
+  constexpr std::size_t kKept = 16;
+  auto node = memories_.extract(allocation.serial);
+  if (node.empty() || !allocation.borrowed) return;
+  const Shadow& shadow = node.mapped().shadow;
+  if (shadow.is_tainted() || shadow.valid_end() < node.mapped().bytes.end) return;
+  if (returned_.size() == kKept) returned_.erase(returned_.begin());
+  returned_.push_back(std::move(node));
 }
 
 void Shared::begin_launch() {

@@ -20,7 +20,7 @@ class Shared {
   // Any thread may call it. An allocation that was made while checking was off counts as initialized.
   Memory& memory_of(const device::Allocation& allocation);
   void add(const device::Allocation& allocation);
-  void remove(const device::Allocation& allocation) { memories_.erase(allocation.serial); }
+  void remove(const device::Allocation& allocation);
 
   void begin_launch();
 
@@ -33,6 +33,8 @@ class Shared {
  private:
   std::mutex mutex_;
   std::unordered_map<std::uint64_t, Memory> memories_;
+  // Borrowed memory that went back wholly valid. The same arrays are usually lent again, and a shadow is slow to fill.
+  std::vector<decltype(memories_)::node_type> returned_;
 };
 
 }  // namespace tilehost::check

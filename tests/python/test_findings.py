@@ -58,6 +58,16 @@ def test_an_array_is_the_bound(pto, check):
     assert not y[64:].any()
 
 
+def test_arrays_start_each_call_initialized(pto):
+    x = np.zeros(64, np.float32)
+    for _ in range(2):
+        pto.scale[1](x, x, 1, True)
+        pto.store_unwritten[1](x)
+        x[0] = 5
+        pto.increment[1](x)
+        assert x[0] == 6
+
+
 def test_a_warning_does_not_raise(pto):
     with pytest.warns(tilehost.CheckWarning) as caught:
         pto.leave_flag_set[1]()

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <optional>
+
 #include "tilehost/device/finding.hpp"
 #include "tilehost/dialects/ascend/transfer.hpp"
 
@@ -28,17 +31,48 @@ Operand bursts_of(Core& core, Core& owner, BurstSide side, Use use, std::int64_t
   return operand;
 }
 
+struct BurstPadRegister {
+  std::optional<std::uint64_t> bits;
+};
+
+// Fills around the `bytes` of data in each burst. With no pad value set, the margins are undefined.
+void pad_bursts(Core& core, const Mover& mover, const Operand& bursts, std::int64_t bytes, BurstPadding padding) {
+  const std::int64_t size = padding.element_size;
+  const std::int64_t used = bytes + padding.bytes();
+  const engine::Axis rows = bursts.view.axes[0];
+  // Bursts that lie end to end have no room for more.
+  const std::int64_t end = std::min(round_up(used, kBlockBytes), rows.extent > 1 ? std::max(rows.stride, used) : INT64_MAX);
+  const std::optional<std::uint64_t> bits = core.registers<BurstPadRegister>().bits;
+  const auto fill = [&](std::int64_t first, std::int64_t last) {
+    if (last - first < size) return;
+    Operand margin = slice(bursts, 1, first, 0);
+    margin.view.type = numeric::bits_of_size(padding.element_size);
+    margin.view.axes[1] = {(last - first) / size, size};
+    if (!bits) margin.use = Use::kScratch;
+    mover.fill(margin, bits.value_or(0));
+  };
+  fill(0, padding.left * size);
+  fill(padding.left * size + bytes, end);
+}
+
 }  // namespace
 
-void copy_bursts(const char* name, BurstSide to, BurstSide from, std::int64_t count, std::int64_t bytes, int padding,
+void set_burst_pad_bits(std::uint64_t bits) { Core::current().registers<BurstPadRegister>().bits = bits; }
+
+void copy_bursts(const char* name, BurstSide to, BurstSide from, std::int64_t count, std::int64_t bytes, BurstPadding padding,
                  int sub_block) {
-  if (padding != 0) device::fail_constraint(fmt::format("{}: left and right padding are not implemented", name));
+  if (padding.bytes() != 0 && to.space == Space::kGlobal)
+    device::fail_constraint(fmt::format("{}: left and right padding have no defined meaning in a store", name));
+  const std::int64_t left = std::int64_t{padding.left} * padding.element_size;
+  if (std::max(left, padding.bytes() - left) > kBlockBytes)
+    device::report_constraint(fmt::format("{}: the padding on each side is at most {} bytes", name, kBlockBytes));
   Core& core = Core::current();
   const bool crosses = to.space != Space::kGlobal && from.space != Space::kGlobal && to.space != from.space;
   Core& receiver = crosses ? owner_of(core, to.space, sub_block) : core;
-  Mover(core, name, pipe_between(to.space, from.space))
-      .copy({bursts_of(core, receiver, to, Use::kWrite, count, bytes),
-             bursts_of(core, core, from, Use::kRead, count, bytes)});
+  const Mover mover(core, name, pipe_between(to.space, from.space));
+  const Operand written = bursts_of(core, receiver, to, Use::kWrite, count, bytes);
+  mover.copy({slice(written, 1, left, bytes), bursts_of(core, core, from, Use::kRead, count, bytes)});
+  if (padding.bytes() != 0 || padding.to_block) pad_bursts(core, mover, written, bytes, padding);
 }
 
 void fill_bursts(const char* name, const void* first, std::uint64_t config, std::uint32_t bits, int element_size) {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "tilehost/device/units.hpp"
 
@@ -16,9 +17,31 @@ struct BurstSide {
   std::int64_t pitch;  // Bytes from one burst's start to the next.
 };
 
-// `padding` is the elements asked for around each burst. `sub_block` picks the unified buffer that a cube core means.
+// Elements of the pad value around each burst of a load. If any are asked for, more follow up to the next block.
+struct BurstPadding {
+  std::uint8_t element_size = 1;
+  std::uint8_t left = 0;
+  std::uint8_t right = 0;
+  bool to_block = false;  // Even with none on either side.
+
+  constexpr std::int64_t bytes() const { return std::int64_t{left + right} * element_size; }
+};
+
+// `sub_block` picks the unified buffer that a cube core means.
 void copy_bursts(const char* name, BurstSide to, BurstSide from, std::int64_t count, std::int64_t bytes,
-                 int padding = 0, int sub_block = 0);
+                 BurstPadding padding = {}, int sub_block = 0);
+
+void set_burst_pad_bits(std::uint64_t bits);
+
+// An untyped pointer counts bytes.
+template <typename Pointer>
+constexpr std::uint8_t element_size_of() {
+  using Element = std::remove_pointer_t<Pointer>;
+  if constexpr (std::is_pointer_v<Pointer> && !std::is_void_v<Element>)
+    return sizeof(Element);
+  else
+    return 1;
+}
 
 void fill_bursts(const char* name, const void* first, std::uint64_t config, std::uint32_t bits, int element_size);
 
@@ -26,7 +49,7 @@ inline void copy_blocks(const char* name, device::Space to_space, const void* to
                         const void* from, std::int64_t count, std::int64_t blocks, std::int64_t from_gap,
                         std::int64_t to_gap, int sub_block = 0) {
   copy_bursts(name, {to_space, to, 32 * (blocks + to_gap)}, {from_space, from, 32 * (blocks + from_gap)}, count,
-              32 * blocks, 0, sub_block);
+              32 * blocks, {}, sub_block);
 }
 
 // A burst of any byte length takes whole blocks in the unified buffer.
@@ -53,30 +76,40 @@ inline void copy_cbuf_to_ubuf(void* to, const void* from, std::uint8_t sub_block
               to_gap, sub_block);
 }
 
-// The length and the gap in global memory count bytes.
-#define TILEHOST_BYTE_COPIES(load, store)                                                                          \
+template <typename T>
+inline void set_mov_pad_val(T value) {
+  static_assert(sizeof(T) <= 8, "set_mov_pad_val: the value has at most 8 bytes");
+  std::uint64_t bits = 0;
+  __builtin_memcpy(&bits, &value, sizeof value);
+  set_burst_pad_bits(bits);
+}
+
+// The length and the gap in global memory count bytes, and padding counts elements.
+#define TILEHOST_BYTE_COPIES(load, store, size)                                                                          \
   inline void load(void* to, const void* from, std::uint8_t /*stream*/, std::uint16_t count, std::uint32_t bytes,  \
                    std::uint8_t left, std::uint8_t right, std::uint32_t from_gap, std::uint32_t to_gap) {          \
-    copy_bursts(#load, {device::Space::kUnified, to, block_pitch(bytes, to_gap)},                                  \
-                {device::Space::kGlobal, from, std::int64_t{bytes} + from_gap}, count, bytes, left + right);       \
+    const BurstPadding padding = {size, left, right}; \
+    copy_bursts(#load, {device::Space::kUnified, to, block_pitch(bytes + padding.bytes(), to_gap)},                                  \
+                {device::Space::kGlobal, from, std::int64_t{bytes} + from_gap}, count, bytes, padding);       \
   }                                                                                                                \
   inline void store(void* to, const void* from, std::uint8_t /*stream*/, std::uint16_t count, std::uint32_t bytes, \
                     std::uint8_t left, std::uint8_t right, std::uint32_t from_gap, std::uint32_t to_gap) {         \
     copy_bursts(#store, {device::Space::kGlobal, to, std::int64_t{bytes} + to_gap},                                \
-                {device::Space::kUnified, from, block_pitch(bytes, from_gap)}, count, bytes, left + right);        \
+                {device::Space::kUnified, from, block_pitch(bytes, from_gap)}, count, bytes, {size, left, right});        \
   }
-TILEHOST_BYTE_COPIES(copy_gm_to_ubuf_align_b8, copy_ubuf_to_gm_align_b8)
-TILEHOST_BYTE_COPIES(copy_gm_to_ubuf_align_b16, copy_ubuf_to_gm_align_b16)
-TILEHOST_BYTE_COPIES(copy_gm_to_ubuf_align_b32, copy_ubuf_to_gm_align_b32)
+TILEHOST_BYTE_COPIES(copy_gm_to_ubuf_align_b8, copy_ubuf_to_gm_align_b8, 1)
+TILEHOST_BYTE_COPIES(copy_gm_to_ubuf_align_b16, copy_ubuf_to_gm_align_b16, 2)
+TILEHOST_BYTE_COPIES(copy_gm_to_ubuf_align_b32, copy_ubuf_to_gm_align_b32, 4)
 #undef TILEHOST_BYTE_COPIES
 
-// The v2 forms count bytes throughout, and take pitches instead of gaps.
+// The v2 forms count bytes, but for their padding, and take pitches instead of gaps.
 #define TILEHOST_PITCHED_LOAD(name, space)                                                                             \
-  inline void name(void* to, const void* from, std::uint8_t /*stream*/, std::uint32_t count, std::uint32_t bytes,      \
-                   std::uint8_t left, std::uint8_t right, bool /*pad_source*/, std::uint8_t /*cache_hint*/,            \
+  template <typename Pointer> \
+  inline void name(Pointer to, const void* from, std::uint8_t /*stream*/, std::uint32_t count, std::uint32_t bytes,      \
+                   std::uint8_t left, std::uint8_t right, bool to_block, std::uint8_t /*cache_hint*/,            \
                    std::int64_t from_pitch, std::uint32_t to_pitch) {                                                  \
     copy_bursts(#name, {device::Space::space, to, to_pitch}, {device::Space::kGlobal, from, from_pitch}, count, bytes, \
-                left + right);                                                                                         \
+                {element_size_of<Pointer>(), left, right, to_block});                                                                                         \
   }
 TILEHOST_PITCHED_LOAD(copy_gm_to_ubuf_align_v2, kUnified)
 TILEHOST_PITCHED_LOAD(copy_gm_to_cbuf_align_v2, kL1)

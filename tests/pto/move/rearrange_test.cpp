@@ -114,6 +114,28 @@ TEST(RawCopies, KeepByteBurstsInWholeBlocks) {
   expect_values(out.download(), 36, [&](int burst, int at) { return at < 35 ? values[burst * 40 + at] : 0; });
 }
 
+TEST(RawCopies, PadEachSideOfALoadedBurst) {
+  const auto values = random_bits<Word>(60, 1);
+  const DeviceArray<Word> in(values);
+  run_pto([&] {
+    auto tile = placed<Nd<kVec, Word, 3, 48>>(0, 3, 48);
+    const auto check = [&](int left, int end, const auto& load) {
+      const auto old = scramble(tile);
+      load();
+      expect_tile(tile, [&](int row, int col) {
+        return col >= end ? old(row, col) : col >= left && col < left + 13 ? values[row * 20 + col - left] : Word{0x1234};
+      });
+    };
+    set_mov_pad_val(Word{0x1234});
+    check(3, 32, [&] { copy_gm_to_ubuf_align_b16(nullptr, in.data(), 0, 3, 26, 3, 1, 14, 1); });
+    check(2, 16, [&] { copy_gm_to_ubuf_align_v2(tile.data(), in.data(), 0, 3, 26, 2, 0, false, 0, 40, 96); });
+    check(0, 16, [&] { copy_gm_to_ubuf_align_v2(tile.data(), in.data(), 0, 3, 26, 0, 0, true, 0, 40, 96); });
+    check(0, 13, [&] { copy_gm_to_ubuf_align_v2(tile.data(), in.data(), 0, 3, 26, 0, 0, false, 0, 40, 96); });
+  });
+  expect_stop([&] { launch(pto::kArch, [&] { copy_ubuf_to_gm_align_b16(in.data(), nullptr, 0, 1, 8, 1, 0, 0, 0); }); },
+              "no defined meaning in a store");
+}
+
 TEST(VectorDup, FollowsTheMaskRegister) {
   run_pto([] {
     auto tile = placed<Nd<kVec, Word, 3, 128>>(0, 3, 128);

@@ -1,11 +1,16 @@
 // The moves that only A5 has.
 #define __NPU_ARCH__ 3101
-#include "pto/move/matrices.hpp"
+#include "pto/move/unfold_repeats.hpp"
 
 namespace tilehost::testing {
 namespace {
 
 using Fp4 = float4_e2m1x2_t;
+
+TEST(A5Img2col, RepeatsAndTransposes) {
+  check_repeats_and_transposes<Byte>();
+  check_repeats_and_transposes<float>();
+}
 
 TEST(A5Load, TurnsColumnsIntoNzAndKeepsTheTensorsPitch) {
   const auto values = random_bits<Word>(1000, 1);

@@ -1,4 +1,4 @@
-#include "pto/move/matrices.hpp"
+#include "pto/move/unfold_repeats.hpp"
 
 namespace tilehost::testing {
 namespace {
@@ -122,6 +122,12 @@ TEST(Img2col, UnfoldsWithPaddingStrideAndDilation) {
     check_unfolding<TileLeft<Word, 48, 192>, SetFmatrixMode::FMATRIX_A_MANUAL>(stride, dilation);
     check_unfolding<ByStrips, SetFmatrixMode::FMATRIX_B_AUTO>(stride, dilation);
   }
+}
+
+TEST(Img2col, RepeatsAndTransposes) {
+  check_repeats_and_transposes<Word>();
+  check_repeats_and_transposes<float>();
+  expect_stop(check_repeated_unfolding<Byte, true, true>, "a transpose needs elements of 2 or 4 bytes");
 }
 
 TEST(Img2col, StopsWithoutAUsableWindow) {

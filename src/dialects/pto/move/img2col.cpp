@@ -1,6 +1,8 @@
 #include "tilehost/dialects/pto/move/img2col.hpp"
 
+#include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "tilehost/dialects/ascend/img2col.hpp"
 #include "tilehost/dialects/pto/core/operands.hpp"
@@ -8,6 +10,9 @@
 
 namespace tilehost::pto {
 namespace {
+
+using ascend::Origin;
+using ascend::slice;
 
 // A core has two sets, A and B. On A2/A3 they share all but the map.
 struct Img2colRegisters {
@@ -27,6 +32,21 @@ bool is_manual(SetFmatrixMode mode) {
 }
 
 Img2colRegisters& registers() { return Core::current().registers<Img2colRegisters>(); }
+
+// Where the rows and columns of the unfolded matrix go. It is packed by its own shape, whatever the tile's capacity,
+// unless a register gives the pitch, as it may on A5.
+Operand destination_of(Core& core, TileRef matrix, bool transpose, const ConvWindow& repeat) {
+  TileLayout layout = matrix.layout();
+  layout.compact = CompactMode::Normal;
+  const TileRef packed(&layout, matrix.address(), transpose ? matrix.cols() : matrix.rows(),
+                       transpose ? matrix.rows() : matrix.cols());
+  note_packing(core, packed);
+  Operand whole = operand_of(core, packed, Use::kWrite);
+  if (is_a5(core) && repeat.dst_stride != 0) whole.view.axes[1].tile_stride = std::int64_t{repeat.dst_stride} * CUBE_BLOCK_SIZE;
+  whole = slice(whole, 0, repeat.dst_m_position, packed.rows());
+  if (transpose) std::swap(whole.view.axes[0], whole.view.axes[1]);
+  return whole;
+}
 
 }  // namespace
 
@@ -59,9 +79,6 @@ void unfold_features(TileRef to, ConvRef from, ConvWindow window, SetFmatrixMode
         "TIMG2COL: a MANUAL mode needs a SETFMATRIX with that mode first. On A2/A3, a TMOV or TEXTRACT to a Left tile "
         "overwrites register A, and a transposing one to a Right tile overwrites B");
   }
-  if (window.transpose) device::fail_constraint("TIMG2COL: SetTranspose(true) is not implemented");
-  if (state.repeat[shared].repeat_time > 1)
-    device::fail_constraint("TIMG2COL: a repeat time above 1 is not implemented");
   const ConvWindow& map = *state.map[set];
   const ascend::Unfolding unfolding = {
       {map.fmap_h, map.pad[2], map.pad[3], window.filter_h, window.dilation_h, window.stride_h},
@@ -69,18 +86,29 @@ void unfold_features(TileRef to, ConvRef from, ConvWindow window, SetFmatrixMode
       window.channel_size,
       static_cast<std::int32_t>(from.shape[from.rank - 1]),
       state.pad_bits[shared]};
-  // The matrix is packed by its valid shape, whatever the tile's capacity. A5 takes its pitch from a register.
-  TileLayout layout = to.layout();
-  layout.compact = CompactMode::Normal;
-  const TileRef packed(&layout, to.address(), to.rows(), to.cols());
-  note_packing(core, packed);
-  Operand whole = operand_of(core, packed, Use::kWrite);
-  if (is_a5(core) && state.repeat[shared].dst_stride != 0) {
-    whole.view.axes[1].tile_stride = std::int64_t{state.repeat[shared].dst_stride} * CUBE_BLOCK_SIZE;
+  const std::int64_t block = to.layout().box_cols;
+  if (window.transpose && to.layout().element_size() == 1 && !is_a5(core))
+    device::fail_constraint("TIMG2COL: on A2/A3, a transpose needs elements of 2 or 4 bytes");
+  const ConvWindow& repeat = state.repeat[shared];
+  if (repeat.repeat_time == 0) return;
+
+  // The repeats make one matrix, each starting at a new fractal.
+  const std::int64_t rows = to.rows();
+  const std::int64_t cols = ascend::round_up(to.cols(), block);
+  const std::int64_t tall = ascend::round_up(rows, window.transpose ? std::max(block, ascend::kFractalRows) : ascend::kFractalRows);
+  const bool along_k = repeat.repeat_mode != 0;
+  const Origin placing = along_k ? Origin{0, cols} : Origin{tall, 0};
+  const Origin step = along_k ? Origin{0, repeat.repeat_stride * block} : Origin{repeat.repeat_stride * ascend::kFractalRows, 0};
+  const std::int64_t last = repeat.repeat_time - 1;
+  const Operand whole = destination_of(core, to.with_shape(tall + last * placing.row, cols + last * placing.col), window.transpose, repeat);
+  // Transposed, a fractal of floats holds two blocks of columns, and a repeat may start at the second.
+  const std::int64_t piece = last > 0 && whole.view.axes[1].tile > block ? block : cols;
+  for (std::int64_t turn = 0; turn <= last; ++turn) {
+    for (std::int64_t first = 0; first < cols; first += piece) {
+      ascend::img2col(core, "TIMG2COL", slice(slice(whole, 0, turn * placing.row, rows), 1, turn * placing.col + first, piece),
+                      base_of(core, from.space, from.address), unfolding, {row + turn * step.row, col + turn * step.col + first});
+    }
   }
-  const Operand written = ascend::slice(ascend::slice(whole, 0, state.repeat[shared].dst_m_position, to.rows()), 1, 0,
-                                        ascend::round_up(to.cols(), layout.box_cols));
-  ascend::img2col(core, "TIMG2COL", written, base_of(core, from.space, from.address), unfolding, {row, col});
 }
 
 }  // namespace tilehost::pto

@@ -113,6 +113,19 @@ TEST(CubeA5, StoresImageLayouts) {
   expect_store<GlobalTensor<float, Shape<1, 64, 1, 4, 8>, Stride<4096, 64, 32, 8, 1>, Layout::NCDHW>>(1, 64);
 }
 
+TEST(CubeA5, StoresSeveralNhwcMatrices) {
+  DeviceArray<float> out(std::vector<float>(4096, 99));
+  std::vector<float> expected(4096, 99);
+  run_pto([&] {
+    const std::vector<float> values = get(filled<Sums>(0, 1));
+    auto first = placed<TileAcc<float, 32, 64, 30, 32>>(0);
+    GlobalTensor<float, Shape<2, 1, 5, 6, 32>, Stride<2000, 1200, 240, 40, 1>, Layout::NHWC> tensor(out.data());
+    TSTORE(tensor, first);
+    for (int at = 0; at < 30 * 64; ++at) expected[at % 64 / 32 * 2000 + at / 64 * 40 + at % 32] = values[at];
+  });
+  EXPECT_EQ(out.download(), expected);
+}
+
 struct Origin {
   int row;
   int col;

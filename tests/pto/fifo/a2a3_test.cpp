@@ -1,4 +1,4 @@
-#include "pto/fifo/checks.hpp"
+#include "pto/fifo/variants.hpp"
 
 namespace pto {
 namespace {
@@ -17,34 +17,38 @@ TEST(FifoA2A3, HandsOutSlotsAsTensors) { check_slot_views<DIR_C2V>(); }
 
 TEST(FifoA2A3, DequantizesOnTheWay) { check_dequantizing_push(); }
 
-template <TileSplitAxis Split>
-void check_odd_split() {
-  run_mixed(1, [](void* ring) {
-    using Pipe = TPipe<0, DIR_C2V, kSlotBytes, 2>;
-    Pipe pipe(ring, 0, 0);
-    if (on_cube()) {
-      auto acc = placed<TileAcc<float, kRows, kCols, 17, 33>>(0);
-      put(acc, window_of<float>(0, kRows, kCols));
-      TPUSH<Pipe, decltype(acc), Split>(pipe, acc);
-      return;
-    }
-    const int part = static_cast<int>(get_subblockid());
-    const bool by_rows = Split == TILE_UP_DOWN_ODD;
-    VecTile<float, kRows, kCols> tile(by_rows ? 9 - part : 17, by_rows ? 33 : 17 - part);
-    TPOP<Pipe, decltype(tile), Split>(pipe, tile);
-    const auto actual = get(tile);
-    const auto expected = window_of<float>(0, kRows, kCols, by_rows ? 9 * part : 0, by_rows ? 0 : 17 * part);
-    for (unsigned row = 0; row < tile.GetValidRow(); ++row) {
-      for (unsigned col = 0; col < tile.GetValidCol(); ++col)
-        ASSERT_EQ(actual[row * kCols + col], expected[row * kCols + col]);
-    }
-  });
+TEST(FifoA2A3, AnOddSplitGivesTheFirstCoreMore) {
+  check_odd_split<DIR_BOTH, TILE_UP_DOWN_ODD>();
+  check_odd_split<DIR_BOTH, TILE_LEFT_RIGHT_ODD>();
 }
 
-TEST(FifoA2A3, AnOddSplitGivesTheFirstCoreMore) {
-  check_odd_split<TILE_UP_DOWN_ODD>();
-  check_odd_split<TILE_LEFT_RIGHT_ODD>();
+TEST(FifoA2A3, WarnsOfAnOddSplitThatTheDeviceLibraryLacks) {
+  const DeviceArray<char> ring(kSlotBytes);
+  const Findings findings;
+  launch(detail::kArch, tilehost::device::kMixedBlock, 1, [&] {
+    using Pipe = TPipe<0, DIR_V2C, kSlotBytes, 1>;
+    using Half = GlobalTensor<float, Shape<1, 1, 1, 3, 8>, Stride<1, 1, 1, 8, 1>>;
+    Pipe pipe(ring.data(), 0, 0);
+    Half slot;
+    if (on_cube()) {
+      TPOP<Pipe, Half, TILE_UP_DOWN_ODD>(pipe, slot);
+      TFREE<Pipe, Half, TILE_UP_DOWN_ODD>(pipe, slot);
+    } else {
+      TALLOC<Pipe, Half, TILE_UP_DOWN_ODD>(pipe, slot);
+      EXPECT_EQ(reinterpret_cast<char*>(slot.data()), ring.data() + get_subblockid() * 3 * 32);
+      TPUSH<Pipe, Half, TILE_UP_DOWN_ODD>(pipe, slot);
+    }
+  });
+  EXPECT_TRUE(findings.errors().empty());
+  ASSERT_FALSE(findings.all().empty());
+  EXPECT_NE(findings.all()[0].text.find("does not carry out an odd split"), std::string::npos);
 }
+
+TEST(FifoA2A3, SplitsChannels) { check_channel_split(); }
+
+TEST(FifoA2A3, QuantizesToFourBits) { check_4_bit_output(); }
+
+TEST(FifoA2A3, CarriesControlSignals) { check_control_signals<TILE_NO_SPLIT>(); }
 
 TEST(FifoA2A3, UnclaimedCreditsAreFreesLessWaits) {
   for (uint32_t slots = 1; slots <= 9; ++slots) {

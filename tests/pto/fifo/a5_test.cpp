@@ -1,6 +1,6 @@
 #define __NPU_ARCH__ 3101
 
-#include "pto/fifo/checks.hpp"
+#include "pto/fifo/variants.hpp"
 
 namespace pto {
 namespace {
@@ -21,6 +21,38 @@ TEST(FifoA5, CarriesTilesThroughGlobalMemory) {
 TEST(FifoA5, LeavesNoCreditForTheCoresNextBlock) { check_stream<DIR_C2V, TILE_UP_DOWN, 4>(kBlocks); }
 
 TEST(FifoA5, DequantizesOnTheWay) { check_dequantizing_push(); }
+
+TEST(FifoA5, AnOddSplitGivesTheFirstCoreMore) {
+  check_odd_split<DIR_BOTH, TILE_UP_DOWN_ODD>();
+  check_odd_split<DIR_BOTH, TILE_LEFT_RIGHT_ODD>();
+  check_odd_split<DIR_BOTH_GM, TILE_LEFT_RIGHT_ODD>();
+}
+
+TEST(FifoA5, SplitsChannels) { check_channel_split(); }
+
+TEST(FifoA5, QuantizesToFourBits) { check_4_bit_output(); }
+
+TEST(FifoA5, CarriesControlSignals) {
+  check_control_signals<TILE_NO_SPLIT>();
+  check_control_signals<TILE_UP_DOWN>();
+}
+
+TEST(FifoA5, AManualPipeCarriesControlSignalsWithItsDefaultPacing) {
+  run_mixed(kBlocks, [](void* /*ring*/) {
+    TMPipe<0, FIFOType::CTRL_FIFO, 2, 1, Signal, Signal> pipe(0);
+    exchange_signals(
+        [&](Signal& tile, int serial) {
+          pipe.prod.setTileId(serial, 0);
+          TPUSH(tile, pipe);
+        },
+        [&](Signal& tile, int serial) {
+          pipe.cons.setTileId(serial, 0);
+          TPOP(tile, pipe);
+          TFREE(pipe);
+          return pipe.fifo.ctrlSignal;
+        });
+  });
+}
 
 TEST(FifoA5, ReadsADynamicAccumulatorAsAProductLeavesIt) {
   run_mixed(1, [](void* ring) {

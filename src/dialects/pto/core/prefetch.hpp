@@ -38,14 +38,14 @@ namespace pto {
 class PrefetchAsyncContext {
  public:
   Tile<TileType::Vec, std::uint8_t, 1, 256> scratchTile;
+  comm::AsyncSession session;
 
   explicit PrefetchAsyncContext(std::uint8_t* workspace, comm::AsyncSession* shared = nullptr)
-      : own_{workspace}, shared_(shared) {}
+      : session{workspace}, shared_(shared) {}
 
-  comm::AsyncSession& GetSession() { return shared_ != nullptr ? *shared_ : own_; }
+  comm::AsyncSession& GetSession() { return shared_ != nullptr ? *shared_ : session; }
 
  private:
-  comm::AsyncSession own_;
   comm::AsyncSession* shared_;
 };
 

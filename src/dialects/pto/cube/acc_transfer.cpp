@@ -6,8 +6,10 @@
 
 #include "tilehost/device/settings.hpp"
 #include "tilehost/dialects/ascend/fixpipe.hpp"
+#include "tilehost/dialects/ascend/transfer.hpp"
 #include "tilehost/dialects/pto/core/operands.hpp"
 #include "tilehost/dialects/pto/cube/surprises.hpp"
+#include "tilehost/engine/move.hpp"
 
 namespace tilehost::pto {
 namespace {
@@ -80,7 +82,31 @@ void hand_to_vector_core(Core& core, const char* name, Operand& operand, int sub
       operand.owner->address(Space::kUnified, 0) + (operand.view.base - core.address(Space::kUnified, 0));
 }
 
+// The fix pipe reads whole fractals, so a part that starts inside one is copied in two steps. Nothing is converted.
+void copy_columns(Core& core, const char* name, const Operand& to, const Operand& sums, std::int64_t first,
+                  bool unit_flag) {
+  const std::int64_t cols = to.view.axes[1].extent;
+  const std::int64_t head = std::min(cols, CeilAlignment(first, ACC_C0_SIZE) - first);
+  for (const auto& [col, count] : {std::pair<std::int64_t, std::int64_t>{0, head}, {head, cols - head}}) {
+    if (count == 0) continue;
+    const ascend::Sides sides = {ascend::slice(to, 1, col, count), ascend::slice(sums, 1, first + col, count)};
+    core.issue({name, Pipe::kFix, Dataflow::kMove, Overlap::kNone, unit_flag ? device::kUnitFlag : device::Interlock()},
+               sides, [](const Operand* all) { engine::copy(all[0].view, all[1].view); });
+  }
+}
+
+// The same matrix `count` times, `step` bytes apart.
+View repeated(const View& matrix, std::int64_t count, std::int64_t step) {
+  return {matrix.base, matrix.type, {{count, step}, matrix.axes[0], matrix.axes[1]}};
+}
+
 }  // namespace
+
+std::int64_t elements_of(DType type, std::int64_t values) {
+  if (!numeric::is_packed_pair(type)) return values;
+  if (values % 2 != 0) device::fail_constraint(fmt::format("4-bit output needs an even number of columns, not {}", values));
+  return values / 2;
+}
 
 void set_quant_tile(TileRef scaling, std::uint32_t column) {
   ascend::set_quant_vector(assigned_address(scaling) + column * sizeof(std::uint64_t));
@@ -88,15 +114,17 @@ void set_quant_tile(TileRef scaling, std::uint32_t column) {
 
 void store_accumulator(const char* name, GlobalRef dst, TileRef src, FixpipeOptions options) {
   Core& core = Core::current();
-  if (dst.layout == Layout::NHWC && dst.shape[0] != 1) {
-    device::fail_constraint(fmt::format("{} from Acc to several NHWC matrices at once is not implemented", name));
-  }
   if (options.quantize == Quantize::kVector && !is_a5(core)) core.barrier(Pipe::kFix);
-  const TileAxes axes = axes_in_tensor(dst, src.rows(), src.cols());
-  const View sums = operand_of(core, src, Use::kRead).view;
+  const TileAxes axes = axes_in_tensor(dst, src.rows(), elements_of(dst.type, src.cols()));
+  View sums = operand_of(core, src, Use::kRead).view;
   if (device::settings().check) warn_of_sum_pitch(name, src, sums.axes[1]);
-  ascend::issue_fixpipe(core, name, {View(dst.data, dst.type, {axes.rows, axes.cols}), Space::kGlobal, Use::kWrite},
-                        sums, options);
+  View results(dst.data, dst.type, {axes.rows, axes.cols});
+  if (dst.layout == Layout::NHWC && dst.shape[0] > 1) {
+    // Each further matrix lies as many columns on in the accumulator as the tensor has channels.
+    results = repeated(results, dst.shape[0], dst.stride[0] * results.element_size());
+    sums = repeated(sums, dst.shape[0], sums.axes[1].tile_stride / ACC_C0_SIZE * dst.shape[4]);
+  }
+  ascend::issue_fixpipe(core, name, {results, Space::kGlobal, Use::kWrite}, sums, options);
 }
 
 void move_accumulator(const char* name, TileRef dst, TileRef src, Placing placing, AccToVecMode mode,
@@ -111,8 +139,9 @@ void move_accumulator(const char* name, TileRef dst, TileRef src, Placing placin
                              : extracts && target.row_major ? 32 / target.element_size()
                                                             : 1;
   const std::int64_t rows = target.boxed() && !extracts ? src.layout().rows : sized.rows();
-  const std::int64_t cols = CeilAlignment(sized.cols(), width);
-  Window from{extracts ? placing.row : 0, extracts ? placing.col : 0, rows, cols};
+  const std::int64_t cols = CeilAlignment(elements_of(target.type, sized.cols()), width);
+  Window from{extracts ? placing.row : 0, extracts ? placing.col : 0, rows,
+              numeric::is_packed_pair(target.type) ? 2 * cols : cols};
   Window to{extracts ? 0 : placing.row, extracts ? 0 : placing.col, rows, cols};
 
   TileLayout source = src.layout();
@@ -131,6 +160,12 @@ void move_accumulator(const char* name, TileRef dst, TileRef src, Placing placin
     from.row += from.rows;
     to.rows = from.rows = rows / 2;
     transfer(1);
+  } else if (mode == AccToVecMode::DualModeSplitN && placing.odd) {
+    to.cols = from.cols = (cols + 1) / 2;
+    transfer(0);
+    Operand second = operand_of(core, dst, Use::kWrite, rows, cols / 2);
+    hand_to_vector_core(core, name, second, 1);
+    copy_columns(core, name, second, operand_of(core, src, Use::kRead), from.cols, options.unit_flag);
   } else if (mode == AccToVecMode::DualModeSplitN) {
     if (from.cols % 32 != 0) {
       device::fail_constraint(

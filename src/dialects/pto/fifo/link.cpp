@@ -11,11 +11,13 @@ struct Side {
 };
 
 Side producer_side(Link link) {
+  if (link.control) return {PIPE_S, link.flag};
   if (Core::current().kind() == device::CoreKind::kCube) return {PIPE_FIX, link.flag};
   return {PIPE_MTE3, link.flag + (link.both_ways ? 2 : 0)};
 }
 
 Side consumer_side(Link link) {
+  if (link.control) return {PIPE_S, link.flag};
   if (Core::current().kind() != device::CoreKind::kCube) return {link.through_global ? PIPE_MTE2 : PIPE_V, link.flag};
   return {link.through_global ? PIPE_MTE2 : PIPE_MTE1, link.flag + (link.both_ways ? 2 : 0)};
 }

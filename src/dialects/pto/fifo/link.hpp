@@ -17,15 +17,20 @@ enum TileSplitAxis : std::uint8_t {
 
 namespace tilehost::pto {
 
+constexpr bool is_odd(TileSplitAxis split) { return split >= TILE_UP_DOWN_ODD; }
+constexpr bool splits_rows(TileSplitAxis split) { return split == TILE_UP_DOWN || split == TILE_UP_DOWN_ODD; }
+constexpr bool splits_cols(TileSplitAxis split) { return split == TILE_LEFT_RIGHT || split == TILE_LEFT_RIGHT_ODD; }
+
 // The direction follows from the calling core's kind.
 struct Link {
   std::uint8_t flag;  // Means ready; the next one means free.
   bool both_ways;     // Vector to cube then takes the two flags after those.
   bool through_global;
   Partners partners;
+  bool control = false;  // Carries words from one scalar unit to the other.
 
   constexpr Link split(TileSplitAxis axis) const {
-    return {flag, both_ways, through_global, axis == TILE_NO_SPLIT ? Partners::kFirst : Partners::kBoth};
+    return {flag, both_ways, through_global, axis == TILE_NO_SPLIT ? Partners::kFirst : Partners::kBoth, control};
   }
 };
 

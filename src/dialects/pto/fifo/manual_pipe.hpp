@@ -1,6 +1,7 @@
 // TMPipe: a queue whose kernel chooses each slot and says when to wait and to signal.
 #pragma once
 
+#include "tilehost/dialects/pto/fifo/control.hpp"
 #include "tilehost/dialects/pto/fifo/slots.hpp"
 #include "tilehost/dialects/pto/move/load_store.hpp"
 #include "tilehost/dialects/pto/move/tile_move.hpp"
@@ -20,6 +21,7 @@ struct DataFIFO {
 
   std::conditional_t<Kind == FIFOType::GM_FIFO, T*, std::uint32_t> fifoBase;
   std::uint32_t localFiFoBase;
+  bool ctrlSignal = false;  // What a CTRL_FIFO last popped.
 
   auto getBasePtr() const { return fifoBase; }
 };
@@ -32,6 +34,7 @@ template <std::uint8_t Flag, FIFOType Kind, std::uint8_t Depth, std::uint8_t Per
 class TMPipe {
   using T = typename Popped::DType;
   static constexpr bool kGlobal = Kind == FIFOType::GM_FIFO;
+  static constexpr bool kControl = Kind == FIFOType::CTRL_FIFO;
   static constexpr bool kFromCube = Pushed::Loc == TileType::Acc;
   static constexpr int kPieceRows = kFromCube ? Pushed::Rows : Popped::Rows;
   static constexpr int kPieceCols = kFromCube ? Pushed::Cols : Popped::Cols;
@@ -39,7 +42,6 @@ class TMPipe {
   static constexpr TileSplitAxis kSplit = Ratio != VecCubeRatio::V2C1_VECS ? TILE_NO_SPLIT
                                           : Pushed::Rows != Popped::Rows   ? TILE_UP_DOWN
                                                                            : TILE_LEFT_RIGHT;
-  static_assert(Kind != FIFOType::CTRL_FIFO, "TMPipe: CTRL_FIFO is not implemented");
   static_assert(kGlobal || detail::kIsA5, "TMPipe: A2/A3 has GM_FIFO only");
   static_assert(!kGlobal || kPieces > 0, "TMPipe: the vector tile must be at least as wide as the cube's");
 
@@ -51,15 +53,27 @@ class TMPipe {
   detail::Consumer cons;
 
   explicit TMPipe(decltype(DataFiFo::fifoBase) base, std::uint32_t local_base = 0) : fifo{base, local_base} {
-    prod.link = cons.link = {Flag, false, kGlobal, detail::Partners::kBoth};
+    prod.link = cons.link = {Flag, false, kGlobal, detail::Partners::kBoth, kControl};
+  }
+  TMPipe(const TMPipe&) = delete;
+  ~TMPipe() {
+    if (owes_wait_) prod.allocate();
   }
 
   template <typename Tile>
   void push(Tile& tile) {
-    if (prod.isAllocate) prod.allocate();
+    // The queue starts empty, so the first push waits for nothing; its slot is awaited at the end instead.
+    if (!has_pushed_)
+      owes_wait_ = prod.isAllocate;
+    else if (prod.isAllocate)
+      prod.allocate();
+    has_pushed_ = true;
     const detail::Delivery delivery = {detail::dtype_of<T>(), LayoutMode_t::NZ2ND, {{}, false, false, UnitFlag}};
     const std::uint32_t slot = prod.tileIndex % Depth;
-    if constexpr (kGlobal && kFromCube) {
+    if constexpr (kControl) {
+      detail::check_control_source<Tile>();
+      detail::write_control(control_slot(prod), tile.ref());
+    } else if constexpr (kGlobal && kFromCube) {
       detail::deliver_to_global(piece_at(prod, 0), tile.ref().whole(), delivery);
     } else if constexpr (kGlobal) {
       for (int piece = 0; piece < kPieces; ++piece) {
@@ -84,7 +98,9 @@ class TMPipe {
   template <typename Tile>
   void pop(Tile& tile) {
     if (cons.isWait) cons.wait();
-    if constexpr (kGlobal) {
+    if constexpr (kControl) {
+      fifo.ctrlSignal = detail::read_control(control_slot(cons));
+    } else if constexpr (kGlobal) {
       if constexpr (LocalDepth > 0)
         TASSIGN(tile, fifo.localFiFoBase + cons.tileIndex % LocalDepth * Popped::kLayout.bytes());
       for (int piece = 0; piece < (kFromCube ? kPieces : 1); ++piece) {
@@ -101,6 +117,10 @@ class TMPipe {
   }
 
  private:
+  std::int64_t control_slot(const detail::QueueEnd& end) const {
+    return fifo.fifoBase + std::int64_t{end.tileIndex % Depth} * detail::kControlSlotBytes + end.entryOffset;
+  }
+
   void* piece_at(const detail::QueueEnd& end, int piece) const {
     T* first = fifo.fifoBase + (std::int64_t{end.tileIndex % Depth} * kPieces + piece) * kPieceRows * kPieceCols;
     return reinterpret_cast<char*>(first) + end.entryOffset;
@@ -110,6 +130,9 @@ class TMPipe {
   static detail::TileRef piece_of(const Tile& tile, int piece) {
     return tile.ref().at(detail::address_in(tile.ref(), 0, piece * kPieceCols)).with_shape(Tile::Rows, kPieceCols);
   }
+
+  bool has_pushed_ = false;
+  bool owes_wait_ = false;
 };
 
 }  // namespace TILEHOST_PTO_CHIP

@@ -1,5 +1,8 @@
 #include "tilehost/dialects/pto/fifo/pipe.hpp"
 
+#include <fmt/core.h>
+
+#include "tilehost/device/settings.hpp"
 #include "tilehost/dialects/pto/core/operands.hpp"
 #include "tilehost/dialects/pto/move/load_store.hpp"
 
@@ -10,12 +13,21 @@ bool on_cube() { return Core::current().kind() == device::CoreKind::kCube; }
 
 int own_part() { return on_cube() ? 0 : Core::current().sub_block(); }
 
+// The manual defines these, but a kernel that uses one would go wrong on the device.
+void warn_of_odd_split(const char* name, const char* which) {
+  if (!device::settings().check) return;
+  device::report({.kind = device::FindingKind::kConstraint,
+                  .severity = device::Severity::kWarning,
+                  .text = fmt::format("{}: the vendor's device library does not carry out an odd split {}", name, which),
+                  .fix = "pad the tile to an even extent, and use TILE_UP_DOWN or TILE_LEFT_RIGHT"});
+}
+
 // Where a tile lies in a slot. An odd split gives part 0 the larger half.
 GlobalRef part_of(char* slot, TileRef tile, TileSplitAxis split, int part) {
   if (tile.layout().space != Space::kUnified || split == TILE_NO_SPLIT) return matrix_at(slot, tile, tile.cols());
   const std::int64_t size = tile.layout().element_size();
-  const int odd = split >= TILE_UP_DOWN_ODD ? 1 : 0;
-  if (split == TILE_UP_DOWN || split == TILE_UP_DOWN_ODD) {
+  const int odd = is_odd(split) ? 1 : 0;
+  if (splits_rows(split)) {
     return matrix_at(slot + part * (tile.rows() + odd) * tile.cols() * size, tile, tile.cols());
   }
   return matrix_at(slot + part * (tile.cols() + odd) * size, tile, 2 * tile.cols() + (part == 0 ? -odd : odd));
@@ -44,6 +56,8 @@ Ring::~Ring() {
 void Ring::push(TileRef tile, TileSplitAxis split, int part, Delivery delivery) {
   if (part == kOwnPart) part = own_part();
   const bool from_acc = tile.layout().space == Space::kL0C;
+  if (is_odd(split) && !(from_acc && prod.link.through_global))
+    warn_of_odd_split("TPUSH", from_acc ? "between buffers" : "from a Vec tile");
   prod.link = prod.link.split(split);
   if (delivery.vector_core != 0) prod.link.partners = Partners::kSecond;
   make_room();
@@ -79,11 +93,28 @@ std::uint32_t Ring::pop(TileRef tile, TileSplitAxis split, int part) {
 }
 
 void Ring::release_tile() {
-  // A pop from global memory has freed its slot already.
-  if (!cons.link.through_global) release_slot();
+  // A pop that copies its slot has freed it already.
+  if (!cons.link.through_global && !cons.link.control) release_slot();
+}
+
+void Ring::push_control(TileRef tile, TileSplitAxis split) {
+  prod.link = prod.link.split(split);
+  make_room();
+  write_control(fifo.V2C_CONSUMER_BUF + offset_of(prod) + prod.entryOffset, tile);
+  ++prod.tileIndex;
+  if (prod.isRecord) announce_data(prod.link);
+}
+
+void Ring::pop_control(TileSplitAxis split) {
+  cons.link = cons.link.split(split);
+  if (cons.isWait) await_data(cons.link);
+  fifo.ctrlSignal = read_control(fifo.V2C_CONSUMER_BUF + offset_of(cons) + cons.entryOffset);
+  ++cons.tileIndex;
+  release_slot();
 }
 
 void* Ring::reserve_slot(TileSplitAxis split, std::int64_t part_bytes) {
+  if (split == TILE_UP_DOWN_ODD && !on_cube()) warn_of_odd_split("TALLOC", "of a tensor's rows");
   prod.link = prod.link.split(split);
   make_room();
   char* slot = global_slot(offset_of(prod) + own_part() * part_bytes);
@@ -92,6 +123,7 @@ void* Ring::reserve_slot(TileSplitAxis split, std::int64_t part_bytes) {
 }
 
 void* Ring::await_slot(TileSplitAxis split, std::int64_t part_bytes) {
+  if (split == TILE_UP_DOWN_ODD && !on_cube()) warn_of_odd_split("TPOP", "of a tensor's rows");
   cons.link = cons.link.split(split);
   await_data(cons.link);
   char* slot = global_slot(offset_of(cons) + own_part() * part_bytes);
@@ -112,7 +144,7 @@ void Ring::make_room() {
 }
 
 std::int64_t Ring::offset_of(const QueueEnd& end) const {
-  return std::int64_t{end.tileIndex % shape_->slots} * shape_->slot_bytes;
+  return std::int64_t{end.tileIndex % shape_->slots} * (end.link.control ? kControlSlotBytes : shape_->slot_bytes);
 }
 
 char* Ring::global_slot(std::int64_t offset) const {

@@ -1,6 +1,7 @@
 // TPipe: a ring of slots whose ends count their own pushes and pops.
 #pragma once
 
+#include "tilehost/dialects/pto/fifo/control.hpp"
 #include "tilehost/dialects/pto/fifo/slots.hpp"
 
 namespace pto {
@@ -40,6 +41,7 @@ struct RingBases {
   void* GM_SLOT_BUFFER;
   std::uint32_t C2V_CONSUMER_BUF;
   std::uint32_t V2C_CONSUMER_BUF;
+  bool ctrlSignal = false;  // What a control queue last popped.
 };
 
 class Ring {
@@ -60,6 +62,9 @@ class Ring {
   std::uint32_t pop(TileRef tile, TileSplitAxis split, int part);
   void release_tile();
 
+  void push_control(TileRef tile, TileSplitAxis split);
+  void pop_control(TileSplitAxis split);
+
   // For tensors that view a slot. The second vector core's view starts `part_bytes` further on.
   void* reserve_slot(TileSplitAxis split, std::int64_t part_bytes);
   void* await_slot(TileSplitAxis split, std::int64_t part_bytes);
@@ -75,7 +80,7 @@ class Ring {
 
 template <typename Tensor, TileSplitAxis Split>
 constexpr std::int64_t part_bytes_of() {
-  constexpr std::int64_t kRows = Split == TILE_UP_DOWN ? Tensor::staticShape[3] : 1;
+  constexpr std::int64_t kRows = splits_rows(Split) ? Tensor::staticShape[3] : 1;
   constexpr std::int64_t kCols = Split == TILE_NO_SPLIT ? 0 : Tensor::staticShape[4];
   static_assert(kRows != DYNAMIC && kCols != DYNAMIC, "TALLOC, TPOP: a split needs the tensor's static shape");
   return kRows * kCols * sizeof(typename Tensor::DType);
@@ -84,24 +89,43 @@ constexpr std::int64_t part_bytes_of() {
 template <typename Pipe>
 inline constexpr bool kIsRing = std::is_base_of_v<Ring, Pipe>;
 
+// In global memory, as for TLOAD and TSTORE, the shape of a 4-bit tile counts values.
 template <typename Pipe, TileSplitAxis Split, typename Tile>
+PTO_INLINE TileRef queued_ref(Tile& tile) {
+  static_assert(Split != TILE_LEFT_RIGHT_ODD || !numeric::is_packed_pair(Tile::kLayout.type),
+                "TPUSH, TPOP: an odd split of the columns would cut a byte of 4-bit values");
+  return Pipe::kThroughGlobal ? tile.pair_ref() : tile.ref();
+}
+
+template <typename Pipe, TileSplitAxis Split, typename Tile, std::enable_if_t<Pipe::is_v2c_ctrl, int> = 0>
+PTO_INLINE RecordEvent push_to_ring(Pipe& pipe, Tile& tile, int /*part*/, Delivery /*delivery*/) {
+  check_control_source<Tile>();
+  pipe.push_control(tile.ref(), Split);
+  return {};
+}
+
+template <typename Pipe, TileSplitAxis Split, typename Tile, std::enable_if_t<Pipe::is_v2c_ctrl, int> = 0>
+PTO_INLINE RecordEvent pop_from_ring(Pipe& pipe, Tile& /*tile*/, int /*part*/) {
+  pipe.pop_control(Split);
+  return {};
+}
+
+template <typename Pipe, TileSplitAxis Split, typename Tile, std::enable_if_t<!Pipe::is_v2c_ctrl, int> = 0>
 PTO_INLINE RecordEvent push_to_ring(Pipe& pipe, Tile& tile, int part, Delivery delivery) {
   static_assert(Tile::Loc == TileType::Acc || Tile::Loc == TileType::Vec, "TPUSH: pushes an Acc or a Vec tile");
   static_assert(Pipe::is_both || (Tile::Loc == TileType::Acc ? Pipe::is_c2v : Pipe::is_v2c),
                 "TPUSH: the pipe runs the other way");
-  static_assert(Split <= TILE_LEFT_RIGHT || (Tile::Loc == TileType::Acc && Pipe::kThroughGlobal),
-                "TPUSH: an odd split works only from an Acc tile through global memory");
   delivery.fixed_partial_rows = Tile::ValidRow > 0 && Tile::ValidRow < Tile::Rows;
-  pipe.push(tile.ref(), Split, part, delivery);
+  pipe.push(queued_ref<Pipe, Split>(tile), Split, part, delivery);
   return {};
 }
 
-template <typename Pipe, TileSplitAxis Split, typename Tile>
+template <typename Pipe, TileSplitAxis Split, typename Tile, std::enable_if_t<!Pipe::is_v2c_ctrl, int> = 0>
 PTO_INLINE RecordEvent pop_from_ring(Pipe& pipe, Tile& tile, int part) {
   static_assert(Tile::Loc == TileType::Vec || Tile::Loc == TileType::Mat, "TPOP: pops into a Vec or a Mat tile");
   static_assert(Pipe::is_both || (Tile::Loc == TileType::Vec ? Pipe::is_c2v : Pipe::is_v2c),
                 "TPOP: the pipe runs the other way");
-  tile.bind(pipe.pop(tile.ref(), Split, part));
+  tile.bind(pipe.pop(queued_ref<Pipe, Split>(tile), Split, part));
   return {};
 }
 
@@ -131,10 +155,10 @@ struct TPipe : detail::Ring {
   static constexpr bool is_c2v = (Dir & 3) == DIR_C2V;
   static constexpr bool is_v2c = (Dir & 3) == DIR_V2C;
   static constexpr bool is_both = (Dir & 3) == DIR_BOTH;
-  static constexpr bool kThroughGlobal = !detail::kIsA5 || DIR_TYPE >= DIR_C2V_GM;
+  static constexpr bool is_v2c_ctrl = DIR_TYPE == DIR_V2C_CTRL;
+  static constexpr bool kThroughGlobal = !is_v2c_ctrl && (!detail::kIsA5 || DIR_TYPE >= DIR_C2V_GM);
   static constexpr std::uint32_t SyncPeriod = kShape.period();
 
-  static_assert(DIR_TYPE != DIR_V2C_CTRL, "TPipe: DIR_V2C_CTRL is not implemented");
   static_assert(DIR_TYPE != UNDEFINED, "TPipe: needs a direction");
   static_assert(detail::kIsA5 || DIR_TYPE < DIR_C2V_GM, "TPipe: the _GM directions are for A5");
   static_assert(SlotNum > 0, "TPipe: needs at least one slot");
@@ -148,7 +172,7 @@ struct TPipe : detail::Ring {
   }
 
   PTO_INLINE TPipe(void* global_slots, std::uint32_t vector_slots, std::uint32_t cube_slots)
-      : Ring(&kShape, {Flag, is_both, kThroughGlobal, IsNoSplit ? detail::Partners::kFirst : detail::Partners::kBoth},
+      : Ring(&kShape, {Flag, is_both, kThroughGlobal, IsNoSplit ? detail::Partners::kFirst : detail::Partners::kBoth, is_v2c_ctrl},
              {global_slots, vector_slots, cube_slots}) {}
 };
 
@@ -175,13 +199,18 @@ template <typename Pipe, typename Tile, typename Params, typename... Events>
 PTO_INST std::enable_if_t<detail::kIsRing<Pipe> && !is_event<Params>::value, RecordEvent> TPUSH(Pipe& pipe, Tile& tile,
                                                                                                 Events&... events) {
   static_assert(Tile::Loc == TileType::Acc, "TPUSH: FixpipeParams apply to an Acc tile");
-  static_assert(!Params::IsChannelSplit, "TPUSH: the channel split is not implemented");
   static_assert(Params::QuantPre == NoQuant || tilehost::ascend::types_of(Params::QuantPre).from == Tile::kLayout.type,
                 "TPUSH: the quantization mode is for another accumulator type");
   constexpr detail::Delivery kDelivery = {
       detail::dtype_of<FixpipeConsDType_t<Params::QuantPre, typename Tile::DType>>(), Params::LayoutMode,
-      detail::fixpipe_options<Params>(), Params::SubBlockId};
-  static_assert(!tilehost::numeric::is_packed_pair(kDelivery.type), "TPUSH: 4-bit output is not implemented");
+      detail::fixpipe_options<Params>(), Params::SubBlockId, Params::IsChannelSplit};
+  static_assert(!Params::IsChannelSplit || (kDelivery.type == detail::DType::kF32 && kDelivery.order == LayoutMode_t::NZ2NZ),
+                "TPUSH: the channel split needs float output and NZ2NZ");
+  if constexpr (tilehost::numeric::is_packed_pair(kDelivery.type)) {
+    static_assert(kDelivery.order == LayoutMode_t::NZ2ND || (kDelivery.order == LayoutMode_t::NZ2NZ && Tile::Cols % 64 == 0),
+                  "TPUSH: 4-bit output needs NZ2ND, or NZ2NZ and a multiple of 64 columns");
+    static_assert(!kDelivery.options.atomic_add, "TPUSH: 4-bit output cannot be added atomically");
+  }
   TSYNC(events...);
   return detail::push_to_ring<Pipe, TILE_NO_SPLIT>(pipe, tile, 0, kDelivery);
 }
@@ -190,7 +219,7 @@ template <typename Pipe, typename Data, TileSplitAxis Split, typename... Events>
 PTO_INST std::enable_if_t<all_events_v<Events...>, RecordEvent> TPOP(Pipe& pipe, Data& data, Events&... events) {
   TSYNC(events...);
   if constexpr (is_global_data_v<Data>) {
-    static_assert(Pipe::kThroughGlobal, "TPOP: on A5 a tensor needs a _GM direction");
+    static_assert(Pipe::kThroughGlobal, "TPOP: a tensor needs slots in global memory (on A5, a _GM direction)");
     data.bind(static_cast<typename Data::DType*>(pipe.await_slot(Split, detail::part_bytes_of<Data, Split>())));
     return {};
   } else {
@@ -207,7 +236,7 @@ PTO_INST RecordEvent TPOP(Pipe& pipe, Tile& tile, std::int32_t part, Events&... 
 template <typename Pipe, typename Tensor, TileSplitAxis Split, typename... Events>
 PTO_INST RecordEvent TALLOC(Pipe& pipe, Tensor& slot, Events&... events) {
   static_assert(is_global_data_v<Tensor>, "TALLOC: hands out a slot as a global tensor");
-  static_assert(Pipe::kThroughGlobal, "TALLOC: on A5 it needs a _GM direction");
+  static_assert(Pipe::kThroughGlobal, "TALLOC: needs slots in global memory (on A5, a _GM direction)");
   TSYNC(events...);
   slot.bind(static_cast<typename Tensor::DType*>(pipe.reserve_slot(Split, detail::part_bytes_of<Tensor, Split>())));
   return {};

@@ -12,6 +12,7 @@ struct Delivery {
   LayoutMode_t order = LayoutMode_t::NZ2ND;
   FixpipeOptions options = {};
   std::uint8_t vector_core = 0;     // Without a split.
+  bool split_channels = false;  // Fractals of floats are 8 wide, not 16.
   bool fixed_partial_rows = false;  // The tile's type gives it fewer valid rows than it has.
 };
 
@@ -22,8 +23,10 @@ void deliver_to_vectors(std::uint32_t slot, TileRef acc, TileSplitAxis split, De
 // Part `part` of a Mat tile that is twice the source along the split.
 void deliver_to_matrix(std::uint32_t slot, TileRef vec, TileSplitAxis split, int part);
 
+// A 4-bit tile and its pitch count bytes here, and the tensor counts values.
 constexpr GlobalRef matrix_at(void* first, TileRef tile, std::int64_t pitch) {
-  return {first, tile.type(), Layout::ND, {1, 1, 1, tile.rows(), tile.cols()}, {0, 0, 0, pitch, 1}};
+  const int values = numeric::is_packed_pair(tile.type()) ? 2 : 1;
+  return {first, tile.type(), Layout::ND, {1, 1, 1, tile.rows(), tile.cols() * values}, {0, 0, 0, pitch * values, 1}};
 }
 
 }  // namespace tilehost::pto

@@ -1,6 +1,7 @@
 // The PTO instruction set.
 #pragma once
 
+#include "tilehost/dialects/pto/aliases/instructions.hpp"
 #include "tilehost/dialects/pto/convert/instructions.hpp"
 #include "tilehost/dialects/pto/core/instructions.hpp"
 #include "tilehost/dialects/pto/core/prefetch.hpp"

@@ -1,0 +1,1 @@
+tilehost_test(pto_aliases tilehost_pto_headers)

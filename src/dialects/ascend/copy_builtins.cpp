@@ -41,7 +41,8 @@ void pad_bursts(Core& core, const Mover& mover, const Operand& bursts, std::int6
   const std::int64_t used = bytes + padding.bytes();
   const engine::Axis rows = bursts.view.axes[0];
   // Bursts that lie end to end have no room for more.
-  const std::int64_t end = std::min(round_up(used, kBlockBytes), rows.extent > 1 ? std::max(rows.stride, used) : INT64_MAX);
+  const std::int64_t end =
+      std::min(round_up(used, kBlockBytes), rows.extent > 1 ? std::max(rows.stride, used) : INT64_MAX);
   const std::optional<std::uint64_t> bits = core.registers<BurstPadRegister>().bits;
   const auto fill = [&](std::int64_t first, std::int64_t last) {
     if (last - first < size) return;
@@ -59,8 +60,8 @@ void pad_bursts(Core& core, const Mover& mover, const Operand& bursts, std::int6
 
 void set_burst_pad_bits(std::uint64_t bits) { Core::current().registers<BurstPadRegister>().bits = bits; }
 
-void copy_bursts(const char* name, BurstSide to, BurstSide from, std::int64_t count, std::int64_t bytes, BurstPadding padding,
-                 int sub_block) {
+void copy_bursts(const char* name, BurstSide to, BurstSide from, std::int64_t count, std::int64_t bytes,
+                 BurstPadding padding, int sub_block) {
   if (padding.bytes() != 0 && to.space == Space::kGlobal)
     device::fail_constraint(fmt::format("{}: left and right padding have no defined meaning in a store", name));
   const std::int64_t left = std::int64_t{padding.left} * padding.element_size;

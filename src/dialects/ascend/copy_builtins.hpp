@@ -85,17 +85,17 @@ inline void set_mov_pad_val(T value) {
 }
 
 // The length and the gap in global memory count bytes, and padding counts elements.
-#define TILEHOST_BYTE_COPIES(load, store, size)                                                                          \
+#define TILEHOST_BYTE_COPIES(load, store, size)                                                                    \
   inline void load(void* to, const void* from, std::uint8_t /*stream*/, std::uint16_t count, std::uint32_t bytes,  \
                    std::uint8_t left, std::uint8_t right, std::uint32_t from_gap, std::uint32_t to_gap) {          \
-    const BurstPadding padding = {size, left, right}; \
-    copy_bursts(#load, {device::Space::kUnified, to, block_pitch(bytes + padding.bytes(), to_gap)},                                  \
-                {device::Space::kGlobal, from, std::int64_t{bytes} + from_gap}, count, bytes, padding);       \
+    const BurstPadding padding = {size, left, right};                                                              \
+    copy_bursts(#load, {device::Space::kUnified, to, block_pitch(bytes + padding.bytes(), to_gap)},                \
+                {device::Space::kGlobal, from, std::int64_t{bytes} + from_gap}, count, bytes, padding);            \
   }                                                                                                                \
   inline void store(void* to, const void* from, std::uint8_t /*stream*/, std::uint16_t count, std::uint32_t bytes, \
                     std::uint8_t left, std::uint8_t right, std::uint32_t from_gap, std::uint32_t to_gap) {         \
     copy_bursts(#store, {device::Space::kGlobal, to, std::int64_t{bytes} + to_gap},                                \
-                {device::Space::kUnified, from, block_pitch(bytes, from_gap)}, count, bytes, {size, left, right});        \
+                {device::Space::kUnified, from, block_pitch(bytes, from_gap)}, count, bytes, {size, left, right}); \
   }
 TILEHOST_BYTE_COPIES(copy_gm_to_ubuf_align_b8, copy_ubuf_to_gm_align_b8, 1)
 TILEHOST_BYTE_COPIES(copy_gm_to_ubuf_align_b16, copy_ubuf_to_gm_align_b16, 2)
@@ -104,12 +104,12 @@ TILEHOST_BYTE_COPIES(copy_gm_to_ubuf_align_b32, copy_ubuf_to_gm_align_b32, 4)
 
 // The v2 forms count bytes, but for their padding, and take pitches instead of gaps.
 #define TILEHOST_PITCHED_LOAD(name, space)                                                                             \
-  template <typename Pointer> \
-  inline void name(Pointer to, const void* from, std::uint8_t /*stream*/, std::uint32_t count, std::uint32_t bytes,      \
-                   std::uint8_t left, std::uint8_t right, bool to_block, std::uint8_t /*cache_hint*/,            \
+  template <typename Pointer>                                                                                          \
+  inline void name(Pointer to, const void* from, std::uint8_t /*stream*/, std::uint32_t count, std::uint32_t bytes,    \
+                   std::uint8_t left, std::uint8_t right, bool to_block, std::uint8_t /*cache_hint*/,                  \
                    std::int64_t from_pitch, std::uint32_t to_pitch) {                                                  \
     copy_bursts(#name, {device::Space::space, to, to_pitch}, {device::Space::kGlobal, from, from_pitch}, count, bytes, \
-                {element_size_of<Pointer>(), left, right, to_block});                                                                                         \
+                {element_size_of<Pointer>(), left, right, to_block});                                                  \
   }
 TILEHOST_PITCHED_LOAD(copy_gm_to_ubuf_align_v2, kUnified)
 TILEHOST_PITCHED_LOAD(copy_gm_to_cbuf_align_v2, kL1)

@@ -48,7 +48,8 @@ void check_odd_split() {
         auto acc = placed<TileAcc<float, kRows, kCols, Odd::kWholeRows, Odd::kWholeCols>>(0);
         put(acc, window_of<float>(serial, kRows, kCols));
         TPUSH<Pipe, decltype(acc), Split>(pipe, acc);
-        Tile<TileType::Mat, float, kRows, kCols, BLayout::ColMajor, Odd::kWholeRows, Odd::kWholeCols, SLayout::RowMajor> joined;
+        Tile<TileType::Mat, float, kRows, kCols, BLayout::ColMajor, Odd::kWholeRows, Odd::kWholeCols, SLayout::RowMajor>
+            joined;
         TPOP<Pipe, decltype(joined), Split>(pipe, joined);
         expect_valid(joined, window_of<float>(serial + 9, kRows, kCols));
       } else {
@@ -56,8 +57,9 @@ void check_odd_split() {
         VecTile<float, Odd::kHeight, Odd::kWidth> popped(odd.rows, odd.cols);
         TPOP<Pipe, decltype(popped), Split>(pipe, popped);
         expect_valid(popped, odd.values(serial));
-        auto pushed = placed<Tile<TileType::Vec, float, Odd::kHeight, Odd::kWidth, kPlain ? BLayout::RowMajor : BLayout::ColMajor,
-                                  DYNAMIC, DYNAMIC, kPlain ? SLayout::NoneBox : SLayout::RowMajor>>(0x20000, odd.rows, odd.cols);
+        auto pushed =
+            placed<Tile<TileType::Vec, float, Odd::kHeight, Odd::kWidth, kPlain ? BLayout::RowMajor : BLayout::ColMajor,
+                        DYNAMIC, DYNAMIC, kPlain ? SLayout::NoneBox : SLayout::RowMajor>>(0x20000, odd.rows, odd.cols);
         put(pushed, odd.values(serial + 9));
         TPUSH<Pipe, decltype(pushed), Split>(pipe, pushed);
       }
@@ -96,12 +98,14 @@ constexpr int kFractalPitch = detail::kIsA5 ? kRows : kRows / 2;
 inline void check_channel_split() {
   using Params = FixpipeParams<LayoutMode_t::NZ2NZ, NoQuant, ReluPreMode::NormalRelu, STPhase::Unspecified, 0,
                                AtomicType::AtomicNone, NOCLIP_RELU, true>;
-  check_delivery<float, Params, Tile<TileType::Vec, float, kFractalPitch, 2 * kCols>>([](const std::vector<float>& got) {
-    for (int row = 0; row < kRows / 2; ++row) {
-      for (int col = 0; col < 2 * kCols; ++col)
-        ASSERT_EQ(got[(col / 8 * kFractalPitch + row) * 8 + col % 8], std::max(col - 7 * row, 0)) << row << ", " << col;
-    }
-  });
+  check_delivery<float, Params, Tile<TileType::Vec, float, kFractalPitch, 2 * kCols>>(
+      [](const std::vector<float>& got) {
+        for (int row = 0; row < kRows / 2; ++row) {
+          for (int col = 0; col < 2 * kCols; ++col)
+            ASSERT_EQ(got[(col / 8 * kFractalPitch + row) * 8 + col % 8], std::max(col - 7 * row, 0))
+                << row << ", " << col;
+        }
+      });
 }
 
 template <typename Sum, LayoutMode_t Order, QuantMode_t Mode>

@@ -123,7 +123,9 @@ TEST(RawCopies, PadEachSideOfALoadedBurst) {
       const auto old = scramble(tile);
       load();
       expect_tile(tile, [&](int row, int col) {
-        return col >= end ? old(row, col) : col >= left && col < left + 13 ? values[row * 20 + col - left] : Word{0x1234};
+        return col >= end                       ? old(row, col)
+               : col >= left && col < left + 13 ? values[row * 20 + col - left]
+                                                : Word{0x1234};
       });
     };
     set_mov_pad_val(Word{0x1234});

@@ -69,10 +69,10 @@ PTO_INST RecordEvent SETTF32MODE(Events&... events) {
   return {};
 }
 
-#define TILEHOST_OTHER_NAME(name, instruction)                \
-  template <typename... Types, typename... Operands>          \
-  PTO_INST RecordEvent name(Operands&&... operands) {         \
-    return instruction(operands...);                          \
+#define TILEHOST_OTHER_NAME(name, instruction)        \
+  template <typename... Types, typename... Operands>  \
+  PTO_INST RecordEvent name(Operands&&... operands) { \
+    return instruction(operands...);                  \
   }
 TILEHOST_OTHER_NAME(GET_SCALE_ADDR, TGET_SCALE_ADDR)
 TILEHOST_OTHER_NAME(SUBVIEW, TSUBVIEW)

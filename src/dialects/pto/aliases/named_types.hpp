@@ -15,10 +15,10 @@ using Named = std::enable_if_t<true, T>;
 namespace pto {
 inline namespace TILEHOST_PTO_CHIP {
 
-#define TILEHOST_WITH_NAMED_TYPES(name)                                      \
-  template <typename First, typename... Others, typename... Operands>        \
+#define TILEHOST_WITH_NAMED_TYPES(name)                                       \
+  template <typename First, typename... Others, typename... Operands>         \
   PTO_INST RecordEvent name(detail::Named<First>& first, Operands&... rest) { \
-    return name(first, rest...);                                             \
+    return name(first, rest...);                                              \
   }
 TILEHOST_WITH_NAMED_TYPES(TMATMUL)
 TILEHOST_WITH_NAMED_TYPES(TMATMUL_ACC)

@@ -104,7 +104,8 @@ View repeated(const View& matrix, std::int64_t count, std::int64_t step) {
 
 std::int64_t elements_of(DType type, std::int64_t values) {
   if (!numeric::is_packed_pair(type)) return values;
-  if (values % 2 != 0) device::fail_constraint(fmt::format("4-bit output needs an even number of columns, not {}", values));
+  if (values % 2 != 0)
+    device::fail_constraint(fmt::format("4-bit output needs an even number of columns, not {}", values));
   return values / 2;
 }
 

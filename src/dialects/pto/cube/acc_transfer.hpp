@@ -12,7 +12,7 @@ struct Placing {
   std::uint16_t row = 0;
   std::uint16_t col = 0;
   bool fixed_partial_rows = false;  // The source's type gives it fewer valid rows than it has.
-  bool odd = false;  // A split between the vector cores may cut a fractal.
+  bool odd = false;                 // A split between the vector cores may cut a fractal.
 };
 
 // How many elements of `type` hold `values` values. Stops the run if that would leave half a byte.

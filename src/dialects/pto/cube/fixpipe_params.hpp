@@ -56,7 +56,8 @@ constexpr auto* output_of_mode() {
 
 template <typename Params>
 constexpr FixpipeOptions fixpipe_options() {
-  static_assert(Params::ClipReluMode == NOCLIP_RELU, "FixpipeParams: CLIP_RELU is not supported, since PTO has no way to set its bound");
+  static_assert(Params::ClipReluMode == NOCLIP_RELU,
+                "FixpipeParams: CLIP_RELU is not supported, since PTO has no way to set its bound");
   return {ascend::quantize_of(Params::QuantPre), Params::ReluMode == ReluPreMode::NormalRelu,
           Params::AtomicT == AtomicType::AtomicAdd, Params::Phase != STPhase::Unspecified};
 }

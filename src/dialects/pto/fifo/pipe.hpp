@@ -172,7 +172,9 @@ struct TPipe : detail::Ring {
   }
 
   PTO_INLINE TPipe(void* global_slots, std::uint32_t vector_slots, std::uint32_t cube_slots)
-      : Ring(&kShape, {Flag, is_both, kThroughGlobal, IsNoSplit ? detail::Partners::kFirst : detail::Partners::kBoth, is_v2c_ctrl},
+      : Ring(&kShape,
+             {Flag, is_both, kThroughGlobal, IsNoSplit ? detail::Partners::kFirst : detail::Partners::kBoth,
+              is_v2c_ctrl},
              {global_slots, vector_slots, cube_slots}) {}
 };
 
@@ -204,11 +206,13 @@ PTO_INST std::enable_if_t<detail::kIsRing<Pipe> && !is_event<Params>::value, Rec
   constexpr detail::Delivery kDelivery = {
       detail::dtype_of<FixpipeConsDType_t<Params::QuantPre, typename Tile::DType>>(), Params::LayoutMode,
       detail::fixpipe_options<Params>(), Params::SubBlockId, Params::IsChannelSplit};
-  static_assert(!Params::IsChannelSplit || (kDelivery.type == detail::DType::kF32 && kDelivery.order == LayoutMode_t::NZ2NZ),
-                "TPUSH: the channel split needs float output and NZ2NZ");
+  static_assert(
+      !Params::IsChannelSplit || (kDelivery.type == detail::DType::kF32 && kDelivery.order == LayoutMode_t::NZ2NZ),
+      "TPUSH: the channel split needs float output and NZ2NZ");
   if constexpr (tilehost::numeric::is_packed_pair(kDelivery.type)) {
-    static_assert(kDelivery.order == LayoutMode_t::NZ2ND || (kDelivery.order == LayoutMode_t::NZ2NZ && Tile::Cols % 64 == 0),
-                  "TPUSH: 4-bit output needs NZ2ND, or NZ2NZ and a multiple of 64 columns");
+    static_assert(
+        kDelivery.order == LayoutMode_t::NZ2ND || (kDelivery.order == LayoutMode_t::NZ2NZ && Tile::Cols % 64 == 0),
+        "TPUSH: 4-bit output needs NZ2ND, or NZ2NZ and a multiple of 64 columns");
     static_assert(!kDelivery.options.atomic_add, "TPUSH: 4-bit output cannot be added atomically");
   }
   TSYNC(events...);

@@ -41,11 +41,12 @@ void deliver_to_vectors(std::uint32_t slot, TileRef acc, TileSplitAxis split, De
   if (delivery.order != LayoutMode_t::NZ2NZ) layout.box = SLayout::NoneBox;
   if (splits_rows(split)) layout.rows = (layout.rows + 1) / 2;
   if (splits_cols(split)) layout.cols /= 2;
-  const AccToVecMode mode = splits_rows(split)      ? AccToVecMode::DualModeSplitM
+  const AccToVecMode mode = splits_rows(split)   ? AccToVecMode::DualModeSplitM
                             : splits_cols(split) ? AccToVecMode::DualModeSplitN
-                                                       : static_cast<AccToVecMode>(delivery.vector_core);
+                                                 : static_cast<AccToVecMode>(delivery.vector_core);
   move_accumulator("TPUSH", TileRef(&layout, TileRef::offset_of(slot), layout.rows, layout.cols), acc,
-                   {.kind = Placing::kMove, .fixed_partial_rows = delivery.fixed_partial_rows, .odd = is_odd(split)}, mode, delivery.options);
+                   {.kind = Placing::kMove, .fixed_partial_rows = delivery.fixed_partial_rows, .odd = is_odd(split)},
+                   mode, delivery.options);
 }
 
 void deliver_to_matrix(std::uint32_t slot, TileRef vec, TileSplitAxis split, int part) {

@@ -12,7 +12,7 @@ struct Delivery {
   LayoutMode_t order = LayoutMode_t::NZ2ND;
   FixpipeOptions options = {};
   std::uint8_t vector_core = 0;     // Without a split.
-  bool split_channels = false;  // Fractals of floats are 8 wide, not 16.
+  bool split_channels = false;      // Fractals of floats are 8 wide, not 16.
   bool fixed_partial_rows = false;  // The tile's type gives it fewer valid rows than it has.
 };
 

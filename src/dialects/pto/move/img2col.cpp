@@ -42,7 +42,8 @@ Operand destination_of(Core& core, TileRef matrix, bool transpose, const ConvWin
                        transpose ? matrix.rows() : matrix.cols());
   note_packing(core, packed);
   Operand whole = operand_of(core, packed, Use::kWrite);
-  if (is_a5(core) && repeat.dst_stride != 0) whole.view.axes[1].tile_stride = std::int64_t{repeat.dst_stride} * CUBE_BLOCK_SIZE;
+  if (is_a5(core) && repeat.dst_stride != 0)
+    whole.view.axes[1].tile_stride = std::int64_t{repeat.dst_stride} * CUBE_BLOCK_SIZE;
   whole = slice(whole, 0, repeat.dst_m_position, packed.rows());
   if (transpose) std::swap(whole.view.axes[0], whole.view.axes[1]);
   return whole;
@@ -95,18 +96,22 @@ void unfold_features(TileRef to, ConvRef from, ConvWindow window, SetFmatrixMode
   // The repeats make one matrix, each starting at a new fractal.
   const std::int64_t rows = to.rows();
   const std::int64_t cols = ascend::round_up(to.cols(), block);
-  const std::int64_t tall = ascend::round_up(rows, window.transpose ? std::max(block, ascend::kFractalRows) : ascend::kFractalRows);
+  const std::int64_t tall =
+      ascend::round_up(rows, window.transpose ? std::max(block, ascend::kFractalRows) : ascend::kFractalRows);
   const bool along_k = repeat.repeat_mode != 0;
   const Origin placing = along_k ? Origin{0, cols} : Origin{tall, 0};
-  const Origin step = along_k ? Origin{0, repeat.repeat_stride * block} : Origin{repeat.repeat_stride * ascend::kFractalRows, 0};
+  const Origin step =
+      along_k ? Origin{0, repeat.repeat_stride * block} : Origin{repeat.repeat_stride * ascend::kFractalRows, 0};
   const std::int64_t last = repeat.repeat_time - 1;
-  const Operand whole = destination_of(core, to.with_shape(tall + last * placing.row, cols + last * placing.col), window.transpose, repeat);
+  const Operand whole = destination_of(core, to.with_shape(tall + last * placing.row, cols + last * placing.col),
+                                       window.transpose, repeat);
   // Transposed, a fractal of floats holds two blocks of columns, and a repeat may start at the second.
   const std::int64_t piece = last > 0 && whole.view.axes[1].tile > block ? block : cols;
   for (std::int64_t turn = 0; turn <= last; ++turn) {
     for (std::int64_t first = 0; first < cols; first += piece) {
-      ascend::img2col(core, "TIMG2COL", slice(slice(whole, 0, turn * placing.row, rows), 1, turn * placing.col + first, piece),
-                      base_of(core, from.space, from.address), unfolding, {row + turn * step.row, col + turn * step.col + first});
+      ascend::img2col(
+          core, "TIMG2COL", slice(slice(whole, 0, turn * placing.row, rows), 1, turn * placing.col + first, piece),
+          base_of(core, from.space, from.address), unfolding, {row + turn * step.row, col + turn * step.col + first});
     }
   }
 }

@@ -4,17 +4,6 @@
 
 namespace tilehost::ascendc {
 
-std::int64_t Sweep::reach(const Track& track) const {
-  const RepeatLayout& layout = track.layout;
-  const auto end_of = [&](const RepeatRun& run) -> std::int64_t {
-    if (run.empty()) return 0;
-    const std::int64_t last_lane = layout.offset_of(run.lanes - 1) + layout.bytes_of(1);
-    const std::int64_t first_block = std::min(layout.block_bytes, layout.bytes_of(run.lanes));
-    return (run.first + run.count - 1) * layout.repeat_step + std::max(last_lane, first_block);
-  };
-  return std::max(end_of(runs.body), end_of(runs.tail));
-}
-
 bool Sweep::revisits() const {
   const RepeatLayout& layout = tracks[0].layout;
   if (count() <= 1 || layout.repeat_step > layout.offset_of(runs.body.lanes - 1)) return false;
@@ -47,12 +36,13 @@ bool Sweep::is_tangled() const {
   return tangled && !in_order;
 }
 
-Operand row_of(const Core& core, const char* call, LocalRef tensor, Use use, std::int64_t count) {
-  require_space(call, "its operands", tensor, Space::kUnified);
+void place_row(Operand& operand, const Core& core, const char* call, LocalRef tensor, Use use, std::int64_t count) {
+  if (!is_unified(tensor)) require_space(call, "its operands", tensor, Space::kUnified);
   const std::int64_t size = tensor.element_size();
-  Operand operand = operand_of(core, call, tensor, use, {{1, count * size}, {count, size}});
+  lay_out_matrix(operand.view, core.address(Space::kUnified, tensor.address()), tensor.type(), 1, count * size, count, size);
+  operand.space = Space::kUnified;
+  operand.use = use;
   if (count * size > tensor.bytes()) check_extent(call, tensor, operand);
-  return operand;
 }
 
 void run_stepwise(std::span<const Operand> operands, engine::Visitor<const Operand*> body) {

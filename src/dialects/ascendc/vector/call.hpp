@@ -91,17 +91,33 @@ struct Sweep {
   const RepeatRun& run_of(std::int64_t repeat) const { return repeat < runs.body.count ? runs.body : runs.tail; }
 
   // Stops the run if an operand is not in the unified buffer, and reports faults if checking is on.
-  void inspect(Core& core, const Repeats& repeats) const;
+  [[gnu::always_inline]] void inspect(Core& core, const Repeats& repeats) const {
+    for (const Track& track : tracks) {
+      if (!is_unified(track.tensor)) require_space(rules.name, track.role, track.tensor, Space::kUnified);
+    }
+    if (checking()) report_faults(core, repeats);
+  }
   // Whether the result depends on the order of the repeats, or on each reading before it writes.
   bool is_tangled() const;
   // How far a track reaches from its tensor's start.
-  std::int64_t reach(const Track& track) const;
+  std::int64_t reach(const Track& track) const {
+    const RepeatLayout& layout = track.layout;
+    const auto end_of = [&](const RepeatRun& run) -> std::int64_t {
+      if (run.empty()) return 0;
+      const std::int64_t last_lane = layout.offset_of(run.lanes - 1) + layout.bytes_of(1);
+      const std::int64_t first_block = std::min(layout.block_bytes, layout.bytes_of(run.lanes));
+      return (run.first + run.count - 1) * layout.repeat_step + std::max(last_lane, first_block);
+    };
+    return std::max(end_of(runs.body), end_of(runs.tail));
+  }
   // Whether two repeats write one block.
   bool revisits() const;
   // Whether a source has bytes of the destination, other than lane for lane.
   bool crosses(const Track& source) const;
 
  private:
+  void report_faults(Core& core, const Repeats& repeats) const;
+
   [[gnu::always_inline]] static ascend::RepeatRuns resolve(Core& core, const Repeats& repeats, std::int64_t lanes) {
     const std::int64_t times = repeats.any_times ? std::max<std::int64_t>(repeats.times, 0) : repeats.times & 255;
     if (repeats.form == Repeats::kUnmasked) return {{0, times, lanes}, {}};
@@ -136,7 +152,13 @@ inline Operand operand_of(const Core& core, const Track& track, const RepeatRun&
 }
 
 // `count` adjacent elements as one row. It reports a tensor that is too short.
-Operand row_of(const Core& core, const char* call, LocalRef tensor, Use use, std::int64_t count);
+void place_row(Operand& operand, const Core& core, const char* call, LocalRef tensor, Use use, std::int64_t count);
+
+inline Operand row_of(const Core& core, const char* call, LocalRef tensor, Use use, std::int64_t count) {
+  Operand operand;
+  place_row(operand, core, call, tensor, use, count);
+  return operand;
+}
 
 // A temporary with the extents and mask of `shape`.
 inline View temporary_like(engine::ViewBuffer& buffer, const View& shape, DType type) {
@@ -147,7 +169,10 @@ inline View temporary_like(engine::ViewBuffer& buffer, const View& shape, DType 
 }
 
 inline View temporary_row(engine::ViewBuffer& buffer, DType type, std::int64_t count) {
-  return buffer.shaped_like(View::dense(nullptr, type, count), type);
+  View shape;
+  shape.rank = 1;
+  shape.axes[0].extent = count;
+  return buffer.shaped_like(shape, type);
 }
 
 // Overlaps are judged repeat by repeat here, so the checker is told to allow any.
@@ -218,7 +243,7 @@ template <std::size_t kCount, typename Body>
   Track kept[kCount];
 #pragma GCC unroll 4
   for (std::size_t index = 0; index < kCount; ++index) kept[index] = tracks[index];
-  issue_repeats<kCount>(core, Sweep(core, kept_rules, kept, repeats, lanes), Repeats(repeats), body);
+  issue_repeats<kCount>(core, Sweep(core, kept_rules, kept, repeats, lanes), repeats, body);
 }
 
 }  // namespace tilehost::ascendc

@@ -169,12 +169,7 @@ void note_wrap(const char* name, int slot, std::int64_t given, Strides kept) {
   wraps.push_back({name, slot, given, kept});
 }
 
-void Sweep::inspect(Core& core, const Repeats& repeats) const {
-  for (const Track& track : tracks) {
-    if (!is_unified(track.tensor)) require_space(rules.name, track.role, track.tensor, Space::kUnified);
-  }
-  if (!checking()) [[likely]]
-    return;
+void Sweep::report_faults(Core& core, const Repeats& repeats) const {
   check_times(*this, repeats, repeats.form != Repeats::kUnmasked && core.registers<ascend::MaskRegister>().counts);
   if (empty()) return;
   const bool wrapped =

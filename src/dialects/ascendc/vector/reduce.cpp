@@ -23,11 +23,6 @@ std::uint32_t neutral_of(Reduction reduction, DType type) {
   return reduction == Reduction::kSum ? sign : reduction == Reduction::kMin ? infinity : sign | infinity;
 }
 
-[[gnu::always_inline]] inline View matrix_at(const void* first, DType type, std::int64_t rows, std::int64_t cols,
-                                             std::int64_t pitch) {
-  return {first, type, {{rows, pitch * size_of(type)}, {cols, size_of(type)}}};
-}
-
 // Each element of a row of `out` is a tree over `group` neighbours in that row of `in`.
 void fold_trees(Reduction reduction, const View& out, const View& in, std::int64_t group, bool saturating) {
   const std::int64_t rows = in.axes[0].extent;
@@ -86,6 +81,10 @@ void record_extreme(Reduction reduction, const View& extremes, std::span<const O
 void find_extremes(Reduction reduction, ReduceOrder order, const Operand* all, std::int64_t lanes, VectorState& state) {
   const View& out = all[0].view;
   const View& in = all[1].view;
+  if (order == ReduceOrder::ORDER_ONLY_VALUE && engine::steps_by(out.axes[0], out.element_size())) {
+    engine::reduce(reduction, out, in, 1);
+    return record_extreme(reduction, out, {}, lanes, state);
+  }
   engine::ViewBuffer buffers[2];
   const View values = buffers[0].shaped_like(out, in.type);
   const bool index_alone = order == ReduceOrder::ORDER_ONLY_INDEX;
@@ -126,7 +125,7 @@ struct Total {
     if (reduction != Reduction::kSum && count_form && !with_index) {
       // The repeats are one row, and an extreme is the same in any order.
       const std::int64_t count = runs[0].view.count() + (run_count == 2 ? runs[1].view.count() : 0);
-      record_extreme(reduction, View::dense(runs[0].view.base, out.type, count), {}, lanes, *state);
+      record_extreme(reduction, matrix_at(runs[0].view.base, out.type, 1, count, count), {}, lanes, *state);
       return store(out.base, state->extreme, size);
     }
     engine::ViewBuffer buffer;
@@ -178,7 +177,7 @@ void reduce_groups(const char* name, ReduceType type, Group group, ReduceOrder o
   const std::int64_t leaves = group == Group::kPair    ? 2
                               : group == Group::kBlock ? sweep.lanes / kRepeatBlocks
                                                        : sweep.lanes;
-  const std::int64_t unit = sweep.lanes / leaves * size;
+  const std::int64_t unit = ascend::divided(sweep.lanes, leaves) * size;
   const Track results = {"dst",
                          dst,
                          Use::kWrite,
@@ -186,7 +185,7 @@ void reduce_groups(const char* name, ReduceType type, Group group, ReduceOrder o
                          static_cast<std::uint16_t>(std::min(unit, kBlockBytes))};
   VectorState& state = core.registers<VectorState>();
   for_each_run(core, sweep, [&](const RepeatRun& run) {
-    RepeatRun groups = {run.first, run.count, (run.lanes + leaves - 1) / leaves, run.masked && group != Group::kRepeat};
+    RepeatRun groups = {run.first, run.count, ascend::divided(run.lanes + leaves - 1, leaves), run.masked && group != Group::kRepeat};
     if (groups.masked) groups.mask = ascend::grouped(run.mask, leaves);
     const Operand operands[] = {operand_of(core, results, groups), operand_of(core, tracks[0], run)};
     if (checking()) check_extent(name, dst, operands[0]);
@@ -211,7 +210,7 @@ void reduce_all(ReduceType type, LocalRef dst, LocalRef src, LocalRef tmp, bool 
 
   Operand operands[4];
   std::size_t count = 0;
-  operands[count++] = row_of(core, rules.name, dst, Use::kWrite, with_index ? 2 : 1);
+  place_row(operands[count++], core, rules.name, dst, Use::kWrite, with_index ? 2 : 1);
   operands[0].alignment = dst.element_size();
   for (const RepeatRun* run : {&sweep.runs.body, &sweep.runs.tail}) {
     if (!run->empty()) place(operands[count++], core, tracks[0], *run);
@@ -222,7 +221,7 @@ void reduce_all(ReduceType type, LocalRef dst, LocalRef src, LocalRef tmp, bool 
   // The first pass leaves there a sum for each repeat, or an extreme and its index.
   const std::int64_t per_repeat = type != ReduceType::SUM ? 2 : count_form ? 0 : 1;
   if (per_repeat * sweep.runs.body.count > 0) {
-    operands[count++] = row_of(core, rules.name, tmp, Use::kScratch, per_repeat * sweep.runs.body.count);
+    place_row(operands[count++], core, rules.name, tmp, Use::kScratch, per_repeat * sweep.runs.body.count);
   }
   core.issue(vector_traits(core, rules.name, dst, Dataflow::kGather), std::span<const Operand>(operands, count), total);
 }

@@ -50,6 +50,16 @@ HWY_INLINE void map_rows(const Rows& job, std::index_sequence<kInput...> /*input
   const std::int64_t first_left = whole_bytes / E::kSize;
   const std::uint64_t low = whole_bytes < bytes ? job.lanes_from(first_left) : 0;
   const std::uint64_t high = job.length - first_left > 64 ? job.lanes_from(64) : 0;
+  if constexpr (kStep > 32) {
+    // Strided 32-byte blocks come as rows of half a vector, where the loops below would cost more than the work.
+    if (bytes < kStep) {
+      for (std::int64_t rows = job.rows; rows > 0; --rows, out += out_row_stride) {
+        E::store(evaluate<Op, E>(E::load(in[kInput], low)...), out, low);
+        ((in[kInput] += row_stride[kInput]), ...);
+      }
+      return;
+    }
+  }
   for (std::int64_t rows = job.rows; rows > 0; --rows) {
     std::int64_t at = 0;
     for (; at < whole_bytes; at += kStep) {

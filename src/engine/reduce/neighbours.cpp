@@ -1,5 +1,7 @@
 #include "tilehost/engine/neighbours.hpp"
 
+#include <algorithm>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tilehost/engine/reduce/neighbours.cpp"
 #include <hwy/foreach_target.h>
@@ -11,26 +13,46 @@ HWY_BEFORE_NAMESPACE();
 namespace tilehost::engine::HWY_NAMESPACE {
 namespace {
 
-template <typename Op, typename Element>
-HWY_INLINE void join_row(std::byte* out, const std::byte* in, std::int64_t count) {
-  using E = Elements<Element>;
-  constexpr std::int64_t kStep = E::kLanes * E::kSize;
-  const typename E::D d;
-  const auto join = [d](typename E::V low, typename E::V high) HWY_ATTR {
-    return with_one_nan(Op::template apply<E>(hn::ConcatEven(d, high, low), hn::ConcatOdd(d, high, low)));
-  };
-  for (; count >= E::kLanes; count -= E::kLanes, in += 2 * kStep, out += kStep) {
-    E::store(join(E::load(in), E::load(in + kStep)), out);
+// The vector of trees over the vectors that `load` gives from `first` on. Its last level is not yet rounded.
+template <typename Op, typename E, int kLeaves, typename Load>
+HWY_INLINE typename E::V tree(const Load& load, int first) {
+  if constexpr (kLeaves == 1) {
+    return load(first);
+  } else {
+    const typename E::D d;
+    auto low = tree<Op, E, kLeaves / 2>(load, first);
+    auto high = tree<Op, E, kLeaves / 2>(load, first + kLeaves / 2);
+    if constexpr (kLeaves > 2) {
+      low = E::rounded(low);
+      high = E::rounded(high);
+    }
+    return Op::template apply<E>(hn::ConcatEven(d, high, low), hn::ConcatOdd(d, high, low));
   }
-  if (count == 0) return;
-  const std::uint64_t lanes = low_bits(2 * count);
-  E::store(join(E::load(in, lanes), E::load(in + kStep, lanes >> E::kLanes)), out, low_bits(count));
 }
 
+template <typename Op, typename E, int kLeaves>
+HWY_INLINE void join_row(std::byte* out, const std::byte* in, std::int64_t count) {
+  constexpr std::int64_t kStep = E::kLanes * E::kSize;
+  const auto whole = [&](int vector) HWY_ATTR { return E::load(in + vector * kStep); };
+  for (; count >= E::kLanes; count -= E::kLanes, in += kLeaves * kStep, out += kStep) {
+    E::store(with_one_nan(tree<Op, E, kLeaves>(whole, 0)), out);
+  }
+  if (count == 0) return;
+  const auto partial = [&](int vector) HWY_ATTR {
+    return E::load(in + vector * kStep, low_bits(std::max<std::int64_t>(kLeaves * count - vector * E::kLanes, 0)));
+  };
+  E::store(with_one_nan(tree<Op, E, kLeaves>(partial, 0)), out, low_bits(count));
+}
+
+// Three levels at a time stay in registers.
 template <typename Op, typename Element>
 HWY_FLATTEN void join_levels(std::byte* out, std::byte* work, const std::byte* in, std::int64_t count,
                              std::int64_t leaves) {
-  for (; leaves > 1; leaves /= 2, in = work) join_row<Op, Element>(leaves == 2 ? out : work, in, count * leaves / 2);
+  using E = Elements<Element>;
+  for (; leaves >= 8 && count * leaves >= 8 * E::kLanes; leaves /= 8, in = work) {
+    join_row<Op, E, 8>(leaves == 8 ? out : work, in, count * leaves / 8);
+  }
+  for (; leaves > 1; leaves /= 2, in = work) join_row<Op, E, 2>(leaves == 2 ? out : work, in, count * leaves / 2);
 }
 
 template <typename Op>

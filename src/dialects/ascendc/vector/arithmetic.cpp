@@ -19,8 +19,9 @@ template <std::size_t kSources, typename Compute>
                                                     const Compute& compute) {
   Core& core = Core::current();
   const std::int64_t lanes = lanes_of(dst);
-  Track tracks[kSources + 1] = {track_of("dst", dst, use, repeats, 0, lanes),
-                                track_of(kSources == 1 ? "src" : "src0", sources[0], Use::kRead, repeats, 1, lanes)};
+  Track tracks[kSources + 1];
+  tracks[0] = track_of("dst", dst, use, repeats, 0, lanes);
+  tracks[1] = track_of(kSources == 1 ? "src" : "src0", sources[0], Use::kRead, repeats, 1, lanes);
   if constexpr (kSources == 2) tracks[2] = track_of("src1", sources[1], Use::kRead, repeats, 2, lanes);
   const bool saturating = saturates(core, dst);
   rules.keeps_order &= !saturating;

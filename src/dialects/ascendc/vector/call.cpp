@@ -39,7 +39,8 @@ bool Sweep::is_tangled() const {
 void place_row(Operand& operand, const Core& core, const char* call, LocalRef tensor, Use use, std::int64_t count) {
   if (!is_unified(tensor)) require_space(call, "its operands", tensor, Space::kUnified);
   const std::int64_t size = tensor.element_size();
-  lay_out_matrix(operand.view, core.address(Space::kUnified, tensor.address()), tensor.type(), 1, count * size, count, size);
+  lay_out_matrix(operand.view, core.address(Space::kUnified, tensor.address()), tensor.type(), 1, count * size, count,
+                 size);
   operand.space = Space::kUnified;
   operand.use = use;
   if (count * size > tensor.bytes()) check_extent(call, tensor, operand);

@@ -80,10 +80,16 @@ struct Sweep {
       core.registers<ascend::MaskRegister>() = {};
       return repeats.times;
     }
+    if (repeats.form == Repeats::kMasked && repeats.mask.leading == static_cast<std::uint64_t>(lanes)) {
+      auto& mask = core.registers<ascend::MaskRegister>();
+      if (!mask.counts && fits(core, repeats)) {
+        mask.lanes = ascend::leading_lanes(lanes);
+        return repeats.times * lanes;
+      }
+    }
     const auto [body, tail] = resolve(core, repeats, lanes);
     const bool unbroken = (body.lanes == lanes || body.count == 1) && !body.masked;
-    const bool wraps = repeats.times >> 8 != 0 || !core.registers<VectorState>().wraps.empty();
-    return unbroken && !wraps ? body.count * body.lanes + tail.lanes : 0;
+    return unbroken && fits(core, repeats) ? body.count * body.lanes + tail.lanes : 0;
   }
 
   std::int64_t count() const { return runs.body.count + (runs.tail.empty() ? 0 : 1); }
@@ -116,6 +122,9 @@ struct Sweep {
   bool crosses(const Track& source) const;
 
  private:
+  [[gnu::always_inline]] static bool fits(Core& core, const Repeats& repeats) {
+    return repeats.times >> 8 == 0 && core.registers<VectorState>().wraps.empty();
+  }
   void report_faults(Core& core, const Repeats& repeats) const;
 
   [[gnu::always_inline]] static ascend::RepeatRuns resolve(Core& core, const Repeats& repeats, std::int64_t lanes) {

@@ -23,6 +23,12 @@ std::uint32_t neutral_of(Reduction reduction, DType type) {
   return reduction == Reduction::kSum ? sign : reduction == Reduction::kMin ? infinity : sign | infinity;
 }
 
+// Whether a matrix is rows of `length` elements, end to end.
+bool is_dense(const View& view, std::int64_t length) {
+  return !view.masked && view.axes[1].extent == length && view.axes[1].tile == 0 &&
+         engine::steps_by(view.axes[0], length * view.element_size());
+}
+
 // Each element of a row of `out` is a tree over `group` neighbours in that row of `in`.
 void fold_trees(Reduction reduction, const View& out, const View& in, std::int64_t group, bool saturating) {
   const std::int64_t rows = in.axes[0].extent;
@@ -30,11 +36,6 @@ void fold_trees(Reduction reduction, const View& out, const View& in, std::int64
   const std::int64_t results = out.axes[1].extent;
   group = std::min<std::int64_t>(group, std::bit_ceil(static_cast<std::uint64_t>(std::max<std::int64_t>(lanes, 2))));
   const std::int64_t width = results * group;
-  const std::int64_t size = in.element_size();
-  const auto is_dense = [size](const View& view, std::int64_t length) {
-    return !view.masked && view.axes[1].extent == length && view.axes[1].tile == 0 &&
-           engine::steps_by(view.axes[0], length * size);
-  };
   engine::ViewBuffer buffer;
   const std::byte* leaves = in.base;
   const bool staged = !is_dense(in, width);
@@ -81,8 +82,10 @@ void record_extreme(Reduction reduction, const View& extremes, std::span<const O
 void find_extremes(Reduction reduction, ReduceOrder order, const Operand* all, std::int64_t lanes, VectorState& state) {
   const View& out = all[0].view;
   const View& in = all[1].view;
-  if (order == ReduceOrder::ORDER_ONLY_VALUE && engine::steps_by(out.axes[0], out.element_size())) {
-    engine::reduce(reduction, out, in, 1);
+  if (order == ReduceOrder::ORDER_ONLY_VALUE && is_dense(out, 1)) {
+    // Trees finish many short rows at once.
+    const bool as_trees = is_dense(in, std::bit_ceil(static_cast<std::uint64_t>(in.axes[1].extent)));
+    as_trees ? fold_trees(reduction, out, in, lanes, false) : engine::reduce(reduction, out, in, 1);
     return record_extreme(reduction, out, {}, lanes, state);
   }
   engine::ViewBuffer buffers[2];
@@ -185,7 +188,8 @@ void reduce_groups(const char* name, ReduceType type, Group group, ReduceOrder o
                          static_cast<std::uint16_t>(std::min(unit, kBlockBytes))};
   VectorState& state = core.registers<VectorState>();
   for_each_run(core, sweep, [&](const RepeatRun& run) {
-    RepeatRun groups = {run.first, run.count, ascend::divided(run.lanes + leaves - 1, leaves), run.masked && group != Group::kRepeat};
+    RepeatRun groups = {run.first, run.count, ascend::divided(run.lanes + leaves - 1, leaves),
+                        run.masked && group != Group::kRepeat};
     if (groups.masked) groups.mask = ascend::grouped(run.mask, leaves);
     const Operand operands[] = {operand_of(core, results, groups), operand_of(core, tracks[0], run)};
     if (checking()) check_extent(name, dst, operands[0]);

@@ -49,8 +49,8 @@ void saturate(const engine::View& values);
 }
 
 // `pitch` counts elements.
-[[gnu::always_inline]] inline engine::View matrix_at(const void* first, DType type, std::int64_t rows, std::int64_t cols,
-                                                     std::int64_t pitch) {
+[[gnu::always_inline]] inline engine::View matrix_at(const void* first, DType type, std::int64_t rows,
+                                                     std::int64_t cols, std::int64_t pitch) {
   engine::View view;
   lay_out_matrix(view, first, type, rows, pitch * size_of(type), cols, size_of(type));
   return view;

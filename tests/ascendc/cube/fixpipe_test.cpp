@@ -101,7 +101,8 @@ void expect_transfer(const Transfer& t) {
       }
     }
   }
-  EXPECT_EQ(std::memcmp(result.data(), expected.data(), kOutputs * sizeof(To)), 0);
+  EXPECT_TRUE(std::equal(result.begin(), result.end(), expected.begin(), expected.end(),
+                         [](To a, To b) { return ascend::bits_of(a) == ascend::bits_of(b); }));
 }
 
 template <typename To, typename From>

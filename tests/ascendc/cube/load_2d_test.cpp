@@ -110,9 +110,9 @@ TEST(DataCopy, FillsTheBiasAndFixpipeBuffersInTheirOwnUnits) {
 }
 
 TEST(DataCopy, WidensAHalfBias) {
-  std::vector<half> halves;
-  std::vector<float> expected;
-  for (int index = 0; index < 64; ++index) halves.emplace_back(expected.emplace_back(0.25F * index - 3));
+  std::vector<float> expected(64);
+  for (int index = 0; index < 64; ++index) expected[index] = 0.25F * static_cast<float>(index) - 3;
+  const std::vector<half> halves(expected.begin(), expected.end());
   run_ascendc([&] {
     put(at<half>(C1), halves);
     DataCopy(at<float>(C2), at<half>(C1), DataCopyParams(1, 2, 0, 0));

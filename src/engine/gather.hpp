@@ -18,6 +18,7 @@ enum class Stray : std::uint8_t {
 
 // `indices` is [m, n], of 16- or 32-bit integers, and `table` has rank 2. If `values` is [m, n], an index counts the
 // table's elements row by row. If it is [m, n, k], an index chooses a row, of k elements.
+// A table of rank 3 has its rows in pieces: [row, piece, column].
 std::optional<std::uint32_t> gather(const View& values, const View& table, const View& indices, Stray stray);
 
 // Merges one index's value into its entry; both have rank 1.

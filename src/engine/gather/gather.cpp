@@ -27,9 +27,12 @@ void load_indices(std::uint32_t* to, const std::byte* row, const Axis& axis, std
 
 class Locator {
  public:
-  Locator(const View& table, bool by_row, Stray stray) : rows_(table.axes[0]), cols_(table.axes[1]), stray_(stray) {
+  Locator(const View& table, bool by_row, Stray stray)
+      : rows_(table.axes[0]), cols_(table.axes[table.rank - 1]), stray_(stray) {
     if (by_row) cols_ = {1, 0};
-    capacity_ = rows_.extent * cols_.extent;
+    if (table.rank == 3) pieces_ = table.axes[1];
+    capacity_ = rows_.extent * pieces_.extent * cols_.extent;
+    if (table.rank == 3) return;
     if (by_row && rows_.tile == 0) {
       even_stride_ = rows_.stride;
     } else if ((rows_.tile | cols_.tile) == 0 && (rows_.extent == 1 || rows_.stride == cols_.extent * cols_.stride)) {
@@ -56,13 +59,18 @@ class Locator {
         if (stray_ == Stray::kStop || capacity_ == 0) return index;
         index = stray_ == Stray::kClamp ? capacity_ - 1 : index % capacity_;
       }
-      *offsets++ = rows_.offset(index / cols_.extent) + cols_.offset(index % cols_.extent);
+      const std::int64_t piece = index / cols_.extent;
+      const std::int64_t start = pieces_.extent == 1
+                                     ? rows_.offset(piece)
+                                     : rows_.offset(piece / pieces_.extent) + pieces_.offset(piece % pieces_.extent);
+      *offsets++ = start + cols_.offset(index % cols_.extent);
     }
     return {};
   }
 
  private:
   Axis rows_;
+  Axis pieces_ = {1, 0};
   Axis cols_;
   Stray stray_;
   std::int64_t capacity_;
@@ -199,15 +207,32 @@ std::optional<std::uint32_t> exchange(const View& values, const View& table, con
   return {};
 }
 
+// Whole rows move one piece at a time.
+template <bool kGather>
+std::optional<std::uint32_t> exchange_pieces(const View& values, const View& table, const View& indices, Stray stray,
+                                             Combiner combine) {
+  if (values.rank != 3 || table.rank != 3) return exchange<kGather>(values, table, indices, stray, combine);
+  const Axis& cols = values.axes[2];
+  const std::int64_t width = table.axes[2].extent;
+  for (std::int64_t piece = 0; piece < table.axes[1].extent && piece * width < cols.extent; ++piece) {
+    View part = values;
+    part.base += cols.offset(piece * width);
+    part.axes[2].extent = std::min(width, cols.extent - piece * width);
+    const View entries(table.base + table.axes[1].offset(piece), table.type, {table.axes[0], table.axes[2]});
+    if (const auto stopped = exchange<kGather>(part, entries, indices, stray, combine)) return stopped;
+  }
+  return {};
+}
+
 }  // namespace
 
 std::optional<std::uint32_t> gather(const View& values, const View& table, const View& indices, Stray stray) {
-  return exchange<true>(values, table, indices, stray, nullptr);
+  return exchange_pieces<true>(values, table, indices, stray, nullptr);
 }
 
 std::optional<std::uint32_t> scatter(const View& table, const View& values, const View& indices, Stray stray,
                                      Combiner combine) {
-  return exchange<false>(values, table, indices, stray, combine);
+  return exchange_pieces<false>(values, table, indices, stray, combine);
 }
 
 }  // namespace tilehost::engine

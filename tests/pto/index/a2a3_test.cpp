@@ -125,5 +125,40 @@ TEST(IndexA2A3, SortsAndMergesToTheTopValues) {
   check_top_k<half>();
 }
 
+// 32 rows of 32 in two batches of two fractal columns, with a gap after each. The values are 16 rows of 28.
+template <Coalesce Unit>
+void check_table_with_gaps() {
+  const auto position = [](int index, int col) {
+    const int i = Unit == Coalesce::Row ? index : index / 32, j = Unit == Coalesce::Row ? col : index % 32;
+    return j / 16 * 600 + j / 8 % 2 * 256 + i * 8 + j % 8;
+  };
+  const auto entries = random_integers<int32_t>(1200, 0, 1 << 20, 1);
+  const auto picks = random_integers<int32_t>(512, 0, Unit == Coalesce::Row ? 31 : 1023, 2);
+  const DeviceArray<int32_t> memory(entries);
+  auto expected = entries;
+  run_pto([&] {
+    GlobalTensor<int32_t, Shape<2, 2, 2, 16, 8>, Stride<600, 256, 128, 8, 1>, Layout::NZ> table(memory.data());
+    auto values = placed<Tile<TileType::Vec, int32_t, 16, 32, BLayout::ColMajor, 16, 28, SLayout::RowMajor>>(0);
+    auto indices = placed<VecTile<int32_t, 16, 32>>(0x4000, 16, 28);
+    put(indices, picks);
+    MGATHER<Unit>(values, table, indices);
+    const auto gathered = get(values);
+    for (int row = 0; row < 16; ++row) {
+      for (int col = 0; col < 28; ++col) {
+        const int at = position(picks[Unit == Coalesce::Row ? row : row * 32 + col], col);
+        ASSERT_EQ(gathered[row * 32 + col], entries[at]) << row << ", " << col;
+        expected[at] += entries[at];
+      }
+    }
+    MSCATTER<Unit, ScatterAtomicOp::Add>(table, values, indices);
+  });
+  EXPECT_EQ(memory.download(), expected);
+}
+
+TEST(IndexA2A3, AnNzTableMayHaveGapsBetweenItsBatches) {
+  check_table_with_gaps<Coalesce::Row>();
+  check_table_with_gaps<Coalesce::Elem>();
+}
+
 }  // namespace
 }  // namespace pto

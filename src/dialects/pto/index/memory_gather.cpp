@@ -32,11 +32,14 @@ Operand table_of(const GlobalRef& table, Use use, Coalesce unit, std::int64_t wi
   const std::int64_t rows = shape[0] * shape[1] * shape[2] * shape[3];
   View view(table.data, table.type, {{1, 0}, {rows * shape[4], size}});
   if (table.layout == Layout::NZ) {
-    if (shape[0] > 1 && stride[0] != shape[1] * stride[1]) {
-      device::fail_constraint("MGATHER and MSCATTER do not implement an NZ table with gaps between its batches");
-    }
     view.axes[0] = {shape[2] * shape[3], stride[3] * size, shape[3], stride[2] * size};
     view.axes[1] = {shape[0] * shape[1] * shape[4], size, shape[4], stride[1] * size};
+    if (shape[0] > 1 && stride[0] != shape[1] * stride[1]) {
+      // With gaps between the batches, each holds a piece of every row.
+      view.axes[1] = {shape[0], stride[0] * size};
+      view.append({shape[1] * shape[4], size, shape[4], stride[1] * size});
+      return {view, Space::kGlobal, use, true};
+    }
   } else if (unit == Coalesce::Row) {
     view.axes[0] = {rows, stride[3] * size};
   }

@@ -15,6 +15,8 @@ nanobind_add_module(_native NB_SUPPRESS_WARNINGS ${sources})
 target_compile_options(_native PRIVATE -Wall -Wextra)
 target_link_libraries(_native PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
 set_target_properties(_native PROPERTIES INSTALL_RPATH "$ORIGIN/lib")
+# With the old kind of run path the interpreter's own applies too, so conda's newer libstdc++ is the one loaded.
+target_link_options(_native PRIVATE LINKER:--disable-new-dtags)
 
 if(TILEHOST_BUILD)
   target_include_directories(_native PRIVATE "${TILEHOST_BUILD}/include")

@@ -47,6 +47,7 @@ NB_MODULE(_native, module) {
   using namespace tilehost::python;
   // Each waits for the device, which another thread's launch may hold.
   const nb::call_guard<nb::gil_scoped_release> unlocked;
+  nb::set_leak_warnings(false);  // Modules last as long as the process.
   module.attr("version") = tilehost::version();
   module.def("get_options", get_options, unlocked);
   module.def("set_options", set_options, unlocked);

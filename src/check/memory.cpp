@@ -15,7 +15,7 @@ std::string Memory::describe(ByteRange range) const {
 }
 
 void Memory::add_note(device::Finding& finding) const {
-  if (allocation != nullptr) finding.notes.push_back({"allocated here", allocation->site});
+  if (allocation != nullptr && !allocation->borrowed) finding.notes.push_back({"allocated here", allocation->site});
 }
 
 }  // namespace tilehost::check

@@ -120,7 +120,7 @@ void fail_global_access(std::string_view access, const std::byte* first, const s
   const Allocation& allocation = record->allocation;
   finding.text = fmt::format("{} bytes [{}, {}) of a {}-byte device allocation{}", access, first - allocation.base,
                              end - allocation.base, allocation.bytes, record->live ? "" : " that has been freed");
-  finding.notes.push_back({"allocated here", allocation.site});
+  if (!allocation.borrowed) finding.notes.push_back({"allocated here", allocation.site});
   if (!record->live) finding.notes.push_back({"freed here", record->freed_at});
   fail(std::move(finding));
 }

@@ -55,6 +55,7 @@ def test_an_array_is_the_bound(pto, check):
         finding = only_finding(pto.scale[2], y[:127], x, 1, True)
     assert finding.kind == "out-of-bounds"
     assert "[256, 512) of a 508-byte" in finding.message
+    assert finding.notes == ()
     assert not y[64:].any()
 
 
@@ -95,7 +96,7 @@ def test_a_spinning_kernel_can_be_stopped(pto, press_ctrl_c, how):
         assert "has not finished" in only_finding(pto.stall[6], word, how).message
 
 
-def test_suppressions_and_the_exit_status(fixtures, tmp_path):
+def test_suppressions_and_halting(fixtures, tmp_path):
     (tmp_path / "known").write_text("race:scale_row*\n")
     script = (
         "import numpy, sys, tilehost; x = numpy.ones(64, 'f');"
@@ -104,3 +105,8 @@ def test_suppressions_and_the_exit_status(fixtures, tmp_path):
     command = [sys.executable, "-c", script, fixtures / "pto_kernels.cpp"]
     environment = os.environ | {"TILEHOST_SUPPRESSIONS": str(tmp_path / "known")}
     assert subprocess.check_output(command, env=environment) == b"2.0\n"
+    environment = os.environ | {"TILEHOST_HALT_ON_ERROR": "1"}
+    hook = "import sys; sys.excepthook = lambda kind, *_: print(kind.__name__, x[0]);"
+    command[2] = hook + script
+    halted = subprocess.run(command, env=environment, capture_output=True, check=False)
+    assert (halted.returncode, halted.stdout) == (1, b"CheckError 1.0\n")

@@ -1,6 +1,7 @@
 #include "tilehost/engine/neighbours.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tilehost/engine/reduce/neighbours.cpp"
@@ -30,14 +31,22 @@ HWY_INLINE typename E::V tree(const Load& load, int first) {
   }
 }
 
-template <typename Op, typename E, int kLeaves>
+// With a `kSpan`, that many neighbouring vectors are first joined lane by lane, and count as one.
+template <typename Op, typename E, int kLeaves, int kSpan = 1>
 HWY_INLINE void join_row(std::byte* out, const std::byte* in, std::int64_t count) {
   constexpr std::int64_t kStep = E::kLanes * E::kSize;
-  const auto whole = [&](int vector) HWY_ATTR { return E::load(in + vector * kStep); };
-  for (; count >= E::kLanes; count -= E::kLanes, in += kLeaves * kStep, out += kStep) {
+  const auto whole = [&](int vector) HWY_ATTR {
+    auto joined = E::load(in + vector * kSpan * kStep);
+#pragma GCC unroll 4
+    for (int next = 1; next < kSpan; ++next) {
+      joined = Op::template apply<E>(joined, E::load(in + (vector * kSpan + next) * kStep));
+    }
+    return joined;
+  };
+  for (; count >= E::kLanes; count -= E::kLanes, in += kLeaves * kSpan * kStep, out += kStep) {
     E::store(with_one_nan(tree<Op, E, kLeaves>(whole, 0)), out);
   }
-  if (count == 0) return;
+  if (kSpan > 1 || count == 0) return;
   const auto partial = [&](int vector) HWY_ATTR {
     return E::load(in + vector * kStep, low_bits(std::max<std::int64_t>(kLeaves * count - vector * E::kLanes, 0)));
   };
@@ -49,6 +58,14 @@ template <typename Op, typename Element>
 HWY_FLATTEN void join_levels(std::byte* out, std::byte* work, const std::byte* in, std::int64_t count,
                              std::int64_t leaves) {
   using E = Elements<Element>;
+  // An extreme is the same in any order, so its first levels need no shuffles.
+  if constexpr (!std::is_same_v<Op, Add>) {
+    if (leaves >= 64 && count * leaves / 16 % E::kLanes == 0) {
+      static_assert(4 * E::kLanes <= 64);
+      leaves /= 16;
+      join_row<Op, E, 4, 4>(work, std::exchange(in, work), count * leaves);
+    }
+  }
   for (; leaves >= 8 && count * leaves >= 8 * E::kLanes; leaves /= 8, in = work) {
     join_row<Op, E, 8>(leaves == 8 ? out : work, in, count * leaves / 8);
   }

@@ -1,5 +1,6 @@
 // Reductions, against the documented order of their sums.
 #include <algorithm>
+#include <cmath>
 
 #include "ascendc/vector/vector_support.hpp"
 #include "support/simd_targets.hpp"
@@ -59,6 +60,22 @@ void check_groups() {
 
 TEST(VectorReduce, GroupsOfHalf) { check_groups<half>(); }
 TEST(VectorReduce, GroupsOfFloat) { check_groups<float>(); }
+
+TEST(VectorReduce, ExtremesOfManyRepeatsKeepANaN) {
+  std::vector<float> values = samples<float>(4096, 1, 30000);
+  values[64 * 5 + 37] = NAN;
+  const auto kernel = [&] {
+    const LocalTensor<float> dst = in_slot<float>(0, 64);
+    WholeReduceMax(dst, holding(1, values), 64, 64, 1, 1, 8, ReduceOrder::ORDER_ONLY_VALUE);
+    EXPECT_TRUE(std::isnan(dst.GetValue(5)));
+    dst.SetValue(5, 0);
+    expect_each("maxima", dst, 64, [&](int at) {
+      const auto first = values.begin() + 64L * at;
+      return at == 5 ? 0 : *std::max_element(first, first + 64);
+    });
+  };
+  test::for_each_simd_target([&] { run_ascendc(kernel); });
+}
 
 TEST(VectorReduce, OrdersOfValueAndIndex) {
   run_ascendc([] {

@@ -37,7 +37,7 @@ bool may_accumulate(MapOp op, DType type) {
   return listed && type != DType::kI16;
 }
 
-void map_with(MapOp op, const View& out, const View& in, std::uint64_t scalar) {
+[[gnu::always_inline]] inline void map_with(MapOp op, const View& out, const View& in, std::uint64_t scalar) {
   engine::map(op, out, in, scalar_view(&scalar, out.type, out));
 }
 

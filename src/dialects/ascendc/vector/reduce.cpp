@@ -12,6 +12,9 @@ namespace {
 
 using engine::Reduction;
 
+// Room for the first level over 255 dense repeats.
+constexpr std::int64_t kStackedBytes = 32 * 1024;
+
 Reduction reduction_of(ReduceType type) {
   return type == ReduceType::SUM ? Reduction::kSum : type == ReduceType::MAX ? Reduction::kMax : Reduction::kMin;
 }
@@ -39,7 +42,10 @@ void fold_trees(Reduction reduction, const View& out, const View& in, std::int64
   engine::ViewBuffer buffer;
   const std::byte* leaves = in.base;
   const bool staged = !is_dense(in, width);
-  std::byte* const work = temporary_row(buffer, in.type, staged ? rows * width : rows * width / 2).base;
+  const std::int64_t room = staged ? rows * width : rows * width / 2;
+  alignas(64) std::byte on_stack[kStackedBytes];
+  std::byte* const work =
+      room * in.element_size() <= kStackedBytes ? on_stack : temporary_row(buffer, in.type, room).base;
   if (staged) {
     if (in.masked || lanes != width)
       engine::fill(View::dense(work, in.type, rows * width), neutral_of(reduction, in.type));

@@ -9,9 +9,9 @@ namespace {
 // Three repeats of a window of 32 rows by one channel block, from a 1 by 2 filter on a 12 by 13 map.
 template <typename T, bool AlongK, bool Transpose>
 void check_repeated_unfolding() {
-  constexpr int kBlock = 32 / sizeof(T);
-  constexpr int kM = AlongK ? 32 : 96;
-  constexpr int kK = AlongK ? 3 * kBlock : kBlock;
+  static constexpr int kBlock = 32 / sizeof(T);
+  static constexpr int kM = AlongK ? 32 : 96;
+  static constexpr int kK = AlongK ? 3 * kBlock : kBlock;
   run_pto([] {
     using Map = ConvTile<kMat, T, 0, Layout::NC1HWC0, ConvTileShape<1, 3, 12, 13, kBlock>>;
     auto from = conv_at<Map>(0);

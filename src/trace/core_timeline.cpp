@@ -127,7 +127,9 @@ void CoreTimeline::on_instruction(const device::Instruction& instruction,
     for (const device::Operand& operand : instruction.operands) interlocked_.push_back(access_of(operand));
     while (interlocked_.size() > kInterlockedAccesses) interlocked_.pop_front();
   }
-  add({point(row_of(traits.pipe), start), duration, traits.name, site, start - ready});
+  // A name may go on to explain a rule, for the checker's messages.
+  const std::string_view name = traits.name;
+  add({point(row_of(traits.pipe), start), duration, std::string(name.substr(0, name.find(" ("))), site, start - ready});
   execute(instruction);
 }
 

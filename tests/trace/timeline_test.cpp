@@ -134,12 +134,13 @@ TEST_P(Timeline, ArrowsCrossCores) {
   const Events events = record(kMixedBlock, 4, [] {
     Core& core = Core::current();
     if (core.kind() == CoreKind::kVector) return core.wait_signal(Pipe::kVector, 5);
-    work("produce", Pipe::kMte2, 0, Use::kWrite);
+    work("produce (a remark)", Pipe::kMte2, 0, Use::kWrite);
     core.signal(Pipe::kMte2, {core.block_cores(CoreKind::kCube), core.block_cores(CoreKind::kVector), 5});
   });
   const Events starts = where(events, &Event::phase, "s");
   const Events ends = where(events, &Event::phase, "f");
   ASSERT_EQ(ends.size(), 8);
+  EXPECT_EQ(where(events, &Event::name, "produce").size(), 4);
   for (std::size_t at = 0; at < ends.size(); ++at) {
     EXPECT_EQ(starts.at(at).track, "cube core " + std::to_string(at / 2) + "/PIPE_MTE2");
     EXPECT_EQ(ends[at].track, "vector core " + std::to_string(at) + "/PIPE_V");

@@ -85,8 +85,7 @@ void check_formula(const Call& call, const Definition& lane_value) {
                                               b[shape.index<From>(2, number, lane)], number * kLanes + lane));
         }
       }
-      ASSERT_EQ(std::memcmp(get(dst, before.size()).data(), expected.data(), kBytes), 0)
-          << "round " << round << ", form " << shape.form;
+      ASSERT_TRUE(get(dst, before.size()) == expected) << "round " << round << ", form " << shape.form;
     }
   };
   test::for_each_simd_target([&] {

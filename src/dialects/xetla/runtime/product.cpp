@@ -165,7 +165,8 @@ void accumulate(WorkGroup& group, const Product& product, Operands parts, const 
     const View b = product.rows_per_scale != 0
                        ? dequantized(group, product, parts.b)
                        : as_input(space.b, locate(group, product.b, parts.b, false), product.input_type);
-    if (group.grid().groups[1] > 1 && !product.b.local && b.type == product.b.type && !product.tf32) {
+    const bool is_global_b = !product.b.local && product.rows_per_scale == 0 && b.type == product.b.type;
+    if (group.grid().groups[1] > 1 && is_global_b && !product.tf32) {
       engine::matmul(sums, a, b, options, space.shared_b.copy_for(group, b, a.type));
     } else {
       engine::matmul(sums, a, b, options);

@@ -116,9 +116,10 @@ TEST_F(Gemm, SubGroupsMayAskForDifferentProducts) {
     Product<bf16>()(id, sums, {a.desc(32 * first_steps, 0), b.desc(0, 32 * first_steps), 9});
     epilogue_t<Store, Shape, Desc<float>>()(id, sums, c.desc());
   });
-  expect_elements(c, [&](int row, int column) { 
-const int id = row / 24 * 2 + column / 32;
-return id + dot(a, b, row, column); });
+  expect_elements(c, [&](int row, int column) {
+    const int id = row / 24 * 2 + column / 32;
+    return id + dot(a, b, row, column);
+  });
 }
 
 TEST_F(Gemm, ReadsAFromSharedLocalMemoryThroughAFilter) {

@@ -18,7 +18,8 @@ template <typename To, typename From, RoundMode kMode = RoundMode::CAST_RINT,
 constexpr auto kCast = [](auto size, Timer& timer) {
   auto src = vec<From>(size, 0);
   auto dst = vec<To>(size, 2);
-  timer.run(sweep::bytes(dst, src), [&] { TCVT(dst, src, kMode, kClamp); });
+  const int per_byte = tilehost::numeric::is_packed_pair(detail::dtype_of<To>()) ? 2 : 1;
+  timer.run(sweep::bytes(dst) / per_byte + sweep::bytes(src), [&] { TCVT(dst, src, kMode, kClamp); });
 };
 
 template <int Rows>

@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cstring>
 #include <map>
+#include <random>
 #include <utility>
 #include <vector>
 
@@ -19,7 +20,6 @@ namespace {
 
 namespace device = tilehost::device;
 
-constexpr int kFiller = 0x3c;
 // A row's time is that of its best batch, which other work on the machine disturbs least.
 constexpr int kBatches = 24;
 constexpr std::int64_t kBatchBytes = 4 << 20;
@@ -32,12 +32,26 @@ double seconds_per_call(const std::function<void(std::int64_t)>& repeat, std::in
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / static_cast<double>(calls);
 }
 
+void* fill(void* memory, std::size_t bytes) {
+  static const std::vector<std::uint16_t> words = [] {
+    std::vector<std::uint16_t> numbers(1 << 15);
+    std::minstd_rand random;  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+    std::ranges::generate(numbers, [&] { return 0x3c00 + random() % 0x78; });
+    return numbers;
+  }();
+  const std::size_t period = words.size() * sizeof words[0];
+  for (std::size_t at = 0; at < bytes; at += period) {
+    std::memcpy(static_cast<std::byte*>(memory) + at, words.data(), std::min(period, bytes - at));
+  }
+  return memory;
+}
+
 void fill_buffers() {
   const device::Core& core = device::Core::current();
   for (std::size_t index = 1; index < device::kSpaceCount; ++index) {
     const auto space = static_cast<device::Space>(index);
     const std::uint32_t bytes = core.chip().buffer(space).bytes;
-    if (bytes != 0) std::memset(core.address(space, 0), kFiller, bytes);
+    if (bytes != 0) fill(core.address(space, 0), bytes);
   }
 }
 
@@ -91,7 +105,7 @@ class SlowestFirst : public benchmark::BenchmarkReporter {
 
 void* Timer::allocate(std::size_t bytes) {
   allocations.push_back(device::allocate(bytes, bytes));
-  return std::memset(allocations.back(), kFiller, bytes);
+  return fill(allocations.back(), bytes);
 }
 
 void Timer::measure(std::int64_t bytes, const std::function<void(std::int64_t)>& repeat) {

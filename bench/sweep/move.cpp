@@ -33,6 +33,12 @@ constexpr auto kLoad = []<int Rows, int Cols>(Size<Rows, Cols> size, Timer& time
   timer.run(bytes(tile, tile), [&] { TLOAD(tile, tensor); });
 };
 
+constexpr auto kPrefetch = []<int Rows, int Cols>(Size<Rows, Cols> size, Timer& timer) {
+  auto tile = vec<float>(size, 0);
+  auto tensor = window<float, Rows, Cols>(timer);
+  timer.run(bytes(tile, tile), [&] { TPREFETCH(tile, tensor); });
+};
+
 template <typename T, Layout Order>
 constexpr auto kLoadFractals = []<int Rows, int Cols>(Size<Rows, Cols>, Timer& timer) {
   auto tile = in_slot<Nz<TileType::Mat, T, Rows, Cols>>(0);
@@ -94,11 +100,13 @@ constexpr auto kFill = [](auto size, Timer& timer) {
   timer.run(bytes(tile), [&] { TEXPANDS(tile, 1.5F); });
 };
 
+template <TFillPadMode Mode>
 constexpr auto kPad = []<int Rows, int Cols>(Size<Rows, Cols>, Timer& timer) {
   auto to = in_slot<
       Tile<TileType::Vec, float, Rows, Cols, BLayout::RowMajor, Rows, Cols, SLayout::NoneBox, 512, PadValue::Min>>(0);
-  auto from = in_slot<Tile<TileType::Vec, float, Rows, Cols, BLayout::RowMajor, Rows - 3, Cols - 5>>(1);
-  timer.run(bytes(to, from), [&] { TFILLPAD(to, from); });
+  auto from = in_slot<Tile<TileType::Vec, float, Rows, Cols, BLayout::RowMajor, Rows - 3, Cols - 5>>(
+      Mode == TFillPadMode::InPlace ? 0 : 1);
+  timer.run(bytes(to, from), [&] { TFILLPAD<Mode>(to, from); });
 };
 
 constexpr auto kConcatenate = []<int Rows, int Cols>(Size<Rows, Cols> size, Timer& timer) {
@@ -141,6 +149,7 @@ const Row kRows[] = {
     {"TLOAD ND>NZ f16", kArch, kLoadFractals<half, Layout::ND>},
     {"TLOAD ND>NZ i8", kArch, kLoadFractals<std::int8_t, Layout::ND>},
     {"TLOAD DN>NZ f16", kArch, kLoadFractals<half, Layout::DN>},
+    {"TPREFETCH f32", kArch, kPrefetch},
     {"TSTORE f32", kArch, kStore<AtomicType::AtomicNone>},
     {"TSTORE f32 atomic", kArch, kStore<AtomicType::AtomicAdd>},
     {"TMOV f32", kArch, kCopy},
@@ -157,7 +166,9 @@ const Row kRows[] = {
     {"TTRANS f32", kArch, kTranspose<float>},
     {"TTRANS NCHW>NC1HWC0 f16", kArch, kBlockChannels},
     {"TEXPANDS f32", kArch, kFill},
-    {"TFILLPAD f32", kArch, kPad},
+    {"TFILLPAD f32", kArch, kPad<TFillPadMode::Normal>},
+    {"TFILLPAD_EXPAND f32", kArch, kPad<TFillPadMode::Expand>},
+    {"TFILLPAD_INPLACE f32", kArch, kPad<TFillPadMode::InPlace>},
     {"TCONCAT f32", kArch, kConcatenate},
     {"TCONCAT f32 counted", kArch, kConcatenateRows},
     {"TINTERLEAVE i8", kArch, kInterleave<std::int8_t, true>},

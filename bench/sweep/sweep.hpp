@@ -5,8 +5,8 @@
 //     timer.run(sweep::bytes(dst, a, b), [&] { pto::TADD(dst, a, b); });
 //   });
 //
-// The body runs on one core that has every buffer, unchecked. Every 16 bits of those buffers start as 0x3c3c, which
-// is an ordinary number in every type.
+// The body runs on one core that has every buffer, unchecked. Those buffers start with numbers that are ordinary
+// in every type, and differ, so that no search ends at its first element.
 #pragma once
 
 #include <cstdint>

@@ -84,17 +84,13 @@ struct Transfer {
     const engine::Axis& columns = destination.axes[destination.rank - 1];
     const bool in_place =
         !options.atomic_add && stores == engine::Stores::kCached && columns.stride == destination.element_size();
-    if (in_place && columns.tile == sums.axes[sums.rank - 1].tile && parameters == nullptr)
-      return convert(destination, sums, nullptr);
+    if (in_place && (columns.tile == 0 || columns.tile == sums.axes[sums.rank - 1].tile))
+      return convert(destination, sums, parameters);
 
-    // A conversion is quick on long rows. Copies are quick at the rest: leaving fractals, transposing and streaming.
-    engine::ViewBuffer sum_buffer;
-    const View rows = sum_buffer.shaped_like(sums, sums.type);
-    engine::copy(rows, sums);
-    if (in_place && columns.tile == 0) return convert(destination, rows, parameters);
+    // Copies are quicker than conversions at changing fractals, transposing and streaming.
     engine::ViewBuffer result_buffer;
     const View results = result_buffer.shaped_like(destination, destination.type);
-    convert(results, rows, parameters);
+    convert(results, sums, parameters);
     deliver(destination, results);
   }
 
@@ -131,16 +127,20 @@ struct Transfer {
     float scales[kBatchColumns];
     std::int32_t shifts[kBatchColumns];
     std::int32_t offsets[kBatchColumns];
-    std::int32_t any_shift = 0;
-    std::int32_t any_offset = 0;
-    bool mixed_signs = false;
+    // The loops for shifts and offsets run only if some column has one.
+    QuantWord any = {0};
+    QuantWord differences = {0};
+#pragma GCC unroll 4
     for (std::size_t column = 0; column < parameters.size(); ++column) {
       scales[column] = parameters[column].scale();
-      any_shift |= shifts[column] = steps.shift(parameters[column]);
-      any_offset |= offsets[column] = steps.offset(parameters[column]);
-      mixed_signs |= parameters[column].is_signed() != is_signed;
+      any.bits |= parameters[column].bits;
+      differences.bits |= parameters[column].bits ^ parameters[0].bits;
     }
-    if (mixed_signs && is_byte(to.type)) {
+    const bool any_shift = steps.shift(any) != 0;
+    const bool any_offset = steps.offset(any) != 0;
+    if (any_shift) std::ranges::transform(parameters, shifts, [&](QuantWord word) { return steps.shift(word); });
+    if (any_offset) std::ranges::transform(parameters, offsets, [](QuantWord word) { return word.offset(); });
+    if (differences.is_signed() && is_byte(to.type)) {
       for (std::size_t column = 0; column < parameters.size(); ++column) {
         quantize_alike(columns_of(to, column, 1), columns_of(sums, column, 1), parameters[column]);
       }
@@ -150,7 +150,7 @@ struct Transfer {
     const View scale = per_column(scales, DType::kF32, sums);
     const View offset = per_column(offsets, DType::kI32, sums);
     const engine::Parameter<std::int32_t> none;
-    quantize(to, sums, steps, is_signed, any_shift != 0 ? shift : none, scale, any_offset != 0 ? offset : none);
+    quantize(to, sums, steps, is_signed, any_shift ? shift : none, scale, any_offset ? offset : none);
   }
 
   void quantize(View to, const View& sums, Steps steps, bool is_signed, engine::Parameter<std::int32_t> shift,

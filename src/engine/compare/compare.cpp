@@ -35,9 +35,9 @@ HWY_INLINE auto holds(V a, V b) {
   }
 }
 
-template <Comparison kComparison, typename Element>
-HWY_FLATTEN void compare_kernel(const Rows& rows) {
-  using E = Elements<Element>;
+// `holds_for(a, b)` gives the mask of two vectors.
+template <typename E, typename Test>
+HWY_INLINE void compare_rows(const Rows& rows, const Test& holds_for) {
   constexpr std::int64_t kBits = kStepBits<E>;
   const Rows job = rows;
   for (std::int64_t row = 0; row < job.rows; ++row) {
@@ -46,8 +46,8 @@ HWY_FLATTEN void compare_kernel(const Rows& rows) {
     std::byte* out = job.out + row * job.out_row_stride;
     const auto test = [&](std::int64_t first, auto... lanes) HWY_ATTR {
       const std::int64_t at = first * E::kSize;
-      return bits_of(typename E::D(), holds<kComparison>(E::load(a + (at & job.in[0].wrap), lanes...),
-                                                         E::load(b + (at & job.in[1].wrap), lanes...)));
+      return bits_of(typename E::D(), holds_for(E::load(a + (at & job.in[0].wrap), lanes...),
+                                                E::load(b + (at & job.in[1].wrap), lanes...)));
     };
     std::int64_t first = 0;
     for (; first + kBits <= job.length; first += kBits, out += kBits / 8) {
@@ -56,6 +56,7 @@ HWY_FLATTEN void compare_kernel(const Rows& rows) {
       for (std::int64_t lane = 0; lane < kBits; lane += E::kLanes) word |= test(first + lane) << lane;
       std::memcpy(out, &word, kBits / 8);
     }
+    if (first == job.length) continue;
     const std::int64_t left = job.length - first;
     std::uint64_t word = 0;
     for (std::int64_t lane = 0; lane < left; lane += E::kLanes)
@@ -63,6 +64,56 @@ HWY_FLATTEN void compare_kernel(const Rows& rows) {
     word &= low_bits(left);
     for (std::int64_t bit = 0; bit < left; bit += 8) *out++ = static_cast<std::byte>(word >> bit);
   }
+}
+
+template <Comparison kComparison, typename Element>
+HWY_FLATTEN void compare_kernel(const Rows& rows) {
+  compare_rows<Elements<Element>>(rows, [](auto a, auto b) HWY_ATTR { return holds<kComparison>(a, b); });
+}
+
+// The 16-bit floats that pass a comparison with one number are a range of integer keys, so they need no widening.
+// Keys are in the order of their floats, with -0 at -1 and the NaNs at both ends; a range may wrap around.
+struct KeyRange {
+  int first;
+  int last;
+};
+
+// False for a NaN.
+bool find_passing_keys(Comparison comparison, DType type, std::uint16_t scalar, KeyRange& keys) {
+  const int infinity = static_cast<int>(numeric::format_of(type).infinity);
+  const int magnitude = scalar & 0x7fff;
+  const int key = scalar == magnitude ? magnitude : ~magnitude;
+  const KeyRange equal = magnitude == 0 ? KeyRange{-1, 0} : KeyRange{key, key};
+  const KeyRange by_comparison[] = {equal,
+                                    {equal.last + 1, equal.first - 1},
+                                    {~infinity, equal.first - 1},
+                                    {~infinity, equal.last},
+                                    {equal.last + 1, infinity},
+                                    {equal.first, infinity}};
+  keys = by_comparison[static_cast<int>(comparison)];
+  return magnitude <= infinity;
+}
+
+HWY_FLATTEN void compare_keys(const Rows& rows, KeyRange keys) {
+  using E = Elements<std::uint16_t>;
+  const E::D d;
+  const E::V first = hn::Set(d, keys.first);
+  const E::V count = hn::Set(d, keys.last + 1 - keys.first);
+  compare_rows<E>(rows, [&](E::V a, E::V /*scalar*/) HWY_ATTR {
+    const E::V sign = hn::BitCast(d, hn::BroadcastSignBit(hn::BitCast(hn::RebindToSigned<E::D>(), a)));
+    return hn::Xor(a, hn::And(sign, like(a, 0x7fff))) - first < count;
+  });
+}
+
+// True if the second input is a 16-bit float scalar, and the rows have been compared with it.
+bool compare_with_half(Comparison comparison, DType type, const Rows& job) {
+  if ((type != DType::kF16 && type != DType::kBF16) || job.in[1].wrap != RowInput::kRepeating) return false;
+  std::uint16_t scalar;
+  std::memcpy(&scalar, job.in[1].base, sizeof scalar);
+  KeyRange keys;
+  if (!find_passing_keys(comparison, type, scalar, keys)) return false;
+  compare_keys(job, keys);
+  return true;
 }
 
 // The other two comparisons swap their operands.
@@ -127,9 +178,10 @@ HWY_FLATTEN void select_kernel(const Rows& rows) {
 }  // namespace
 
 void compare_views(Comparison comparison, const View& mask, const View& a, const View& b) {
-  if (comparison == Comparison::kGreater) return compare_views(Comparison::kLess, mask, b, a);
-  if (comparison == Comparison::kGreaterEqual) return compare_views(Comparison::kLessEqual, mask, b, a);
-  const RowKernel kernel = kCompareTable.kernels[static_cast<int>(a.type)][static_cast<int>(comparison)];
+  const bool swaps = comparison >= Comparison::kGreater;
+  const Comparison swapped = comparison == Comparison::kGreater ? Comparison::kLess : Comparison::kLessEqual;
+  const RowKernel kernel =
+      kCompareTable.kernels[static_cast<int>(a.type)][static_cast<int>(swaps ? swapped : comparison)];
   if (kernel == nullptr) refuse_type("comparison", a.type);
   Rows job = rows_of(a);
   if (job.rows <= 0 || job.length <= 0) return;
@@ -140,7 +192,10 @@ void compare_views(Comparison comparison, const View& mask, const View& a, const
   job.out_row_stride = out.row_stride();
   job.in[0] = left.input();
   job.in[1] = right.input();
-  kernel(job);
+  if (!compare_with_half(comparison, a.type, job)) {
+    if (swaps) std::swap(job.in[0], job.in[1]);
+    kernel(job);
+  }
   out.write();
 }
 

@@ -6,12 +6,14 @@
 #include <stdexcept>
 
 #include "tilehost/engine/convert/stages.hpp"
+#include "tilehost/engine/map/rows.hpp"
 
 namespace tilehost::engine {
 namespace conversion {
 namespace {
 
 constexpr std::int64_t kPieceElements = 1024;
+constexpr std::int64_t kPieceBytes = kPieceElements * sizeof(std::int64_t);
 constexpr std::int64_t kWordSize = 4;
 
 // -0 is the only addend that leaves -0 alone.
@@ -33,6 +35,17 @@ void copy_elements(Plane to, Plane from, std::int64_t rows, std::int64_t length,
   if (size == 2) return copy_elements<std::uint16_t>(to, from, rows, length);
   if (size == 4) return copy_elements<std::uint32_t>(to, from, rows, length);
   copy_elements<std::uint64_t>(to, from, rows, length);
+}
+
+void close_gaps(Plane to, Plane from, std::int64_t rows, std::int64_t length, std::int64_t gap) {
+  constexpr std::int64_t kBytes = kRun * kWordSize;
+  for (std::int64_t row = 0; row < rows; ++row) {
+    const std::byte* run = from.row(row);
+    std::int64_t at = 0;
+    for (; at + kBytes <= length * kWordSize; at += kBytes, run += kBytes + gap)
+      std::memcpy(to.row(row) + at, run, kBytes);
+    if (at < length * kWordSize) std::memcpy(to.row(row) + at, run, length * kWordSize - at);
+  }
 }
 
 // The walker sees a packed view with its offsets counted in nibbles, so that it shares the other views' extents.
@@ -98,6 +111,8 @@ class Converter {
       views_[0] = &to;
       views_[1] = &from;
       walk_blocks(Views(views_, count_), [this](const Block& block) { run_in_pieces(block); });
+    } else if (has_fractal_source()) [[unlikely]] {
+      run_from_fractals();
     } else if (count_ == 2) {
       walk_views<2>();
     } else if (count_ == 3) {
@@ -121,6 +136,27 @@ class Converter {
   }
 
   static bool suits_stages(const Plane& parameter) { return parameter.stride == 0 || parameter.stride == kWordSize; }
+
+  // Whether the source is an accumulator and the other views are plain matrices, which the walker would cut into runs.
+  bool has_fractal_source() const {
+    if (src_.rank != 2 || src_.axes[1].tile != kRun || src_.axes[1].stride != kWordSize) return false;
+    if (src_.element_size() != kWordSize || dst_.axes[1].stride != dst_.element_size() || src_.count() <= 0)
+      return false;
+    return std::all_of(views_, views_ + count_, [this](const View* view) {
+      return !view->masked && steps_by(view->axes[0], view->axes[0].stride) &&
+             (view == &src_ || steps_by(view->axes[1], view->axes[1].stride));
+    });
+  }
+
+  [[gnu::noinline]] void run_from_fractals() {
+    Block block = {src_.axes[0].extent, src_.axes[1].extent, {}};
+    for (std::size_t view = 0; view < count_; ++view) {
+      block.planes[view] = {views_[view]->base, views_[view]->axes[0].stride, views_[view]->axes[1].stride};
+    }
+    pass_.source_gap = src_.axes[1].tile_stride - kRun * kWordSize;
+    if (!plan_.is_one_float_stage) return run_in_pieces(block);
+    run(block, count_);
+  }
 
   // With a constant count, plain matrices become a block without a call.
   template <std::size_t kCount>
@@ -147,9 +183,14 @@ class Converter {
   }
 
   [[gnu::noinline]] void run_in_pieces(const Block& block) const {
-    const std::int64_t length = std::min(block.length, kPieceElements);
-    const std::int64_t rows = kPieceElements / length;
+    // If the only buffer in use holds bytes, more of them fit.
+    const bool only_packs =
+        plan_.count == 1 && count_ == 2 && is_packed_pair(dst_.type) && block.planes[1].stride == src_.element_size();
+    const std::int64_t elements = only_packs ? kPieceBytes : kPieceElements;
+    const std::int64_t length = std::min(block.length, elements);
+    const std::int64_t rows = elements / length;
     Pass pass = pass_;
+    pass.source_gap = 0;
     Plane planes[kMaxWalked];
     for (std::int64_t row = 0; row < block.rows; row += rows) {
       for (std::int64_t at = 0; at < block.length; at += length) {
@@ -159,13 +200,14 @@ class Converter {
           const Plane& whole = block.planes[view];
           planes[view] = {whole.row(row) + at * whole.stride, whole.row_stride, whole.stride};
         }
+        planes[1].base += at / kRun * pass_.source_gap;
         run_piece(planes, pass);
       }
     }
   }
 
   void run_piece(const Plane* planes, Pass& pass) const {
-    alignas(64) std::byte values[2][kPieceElements * sizeof(std::int64_t)];
+    alignas(64) std::byte values[2][kPieceBytes];
     alignas(64) std::byte words[kMaxWalked - 2][kPieceElements * kWordSize];
     const auto dense = [&](std::byte* buffer, std::int64_t size) { return Plane{buffer, pass.length * size, size}; };
 
@@ -179,6 +221,9 @@ class Converter {
     if (is_packed_pair(src_.type)) {
       now = dense(values[1], 1);
       move_nibbles(false, src_.base, planes[1], now, pass);
+    } else if (pass_.source_gap != 0) {
+      now = dense(values[1], kWordSize);
+      close_gaps(now, planes[1], pass.rows, pass.length, pass_.source_gap);
     } else if (now.stride != src_.element_size()) {
       now = dense(values[1], src_.element_size());
       copy_elements(now, planes[1], pass.rows, pass.length, now.stride);

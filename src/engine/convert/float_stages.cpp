@@ -1,12 +1,12 @@
 // Load, scale, round and store, in one pass.
-#include <array>
-#include <utility>
+#include <algorithm>
+#include <cstring>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tilehost/engine/convert/float_stages.cpp"
 #include <hwy/foreach_target.h>
 
-#include "tilehost/engine/convert/elements-inl.hpp"
+#include "tilehost/engine/convert/writer-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tilehost::engine::conversion::HWY_NAMESPACE {
@@ -14,182 +14,177 @@ namespace {
 
 using enum DType;
 
-// The nearest integer to min(value, high). NaN gives 0, and anything below the range of i32 its lowest value.
-HWY_INLINE IntVec nearest_up_to(FloatVec value, FloatVec high) {
-#if TILEHOST_AVX512
-  return {_mm512_maskz_cvtps_epi32(hn::Eq(value, value).raw, hn::Min(value, high).raw)};
-#elif TILEHOST_AVX2
-  return {_mm256_cvtps_epi32(hn::Min(nan_to_zero(value), high).raw)};
-#else
-  return hn::NearestInt(hn::Min(nan_to_zero(value), high));
-#endif
-}
+// Where an operand's elements are: a row is runs of kRun, which need not be adjacent.
+struct Track {
+  std::byte* base;
+  std::int64_t row_stride;
+  std::int64_t run_stride;
+  std::int64_t stride;
 
-// A float whose low 16 bits as an integer are all ones, like those of the largest i64.
-constexpr float kAllOnes = 0xffffff;
+  // Rows of one run each, as in a fractal, are taken as a single row.
+  HWY_INLINE Track(const Plane& plane, std::int64_t stride, bool stacked, std::int64_t gap = 0)
+      : base(plane.base),
+        row_stride(plane.row_stride),
+        run_stride(stacked ? plane.row_stride : kRun * stride + gap),
+        stride(stride) {}
+};
 
-// Something with the same low 16 bits once rounded, and within the range of f16.
-HWY_INLINE FloatVec reduce_for_wrapping(FloatVec value) {
-  const Floats d;
-  const FloatVec multiple = hn::Mul(hn::Round(hn::Mul(value, hn::Set(d, 0x1p-16F))), hn::Set(d, 0x1p16F));
-  return hn::IfThenElse(hn::Ge(value, hn::Set(d, 0x1p63F)), hn::Set(d, kAllOnes), hn::Sub(value, multiple));
-}
+// kCount vectors of a row. If there are several, they start a run.
+template <int kCount, typename Count>
+struct Group {
+  static constexpr int kVectors = kCount;
 
-// Rounds, limits and stores. `kSmall` says that every finite value is within the range of f16.
-template <DType kTo, bool kZeroPoint, bool kSmall>
-class Writer {
- public:
-  static constexpr bool kNarrow = numeric::is_integer(kTo) && size_of(kTo) < 4;
+  std::int64_t row;
+  std::int64_t at;
+  Count count;
 
-  HWY_INLINE explicit Writer(const Pass& pass) : rounding_(pass.rounding) {
-    if constexpr (kNarrow) {
-      const bool wraps = pass.overflow == Overflow::kWrap;
-      const Limits first = wraps ? Limits{INT32_MIN, static_cast<std::int64_t>(kAllOnes)} : pass.rounded_limits;
-      const Limits second = wraps ? Limits{INT32_MIN, INT32_MAX} : pass.limits;
-      guards_ = wraps && !kSmall;
-      high_ = hn::Set(Floats(), static_cast<float>(first.high));
-      low_ = hn::Set(Ints(), static_cast<std::int32_t>(first.low));
-      negative_high_ = first.high < 0;
-      lowest_ = hn::Set(Ints(), static_cast<std::int32_t>(second.low));
-      highest_ = hn::Set(Ints(), static_cast<std::int32_t>(second.high));
-    } else if constexpr (kTo != kI32) {
-      constexpr float kLargest = numeric::largest_finite(kTo);
-      guards_ = pass.overflow == Overflow::kSaturate && pass.is_last;
-      high_ = hn::Set(Floats(), kLargest);
-    }
-    usual_ = !guards_ && !negative_high_ && (!numeric::is_integer(kTo) || rounding_ == Rounding::kNearestEven);
+  HWY_INLINE std::byte* address(const Track& track, int vector = 0) const {
+    const std::int64_t within = kCount == 1 ? at & (kRun - 1) : vector * kWidth % kRun;
+    std::byte* const first = track.base + row * track.row_stride + (at >> kRunShift) * track.run_stride;
+    return first + vector * kWidth / kRun * track.run_stride + within * track.stride;
   }
+};
 
-  template <typename Count>
-  HWY_INLINE void write(FloatVec value, IntVec zero_point, std::byte* to, Count count) const {
-    if (!usual_) [[unlikely]]
-      value = prepare(value);
-    if constexpr (kNarrow) {
-      IntVec whole = hn::Max(nearest_up_to(value, high_), low_);
-      if (kZeroPoint) whole = hn::Min(hn::Max(hn::Add(whole, zero_point), lowest_), highest_);
-      lanes::store_truncated<Stored<kTo>>(whole, Ints(), to, count);
-    } else if constexpr (kTo == kI32) {
-      lanes::store(hn::NearestInt(nan_to_zero(value)), Ints(), to, count);
-    } else {
-      store_floats<kTo>(value, to, count);
+// A parameter stays in a register unless it varies along the row.
+template <class D>
+class Reader {
+ public:
+  HWY_INLINE explicit Reader(const Track& track) : track_(track), varies_((track.stride | track.run_stride) != 0) {}
+
+  HWY_INLINE void start_row(std::int64_t row) { fixed_ = broadcast(track_.base + row * track_.row_stride); }
+
+  // Replaces each value by `join(value, parameter)`.
+  template <typename AnyGroup, int kCount, typename Function>
+  HWY_INLINE void apply(const AnyGroup& group, hn::Vec<D> (&values)[kCount], const Function& join) const {
+    using V = hn::Vec<D>;
+    if (!varies_) return for_each_of(values, [&](V& v, int) HWY_ATTR { v = join(v, fixed_); });
+    if (track_.stride == 0) {
+      return for_each_of(values, [&](V& v, int k) HWY_ATTR { v = join(v, broadcast(group.address(track_, k))); });
     }
+    for_each_of(values,
+                [&](V& v, int k) HWY_ATTR { v = join(v, lanes::load(D(), group.address(track_, k), group.count)); });
   }
 
  private:
-  HWY_INLINE FloatVec prepare(FloatVec value) const {
-    if constexpr (numeric::is_integer(kTo)) {
-      if (rounding_ != Rounding::kNearestEven) value = round_directed(value, rounding_);
-      if (negative_high_) value = nan_to_zero(value);
-      return kNarrow && guards_ ? reduce_for_wrapping(value) : value;
-    } else {
-      return hn::IfThenElse(hn::Gt(hn::Abs(value), high_), hn::CopySignToAbs(high_, value), value);
+  static HWY_INLINE hn::Vec<D> broadcast(const std::byte* from) {
+    hn::TFromD<D> value;
+    std::memcpy(&value, from, sizeof value);
+    return hn::Set(D(), value);
+  }
+
+  Track track_;
+  bool varies_;
+  hn::Vec<D> fixed_ = hn::Zero(D());
+};
+
+// A stage's choices cost one branch for each group, and narrow results leave in whole vectors.
+template <DType kTo, DType kFrom>
+class Groups {
+ public:
+  HWY_INLINE explicit Groups(const Pass& pass)
+      : stacked_(pass.length == kRun && pass.to.row_stride == kRun * size_of(kTo)),
+        rows_(stacked_ ? 1 : pass.rows),
+        length_(stacked_ ? pass.rows * kRun : pass.length),
+        to_(pass.to),
+        from_(pass.from, size_of(kFrom), stacked_, size_of(kFrom) == 4 ? pass.source_gap : 0) {}
+
+  HWY_INLINE Track track(const Plane& parameter) const { return {parameter, parameter.stride, stacked_}; }
+  HWY_INLINE const Track& source() const { return from_; }
+
+  // Calls `body(group, destination)`.
+  template <typename Body, typename... Readers>
+  HWY_INLINE void for_each(const Body& body, Readers&... readers) const {
+    for (std::int64_t row = 0; row < rows_; ++row) {
+      (readers.start_row(row), ...);
+      std::byte* const to = to_.row(row);
+      std::int64_t at = 0;
+      for (; at + kGroupVectors * kWidth <= length_; at += kGroupVectors * kWidth) {
+        body(Group<kGroupVectors, lanes::AllLanes>{row, at, {}}, to + at * size_of(kTo));
+      }
+      // On AVX-512, a partial vector is as quick as a whole one.
+      for (; !TILEHOST_AVX512 && at + kWidth <= length_; at += kWidth) {
+        body(Group<1, lanes::AllLanes>{row, at, {}}, to + at * size_of(kTo));
+      }
+      for (; at < length_; at += kWidth) {
+        const auto count = static_cast<std::size_t>(std::min(kWidth, length_ - at));
+        body(Group<1, std::size_t>{row, at, count}, to + at * size_of(kTo));
+      }
     }
   }
 
-  Rounding rounding_;
-  bool guards_ = false;         // Integers wrap, or floats saturate.
-  bool negative_high_ = false;  // Then the 0 that a NaN becomes needs limiting too.
-  bool usual_;
-  FloatVec high_;
-  IntVec low_;
-  IntVec lowest_;
-  IntVec highest_;
+  template <typename AnyGroup, int kCount>
+  HWY_INLINE void load(const AnyGroup& group, FloatVec (&values)[kCount]) const {
+#if TILEHOST_AVX512
+    if constexpr (kCount > 1 && has_byte_tables(kFrom) && !is_packed_pair(kFrom)) {
+      if (from_.run_stride == kRun) {
+        const std::byte* from = group.address(from_);
+        decode_bytes<kFrom>(lanes::load_widened<std::uint8_t>(Words(), from), values[0], values[1]);
+        return decode_bytes<kFrom>(lanes::load_widened<std::uint8_t>(Words(), from + 2 * kWidth), values[2], values[3]);
+      }
+    }
+#endif
+    for_each_of(values,
+                [&](FloatVec& v, int k) HWY_ATTR { v = load_floats<kFrom>(group.address(from_, k), group.count); });
+  }
+
+ private:
+  bool stacked_;
+  std::int64_t rows_;
+  std::int64_t length_;
+  Plane to_;
+  Track from_;
 };
 
 template <DType kTo, DType kFrom>
 HWY_FLATTEN void plain(const Pass& pass) {
-  const Writer<kTo, false, kFrom == kF16> writer(pass);
-  for_each_place<size_of(kTo), size_of(kFrom)>(Floats(), pass, [&](auto place) HWY_ATTR {
-    writer.write(load_floats<kFrom>(place.from, place.count), hn::Zero(Ints()), place.to, place.count);
+  const Groups<kTo, kFrom> groups(pass);
+  const Writer<kTo, kFrom == kF16> writer(pass);
+  groups.for_each([&](auto group, std::byte* to) HWY_ATTR {
+    constexpr int kCount = decltype(group)::kVectors;
+    if constexpr (kFrom == kBF16 && has_byte_tables(kTo) && kCount > 1) {
+      if (groups.source().run_stride == 2 * kRun) return writer.write_bf16(group.address(groups.source()), to);
+    }
+    FloatVec values[kCount];
+    groups.load(group, values);
+    writer.write(values, to, group.count, nullptr);
   });
 }
-
-// Where an operand's next vector is.
-struct Cursor {
-  std::byte* at;
-  std::int64_t step;
-
-  HWY_INLINE std::byte* next() { return std::exchange(at, at + step); }
-};
-
-// A parameter along one row.
-template <class D>
-class Reader {
- public:
-  HWY_INLINE Reader(const Plane& plane, Cursor cursor) : cursor_(cursor), varies_(plane.stride != 0) {
-    hn::TFromD<D> first;
-    std::memcpy(&first, cursor.at, sizeof first);
-    value_ = hn::Set(D(), first);
-  }
-
-  template <typename Count>
-  HWY_INLINE hn::Vec<D> next(Count count) {
-    if (varies_) value_ = lanes::load(D(), cursor_.next(), count);
-    return value_;
-  }
-
- private:
-  Cursor cursor_;
-  bool varies_;
-  hn::Vec<D> value_;
-};
 
 template <DType kTo, DType kFrom>
 HWY_FLATTEN void affine(const Pass& pass) {
   const Floats d;
-  const Ints di;
-  const Writer<kTo, true, false> writer(pass);
-  const auto width = static_cast<std::int64_t>(hn::Lanes(d));
-  const Plane* const planes = pass.parameters;
-  const bool only_multiplies = pass.only_multiplies;
+  const Groups<kTo, kFrom> groups(pass);
+  const Writer<kTo, false> writer(pass);
+  Reader<Floats> bias(groups.track(pass.parameters[kBias]));
+  Reader<Floats> scale(groups.track(pass.parameters[kScale]));
+  Reader<Floats> offset(groups.track(pass.parameters[kOffset]));
+  Reader<Ints> zero_point(groups.track(pass.parameters[kZeroPoint]));
+  const bool has_bias = pass.has_bias;
+  const bool has_offset = pass.has_offset;
   const bool divide = pass.divide;
-  const bool relu = pass.relu;
-  const std::int64_t ahead = pass.prefetch ? kPrefetchedElements : 0;
-
-  // Rows of one vector each, as in a fractal, are taken as a single row with longer steps.
-  bool stacked = pass.length == width;
-  for (const Slot slot : {kBias, kScale, kOffset, kZeroPoint}) {
-    stacked = stacked && (planes[slot].stride != 0 || planes[slot].row_stride == 0);
-  }
-  const std::int64_t rows = stacked ? 1 : pass.rows;
-  const std::int64_t vectors = stacked ? pass.rows : pass.length / width;
-  const auto tail = static_cast<std::size_t>(pass.length % width);
-
-  for (std::int64_t row = 0; row < rows; ++row) {
-    const auto start = [&](const Plane& plane, std::int64_t size) HWY_ATTR {
-      return Cursor{plane.row(row), stacked ? plane.row_stride : width * size};
-    };
-    const auto reader = [&](auto tag, Slot slot)
-                            HWY_ATTR { return Reader<decltype(tag)>(planes[slot], start(planes[slot], 4)); };
-    Cursor to = start(pass.to, size_of(kTo));
-    Cursor from = start(pass.from, size_of(kFrom));
-    auto scale = reader(d, kScale);
-    auto zero_point = reader(di, kZeroPoint);
-    const auto read = [&](auto count) HWY_ATTR {
-      __builtin_prefetch(from.at + ahead * size_of(kFrom));
-      __builtin_prefetch(to.at + ahead * size_of(kTo));
-      return load_floats<kFrom>(from.next(), count);
-    };
-    const auto write = [&](FloatVec value, auto count)
-                           HWY_ATTR { writer.write(value, zero_point.next(count), to.next(), count); };
-
-    std::int64_t left = vectors;
-    if (only_multiplies) {
-      for (; left > 0; --left) write(hn::Mul(read(lanes::kAllLanes), scale.next(lanes::kAllLanes)), lanes::kAllLanes);
-      if (tail == 0) continue;
+  const bool relu = pass.float_relu;
+  const bool prefetch = pass.prefetch;
+  const auto add = [](auto a, auto b) HWY_ATTR { return a + b; };
+  const auto convert_group = [&](auto group, std::byte* to) HWY_ATTR {
+    FloatVec values[decltype(group)::kVectors];
+    groups.load(group, values);
+    if (prefetch) {
+      for_each_of(values, [&](FloatVec, int k) HWY_ATTR {
+        __builtin_prefetch(group.address(groups.source(), k) + kPrefetchedElements * size_of(kFrom));
+        __builtin_prefetch(to + (kPrefetchedElements + k * kWidth) * size_of(kTo));
+      });
     }
-    auto bias = reader(d, kBias);
-    auto offset = reader(d, kOffset);
-    const auto every_step = [&](auto count) HWY_ATTR {
-      const FloatVec factor = scale.next(count);
-      FloatVec value = hn::Sub(read(count), bias.next(count));
-      value = hn::Add(divide ? hn::Div(value, factor) : hn::Mul(value, factor), offset.next(count));
-      if (relu) value = hn::IfThenZeroElse(hn::Le(value, hn::Zero(d)), value);
-      write(value, count);
-    };
-    for (; left > 0; --left) every_step(lanes::kAllLanes);
-    if (tail != 0) every_step(tail);
-  }
+    if (has_bias) bias.apply(group, values, [](FloatVec a, FloatVec b) HWY_ATTR { return a - b; });
+    if (divide) {
+      scale.apply(group, values, [](FloatVec a, FloatVec b) HWY_ATTR { return a / b; });
+    } else {
+      scale.apply(group, values, [](FloatVec a, FloatVec b) HWY_ATTR { return a * b; });
+    }
+    if (has_offset) offset.apply(group, values, add);
+    if (relu) for_each_of(values, [&](FloatVec& v, int) HWY_ATTR { v = hn::IfThenZeroElse(v <= hn::Zero(d), v); });
+    writer.write(values, to, group.count, [&](auto& whole) HWY_ATTR { zero_point.apply(group, whole, add); });
+  };
+  groups.for_each(convert_group, bias, scale, offset, zero_point);
 }
 
 constexpr int kTypes = static_cast<int>(kU64) + 1;
@@ -218,6 +213,7 @@ constexpr Table kTable = [] {
                             kI32, kF32>();
   table.add_plain<kF32, kF8E8M0>();
   table.add_plain<kF16, kI8, kU8, kI16, kI32, kBF16, kI4x2>();
+  table.add_plain<kF4E2M1x2, kBF16>();
   table.add_plain<kI8, kF16>();
   table.add_plain<kU8, kF16>();
   table.add_plain<kI16, kF16>();
@@ -239,6 +235,11 @@ Stage find_float_stage(DType to, DType from, bool is_affine) {
   return kTable.stages[static_cast<int>(to)][static_cast<int>(from)][is_affine ? 1 : 0];
 }
 
+bool target_rounds(DType to, Rounding rounding) {
+  if (to == kHiF8) return has_byte_tables(to) && rounding <= Rounding::kHalfAway;
+  return TILEHOST_AVX2 && to == kF16 && is_one_way(rounding);
+}
+
 }  // namespace tilehost::engine::conversion::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -246,6 +247,9 @@ HWY_AFTER_NAMESPACE();
 namespace tilehost::engine::conversion {
 
 HWY_EXPORT(find_float_stage);
+HWY_EXPORT(target_rounds);
+
+bool is_fused_for_float(DType to, Rounding rounding) { return HWY_DYNAMIC_DISPATCH(target_rounds)(to, rounding); }
 
 Stage float_stage(DType to, DType from, bool affine) {
   return HWY_DYNAMIC_DISPATCH(find_float_stage)(to, from, affine);

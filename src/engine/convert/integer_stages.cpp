@@ -44,8 +44,16 @@ HWY_FLATTEN void widen_to_i64(const Pass& pass) {
 
 HWY_FLATTEN void f32_to_i64(const Pass& pass) {
   const Longs d;
-  const Doubles dd;
   for_each_place<8, 4>(d, pass, [&](auto place) HWY_ATTR {
+#if TILEHOST_AVX512
+    // Whatever is out of range becomes the lowest value.
+    const hn::Rebind<float, Longs> df;
+    const auto value = lanes::load(df, place.from, place.count);
+    const __m512i whole = _mm512_maskz_cvtps_epi64(hn::Eq(value, value).raw, value.raw);
+    const __mmask8 too_high = hn::Ge(value, hn::Set(df, 0x1p63F)).raw;
+    lanes::store({_mm512_mask_mov_epi64(whole, too_high, hn::Set(d, INT64_MAX).raw)}, d, place.to, place.count);
+#else
+    const Doubles dd;
     const auto value = hn::Round(hn::PromoteTo(dd, lanes::load(hn::Rebind<float, Longs>(), place.from, place.count)));
     const auto too_high = hn::Ge(value, hn::Set(dd, 0x1p63));
     const auto inside = hn::Lt(hn::Abs(value), hn::Set(dd, 0x1p63));
@@ -53,6 +61,7 @@ HWY_FLATTEN void f32_to_i64(const Pass& pass) {
     LongVec whole = hn::ConvertTo(d, hn::IfThenElseZero(inside, value));
     whole = hn::IfThenElse(hn::RebindMask(d, too_high), hn::Set(d, INT64_MAX), whole);
     lanes::store(hn::IfThenElse(hn::RebindMask(d, too_low), hn::Set(d, INT64_MIN), whole), d, place.to, place.count);
+#endif
   });
 }
 

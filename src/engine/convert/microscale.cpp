@@ -124,10 +124,11 @@ void mark_nan_groups(const View& elements, const View& src, const View& reciproc
 
 void quantize_groups(const MxOutputs& out, const View& src, int axis, MxScale rule) {
   const std::int64_t groups = out.scales.count();
-  const std::unique_ptr<float[]> scratch(new float[3 * groups]);
+  const std::unique_ptr<float[]> scratch(new float[5 * groups]);
   float* const maxima = scratch.get();
   float* const reciprocals = maxima + groups;
-  auto* const codes = reinterpret_cast<std::uint8_t*>(reciprocals + groups);
+  float* const per_run = reciprocals + groups;
+  auto* const codes = reinterpret_cast<std::uint8_t*>(per_run + 2 * groups);
   const auto per_group = [&](const void* first, DType type) {
     const std::int64_t cols = out.scales.axes[1].extent;
     return View(first, type, {{out.scales.axes[0].extent, cols * size_of(type)}, {cols, size_of(type)}});
@@ -140,6 +141,13 @@ void quantize_groups(const MxOutputs& out, const View& src, int axis, MxScale ru
 
   View per_element = per_group(reciprocals, DType::kF32);
   per_element.axes[axis] = {src.axes[axis].extent, 0, kMxGroup, per_element.axes[axis].stride};
+  if (axis == 1) {
+    // A stage joins short rows into a long one only if each is one run.
+    static_assert(kMxGroup == 2 * kRun);
+    copy(View(per_run, DType::kF32, {{groups, 8}, {2, 4}}), View(reciprocals, DType::kF32, {{groups, 4}, {2, 0}}));
+    const Axis rows = {src.axes[0].extent, 2 * per_element.axes[0].stride};
+    per_element = View(per_run, DType::kF32, {rows, {src.axes[1].extent, 0, kRun, 4}});
+  }
   convert(out.elements, src, {.scale = per_element, .overflow = Overflow::kSaturate});
   if (any_nan) mark_nan_groups(out.elements, src, per_element);
 

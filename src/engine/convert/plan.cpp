@@ -118,9 +118,14 @@ class Planner {
     const bool narrow = is_integer(to_) && size_of(to_) < 4;
     const bool stores_directly =
         !is_integer(to_) || narrow || (to_ == DType::kI32 && !wraps() && !zero_point && !has_limits());
-    const bool fuses = !directed || (is_integer(to_) && is_fused_for_integers(conversion_.rounding));
-    if (fuses && !conversion_.integral && to_ != DType::kHiF8 && stores_directly) {
-      if (const Stage fused = float_stage(to_, now_, affine || zero_point)) return add(fused, to_);
+    const bool has_own_grid = !is_integer(to_) && (directed || to_ == DType::kHiF8);
+    const bool rounds_apart = has_own_grid && !is_fused_for_float(to_, conversion_.rounding);
+    const bool fuses = is_integer(to_) ? is_fused_for_integers(conversion_.rounding) : !rounds_apart;
+    if (fuses && !conversion_.integral && stores_directly) {
+      if (const Stage fused = float_stage(to_, now_, affine || zero_point)) {
+        plan_.is_one_float_stage = plan_.count == 0;
+        return add(fused, to_);
+      }
     }
 
     if (now_ != DType::kF32 && !(affine && float_stage(DType::kF32, now_, true) != nullptr)) {
@@ -132,7 +137,7 @@ class Planner {
       add(rounding_stage(conversion_.rounding, DType::kI32), now_);
     }
     if (to_ == DType::kF8E8M0 || to_ == DType::kU64) return add(scalar_stage, to_);
-    if (!is_integer(to_) && (directed || to_ == DType::kHiF8)) add(rounding_stage(conversion_.rounding, to_), now_);
+    if (rounds_apart) add(rounding_stage(conversion_.rounding, to_), now_);
 
     const Rounding last = fuses ? conversion_.rounding : Rounding::kNearestEven;
     if (stores_directly && !zero_point) return add(float_stage(to_, now_, false), to_, last);
@@ -194,8 +199,10 @@ void set_limits(DType to, DType from, const Conversion& conversion, Pass& pass) 
   pass.prefetch = conversion.prefetch;
   const bool limits_do_relu =
       from != DType::kU64 && is_integer(to) && size_of(to) < 4 && conversion.overflow != Overflow::kWrap;
-  pass.only_multiplies =
-      !conversion.bias.given && !conversion.divide && !conversion.offset.given && (!conversion.relu || limits_do_relu);
+  pass.float_relu = conversion.relu && !limits_do_relu;
+  pass.has_bias = conversion.bias.given;
+  pass.has_offset = conversion.offset.given;
+  pass.source_gap = 0;
   pass.has_zero_point = conversion.zero_point.given;
   pass.rounding = plan.steps[0].rounding;
   pass.overflow = conversion.overflow;

@@ -11,12 +11,17 @@ namespace tilehost::engine::conversion {
 
 enum Slot : std::uint8_t { kShift, kSourceZeroPoint, kBias, kScale, kOffset, kRandom, kZeroPoint, kSlots };
 
+// The width of an accumulator's fractal.
+inline constexpr int kRunShift = 4;
+inline constexpr std::int64_t kRun = 1 << kRunShift;
+
 // Within a stage a 4-bit value has a byte to itself.
 struct Pass {
   std::int64_t rows;
   std::int64_t length;
   Plane to;
   Plane from;
+  std::int64_t source_gap;   // Bytes skipped after each kRun elements. Only for a float stage from 32 bits.
   Plane parameters[kSlots];  // Each has stride 0 or 4. An absent one holds a value that changes nothing.
 
   DType from_type;
@@ -26,7 +31,9 @@ struct Pass {
   bool prefetch;
   bool divide;
   bool relu;
-  bool only_multiplies;  // No bias, division or offset, and no ReLU that the limits do not bring about.
+  bool float_relu;  // Unless the limits bring it about.
+  bool has_bias;
+  bool has_offset;
   bool has_zero_point;
   Rounding rounding;
   Overflow overflow;
@@ -38,6 +45,9 @@ using Stage = void (*)(const Pass&);
 
 // The modes that a float stage can round to an integer type in. To a float type it rounds to nearest even.
 constexpr bool is_fused_for_integers(Rounding rounding) { return rounding <= Rounding::kDown; }
+
+// Whether this target's float stages round to HiF8 themselves, or to f16 in a directed mode.
+bool is_fused_for_float(DType to, Rounding rounding);
 
 // Through f32. If `affine`, with bias, scale, offset, ReLU and zero point. Null for a pair
 // that is not fused; every type of up to 16 bits and i32 go to f32 and, E8M0 apart, come from it.
@@ -72,6 +82,7 @@ struct Plan {
   static constexpr int kMaxSteps = 10;
 
   int count = 0;
+  bool is_one_float_stage = false;
   Step steps[kMaxSteps];
 };
 

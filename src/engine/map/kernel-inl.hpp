@@ -20,19 +20,81 @@ HWY_BEFORE_NAMESPACE();
 namespace tilehost::engine::HWY_NAMESPACE {
 
 // A functor has `template <typename E, typename V> static V apply(V...)`, where E is the Elements being mapped.
+//
+// To keep branches out of `apply`, it may also have `ordinary<E>(result, inputs...)`, the mask of the lanes that
+// `apply` got right, and `repair<E>(result, inputs...)`, which corrects the others.
 struct Functor {
   static constexpr bool kMakesAnyNaN = true;
+  static constexpr bool kRepairs = false;
+  // A long chain of steps keeps the processor busy only beside those of other vectors.
+  static constexpr int kSideBySide = 1;
 };
 
 // One whose only NaN is already the quiet one.
-struct Settled {
+struct Settled : Functor {
   static constexpr bool kMakesAnyNaN = false;
 };
 
+template <typename Op, typename V>
+HWY_INLINE V settle(V result) {
+  return Op::kMakesAnyNaN ? with_one_nan(result) : result;
+}
+
 template <typename Op, typename E, typename... Inputs>
 HWY_INLINE typename E::V evaluate(Inputs... inputs) {
-  const typename E::V result = Op::template apply<E>(inputs...);
-  return Op::kMakesAnyNaN ? with_one_nan(result) : result;
+  typename E::V result = Op::template apply<E>(inputs...);
+  if constexpr (Op::kRepairs) {
+    if (HWY_UNLIKELY(!hn::AllTrue(typename E::D(), Op::template ordinary<E>(result, inputs...)))) {
+      result = Op::template repair<E>(result, inputs...);
+    }
+  }
+  return settle<Op>(result);
+}
+
+// These two map the start of a row, and return how many of its bytes they did. This one stops at a lane to repair.
+template <typename Op, typename E, typename... Inputs>
+HWY_INLINE std::int64_t map_side_by_side(std::byte* out, std::int64_t bytes, Inputs... in) {
+  constexpr std::int64_t kStep = E::kLanes * E::kSize;
+  constexpr int kCount = Op::kSideBySide;
+  const typename E::D d;
+  std::int64_t at = 0;
+  for (; at + kCount * kStep <= bytes; at += kCount * kStep) {
+    typename E::V results[kCount];
+    auto ordinary = hn::FirstN(d, E::kLanes);
+#pragma GCC unroll 4
+    for (int k = 0; k < kCount; ++k) {
+      results[k] = Op::template apply<E>(E::load(in.at(at + k * kStep))...);
+      if constexpr (Op::kRepairs) {
+        ordinary = hn::And(ordinary, Op::template ordinary<E>(results[k], E::load(in.at(at + k * kStep))...));
+      }
+    }
+    if (Op::kRepairs && HWY_UNLIKELY(!hn::AllTrue(d, ordinary))) break;
+#pragma GCC unroll 4
+    for (int k = 0; k < kCount; ++k) E::store(settle<Op>(results[k]), out + at + k * kStep);
+  }
+  return at;
+}
+
+struct Source {
+  const std::byte* base;
+  std::int64_t wrap;
+
+  const std::byte* at(std::int64_t offset) const { return base + (offset & wrap); }
+};
+
+// Widening is most of the work on 16-bit floats, so a pattern of two vectors is widened only once.
+template <typename Op, typename E>
+HWY_INLINE std::int64_t map_with_pattern(std::byte* out, std::int64_t bytes, Source a, Source pattern) {
+  constexpr std::int64_t kStep = kPatternBytes / 2;
+  if (pattern.wrap != RowInput::kRepeating) return 0;
+  const typename E::V first = E::load(pattern.base);
+  const typename E::V second = E::load(pattern.base + kStep);
+  std::int64_t at = 0;
+  for (; at + 2 * kStep <= bytes; at += 2 * kStep) {
+    E::store(evaluate<Op, E>(E::load(a.at(at)), first), out + at);
+    E::store(evaluate<Op, E>(E::load(a.at(at + kStep)), second), out + at + kStep);
+  }
+  return at;
 }
 
 template <typename Op, typename E, std::size_t... kInput>
@@ -40,8 +102,7 @@ HWY_INLINE void map_rows(const Rows& job, std::index_sequence<kInput...> /*input
   constexpr std::int64_t kStep = E::kLanes * E::kSize;
   const std::int64_t whole_bytes = job.whole_vectors(E::kLanes) * kStep;
   const std::int64_t bytes = job.length * E::kSize;
-  const std::int64_t wrap[] = {job.in[kInput].wrap...};
-  const std::byte* in[] = {job.in[kInput].base...};
+  Source in[] = {{job.in[kInput].base, job.in[kInput].wrap}...};
   std::byte* out = job.out;
   // Copies, since a store may alias the job.
   const std::int64_t row_stride[] = {job.in[kInput].row_stride...};
@@ -54,22 +115,25 @@ HWY_INLINE void map_rows(const Rows& job, std::index_sequence<kInput...> /*input
     // Strided 32-byte blocks come as rows of half a vector, where the loops below would cost more than the work.
     if (bytes < kStep) {
       for (std::int64_t rows = job.rows; rows > 0; --rows, out += out_row_stride) {
-        E::store(evaluate<Op, E>(E::load(in[kInput], low)...), out, low);
-        ((in[kInput] += row_stride[kInput]), ...);
+        E::store(evaluate<Op, E>(E::load(in[kInput].base, low)...), out, low);
+        ((in[kInput].base += row_stride[kInput]), ...);
       }
       return;
     }
   }
   for (std::int64_t rows = job.rows; rows > 0; --rows) {
     std::int64_t at = 0;
-    for (; at < whole_bytes; at += kStep) {
-      E::store(evaluate<Op, E>(E::load(in[kInput] + (at & wrap[kInput]))...), out + at);
+    if constexpr (Op::kSideBySide > 1) {
+      at = map_side_by_side<Op, E>(out, whole_bytes, in[kInput]...);
+    } else if constexpr (sizeof...(kInput) == 2 && 2 * kStep == kPatternBytes && kStep < sizeof(typename E::V)) {
+      at = map_with_pattern<Op, E>(out, whole_bytes, in[kInput]...);
     }
+    for (; at < whole_bytes; at += kStep) E::store(evaluate<Op, E>(E::load(in[kInput].at(at))...), out + at);
     for (std::int64_t lane = 0; at < bytes; at += kStep, lane += E::kLanes) {
       const std::uint64_t lanes = (lane < 64 ? low : high) >> (lane & 63);
-      E::store(evaluate<Op, E>(E::load(in[kInput] + (at & wrap[kInput]), lanes)...), out + at, lanes);
+      E::store(evaluate<Op, E>(E::load(in[kInput].at(at), lanes)...), out + at, lanes);
     }
-    ((in[kInput] += row_stride[kInput]), ...);
+    ((in[kInput].base += row_stride[kInput]), ...);
     out += out_row_stride;
   }
 }

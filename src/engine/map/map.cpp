@@ -177,7 +177,20 @@ bool run_in_blocks(RowKernel kernel, const View* const (&views)[kViews]) {
 template <std::size_t kViews>
 HWY_NOINLINE void run_tiled(RowKernel kernel, const View* const (&views)[kViews]) {
   if (run_in_blocks(kernel, views)) return;
-  walk_blocks(views, [&](const Block& block) HWY_ATTR { run_block<kViews>(kernel, views[0]->type, block); });
+  walk_boxes(views, [&](Box& box) HWY_ATTR {
+    // Each block costs a call, so the runs of fractals are taken along the longer of the next two loops.
+    Loop* const loops = box.loops;
+    if (box.rank > 2 && loops[2].extent > loops[1].extent && loops[2].strides[0] != 0) std::swap(loops[1], loops[2]);
+    for_each_base<kViews>(box, 2, [&](std::byte* const* bases) HWY_ATTR {
+      Block block;
+      block.rows = loops[1].extent;
+      block.length = loops[0].extent;
+      for (std::size_t view = 0; view < kViews; ++view) {
+        block.planes[view] = {bases[view], loops[1].strides[view], loops[0].strides[view]};
+      }
+      run_block<kViews>(kernel, views[0]->type, block);
+    });
+  });
 }
 
 template <std::size_t kViews>

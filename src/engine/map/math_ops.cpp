@@ -1,15 +1,27 @@
 // Division, roots and transcendental functions on floats.
+#ifndef __clang__
+// Without this, GCC leaves the steps of vectors that run side by side one vector after the other.
+#pragma GCC optimize("schedule-insns", "sched-pressure")
+#endif
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tilehost/engine/map/math_ops.cpp"
 #include <hwy/foreach_target.h>
 
 #include "tilehost/engine/map/kernel-inl.hpp"
 #include "tilehost/engine/math/arithmetic-inl.hpp"
+#include "tilehost/engine/math/power-inl.hpp"
 #include "tilehost/engine/math/transcendental-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tilehost::engine::HWY_NAMESPACE {
 namespace {
+
+// Other targets have too few registers.
+template <typename Base>
+struct Lengthy : Base {
+  static constexpr int kSideBySide = TILEHOST_AVX512 ? 4 : 1;
+};
 
 struct Reciprocal : Functor {
   template <typename E, typename V>
@@ -25,24 +37,46 @@ struct Sqrt : Functor {
   }
 };
 
-struct Rsqrt : Functor {
+struct Rsqrt : Lengthy<Functor> {
   template <typename E, typename V>
   static HWY_INLINE V apply(V a) {
+#if TILEHOST_AVX512
+    // A root is never a tie, subnormal or too large, which makes rounding it simple. It keeps the divider busy, but
+    // one Newton step rounds to 16 bits as the quotient does, for every input.
+    if constexpr (E::kSize == 2) {
+      constexpr int kLast = std::is_same_v<E, Elements<hwy::float16_t>> ? 1 << 13 : 1 << 16;
+      const auto bits = hn::BitCast(hn::RebindToSigned<typename E::D>(), hn::Sqrt(a));
+      const V root = hn::BitCast(typename E::D(), hn::And(bits + like(bits, kLast / 2), like(bits, -kLast)));
+      const V guess = hn::ApproximateReciprocal(root);
+      const V error = hn::NegMulAdd(root, guess, like(a, 1));
+      return hn::IfThenElse(hn::Eq(error, error), hn::MulAdd(guess, error, guess), guess);
+    }
+#endif
     return like(a, 1) / E::rounded(hn::Sqrt(a));
   }
 };
 
-struct Exp : Settled {
+struct Exp : Lengthy<Settled> {
   template <typename E, typename V>
   static HWY_INLINE V apply(V a) {
     return exp_of(a);
   }
 };
 
-struct Log : Settled {
+struct Log : Lengthy<Settled> {
+  static constexpr bool kRepairs = true;
+
   template <typename E, typename V>
   static HWY_INLINE V apply(V a) {
-    return log_of(a);
+    return log_of_normal<E::kSize == 2>(a);
+  }
+  template <typename E, typename V>
+  static HWY_INLINE auto ordinary(V /*result*/, V a) {
+    return is_normal(a);
+  }
+  template <typename E, typename V>
+  static HWY_INLINE V repair(V /*result*/, V a) {
+    return log_of<E::kSize == 2>(a);
   }
 };
 
@@ -74,14 +108,24 @@ struct Modulo : Functor {
   }
 };
 
-struct Pow : Settled {
+struct Pow : Lengthy<Settled> {
+  static constexpr bool kRepairs = true;
+
   template <typename E, typename V>
   static HWY_INLINE V apply(V a, V b) {
-    return pow_of(a, b);
+    return usual_power<E::kSize == 2>(a, b);
+  }
+  template <typename E, typename V>
+  static HWY_INLINE auto ordinary(V result, V a, V b) {
+    return usual_power_holds<E::kSize == 2>(result, a, b);
+  }
+  template <typename E, typename V>
+  static HWY_INLINE V repair(V result, V a, V b) {
+    return any_power<E::kSize == 2>(result, a, b);
   }
 };
 
-struct ExpOfDifference : Settled {
+struct ExpOfDifference : Lengthy<Settled> {
   template <typename E, typename V>
   static HWY_INLINE V apply(V a, V b) {
     return exp_of(E::rounded(a - b));

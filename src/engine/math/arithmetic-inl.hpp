@@ -52,6 +52,30 @@ HWY_INLINE V divide_as_floats(V a, V b) {
   return hn::BitCast(d, hn::Trunc(to_float(a) / to_float(b)) + origin) - hn::BitCast(d, origin);
 }
 
+#if TILEHOST_AVX512
+// Doubles estimate the quotient from below to 48 bits, and then what that left over. The sum is at most 1 short.
+template <typename V>
+HWY_INLINE V long_quotient(V a, V b) {
+  const hn::DFromV<V> d;
+  if constexpr (hwy::IsSigned<hn::TFromV<V>>()) {
+    const hn::RebindToUnsigned<decltype(d)> sizes;
+    const V size = hn::BitCast(d, long_quotient(hn::BitCast(sizes, hn::Abs(a)), hn::BitCast(sizes, hn::Abs(b))));
+    return hn::IfThenElse(hn::Xor(a, b) < hn::Zero(d), hn::Neg(size), size);
+  } else {
+    using Doubles = hn::Vec<hn::Rebind<double, decltype(d)>>;
+    const Doubles divisor = {_mm512_cvtepu64_pd(b.raw)};
+    const Doubles inverse = like(divisor, 1 - 0x1p-50) / divisor;
+    const auto estimate = [&](V dividend) HWY_ATTR {
+      return V{_mm512_cvttpd_epu64((Doubles{_mm512_cvtepu64_pd(dividend.raw)} * inverse).raw)};
+    };
+    const V first = estimate(a);
+    const V rest = a - first * b;
+    const V second = estimate(rest);
+    return hn::IfThenElse(rest - second * b < b, first + second, first + second + like(a, 1));
+  }
+}
+#endif
+
 // Toward zero. Lanes where b is 0 hold anything.
 template <typename V>
 HWY_INLINE V integer_quotient(V a, V b) {
@@ -61,10 +85,14 @@ HWY_INLINE V integer_quotient(V a, V b) {
   } else if constexpr (sizeof(Lane) < 8) {
     return in_wider_lanes(a, b, [](auto x, auto y) HWY_ATTR { return divide_as_floats(x, y); });
   } else {
+#if TILEHOST_AVX512
+    return long_quotient(a, b);
+#else
     return lane_by_lane(a, b, [](Lane x, Lane y) -> Lane {
       if (hwy::IsSigned<Lane>() && y == static_cast<Lane>(-1)) return 0 - static_cast<std::uint64_t>(x);
       return y == 0 ? 0 : x / y;
     });
+#endif
   }
 }
 

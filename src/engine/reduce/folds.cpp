@@ -17,6 +17,7 @@ namespace {
 
 constexpr std::int64_t kPartialResults = 64;
 constexpr std::int64_t kMaskLanes = 128;
+constexpr int kBatchRows = 16;
 
 // How elements enter a reduction, and how its result leaves.
 template <typename Op, typename Element>
@@ -51,6 +52,29 @@ requires(!std::is_integral_v<Element> &&
   }
 };
 
+// Neighbouring vectors that enter as one. AVX-512 finds an extreme of f32 in fewer steps than making its key takes.
+template <typename Op, typename Element>
+struct Span {
+  using F = Folding<Op, Element>;
+  static constexpr int kVectors = TILEHOST_AVX512 && std::is_same_v<Element, float> && !kIsFloat<typename F::V> ? 4 : 1;
+
+  static HWY_INLINE typename F::V enter(const std::byte* in) {
+#if TILEHOST_AVX512
+    if constexpr (kVectors == 4) {
+      constexpr int kWhich = std::is_same_v<Op, Max> ? 5 : 4;
+      const auto at = [in](int k) HWY_ATTR { return _mm512_loadu_ps(in + 64 * k); };
+      const __mmask16 ordered =
+          _mm512_mask_cmp_ps_mask(_mm512_cmp_ps_mask(at(0), at(1), _CMP_ORD_Q), at(2), at(3), _CMP_ORD_Q);
+      using Floats = Elements<float>::V;
+      const Floats best = {_mm512_mask_range_ps(quiet_nan<Floats>().raw, ordered, _mm512_range_ps(at(0), at(1), kWhich),
+                                                _mm512_range_ps(at(2), at(3), kWhich), kWhich)};
+      return F::enter(hn::BitCast(typename F::E::D(), best));
+    }
+#endif
+    return F::enter(F::E::load(in));
+  }
+};
+
 template <typename Op, typename Lane>
 constexpr Lane identity() {
   if (std::is_same_v<Op, Add>) return -Lane{0};
@@ -58,16 +82,14 @@ constexpr Lane identity() {
   return std::is_same_v<Op, Min> ? std::numeric_limits<Lane>::max() : std::numeric_limits<Lane>::lowest();
 }
 
-// Joins the upper half of the first `kBytes` to the lower, and so on; the first lane holds the result.
-template <typename Op, typename E, int kBytes = sizeof(typename E::V)>
+constexpr int kBlockBytes = 16;
+
+// Joins the upper half of each block's first `kBytes` to the lower, and so on; its first lane holds the result.
+template <typename Op, typename E, int kBytes = kBlockBytes>
 HWY_INLINE typename E::V fold_lanes(typename E::V v) {
   const typename E::D d;
   if constexpr (kBytes == sizeof(hn::TFromD<typename E::D>)) {
     return v;
-  } else if constexpr (kBytes == 64) {
-    return fold_lanes<Op, E, 32>(Op::template apply<E>(v, hn::ConcatUpperUpper(d, v, v)));
-  } else if constexpr (kBytes == 32) {
-    return fold_lanes<Op, E, 16>(Op::template apply<E>(v, hn::SwapAdjacentBlocks(v)));
   } else {
     const hn::RebindToUnsigned<typename E::D> bits;
     const auto upper = hn::BitCast(d, hn::ShiftRightBytes<kBytes / 2>(bits, hn::BitCast(bits, v)));
@@ -75,10 +97,35 @@ HWY_INLINE typename E::V fold_lanes(typename E::V v) {
   }
 }
 
+// Folds vector i into block i in the same order, so that several rows share the remaining steps.
+template <typename Op, typename E, int kBlocks>
+HWY_INLINE typename E::V fold_blocks(const typename E::V (&rows)[kBlocks]) {
+  using V = typename E::V;
+  if constexpr (kBlocks == 1) {
+    return rows[0];
+  } else {
+    const typename E::D d;
+    const auto halve = [&](V a, V b) HWY_ATTR {
+      return Op::template apply<E>(hn::ConcatLowerLower(d, b, a), hn::ConcatUpperUpper(d, b, a));
+    };
+    if constexpr (kBlocks == 2) {
+      return halve(rows[0], rows[1]);
+    } else {
+      const hn::Repartition<std::uint64_t, typename E::D> words;
+      const auto a = hn::BitCast(words, halve(rows[0], rows[1]));
+      const auto b = hn::BitCast(words, halve(rows[2], rows[3]));
+#if TILEHOST_AVX512
+      return Op::template apply<E>(hn::BitCast(d, decltype(a){_mm512_maskz_shuffle_i64x2(0xff, a.raw, b.raw, 0x88)}),
+                                   hn::BitCast(d, decltype(a){_mm512_maskz_shuffle_i64x2(0xff, a.raw, b.raw, 0xdd)}));
+#endif
+    }
+  }
+}
+
 template <typename Op, typename E, int kCount>
 HWY_INLINE typename E::V fold_vectors(typename E::V* partial) {
   if constexpr (kCount == 1) {
-    return fold_lanes<Op, E>(partial[0]);
+    return partial[0];
   } else {
     unrolled<kCount / 2>([&](int k)
                              HWY_ATTR { partial[k] = Op::template apply<E>(partial[k], partial[k + kCount / 2]); });
@@ -91,9 +138,10 @@ HWY_FLATTEN void row_kernel(const Rows& rows) {
   using F = Folding<Op, Element>;
   using E = typename F::E;
   using V = typename E::V;
+  using S = Span<Op, Element>;
   // Integers give the same result in any order.
-  constexpr int kVectors = kIsFloat<V> ? kPartialResults / E::kLanes : 2;
-  constexpr std::int64_t kGroup = kVectors * E::kLanes;
+  constexpr int kVectors = kIsFloat<V> ? kPartialResults / E::kLanes : S::kVectors > 1 ? 1 : 2;
+  constexpr std::int64_t kGroup = kVectors * S::kVectors * E::kLanes;
   constexpr std::int64_t kStep = E::kLanes * E::kSize;
   const typename E::D d;
   const V neutral = hn::Set(d, identity<Op, hn::TFromV<V>>());
@@ -104,18 +152,16 @@ HWY_FLATTEN void row_kernel(const Rows& rows) {
   std::uint64_t rest_lanes[std::max<std::int64_t>(kMaskLanes / E::kLanes, kVectors)];
   for (int k = 0; k < rest; ++k) rest_lanes[k] = job.lanes_from(whole + k * E::kLanes);
 
-  const std::byte* row = job.in[0].base;
-  std::byte* out = job.out;
-  for (std::int64_t left = job.rows; left > 0; --left, row += job.in[0].row_stride, out += job.out_row_stride) {
+  const auto fold_row = [&](const std::byte* row) HWY_ATTR {
     const std::byte* in = row;
     V partial[kVectors];
     if (whole == 0) {
       unrolled<kVectors>([&](int k) HWY_ATTR { partial[k] = neutral; });
     } else {
-      unrolled<kVectors>([&](int k) HWY_ATTR { partial[k] = F::enter(E::load(in + k * kStep)); });
-      for (in += kVectors * kStep; in < row + whole * E::kSize; in += kVectors * kStep) {
-        unrolled<kVectors>(
-            [&](int k) HWY_ATTR { partial[k] = Op::template apply<E>(partial[k], F::enter(E::load(in + k * kStep))); });
+      unrolled<kVectors>([&](int k) HWY_ATTR { partial[k] = S::enter(in + k * kStep); });
+      for (in += kGroup * E::kSize; in < row + whole * E::kSize; in += kGroup * E::kSize) {
+        unrolled<kVectors>([&](int k)
+                               HWY_ATTR { partial[k] = Op::template apply<E>(partial[k], S::enter(in + k * kStep)); });
       }
     }
     for (int first = 0; first < rest; first += kVectors) {
@@ -126,8 +172,25 @@ HWY_FLATTEN void row_kernel(const Rows& rows) {
         partial[k] = hn::IfThenElse(mask_of(d, lanes), next, partial[k]);
       });
     }
-    const typename E::Stored result = hn::GetLane(E::narrow(F::leave(fold_vectors<Op, E, kVectors>(partial))));
-    std::memcpy(out, &result, sizeof result);
+    return fold_vectors<Op, E, kVectors>(partial);
+  };
+
+  constexpr int kBlocks = sizeof(V) / kBlockBytes;
+  V folded[kBatchRows / kBlocks][kBlocks];
+  for (std::int64_t first = 0; first < job.rows; first += kBatchRows) {
+    const auto count = static_cast<int>(std::min<std::int64_t>(kBatchRows, job.rows - first));
+    unrolled<kBlocks>([&](int k) HWY_ATTR { folded[(count - 1) / kBlocks][k] = neutral; });
+    const std::byte* in = job.in[0].base + first * job.in[0].row_stride;
+    for (V *to = folded[0], *end = to + count; to != end; ++to, in += job.in[0].row_stride) *to = fold_row(in);
+    HWY_ALIGN std::byte results[kBatchRows / kBlocks * kStep];
+    for (int group = 0; group * kBlocks < count; ++group) {
+      E::store(F::leave(fold_lanes<Op, E>(fold_blocks<Op, E>(folded[group]))), results + group * kStep);
+    }
+    std::byte* out = job.out + first * job.out_row_stride;
+#pragma GCC unroll 4
+    for (int row = 0; row < count; ++row, out += job.out_row_stride) {
+      std::memcpy(out, results + row * (kStep / kBlocks), E::kSize);
+    }
   }
 }
 
@@ -152,6 +215,38 @@ HWY_FLATTEN void column_kernel(const Rows& rows) {
     std::byte* out = job.out + first * E::kSize;
     unrolled<kVectors>([&](int k) HWY_ATTR { E::store(F::leave(running[k]), out + k * kStep, lanes...); });
   });
+}
+
+template <typename Op, typename E, int kRows, typename... Lanes>
+HWY_INLINE typename E::V join_rows(const std::byte* in, std::int64_t stride, Lanes... lanes) {
+  if constexpr (kRows == 1) {
+    return E::load(in, lanes...);
+  } else {
+    constexpr int kHalf = kRows / 2;
+    const auto half = [&](const std::byte* first) HWY_ATTR {
+      const typename E::V joined = join_rows<Op, E, kHalf>(first, stride, lanes...);
+      return kHalf == 1 ? joined : E::rounded(joined);
+    };
+    return Op::template apply<E>(half(in), half(in + kHalf * stride));
+  }
+}
+
+template <typename Element>
+HWY_FLATTEN void sum_tree_kernel(const Rows& rows) {
+  using E = Elements<Element>;
+  const Rows job = rows;
+  const std::int64_t stride = job.in[0].row_stride;
+  for (std::int64_t row = 0; row < job.rows; ++row) {
+    const std::byte* in = job.in[0].base + row * kTreeRows * stride;
+    std::byte* out = job.out + row * job.out_row_stride;
+    const auto sum = [&](std::int64_t first, auto... lanes) HWY_ATTR {
+      const std::int64_t at = first * E::kSize;
+      E::store(with_one_nan(join_rows<Add, E, kTreeRows>(in + at, stride, lanes...)), out + at, lanes...);
+    };
+    std::int64_t first = 0;
+    for (; first + E::kLanes <= job.length; first += E::kLanes) sum(first);
+    if (first < job.length) sum(first, low_bits(job.length - first));
+  }
 }
 
 struct Table {
@@ -184,6 +279,11 @@ AxisKernels folds(Reduction reduction, DType type) {
   return kTable.kernels[static_cast<int>(type)][static_cast<int>(reduction)];
 }
 
+RowKernel sum_tree(DType type) {
+  if (type == DType::kF32) return sum_tree_kernel<float>;
+  return type == DType::kF16 ? sum_tree_kernel<hwy::float16_t> : nullptr;
+}
+
 }  // namespace tilehost::engine::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -191,6 +291,9 @@ HWY_AFTER_NAMESPACE();
 namespace tilehost::engine {
 
 HWY_EXPORT(folds);
+HWY_EXPORT(sum_tree);
+
+RowKernel find_sum_tree(DType type) { return HWY_DYNAMIC_DISPATCH(sum_tree)(type); }
 
 AxisKernels find_folds(Reduction reduction, DType type) { return HWY_DYNAMIC_DISPATCH(folds)(reduction, type); }
 

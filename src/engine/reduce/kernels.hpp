@@ -14,6 +14,10 @@ struct AxisKernels {
 
 AxisKernels find_folds(Reduction reduction, DType type);
 
+// Three levels of a pairwise sum at once: each row of the output joins this many of input 0.
+inline constexpr int kTreeRows = 8;
+RowKernel find_sum_tree(DType type);
+
 // A result is the first index, as u32, at which input 0 holds a NaN or the matching element of input 1.
 AxisKernels find_searches(DType type);
 

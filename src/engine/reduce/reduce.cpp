@@ -87,7 +87,15 @@ void reduce_pairwise(Reduction reduction, const View& out, const View& in, OddRo
   ViewBuffer buffer;
   const View results = buffer.shaped_like(rows(in, 0, in.axes[0].extent / 2), in.type);
   const View* level = &in;
-  for (std::int64_t count = in.axes[0].extent; count > 1; count /= 2, level = &results) {
+  std::int64_t count = in.axes[0].extent;
+  const bool plain_rows = in.rank == 2 && !in.masked && steps_by(in.axes[1], in.element_size());
+  const RowKernel tree = reduction == Reduction::kSum && plain_rows ? find_sum_tree(in.type) : nullptr;
+  for (; tree != nullptr && count % kTreeRows == 0; level = &results) {
+    count /= kTreeRows;
+    const RowInput source = {level->base, level->axes[0].stride, RowInput::kAdjacent};
+    tree({count, in.axes[1].extent, nullptr, results.base, results.axes[0].stride, {source}});
+  }
+  for (; count > 1; count /= 2, level = &results) {
     const std::int64_t pairs = count / 2;
     map(step, rows(results, 0, pairs), rows(*level, 0, pairs, 2), rows(*level, 1, pairs, 2));
     if (count % 2 == 0) continue;
@@ -104,12 +112,11 @@ void arg_reduce(Reduction extreme, const View& index, const View* value, const V
   if (!has_results(index, in, axis)) return;
   ViewBuffer buffers[2];
   const View extremes = buffers[0].shaped_like(index, in.type);
-  const View indices = buffers[1].shaped_like(index, DType::kU32);
+  const View indices = index.element_size() == 4 ? index : buffers[1].shaped_like(index, DType::kU32);
   reduce(extreme, extremes, in, axis);
   run(find_searches(in.type), indices, in, axis, &extremes);
   if (value != nullptr) copy(*value, extremes);
-  if (index.element_size() == 4) return copy(index, indices);
-  convert(index, indices, {.overflow = Overflow::kWrap});
+  if (index.element_size() != 4) convert(index, indices, {.overflow = Overflow::kWrap});
 }
 
 }  // namespace tilehost::engine

@@ -1,4 +1,5 @@
 // The loops that turn an extreme into its index.
+#include <algorithm>
 #include <bit>
 #include <cstring>
 
@@ -13,77 +14,140 @@ HWY_BEFORE_NAMESPACE();
 namespace tilehost::engine::HWY_NAMESPACE {
 namespace {
 
-// Calls `search(matches)` with the cheapest test for elements that equal their extreme.
-template <typename Function>
-HWY_INLINE void with_matcher(bool may_be_nan, const Function& search) {
-  if (HWY_LIKELY(!may_be_nan)) return search([](auto v, auto extreme) HWY_ATTR { return v == extreme; });
-  search([](auto v, auto extreme) HWY_ATTR { return hn::Or(v == extreme, hn::Not(v == v)); });  // NOLINT
-}
+// Searches compare bits, so that 16-bit floats need no widening.
+template <typename Element>
+struct Matching {
+  using Bits = hwy::UnsignedFromSize<sizeof(Element)>;
+  static constexpr Bits kMagnitude = hwy::LimitsMax<Bits>() >> 1;
+  static constexpr std::uint32_t kInfinity = sizeof(Bits) == 4                         ? 0x7f800000
+                                             : std::is_same_v<Element, hwy::float16_t> ? 0x7c00
+                                                                                       : 0x7f80;
 
-template <typename V>
-HWY_INLINE bool has_nan(V v) {
-  if constexpr (kIsFloat<V>) return !hn::AllFalse(hn::DFromV<V>(), hn::IsNaN(v));
-  return false;
+  // Zero and NaN are the extremes that other bits match too.
+  static HWY_INLINE bool is_ambiguous(Bits extreme) {
+    return !std::is_integral_v<Element> && static_cast<std::uint32_t>((extreme & kMagnitude) - 1) >= kInfinity;
+  }
+
+  // Calls `search(matches)` with the cheapest test for elements that equal their extreme.
+  template <typename Function>
+  static HWY_INLINE void with_test(bool ambiguous, const Function& search) {
+    if constexpr (!std::is_integral_v<Element>) {
+      if (HWY_UNLIKELY(ambiguous)) {
+        return search([](auto v, auto extreme) HWY_ATTR {
+          const auto both_zero = hn::And(hn::Or(v, extreme), like(v, kMagnitude)) == like(v, 0);
+          return hn::Or(hn::Or(v == extreme, both_zero), hn::And(v, like(v, kMagnitude)) > like(v, kInfinity));
+        });
+      }
+    }
+    search([](auto v, auto extreme) HWY_ATTR { return v == extreme; });
+  }
+};
+
+#if TILEHOST_AVX512
+// Which of 64 words equal `wanted`. Masks are slow to make and read, and packing keeps a difference from becoming 0.
+HWY_INLINE std::uint64_t equal_words(const std::byte* in, __m512i wanted) {
+  const auto difference = [&](int k) HWY_ATTR { return _mm512_xor_si512(_mm512_loadu_si512(in + 64 * k), wanted); };
+  const __m512i packed = _mm512_packs_epi16(_mm512_packs_epi32(difference(0), difference(1)),
+                                            _mm512_packs_epi32(difference(2), difference(3)));
+  const __m512i order = _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
+  const __m512i bytes = _mm512_maskz_permutexvar_epi32(0xffff, order, packed);
+  return _mm512_testn_epi8_mask(bytes, bytes);
 }
+#endif
 
 template <typename Element>
 HWY_FLATTEN void row_search_kernel(const Rows& rows) {
-  using E = Elements<Element>;
+  using M = Matching<Element>;
+  using E = Elements<typename M::Bits>;
+  // Where a match is cannot be predicted, so a step takes two words of lanes and branches once.
+  constexpr int kWordVectors = std::min<int>(64 / E::kLanes, 4);
+  constexpr std::int64_t kWordLanes = kWordVectors * E::kLanes;
   const typename E::D d;
   const Rows job = rows;
-  const std::int64_t whole = job.whole_vectors(E::kLanes) * E::kLanes;
+  const std::int64_t whole = job.whole_vectors(2 * kWordLanes) * 2 * kWordLanes;
   for (std::int64_t row = 0; row < job.rows; ++row) {
     const std::byte* in = job.in[0].base + row * job.in[0].row_stride;
-    typename E::Stored stored;
+    typename M::Bits stored;
     std::memcpy(&stored, job.in[1].base + row * job.in[1].row_stride, sizeof stored);
-    const auto extreme = E::widen(hn::Set(typename E::StoredD(), stored));
-    std::int64_t first = 0;
-    std::uint64_t found = 0;
-    with_matcher(has_nan(extreme), [&](const auto& matches) HWY_ATTR {
-      for (; found == 0 && first < whole; first += E::kLanes) {
-        found = bits_of(d, matches(E::load(in + first * E::kSize), extreme));
+    const auto extreme = hn::Set(d, stored);
+    std::uint32_t index = 0;
+    const bool ambiguous = M::is_ambiguous(stored);
+    M::with_test(ambiguous, [&](const auto& matches) HWY_ATTR {
+      const auto word_at = [&](std::int64_t first) HWY_ATTR {
+#if TILEHOST_AVX512
+        if (E::kSize == 4 && !ambiguous) return equal_words(in + first * E::kSize, extreme.raw);
+#endif
+        std::uint64_t word = 0;
+        unrolled<kWordVectors>([&](int k) HWY_ATTR {
+          word |= bits_of(d, matches(E::load(in + (first + k * E::kLanes) * E::kSize), extreme)) << k * E::kLanes;
+        });
+        return word;
+      };
+      std::int64_t first = 0;
+      for (; first < whole; first += 2 * kWordLanes) {
+        const std::uint64_t low = word_at(first);
+        const std::uint64_t high = word_at(first + kWordLanes);
+        if ((low | high) == 0) continue;
+        const std::uint64_t skips_low = low == 0 ? ~std::uint64_t{0} : 0;
+        index = first + (skips_low & kWordLanes) + std::countr_zero(low | (skips_low & high));
+        return;
       }
-      for (; found == 0 && first < job.length; first += E::kLanes) {
+      for (; first < job.length; first += E::kLanes) {
         const std::uint64_t lanes = job.lanes_from(first);
-        found = lanes & bits_of(d, matches(E::load(in + first * E::kSize, lanes), extreme));
+        const std::uint64_t found = lanes & bits_of(d, matches(E::load(in + first * E::kSize, lanes), extreme));
+        if (found == 0) continue;
+        index = first + std::countr_zero(found);
+        return;
       }
     });
-    const auto index = static_cast<std::uint32_t>(found == 0 ? 0 : first - E::kLanes + std::countr_zero(found));
     std::memcpy(job.out + row * job.out_row_stride, &index, sizeof index);
   }
 }
 
-template <typename Element>
-HWY_FLATTEN void column_search_kernel(const Rows& rows) {
-  constexpr bool kNarrowInteger = sizeof(Element) < 4 && !kIsHalf<Element>;
-  using E = std::conditional_t<kNarrowInteger, Elements<Element, std::uint32_t>, Elements<Element>>;
-  using Indices = Elements<std::uint32_t>;
+// `Index` is the lane that counts rows.
+template <typename Element, typename Index>
+HWY_INLINE void search_columns(const Rows& rows) {
+  using M = Matching<Element>;
+  using E = Elements<typename M::Bits, Index>;
+  using Indices = Elements<Index, std::uint32_t>;
+  using Results = Elements<std::uint32_t>;
   constexpr std::int64_t kStep = E::kLanes * E::kSize;
-  const Indices::D d;
+  const typename E::D d;
   const Rows job = rows;
   for_each_strip<4>(job.length, E::kLanes, [&](auto vectors, std::int64_t first, auto... lanes) HWY_ATTR {
     constexpr int kVectors = decltype(vectors)::value;
     typename E::V extreme[kVectors];
-    Indices::V index[kVectors];
-    bool any_nan = false;
+    typename E::V index[kVectors];
+    bool ambiguous = false;
     unrolled<kVectors>([&](int k) HWY_ATTR {
       extreme[k] = E::load(job.in[1].base + first * E::kSize + k * kStep, lanes...);
       index[k] = hn::Zero(d);
-      any_nan |= has_nan(extreme[k]);
+      const auto magnitude = hn::And(extreme[k], hn::Set(d, M::kMagnitude));
+      ambiguous |= !hn::AllTrue(d, magnitude - hn::Set(d, 1) < like(magnitude, M::kInfinity));
     });
-    with_matcher(any_nan, [&](const auto& matches) HWY_ATTR {
+    M::with_test(ambiguous, [&](const auto& matches) HWY_ATTR {
       for (std::int64_t row = job.rows - 1; row >= 0; --row) {
         const std::byte* in = job.in[0].base + row * job.in[0].row_stride + first * E::kSize;
         unrolled<kVectors>([&](int k) HWY_ATTR {
-          const auto found = hn::RebindMask(d, matches(E::load(in + k * kStep, lanes...), extreme[k]));
-          index[k] = hn::IfThenElse(found, hn::Set(d, row), index[k]);
+          index[k] = hn::IfThenElse(matches(E::load(in + k * kStep, lanes...), extreme[k]), hn::Set(d, row), index[k]);
         });
       }
     });
-    unrolled<kVectors>([&](int k) HWY_ATTR {
-      Indices::store(index[k], job.out + (first + k * E::kLanes) * Indices::kSize, lanes...);
-    });
+    HWY_ALIGN std::byte found[sizeof index];
+    unrolled<kVectors>([&](int k) HWY_ATTR { Elements<Index>::store(index[k], found + k * sizeof index[k]); });
+    for (std::int64_t lane = 0; lane < kVectors * E::kLanes; lane += Results::kLanes) {
+      Results::store(Indices::load(found + lane * sizeof(Index)), job.out + (first + lane) * Results::kSize,
+                     (lanes >> lane)...);
+    }
   });
+}
+
+template <typename Element>
+HWY_FLATTEN void column_search_kernel(const Rows& rows) {
+  if constexpr (sizeof(Element) < 4) {
+    if (rows.rows <= UINT16_MAX) return search_columns<Element, std::uint16_t>(rows);
+  }
+  search_columns<Element, std::uint32_t>(rows);
 }
 
 struct Table {

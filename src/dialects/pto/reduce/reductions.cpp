@@ -3,8 +3,9 @@
 
 #include "tilehost/dialects/pto/elementwise/issue.hpp"
 #include "tilehost/dialects/pto/reduce/calls.hpp"
-#include "tilehost/engine/map.hpp"
+#include "tilehost/engine/map/rows.hpp"
 #include "tilehost/engine/move.hpp"
+#include "tilehost/engine/neighbours.hpp"
 #include "tilehost/engine/reduce.hpp"
 
 namespace tilehost::pto {
@@ -45,10 +46,21 @@ void find_extremes(ReduceCall call, int axis, TileRef index, TileRef value, Tile
   issue_reduction(core, call.name, sync, std::span(operands).first(value ? 4 : 3), body);
 }
 
-// Columns first, first + step, ... of a plain view.
-engine::View columns(const engine::View& whole, std::int64_t first, std::int64_t count, std::int64_t step = 1) {
+// Of a plain view.
+engine::View columns(const engine::View& whole, std::int64_t first, std::int64_t count) {
   const std::int64_t stride = whole.axes[1].stride;
-  return {whole.base + first * stride, whole.type, {whole.axes[0], {count, stride * step}}};
+  return {whole.base + first * stride, whole.type, {whole.axes[0], {count, stride}}};
+}
+
+// The engine joins neighbours in one dense run.
+void sum_neighbours(const engine::View& out, const engine::View& in) {
+  if (out.count() <= 0) return;
+  engine::ViewBuffer buffer;
+  const engine::View work = buffer.shaped_like(in, in.type);
+  const bool dense = engine::steps_by(in.axes[0], work.axes[0].stride);
+  if (!dense) engine::copy(work, in);
+  engine::join_neighbours(Reduction::kSum, in.type, work.base, work.base, dense ? in.base : work.base, out.count(), 2);
+  engine::copy(out, {work.base, in.type, {{out.axes[0].extent, work.axes[0].stride / 2}, out.axes[1]}});
 }
 
 }  // namespace
@@ -110,8 +122,7 @@ void sum_adjacent_pairs(TileRef dst, TileRef src) {
                  const engine::View& in = all[1].view;
                  const std::int64_t cols = out.axes[1].extent;
                  const std::int64_t pairs = cols / 2;
-                 engine::map(MapOp::kAdd, columns(out, 0, pairs), columns(in, 0, pairs, 2), columns(in, 1, pairs, 2));
-
+                 sum_neighbours(columns(out, 0, pairs), columns(in, 0, 2 * pairs));
                  engine::fill(columns(out, pairs, cols - pairs), 0);
                });
 }

@@ -1,0 +1,251 @@
+// The end of a float stage: rounds, limits and stores.
+#if defined(TILEHOST_ENGINE_CONVERT_WRITER_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef TILEHOST_ENGINE_CONVERT_WRITER_INL
+#undef TILEHOST_ENGINE_CONVERT_WRITER_INL
+#else
+#define TILEHOST_ENGINE_CONVERT_WRITER_INL
+#endif
+
+#include <type_traits>
+
+#include "tilehost/engine/convert/byte_floats-inl.hpp"
+#include "tilehost/engine/convert/elements-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tilehost::engine::conversion::HWY_NAMESPACE {
+
+inline constexpr std::int64_t kWidth = hn::MaxLanes(Floats());
+inline constexpr int kGroupVectors = 4;
+
+// Calls `visit(vector, k)`. An array that a lambda captured would not stay in registers.
+template <int kFirst = 0, typename V, int kCount, typename Function>
+HWY_INLINE void for_each_of(V (&vectors)[kCount], const Function& visit) {
+  visit(vectors[kFirst], kFirst);
+  if constexpr (kFirst + 1 < kCount) for_each_of<kFirst + 1>(vectors, visit);
+}
+
+template <int kFirst = 0, typename From, typename To, int kCount, typename Function>
+HWY_INLINE void transform(const From (&from)[kCount], To (&to)[kCount], const Function& function) {
+  to[kFirst] = function(from[kFirst]);
+  if constexpr (kFirst + 1 < kCount) transform<kFirst + 1>(from, to, function);
+}
+
+constexpr bool is_one_way(Rounding rounding) {
+  return rounding >= Rounding::kTowardZero && rounding <= Rounding::kDown;
+}
+
+// The nearest integer to min(value, high). NaN gives 0, and anything below the range of i32 its lowest value.
+HWY_INLINE IntVec nearest_up_to(FloatVec value, FloatVec high) {
+#if TILEHOST_AVX512
+  return {_mm512_maskz_cvtps_epi32(hn::Eq(value, value).raw, hn::Min(value, high).raw)};
+#elif TILEHOST_AVX2
+  return {_mm256_cvtps_epi32(hn::Min(nan_to_zero(value), high).raw)};
+#else
+  return hn::NearestInt(hn::Min(nan_to_zero(value), high));
+#endif
+}
+
+// A float whose low 16 bits as an integer are all ones, like those of the largest i64.
+inline constexpr float kAllOnes = 0xffffff;
+
+// Something with the same low 16 bits once rounded, and within the range of f16.
+HWY_INLINE FloatVec reduce_for_wrapping(FloatVec value) {
+  const Floats d;
+  const FloatVec multiple = hn::Mul(hn::Round(hn::Mul(value, hn::Set(d, 0x1p-16F))), hn::Set(d, 0x1p16F));
+  return hn::IfThenElse(hn::Ge(value, hn::Set(d, 0x1p63F)), hn::Set(d, kAllOnes), hn::Sub(value, multiple));
+}
+
+// `kSmall` says that every finite value is within the range of f16.
+template <DType kTo, bool kSmall>
+class Writer {
+ public:
+  HWY_INLINE explicit Writer(const Pass& pass) : encoder_(pass), rounding_(pass.rounding) {
+    if constexpr (kNarrow) {
+      wraps_ = pass.overflow == Overflow::kWrap;
+      const Limits first = wraps_ ? Limits{INT32_MIN, static_cast<std::int64_t>(kAllOnes)} : pass.rounded_limits;
+      const Limits second = wraps_ ? Limits{INT32_MIN, INT32_MAX} : pass.limits;
+      has_zero_point_ = pass.has_zero_point;
+      high_ = hn::Set(Floats(), static_cast<float>(first.high));
+      low_ = hn::Set(Ints(), static_cast<std::int32_t>(first.low));
+      negative_high_ = first.high < 0;
+      whole_high_ = hn::Set(Ints(), wraps_ ? INT32_MAX : static_cast<std::int32_t>(first.high));
+      packing_limits_ = wraps_ || (!has_zero_point_ && first.low <= hwy::LimitsMin<Stored<kTo>>() &&
+                                   first.high >= hwy::LimitsMax<Stored<kTo>>());
+      lowest_ = hn::Set(Ints(), static_cast<std::int32_t>(second.low));
+      highest_ = hn::Set(Ints(), static_cast<std::int32_t>(second.high));
+    } else if constexpr (kTo != DType::kI32) {
+      constexpr float kLargest = numeric::largest_finite(kTo);
+      saturates_ = pass.overflow == Overflow::kSaturate && pass.is_last;
+      high_ = hn::Set(Floats(), kLargest);
+    }
+  }
+
+  // `add_zero_points(whole)`, unless null, adds them to an array of vectors.
+  template <int kCount, typename Count, typename Adder>
+  HWY_INLINE void write(FloatVec (&values)[kCount], std::byte* to, Count count, const Adder& add_zero_points) const {
+    if constexpr (kNarrow) {
+      IntVec whole[kCount];
+      round_and_limit(values, whole);
+      if constexpr (!std::is_null_pointer_v<Adder>) {
+        if (has_zero_point_) {
+          add_zero_points(whole);
+          for_each_of(whole, [&](IntVec& v, int) HWY_ATTR { v = hn::Min(hn::Max(v, lowest_), highest_); });
+        }
+      }
+      store_narrow(whole, to, count);
+    } else if constexpr (kTo == DType::kI32) {
+      round_all(values);
+      for_each_of(values, [&](FloatVec v, int k) HWY_ATTR {
+        lanes::store(hn::NearestInt(nan_to_zero(v)), Ints(), to + k * kStep, count);
+      });
+    } else {
+      write_floats(values, to, count);
+    }
+  }
+
+  // A whole group, to a type with byte tables.
+  HWY_INLINE void write_bf16([[maybe_unused]] const std::byte* from, [[maybe_unused]] std::byte* to) const {
+#if TILEHOST_AVX512
+    store_bytes(encoder_.encode(lanes::load(Words(), from)), encoder_.encode(lanes::load(Words(), from + 64)), to);
+#endif
+  }
+
+ private:
+  static constexpr bool kNarrow = numeric::is_integer(kTo) && size_of(kTo) < 4;
+  static constexpr std::int64_t kStep = kWidth * size_of(kTo);
+
+  template <int kCount>
+  static constexpr bool kPacks = TILEHOST_AVX512&& kCount == kGroupVectors&& size_of(kTo) == 1;
+
+  // Leaves rounding to nearest even to the conversion that follows.
+  template <int kCount>
+  HWY_INLINE void round_all(FloatVec (&values)[kCount]) const {
+    if (rounding_ == Rounding::kNearestEven) return;
+    for_each_of(values, [&](FloatVec& v, int) HWY_ATTR { v = round_directed(v, rounding_); });
+  }
+
+  template <int kCount>
+  HWY_INLINE void round_and_limit(FloatVec (&values)[kCount], IntVec (&whole)[kCount]) const {
+#if TILEHOST_AVX512
+    if constexpr (kCount == kGroupVectors) {
+      if (convert_in_range(values, whole)) [[likely]] {
+        if (kPacks<kCount> && packing_limits_) return;
+        return for_each_of(whole, [&](IntVec& v, int) HWY_ATTR { v = hn::Max(hn::Min(v, whole_high_), low_); });
+      }
+    }
+#endif
+    round_all(values);
+    // The 0 that a NaN becomes needs limiting too.
+    if (negative_high_) for_each_of(values, [](FloatVec& v, int) HWY_ATTR { v = nan_to_zero(v); });
+    if (!kSmall && wraps_) for_each_of(values, [](FloatVec& v, int) HWY_ATTR { v = reduce_for_wrapping(v); });
+    transform(values, whole, [&](FloatVec v) HWY_ATTR { return hn::Max(nearest_up_to(v, high_), low_); });
+  }
+
+#if TILEHOST_AVX512
+  template <int kMode>
+  static HWY_INLINE void convert_all(const FloatVec (&values)[kGroupVectors], IntVec (&whole)[kGroupVectors]) {
+    const auto convert = [](FloatVec v) HWY_ATTR {
+      return IntVec{_mm512_maskz_cvt_roundps_epi32(0xffff, v.raw, kMode | _MM_FROUND_NO_EXC)};
+    };
+    transform(values, whole, convert);
+  }
+
+  // False if any value is a NaN or beyond i32, which the instruction turns into the lowest integer.
+  HWY_INLINE bool convert_in_range(const FloatVec (&values)[kGroupVectors], IntVec (&whole)[kGroupVectors]) const {
+    if (rounding_ == Rounding::kNearestEven) [[likely]] {
+      convert_all<_MM_FROUND_TO_NEAREST_INT>(values, whole);
+    } else if (rounding_ == Rounding::kTowardZero) {
+      convert_all<_MM_FROUND_TO_ZERO>(values, whole);
+    } else {
+      return false;
+    }
+    const IntVec least = hn::Min(hn::Min(whole[0], whole[1]), hn::Min(whole[2], whole[3]));
+    return hn::AllFalse(Ints(), hn::Eq(least, hn::SignBit(Ints())));
+  }
+#endif
+
+  template <int kCount, typename Count>
+  HWY_INLINE void store_narrow(IntVec (&whole)[kCount], std::byte* to, Count count) const {
+#if TILEHOST_AVX512
+    if constexpr (kPacks<kCount>) {
+      if (wraps_) for_each_of(whole, [](IntVec& v, int) HWY_ATTR { v = hn::And(v, hn::Set(Ints(), 0xff)); });
+      const __m512i first = _mm512_packs_epi32(whole[0].raw, whole[1].raw);
+      const __m512i second = _mm512_packs_epi32(whole[2].raw, whole[3].raw);
+      const bool is_unsigned = wraps_ || kTo == DType::kU8;
+      const __m512i bytes = is_unsigned ? _mm512_packus_epi16(first, second) : _mm512_packs_epi16(first, second);
+      const __m512i order = _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
+      return _mm512_storeu_si512(to, _mm512_maskz_permutexvar_epi32(0xffff, order, bytes));
+    }
+#endif
+    for_each_of(whole, [&](IntVec v, int k)
+                           HWY_ATTR { lanes::store_truncated<Stored<kTo>>(v, Ints(), to + k * kStep, count); });
+  }
+
+  HWY_INLINE FloatVec saturated(FloatVec value) const {
+    // On x86 a NaN in the second operand passes through.
+    if (HWY_ARCH_X86) return hn::Max(hn::Neg(high_), hn::Min(high_, value));
+    return hn::IfThenElse(hn::Gt(hn::Abs(value), high_), hn::CopySignToAbs(high_, value), value);
+  }
+
+  template <int kCount, typename Count>
+  HWY_INLINE void write_floats(FloatVec (&values)[kCount], std::byte* to, [[maybe_unused]] Count count) const {
+#if TILEHOST_AVX512
+    if constexpr (has_byte_tables(kTo) && kCount == 1) {
+      const WordVec codes = encoder_.encode(to_odd_bf16(values[0], values[0]));
+      const hn::Half<Words> half;
+      return lanes::store_truncated<std::uint8_t>(hn::LowerHalf(half, codes), half, to, count);
+    } else if constexpr (has_byte_tables(kTo)) {
+      return store_bytes(encoder_.encode(to_odd_bf16(values[0], values[1])),
+                         encoder_.encode(to_odd_bf16(values[2], values[3])), to);
+    }
+#endif
+    if (saturates_) for_each_of(values, [&](FloatVec& v, int) HWY_ATTR { v = saturated(v); });
+#if TILEHOST_AVX2
+    if constexpr (kTo == DType::kF16) {
+      if (is_one_way(rounding_)) [[unlikely]] {
+        if (rounding_ == Rounding::kUp) return write_f16<_MM_FROUND_TO_POS_INF>(values, to, count);
+        if (rounding_ == Rounding::kDown) return write_f16<_MM_FROUND_TO_NEG_INF>(values, to, count);
+        return write_f16<_MM_FROUND_TO_ZERO>(values, to, count);
+      }
+    } else if constexpr (kTo == DType::kBF16 && kCount > 1) {
+      const hn::Repartition<std::uint16_t, Floats> d;
+      const auto codes = [&](FloatVec v) HWY_ATTR { return hn::BitCast(d, lanes::encode_lanes<kTo>(Floats(), v)); };
+      lanes::store(hn::ConcatEven(d, codes(values[1]), codes(values[0])), d, to);
+      return lanes::store(hn::ConcatEven(d, codes(values[3]), codes(values[2])), d, to + 2 * kStep);
+    }
+#endif
+    for_each_of(values, [&](FloatVec v, int k) HWY_ATTR { store_floats<kTo>(v, to + k * kStep, count); });
+  }
+
+#if TILEHOST_AVX2
+  template <int kMode, int kCount, typename Count>
+  static HWY_INLINE void write_f16(FloatVec (&values)[kCount], std::byte* to, Count count) {
+    const hn::Rebind<std::uint16_t, Floats> d;
+    for_each_of(values, [&](FloatVec v, int k) HWY_ATTR {
+#if TILEHOST_AVX512
+      lanes::store({_mm512_maskz_cvtps_ph(0xffff, v.raw, kMode)}, d, to + k * kStep, count);
+#else
+      lanes::store({_mm256_cvtps_ph(v.raw, kMode)}, d, to + k * kStep, count);
+#endif
+    });
+  }
+#endif
+
+  ByteEncoder<kTo> encoder_;
+  Rounding rounding_;
+  bool saturates_ = false;
+  bool wraps_ = false;
+  bool has_zero_point_ = false;
+  bool negative_high_ = false;
+  bool packing_limits_ = false;  // Packing with saturation is all the limiting that is needed.
+  FloatVec high_;
+  IntVec whole_high_;
+  IntVec low_;
+  IntVec lowest_;
+  IntVec highest_;
+};
+
+}  // namespace tilehost::engine::conversion::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,170 @@
+// pow on f32 lanes. The exponential magnifies the logarithm's error a hundredfold, so f32 alone is too coarse: usual
+// operands take tables and pairs of floats, and the others doubles. Each lane's path depends on that lane alone.
+#if defined(TILEHOST_ENGINE_MATH_POWER_INL_HPP) == defined(HWY_TARGET_TOGGLE)
+#ifdef TILEHOST_ENGINE_MATH_POWER_INL_HPP
+#undef TILEHOST_ENGINE_MATH_POWER_INL_HPP
+#else
+#define TILEHOST_ENGINE_MATH_POWER_INL_HPP
+#endif
+
+#include <hwy/highway.h>
+
+#include "tilehost/engine/math/power_tables.hpp"
+#include "tilehost/engine/math/transcendental-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tilehost::engine::HWY_NAMESPACE {
+
+// By the low bits of each index.
+template <typename Indices>
+HWY_INLINE auto look_up(const PowerTables::Column& column, Indices index) {
+  const hn::Rebind<float, hn::DFromV<Indices>> d;
+#if TILEHOST_AVX512
+  return decltype(hn::Zero(d)){
+      _mm512_permutex2var_ps(hn::Load(d, column).raw, index.raw, hn::Load(d, column + 16).raw)};
+#else
+  return hn::GatherIndex(d, column, hn::And(index, like(index, PowerTables::kEntries - 1)));
+#endif
+}
+
+// A normal x as 2^(twos / kExponentUnit) * (1 + rest) / kPowerTables.inverse[index], exactly. |rest| is below 0.027.
+template <typename V>
+struct Reduced {
+  using Bits = hn::RebindToSigned<hn::DFromV<V>>;
+
+  HWY_INLINE explicit Reduced(V x) {
+    constexpr float kLeast = numeric::float_of(PowerTables::kLeastBits);
+    index = hn::ShiftRight<PowerTables::kIndexShift>(hn::BitCast(Bits(), x) - hn::BitCast(Bits(), like(x, kLeast)));
+    rest = fused(split_normal(x, kLeast, twos), look_up(kPowerTables.inverse, index), like(x, -1));
+  }
+
+  V twos;
+  V rest;
+  hn::Vec<Bits> index;
+};
+
+// For a normal x and a finite y, to the precision of f16 and bf16.
+template <typename V>
+HWY_INLINE V coarse_power(V x, V y) {
+  const Reduced<V> parts(x);
+  const V slope = polynomial(parts.rest, -1 / (4 * kLn2), 1 / (3 * kLn2), -1 / (2 * kLn2), 1 / kLn2);
+  const V log2 =
+      fused(parts.twos, like(x, 1 / kExponentUnit), fused(slope, parts.rest, look_up(kPowerTables.log2, parts.index)));
+  const V power = within(y * log2, 160);
+  const V whole = hn::Round(power);
+  // 2^r on [-1/2, 1/2].
+  return scale(polynomial(power - whole, 0.0013264727F, 0.009671513F, 0.055507336F, 0.24022242F, 0.693147F, 1), whole);
+}
+
+inline constexpr float kLargestPairedExponent = 128;
+
+// For a normal x and |y| up to kLargestPairedExponent, if the result is normal. A name with `_low` holds what rounding
+// took from its namesake.
+template <typename V>
+HWY_INLINE V paired_power(V x, V y) {
+  const Reduced<V> parts(x);
+  const V r = parts.rest;
+  const V minus_half = r * like(x, -0.5);
+  const V curve = fused(minus_half, r, r);
+  const V cubic = polynomial(r, 1.0F / 3, -2.0F / 5, 0.5F, -2.0F / 3);
+  const V curve_low = fused(minus_half * r * r, cubic, fused(minus_half, r, r - curve));
+  constexpr double kLn2High = PowerTables::coarse(kLn2);
+  const V base = fused(parts.twos, like(x, kLn2High / kExponentUnit), look_up(kPowerTables.log, parts.index));
+  const V base_low =
+      fused(parts.twos, like(x, (kLn2 - kLn2High) / kExponentUnit), look_up(kPowerTables.log_low, parts.index));
+  const V log = base + curve;
+  const V log_low = (base - log + curve) + (base_low + curve_low);
+
+  // Next to the rounder, floats are 1/32 apart, and the low bits count those steps.
+  const V power = y * log;
+  const V rounder = like(x, 0x1.8p18);
+  const V shifted = fused(power, like(x, 1 / kLn2), rounder);
+  const V twos = shifted - rounder;
+  const auto step = hn::BitCast(typename Reduced<V>::Bits(), shifted);
+  constexpr float kLn2Rounded = kLn2;
+  const V rest = fused(twos, like(x, -kLn2Rounded), power);
+  const V power_low = fused(y, log_low, fused(y, log, hn::Neg(power)));
+  const V rest_low = power_low + fused(twos, like(x, kLn2Rounded - kLn2), look_up(kPowerTables.root_error, step));
+
+  const V sum = rest + rest_low;
+  const V beyond_linear = fused(sum * sum, polynomial(sum, 1.0F / 24, 1.0F / 6, 0.5F), rest_low);
+  const V root = look_up(kPowerTables.root, step);
+  const V linear = fused(root, rest, root);
+  const V mantissa = linear + fused(root, beyond_linear, fused(root, rest, root - linear));
+  // AVX-512 scales by the floor of any number.
+  return scale(mantissa, TILEHOST_AVX512 ? twos : hn::Floor(within(twos, 200)));
+}
+
+// On doubles, where not every target can fuse. The even and odd powers run side by side to shorten the chain.
+template <typename Doubles, std::size_t kCount>
+HWY_INLINE Doubles wide_polynomial(Doubles x, const double (&highest_first)[kCount]) {
+  static_assert(kCount % 2 == 1);
+  const Doubles square = x * x;
+  Doubles even = like(x, highest_first[0]);
+  Doubles odd = like(x, highest_first[1]);
+#pragma GCC unroll 4
+  for (std::size_t at = 2; at < kCount; at += 2) {
+    even = even * square + like(x, highest_first[at]);
+    if (at + 1 < kCount) odd = odd * square + like(x, highest_first[at + 1]);
+  }
+  return odd * x + even;
+}
+
+// (fraction * 2^twos)^y.
+template <typename Doubles>
+HWY_INLINE Doubles wide_power(Doubles fraction, Doubles twos, Doubles y) {
+  // 2 atanh(s) / (s ln 2) on [0, 0.1716], in s^2; and (2^r - 1) / r on [-1/2, 1/2].
+  constexpr double kLog2[] = {0.34078302774725094, 0.4116699133664621, 0.5770836308583058, 0.9617966731055432,
+                              2.885390081790271};
+  constexpr double kExp2[] = {1.5196150618513694e-05, 0.00015466756697088283, 0.0013333935083083314,
+                              0.009618038130640492,   0.05550410365954025,    0.2402265106657347,
+                              0.6931471807045454};
+  const Doubles one = like(y, 1);
+  const Doubles s = (fraction - one) / (fraction + one);
+  const Doubles power = hn::Min(hn::Max(y * (twos + s * wide_polynomial(s * s, kLog2)), like(y, -160)), like(y, 130));
+  // The low bits of this sum are the exponent field of the nearest whole power.
+  const Doubles rounder = like(y, 0x1.8p52 + 1023);
+  const Doubles shifted = power + rounder;
+  const Doubles rest = power - (shifted - rounder);
+  const hn::DFromV<Doubles> d;
+  const Doubles whole = hn::BitCast(d, hn::ShiftLeft<52>(hn::BitCast(hn::RebindToUnsigned<decltype(d)>(), shifted)));
+  return (rest * wide_polynomial(rest, kExp2) + one) * whole;
+}
+
+// The magnitude of x^y wherever usual_power_holds().
+template <bool kCoarse, typename V>
+HWY_INLINE V usual_power(V x, V y) {
+  return kCoarse ? coarse_power(hn::Abs(x), y) : paired_power(hn::Abs(x), y);
+}
+
+template <bool kCoarse, typename V>
+HWY_INLINE auto usual_power_holds(V result, V size, V y) {
+  if constexpr (kCoarse) return hn::And(is_normal(size), hn::Abs(y) < like(y, kInfinity));
+  return hn::And(is_normal(size), hn::And(hn::Abs(y) <= like(y, kLargestPairedExponent), result >= like(y, 0x1p-126)));
+}
+
+// x^y with every special case, given usual_power().
+template <bool kCoarse, typename V>
+HWY_NOINLINE V any_power(V result, V x, V y) {
+  const V one = like(x, 1);
+  const auto holds = usual_power_holds<kCoarse>(result, hn::Abs(x), y);
+  if (!hn::AllTrue(hn::DFromV<V>(), holds)) {
+    V twos;
+    const V fraction = split_twos(hn::Abs(x), 0.70710678F, twos);
+    twos = twos * like(x, 1 / kExponentUnit);
+    const V wide = to_floats(wide_power(upper_doubles(fraction), upper_doubles(twos), upper_doubles(y)),
+                             wide_power(lower_doubles(fraction), lower_doubles(twos), lower_doubles(y)));
+    result = hn::IfThenElse(hn::Abs(x) == one, one, hn::IfThenElse(holds, result, wide));
+  }
+  const V half_y = y * like(y, 0.5);
+  const auto whole = hn::Trunc(y) == y;
+  result = hn::IfThenElse(hn::AndNot(hn::Trunc(half_y) == half_y, whole), hn::CopySign(result, x), result);
+  const auto complex = hn::AndNot(whole, hn::And(hn::Lt(x, like(x, 0)), hn::Gt(x, like(x, -kInfinity))));
+  result = hn::IfThenElse(hn::Or(complex, hn::Or(hn::IsNaN(x), hn::IsNaN(y))), quiet_nan<V>(), result);
+  return hn::IfThenElse(hn::Or(x == one, y == like(y, 0)), one, result);
+}
+
+}  // namespace tilehost::engine::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,64 @@
+// The tables of pow. Each column fits two AVX-512 registers.
+#pragma once
+
+#include <cstdint>
+
+#include "tilehost/numeric/formats.hpp"
+
+namespace tilehost::engine {
+
+struct alignas(64) PowerTables {
+  static constexpr int kEntries = 32;
+  using Column = float[kEntries];
+
+  // The floats from this one to twice it form intervals of equally many, with 1 in the middle of one.
+  static constexpr std::uint32_t kLeastBits = 0x3f360000;
+  static constexpr int kIndexShift = 18;
+
+  // For each interval: about 1 over its middle, in so few bits that x * inverse - 1 is exact, and the logarithms of
+  // 1 / inverse. That of base e is log + log_low.
+  Column inverse = {};
+  Column log = {};
+  Column log_low = {};
+  Column log2 = {};
+  // 2^(i / 32) is root * (1 + root_error).
+  Column root = {};
+  Column root_error = {};
+
+  // Sums of such numbers are exact in f32 below 256.
+  static constexpr double coarse(double x) { return nearest_multiple(x, 0x1p-16); }
+
+  constexpr PowerTables() {
+    for (int at = 0; at < kEntries; ++at) {
+      const double middle = numeric::float_of(kLeastBits + ((2 * at + 1) << (kIndexShift - 1)));
+      inverse[at] = static_cast<float>(nearest_multiple(1 / middle, middle < 1 ? 0x1p-5 : 0x1p-6));
+      const double exact_log = series_log(1.0 / inverse[at]);
+      log[at] = static_cast<float>(coarse(exact_log));
+      log_low[at] = static_cast<float>(exact_log - log[at]);
+      log2[at] = static_cast<float>(exact_log / series_log(2));
+      const double exact_root = series_exp(series_log(2) * at / kEntries);
+      root[at] = static_cast<float>(exact_root);
+      root_error[at] = static_cast<float>(exact_root / root[at] - 1);
+    }
+  }
+
+ private:
+  static constexpr double nearest_multiple(double x, double step) { return x + 0x1.8p52 * step - 0x1.8p52 * step; }
+
+  static constexpr double series_log(double x) {
+    const double s = (x - 1) / (x + 1);
+    double sum = 0;
+    for (int power = 41; power > 0; power -= 2) sum = sum * s * s + 2.0 / power;
+    return sum * s;
+  }
+
+  static constexpr double series_exp(double x) {
+    double sum = 1;
+    for (int power = 20; power > 0; --power) sum = 1 + sum * x / power;
+    return sum;
+  }
+};
+
+inline constexpr PowerTables kPowerTables;
+
+}  // namespace tilehost::engine

@@ -53,11 +53,11 @@ std::uint64_t model(DType to, DType from, std::uint64_t bits, const Conversion& 
 
 class RandomCase {
  public:
-  explicit RandomCase(int seed) : generator_(seed), rows_(1 + pick(5)), cols_(1 + pick(pick(20) == 0 ? 1300 : 70)) {}
+  explicit RandomCase(int seed) : generator_(seed), rows_(1 + pick(5)), cols_(1 + pick(pick(20) == 0 ? 1300 : pick(3) == 0 ? 200 : 70)) {}
 
   void check() {
     const auto to = static_cast<DType>(pick(18));
-    const auto from = static_cast<DType>(pick(18));
+    const auto from = pick(4) == 0 ? DType::kF32 : static_cast<DType>(pick(18));
     if (is_packed_pair(to) && is_packed_pair(from)) cols_ += cols_ % 2;
     const View src = matrix(from);
     const View dst = matrix(to);
@@ -97,14 +97,15 @@ class RandomCase {
     return value_at(view.type, address(view, row, col), is_packed_pair(view.type) ? col % 2 : 0);
   }
 
-  // Dense, padded, in fractals, transposed or backwards; half of its values are small.
+  // Dense, padded, in fractals, transposed or backwards; half of its values are small, or all of them.
   View matrix(DType type) {
     const std::int64_t size = size_of(type);
     const std::int64_t cols = is_packed_pair(type) ? (cols_ + 1) / 2 : cols_;
     std::vector<std::uint64_t> values(2 * rows_ * (cols_ + 32));
+    const bool all_small = pick(2) == 0;
     for (std::uint64_t& value : values) {
       const float small = static_cast<float>(pick(4001) - 2000) / 8;
-      value = pick(2) == 0 ? generator_() & value_mask(type) : rounded_to(type, numeric::exact(small), {});
+      value = !all_small && pick(2) == 0 ? generator_() & value_mask(type) : rounded_to(type, numeric::exact(small), {});
     }
     const std::uint8_t* first = memory_.emplace_back(pack_values(type, values)).data();
     switch (pick(is_packed_pair(type) ? 3 : 5)) {

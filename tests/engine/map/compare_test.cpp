@@ -33,6 +33,28 @@ TEST(Compare, PacksEveryComparisonOfEveryType) {
   }
 }
 
+TEST(Compare, SixteenBitFloatsWithEveryKindOfScalar) {
+  for (const DType type : {DType::kF16, DType::kBF16}) {
+    std::vector<Bits> values = edge_values(type);
+    for (const Bits value : sample(type, 70, 1)) values.push_back(value);
+    const auto cols = static_cast<std::int64_t>(values.size());
+    Array a(type, 1, cols);
+    a.fill(values);
+    Array b(type, 1, cols, Layout::kScalar);
+    const Array mask(DType::kU8, 1, (cols + 7) / 8);
+    for (std::size_t at = 0; at < 6 * values.size(); ++at) {
+      const auto comparison = static_cast<Comparison>(at % 6);
+      b.set(0, 0, values[at / 6]);
+      test::for_each_simd_target([&] {
+        engine::compare(comparison, mask.view, a.view, b.view);
+        for (std::int64_t col = 0; col < cols; ++col) {
+          ASSERT_EQ((mask.at(0, col / 8) >> col % 8 & 1) != 0, holds(comparison, type, values[col], b.at(0, 0))) << at;
+        }
+      });
+    }
+  }
+}
+
 TEST(Select, TakesBitsUnchangedUnderAnyLayoutAndLaneMask) {
   for (unsigned seed = 0; seed < 330; ++seed) {
     Choices choose(seed);

@@ -82,6 +82,34 @@ TEST(Map, PowIsAccurateWhereTheResultIsNearTheEndsOfItsRange) {
   check_values(MapOp::kPow, DType::kF32, base, exponent, base);
 }
 
+TEST(Map, PowIsAccurateForUsualOperands) {
+  std::mt19937 random(1);
+  const auto uniform = [&](double reach) { return std::uniform_real_distribution(-reach, reach)(random); };
+  for (const DType type : {DType::kF32, DType::kF16, DType::kBF16}) {
+    std::vector<Bits> base(60000);
+    std::vector<Bits> exponent(base.size());
+    for (std::size_t at = 0; at < base.size(); ++at) {
+      // The last third has results out of range.
+      const double twos = uniform((type == DType::kF16 ? 13 : 120) * (at < 40000 ? 1 : 2));
+      const double y = std::copysign(std::exp2(3.5 + uniform(3.5)), twos * uniform(1));
+      base[at] = rounded(type, std::exp2(twos / y));
+      exponent[at] = rounded(type, y);
+    }
+    check_values(MapOp::kPow, type, base, exponent, base);
+  }
+}
+
+TEST(Map, LongDivisionIsExactNextToEveryMultiple) {
+  std::mt19937_64 random(1);
+  std::vector<Bits> dividend(30000);
+  std::vector<Bits> divisor(dividend.size());
+  for (std::size_t at = 0; at < dividend.size(); ++at) {
+    divisor[at] = std::max<Bits>(1, random() >> at % 64);
+    dividend[at] = (random() >> at / 64 % 16) / divisor[at] * divisor[at] + at % 3 - 1;
+  }
+  for (const DType type : {DType::kI64, DType::kU64}) check_values(MapOp::kDivide, type, dividend, divisor, dividend);
+}
+
 TEST(Map, AnyLayoutsAndMasksWriteOnlyTheirElements) {
   constexpr MapOp kOps[] = {MapOp::kNegate, MapOp::kSubtract, MapOp::kSubtractAdd};
   for (unsigned seed = 0; seed < 660; ++seed) {

@@ -18,7 +18,7 @@ TEST(Reduce, FollowsItsStatedOrderAlongEitherAxis) {
     const DType type = kTypes[seed % std::size(kTypes)];
     const auto reduction = static_cast<Reduction>(seed % 4);
     const int axis = static_cast<int>(seed / 4 % 2);
-    Array in(type, choose.up_to(axis == 0 ? 9 : 3), choose.up_to(axis == 0 || seed % 3 == 0 ? 70 : 300),
+    Array in(type, choose.up_to(seed % 7 == 0 ? 40 : 9), choose.up_to(axis == 0 || seed % 3 == 0 ? 70 : 300),
              choose.layout());
     in.randomize(seed, seed % 5 == 0 ? 10 : 1000);
     const std::int64_t count = in.view.axes[1 - axis].extent;
@@ -65,16 +65,17 @@ TEST(Reduce, TakesTheMiddleOfThreeAxes) {
 }
 
 TEST(Reduce, PairwiseJoinsAdjacentRows) {
-  for (std::int64_t rows = 1; rows < 24; ++rows) {
-    Array in(DType::kF16, rows, 19);
+  for (std::int64_t rows = 1; rows < 73; ++rows) {
+    const DType type = rows / 8 % 2 == 0 ? DType::kF16 : DType::kF32;
+    Array in(type, rows, 19);
     in.randomize(rows, 1000);
     test::for_each_simd_target([&] {
-      const Array out(DType::kF16, 1, 19);
+      const Array out(type, 1, 19);
       const bool last = rows % 3 == 0;
       engine::reduce_pairwise(Reduction::kSum, out.view, in.view,
                               last ? engine::OddRow::kJoinsLast : engine::OddRow::kJoinsFirst);
       for (int col = 0; col < 19; ++col)
-        ASSERT_EQ(out.at(0, col), sum_pairwise(DType::kF16, in.line(0, col), last)) << rows;
+        ASSERT_EQ(out.at(0, col), sum_pairwise(type, in.line(0, col), last)) << rows;
     });
   }
 }
@@ -85,7 +86,7 @@ TEST(ArgReduce, FindsTheFirstExtremeOrNaN) {
     const DType type = kTypes[seed % 9];
     const Reduction extreme = seed % 2 == 0 ? Reduction::kMin : Reduction::kMax;
     const int axis = static_cast<int>(seed / 2 % 2);
-    Array in(type, 1 + choose.up_to(axis == 0 ? 12 : 3), choose.up_to(axis == 0 ? 40 : 200), choose.layout());
+    Array in(type, 1 + choose.up_to(axis == 0 ? 12 : 3), choose.up_to(300), choose.layout());
     in.randomize(seed, seed % 5 == 0 ? 4 : 1000);
     const std::int64_t count = in.view.axes[1 - axis].extent;
     std::vector<Bits> indices(count);
@@ -103,6 +104,27 @@ TEST(ArgReduce, FindsTheFirstExtremeOrNaN) {
       ASSERT_EQ(index.line(1 - axis, 0), indices) << "seed " << seed;
       ASSERT_EQ(value.line(1 - axis, 0), values) << "seed " << seed;
     });
+  }
+}
+
+TEST(ArgReduce, TakesEitherZeroAsTheExtreme) {
+  for (const DType type : {DType::kF32, DType::kF16, DType::kBF16}) {
+    constexpr int kSide = 130;
+    Array in(type, kSide, kSide);
+    in.fill(std::vector<Bits>(kSide * kSide, number(type, -1)));
+    for (int at = 0; at < kSide; ++at) {
+      in.set(at, kSide - 1, 0);
+      in.set(kSide - 1, at, 0);
+      in.set(at, at, sign_bit(type));
+    }
+    for (const int axis : {0, 1}) {
+      test::for_each_simd_target([&] {
+        const Array index = results(DType::kU32, axis, kSide, Layout::kDense);
+        engine::arg_reduce(Reduction::kMax, index.view, nullptr, in.view, axis);
+        const std::vector<Bits> found = index.line(1 - axis, 0);
+        for (Bits at = 0; at + 1 < kSide; ++at) ASSERT_EQ(found[at], at);
+      });
+    }
   }
 }
 

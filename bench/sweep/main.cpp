@@ -35,7 +35,7 @@ double seconds_per_call(const std::function<void(std::int64_t)>& repeat, std::in
 void* fill(void* memory, std::size_t bytes) {
   static const std::vector<std::uint16_t> words = [] {
     std::vector<std::uint16_t> numbers(1 << 15);
-    std::minstd_rand random;  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+    std::minstd_rand random;
     std::ranges::generate(numbers, [&] { return 0x3c00 + random() % 0x78; });
     return numbers;
   }();

@@ -98,7 +98,8 @@ class Groups {
       (readers.start_row(row), ...);
       std::byte* const to = to_.row(row);
       std::int64_t at = 0;
-      for (; at + kGroupVectors * kWidth <= length_; at += kGroupVectors * kWidth) {
+      // Groups of the narrowest vectors gain too little to be worth compiling.
+      for (; kWidth > 4 && at + kGroupVectors * kWidth <= length_; at += kGroupVectors * kWidth) {
         body(Group<kGroupVectors, lanes::AllLanes>{row, at, {}}, to + at * size_of(kTo));
       }
       // On AVX-512, a partial vector is as quick as a whole one.
@@ -165,12 +166,31 @@ HWY_FLATTEN void affine(const Pass& pass) {
   const bool relu = pass.float_relu;
   const bool prefetch = pass.prefetch;
   const auto add = [](auto a, auto b) HWY_ATTR { return a + b; };
+  const auto zero_points_of = [&](auto group) HWY_ATTR {
+    return [&, group](auto& whole) HWY_ATTR { zero_point.apply(group, whole, add); };
+  };
+
+  // Sums with a scale for each column are worth a loop that has no other choices.
+  if constexpr (TILEHOST_AVX512 && kFrom == kI32) {
+    if (!(has_bias || has_offset || divide || relu || prefetch) && pass.parameters[kScale].stride != 0) {
+      const Track scales = groups.track(pass.parameters[kScale]);
+      const auto scale_group = [&](auto group, std::byte* to) HWY_ATTR {
+        FloatVec values[decltype(group)::kVectors];
+        groups.load(group, values);
+        for_each_of(values, [&](FloatVec& v, int k)
+                                HWY_ATTR { v = v * lanes::load(d, group.address(scales, k), group.count); });
+        writer.write(values, to, group.count, zero_points_of(group));
+      };
+      return groups.for_each(scale_group, zero_point);
+    }
+  }
+
   const auto convert_group = [&](auto group, std::byte* to) HWY_ATTR {
     FloatVec values[decltype(group)::kVectors];
     groups.load(group, values);
     if (prefetch) {
       for_each_of(values, [&](FloatVec, int k) HWY_ATTR {
-        __builtin_prefetch(group.address(groups.source(), k) + kPrefetchedElements * size_of(kFrom));
+        __builtin_prefetch(group.address(groups.source(), k) + kPrefetchedElements / kRun * groups.source().run_stride);
         __builtin_prefetch(to + (kPrefetchedElements + k * kWidth) * size_of(kTo));
       });
     }
@@ -182,7 +202,7 @@ HWY_FLATTEN void affine(const Pass& pass) {
     }
     if (has_offset) offset.apply(group, values, add);
     if (relu) for_each_of(values, [&](FloatVec& v, int) HWY_ATTR { v = hn::IfThenZeroElse(v <= hn::Zero(d), v); });
-    writer.write(values, to, group.count, [&](auto& whole) HWY_ATTR { zero_point.apply(group, whole, add); });
+    writer.write(values, to, group.count, zero_points_of(group));
   };
   groups.for_each(convert_group, bias, scale, offset, zero_point);
 }

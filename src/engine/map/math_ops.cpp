@@ -1,7 +1,7 @@
 // Division, roots and transcendental functions on floats.
 #ifndef __clang__
 // Without this, GCC leaves the steps of vectors that run side by side one vector after the other.
-#pragma GCC optimize("schedule-insns", "sched-pressure")
+#pragma GCC optimize("schedule-insns")
 #endif
 
 #undef HWY_TARGET_INCLUDE
@@ -59,7 +59,7 @@ struct Rsqrt : Lengthy<Functor> {
 struct Exp : Lengthy<Settled> {
   template <typename E, typename V>
   static HWY_INLINE V apply(V a) {
-    return exp_of(a);
+    return exp_of<E::kSize == 2>(a);
   }
 };
 
@@ -128,7 +128,7 @@ struct Pow : Lengthy<Settled> {
 struct ExpOfDifference : Lengthy<Settled> {
   template <typename E, typename V>
   static HWY_INLINE V apply(V a, V b) {
-    return exp_of(E::rounded(a - b));
+    return exp_of<E::kSize == 2>(E::rounded(a - b));
   }
 };
 

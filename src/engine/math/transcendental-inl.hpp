@@ -55,20 +55,24 @@ HWY_INLINE V within(V x, float reach) {
 #endif
 }
 
-// For x within kExpReach of 0.
-template <typename V>
+// For x within kExpReach of 0. The coarse form is enough for f16 and bf16.
+template <bool kCoarse, typename V>
 HWY_INLINE V exp_in_range(V x) {
   const V rounder = like(x, 0x1.8p23);
   const V twos = fused(x, like(x, 1 / kLn2), rounder) - rounder;
   constexpr float kLn2High = kLn2;
-  const V rest = fused(twos, like(x, kLn2High - kLn2), fused(twos, like(x, -kLn2High), x));
-  // On [-ln 2 / 2, ln 2 / 2].
+  const V near = fused(twos, like(x, -kLn2High), x);
+  // Both on [-ln 2 / 2, ln 2 / 2].
+  if constexpr (kCoarse) {
+    return scale(polynomial(near, 0.008290314F, 0.04189793F, 0.1666764F, 0.4999915F, 0.9999997F, 1), twos);
+  }
+  const V rest = fused(twos, like(x, kLn2High - kLn2), near);
   return scale(polynomial(rest, 0.0013820742F, 0.0083686756F, 0.0416682661F, 0.166665211F, 0.49999994F, 1, 1), twos);
 }
 
-template <typename V>
+template <bool kCoarse = false, typename V>
 HWY_INLINE V exp_of(V x) {
-  return hn::IfThenElse(hn::Eq(x, x), exp_in_range(within(x, kExpReach)), quiet_nan<V>());
+  return hn::IfThenElse(hn::Eq(x, x), exp_in_range<kCoarse>(within(x, kExpReach)), quiet_nan<V>());
 }
 
 // The lanes that are positive, finite and not subnormal, and so no special case.

@@ -53,7 +53,12 @@ std::uint64_t model(DType to, DType from, std::uint64_t bits, const Conversion& 
 
 class RandomCase {
  public:
-  explicit RandomCase(int seed) : generator_(seed), rows_(1 + pick(5)), cols_(1 + pick(pick(20) == 0 ? 1300 : pick(3) == 0 ? 200 : 70)) {}
+  explicit RandomCase(int seed)
+      : generator_(seed),
+        rows_(1 + pick(5)),
+        cols_(1 + pick(pick(20) == 0  ? 1300
+                       : pick(3) == 0 ? 200
+                                      : 70)) {}
 
   void check() {
     const auto to = static_cast<DType>(pick(18));
@@ -105,7 +110,8 @@ class RandomCase {
     const bool all_small = pick(2) == 0;
     for (std::uint64_t& value : values) {
       const float small = static_cast<float>(pick(4001) - 2000) / 8;
-      value = !all_small && pick(2) == 0 ? generator_() & value_mask(type) : rounded_to(type, numeric::exact(small), {});
+      value =
+          !all_small && pick(2) == 0 ? generator_() & value_mask(type) : rounded_to(type, numeric::exact(small), {});
     }
     const std::uint8_t* first = memory_.emplace_back(pack_values(type, values)).data();
     switch (pick(is_packed_pair(type) ? 3 : 5)) {

@@ -74,8 +74,7 @@ TEST(Reduce, PairwiseJoinsAdjacentRows) {
       const bool last = rows % 3 == 0;
       engine::reduce_pairwise(Reduction::kSum, out.view, in.view,
                               last ? engine::OddRow::kJoinsLast : engine::OddRow::kJoinsFirst);
-      for (int col = 0; col < 19; ++col)
-        ASSERT_EQ(out.at(0, col), sum_pairwise(type, in.line(0, col), last)) << rows;
+      for (int col = 0; col < 19; ++col) ASSERT_EQ(out.at(0, col), sum_pairwise(type, in.line(0, col), last)) << rows;
     });
   }
 }

@@ -1,13 +1,14 @@
 #include "tilehost/device/attempt.hpp"
 
-#include <dlfcn.h>
 #include <link.h>
 #include <semaphore.h>
 #include <ucontext.h>
 
+#include <algorithm>
 #include <chrono>
 #include <csignal>
 #include <mutex>
+#include <span>
 #include <string_view>
 #include <thread>
 
@@ -26,16 +27,38 @@ sem_t alarm;
 std::mutex recall_mutex;
 const Recall* current_recall = nullptr;
 
-// Kernels are loaded through /proc. Their own code holds no lock, so it can be left at any instruction.
+using Ranges = std::vector<std::pair<std::uintptr_t, std::uintptr_t>>;
+// A list is never freed, as a signal handler may still be reading it.
+std::atomic<const Ranges*> kernel_code = nullptr;
+
+// Kernels are the objects that were loaded through /proc.
+void find_kernel_code() {
+  Ranges ranges;
+  const auto add = [](dl_phdr_info* object, std::size_t /*size*/, void* context) {
+    if (!std::string_view(object->dlpi_name).starts_with("/proc/")) return 0;
+    for (const auto& header : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
+      const std::uintptr_t first = object->dlpi_addr + header.p_vaddr;
+      if (header.p_type == PT_LOAD && (header.p_flags & PF_X) != 0) {
+        static_cast<Ranges*>(context)->emplace_back(first, first + header.p_memsz);
+      }
+    }
+    return 0;
+  };
+  dl_iterate_phdr(add, &ranges);
+  if (kernel_code == nullptr || *kernel_code != ranges) kernel_code = new Ranges(std::move(ranges));
+}
+
+// A kernel's own code holds no lock, so it can be left at any instruction.
 bool is_in_kernel_code(const void* context) {
   const mcontext_t& machine = static_cast<const ucontext_t*>(context)->uc_mcontext;
 #ifdef __x86_64__
-  void* counter = reinterpret_cast<void*>(machine.gregs[REG_RIP]);
+  const std::uintptr_t counter = machine.gregs[REG_RIP];
 #else
-  void* counter = reinterpret_cast<void*>(machine.pc);
+  const std::uintptr_t counter = machine.pc;
 #endif
-  dl_find_object object;
-  return _dl_find_object(counter, &object) == 0 && std::string_view(object.dlfo_link_map->l_name).starts_with("/proc/");
+  const Ranges& ranges = *kernel_code;
+  return std::any_of(ranges.begin(), ranges.end(),
+                     [&](const auto& range) { return counter >= range.first && counter < range.second; });
 }
 
 void leave_if_safe(int /*number*/, siginfo_t* /*info*/, void* context) {
@@ -113,6 +136,7 @@ void Recall::enlist_this_thread() {
 }
 
 void Recall::sound() const {
+  find_kernel_code();
   struct sigaction action = {};
   action.sa_sigaction = leave_if_safe;
   action.sa_flags = SA_SIGINFO | SA_RESTART;

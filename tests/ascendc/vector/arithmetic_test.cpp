@@ -228,6 +228,11 @@ TEST(VectorQuantization, AntiQuantByGroups) {
     expect_each("down columns", z, 512, [&](int at) { return restored(at, at / 256 * 32 + at % 32); });
     AscendAntiQuant<int8_t, half, true>(z, x, offset, scale, 64, {8, 2, 8, 2});
     expect_each("along rows", z, 512, [&](int at) { return restored(at, at / 32); });
+    LocalTensor<half> shaped = offset;
+    const uint32_t extents[] = {1, 64};
+    shaped.SetShapeInfo({2, extents});
+    AscendAntiQuant<int8_t, half, false>(z, x, shaped, scale, 8);
+    expect_each("only the offsets have a shape", z, 512, [&](int at) { return restored(at, at % 64); });
     const LocalTensor<bfloat16_t> wide = z.ReinterpretCast<bfloat16_t>();
     AscendAntiQuant<int4b_t, bfloat16_t, false>(wide, x.ReinterpretCast<int4b_t>(), 2, 3, 32);
     expect_each("4-bit", wide, 1024, [&](int at) { return 3 * (2 + int4b_t(a[at / 2] >> at % 2 * 4)); });

@@ -77,16 +77,23 @@ TILEHOST_ASC_INLINE void dequantize_tensor(const AscendC::LocalTensor<T>& dst,
   dequantize(dst.ref(), src.ref(), tmp, scale, params, kMode == AscendC::DeQuantMode::DEQUANT_WITH_SINGLE_ROW);
 }
 
-template <bool kTransposed, typename In, typename Out, typename Scale>
+// A factor's extent along k: as given, or else from the tensor's own shape. 0 if neither says.
+template <typename Values>
+TILEHOST_ASC_INLINE std::uint32_t groups_of(const Values& values, std::uint32_t given, bool transposed) {
+  if constexpr (!std::is_convertible_v<Values, float>) {
+    if (given == 0) return values.GetShapeInfo().shape[transposed ? 1 : 0];
+  }
+  return given;
+}
+
+template <bool kTransposed, typename In, typename Out, typename Scale, typename Offset>
 TILEHOST_ASC_INLINE void antiquantize_tensor(const AscendC::LocalTensor<Out>& dst, const AscendC::LocalTensor<In>& src,
-                                             LocalRef tmp, const Scale& scale, Factor offset, std::uint32_t k,
+                                             LocalRef tmp, const Scale& scale, const Offset& offset, std::uint32_t k,
                                              const AscendC::AntiQuantShapeInfo& shape) {
   static_assert(kIsOneOf<In, std::int8_t, ascend::Int4> && kIsOneOf<Out, half, bfloat16_t>,
                 "AscendAntiQuant converts int8_t or int4b_t to half or bfloat16_t");
-  std::uint32_t groups = kTransposed ? shape.scaleWidth : shape.scaleHeight;
-  if constexpr (!std::is_same_v<Scale, Out>) {
-    if (groups == 0) groups = scale.GetShapeInfo().shape[kTransposed ? 1 : 0];
-  }
+  std::uint32_t groups = groups_of(offset, kTransposed ? shape.offsetWidth : shape.offsetHeight, kTransposed);
+  if (groups == 0) groups = groups_of(scale, kTransposed ? shape.scaleWidth : shape.scaleHeight, kTransposed);
   antiquantize(dst.ref(), src.ref(), tmp, scale, offset, kTransposed, k, groups);
 }
 

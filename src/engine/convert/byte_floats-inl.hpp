@@ -118,7 +118,8 @@ class ByteEncoder<kType, true> {
     const bool half_away = kTapered && pass.rounding == Rounding::kHalfAway;
     addend_ = half_away ? kRanking<kType, kTapered>.addend : kNearest.addend;
     tie_breaker_ = hn::Set(Words(), half_away ? 0 : 1);
-    high_ = hn::Set(Words(), pass.overflow == Overflow::kSaturate ? kNearest.largest : kNearest.infinity);
+    saturates_ = pass.overflow == Overflow::kSaturate;
+    high_ = hn::Set(Words(), saturates_ ? kNearest.largest : kNearest.infinity);
   }
 
   HWY_INLINE WordVec encode(WordVec bf16) const {
@@ -140,6 +141,8 @@ class ByteEncoder<kType, true> {
     } else if constexpr (kFormat.nan == 0) {
       return hn::IfThenZeroElse(is_nan, with_sign(rank));
     } else {
+      // Where overflow gives the NaN, so does a NaN.
+      if (kFormat.nan == kFormat.infinity && !saturates_) return with_sign(rank);
       return with_sign(hn::IfThenElse(is_nan, hn::Set(d, kFormat.nan), rank));
     }
   }
@@ -151,6 +154,7 @@ class ByteEncoder<kType, true> {
   WordTable<64> addend_;
   WordVec tie_breaker_;
   WordVec high_;
+  bool saturates_;
 };
 
 // Two vectors of an 8-bit format.

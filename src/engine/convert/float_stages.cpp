@@ -53,6 +53,9 @@ class Reader {
 
   HWY_INLINE void start_row(std::int64_t row) { fixed_ = broadcast(track_.base + row * track_.row_stride); }
 
+  bool varies() const { return varies_; }
+  HWY_INLINE hn::Vec<D> fixed() const { return fixed_; }
+
   // Replaces each value by `join(value, parameter)`.
   template <typename AnyGroup, int kCount, typename Function>
   HWY_INLINE void apply(const AnyGroup& group, hn::Vec<D> (&values)[kCount], const Function& join) const {
@@ -170,9 +173,10 @@ HWY_FLATTEN void affine(const Pass& pass) {
     return [&, group](auto& whole) HWY_ATTR { zero_point.apply(group, whole, add); };
   };
 
-  // Sums with a scale for each column are worth a loop that has no other choices.
+  // The commonest jobs are worth loops with no other choices: sums with a scale for each column, and quantizing.
+  [[maybe_unused]] const bool only_scales = !(has_bias || has_offset || divide || relu || prefetch);
   if constexpr (TILEHOST_AVX512 && kFrom == kI32) {
-    if (!(has_bias || has_offset || divide || relu || prefetch) && pass.parameters[kScale].stride != 0) {
+    if (only_scales && pass.parameters[kScale].stride != 0) {
       const Track scales = groups.track(pass.parameters[kScale]);
       const auto scale_group = [&](auto group, std::byte* to) HWY_ATTR {
         FloatVec values[decltype(group)::kVectors];
@@ -184,15 +188,28 @@ HWY_FLATTEN void affine(const Pass& pass) {
       return groups.for_each(scale_group, zero_point);
     }
   }
+  if constexpr (TILEHOST_AVX512 && (kTo == kI8 || kTo == kU8) && size_of(kFrom) == 4) {
+    if (only_scales && !scale.varies()) {
+      const auto scale_group = [&](auto group, std::byte* to) HWY_ATTR {
+        FloatVec values[decltype(group)::kVectors];
+        groups.load(group, values);
+        for_each_of(values, [&](FloatVec& v, int) HWY_ATTR { v = v * scale.fixed(); });
+        writer.write(values, to, group.count, zero_points_of(group));
+      };
+      return groups.for_each(scale_group, scale, zero_point);
+    }
+  }
 
   const auto convert_group = [&](auto group, std::byte* to) HWY_ATTR {
     FloatVec values[decltype(group)::kVectors];
     groups.load(group, values);
     if (prefetch) {
-      for_each_of(values, [&](FloatVec, int k) HWY_ATTR {
+      // Not in a lambda, which GCC would drop as having no effect.
+#pragma GCC unroll 4
+      for (int k = 0; k < decltype(group)::kVectors; ++k) {
         __builtin_prefetch(group.address(groups.source(), k) + kPrefetchedElements / kRun * groups.source().run_stride);
         __builtin_prefetch(to + (kPrefetchedElements + k * kWidth) * size_of(kTo));
-      });
+      }
     }
     if (has_bias) bias.apply(group, values, [](FloatVec a, FloatVec b) HWY_ATTR { return a - b; });
     if (divide) {

@@ -1,6 +1,7 @@
 // Chooses the inner loops of a copy.
 #include <algorithm>
 #include <bit>
+#include <limits>
 #include <memory>
 
 #include "tilehost/engine/move.hpp"
@@ -83,7 +84,15 @@ Nest inner_nest(Box& box, int first, std::int64_t size) {
   return {size, step_of(box, first), step_of(box, first + 1)};
 }
 
-void copy_box(Box& box, std::int64_t size, Stores stores) {
+// How the inner loops of a box are run.
+struct Plan {
+  Nest nest;
+  Step batch;
+  bool transposes;
+  int first_outer;
+};
+
+Plan plan_box(Box& box, std::int64_t size) {
   const int first = is_contiguous(step_of(box, 0), size) ? 1 : 0;
   if (first == 1) size *= box.loops[0].extent;
   Nest nest = inner_nest(box, first, size);
@@ -92,17 +101,21 @@ void copy_box(Box& box, std::int64_t size, Stores stores) {
     if (step_of(box, first + 2).count < std::min<std::int64_t>(kShortestBatch, step_of(box, first + 3).count)) {
       std::swap(box.loops[first + 2], box.loops[first + 3]);
     }
-    const Step batch = step_of(box, first + 2);
-    return for_each_base<2>(box, first + 3,
-                            [&](std::byte* const* bases) { transpose(bytes(bases[0]), bytes(bases[1]), nest, batch); });
+    return {nest, step_of(box, first + 2), true, first + 3};
   }
   // With the shorter of two crossing loops inside, few streams are open at once.
   if (size >= moving::kShortRun && nest.inner.to == size && nest.outer.from == size &&
       nest.outer.count < nest.inner.count) {
     std::swap(nest.inner, nest.outer);
   }
-  for_each_base<2>(box, first + 2,
-                   [&](std::byte* const* bases) { copy_nest(bytes(bases[0]), bytes(bases[1]), nest, stores); });
+  return {nest, kOnce, false, first + 2};
+}
+
+void copy_box(const Box& box, const Plan& plan, Stores stores) {
+  for_each_base<2>(box, plan.first_outer, [&](std::byte* const* bases) {
+    if (plan.transposes) return transpose(bytes(bases[0]), bytes(bases[1]), plan.nest, plan.batch);
+    copy_nest(bytes(bases[0]), bytes(bases[1]), plan.nest, stores);
+  });
 }
 
 void turn_nibbles_singly(Byte* to, const Byte* from, const Step& along, const Step& pair) {
@@ -123,7 +136,7 @@ void turn_nibble_box(Box& box, const Step& pair) {
 
 void copy_boxes(const View& to, const View& from, Stores stores) {
   const View* const views[] = {&to, &from};
-  walk_boxes(views, [size = to.element_size(), stores](Box& box) { copy_box(box, size, stores); });
+  walk_boxes(views, [size = to.element_size(), stores](Box& box) { copy_box(box, plan_box(box, size), stores); });
 }
 
 // A bound on how far from its base a view reaches. It is quicker than the span, and settles most copies.
@@ -176,6 +189,66 @@ bool copy_overlapping(const View& to, const View& from) {
   return true;
 }
 
+// A kernel's loop moves the same few layouts again and again, and lowering one takes as long as copying a small tile.
+class RecentCopies {
+ public:
+  // Copies as an earlier copy of these layouts did. False if there was none, or if the sides may overlap.
+  bool repeat(const View& to, const View& from, std::int64_t apart, Stores stores) {
+    for (Entry& entry : entries_) {
+      if (!is_alike(to, entry.to) || !is_alike(from, entry.from) || apart < entry.radii) continue;
+      entry.box.bases[0] = to.base;
+      entry.box.bases[1] = from.base;
+      copy_box(entry.box, entry.plan, stores);
+      return true;
+    }
+    return false;
+  }
+
+  // Remembers the copy if it is a single box.
+  void copy(const View& to, const View& from, std::int64_t radii, Stores stores) {
+    const View* const views[] = {&to, &from};
+    walk_boxes(views, [&](Box& box) {
+      const Plan plan = plan_box(box, to.element_size());
+      copy_box(box, plan, stores);
+      std::int64_t count = 1;
+      for (int level = 0; level < box.rank; ++level) count *= box.loops[level].extent;
+      if (count != to.count() || to.masked || from.masked) return;
+      Entry& entry = entries_[oldest_++ % std::size(entries_)];
+      entry.to = to;
+      entry.from = from;
+      entry.radii = radii;
+      entry.plan = plan;
+      entry.box.rank = box.rank;
+      std::copy_n(box.loops, box.rank, entry.box.loops);
+    });
+  }
+
+ private:
+  struct Entry {
+    View to;
+    View from;
+    std::int64_t radii = std::numeric_limits<std::int64_t>::max();
+    Plan plan;
+    Box box;
+  };
+
+  static bool is_alike(const View& view, const View& kept) {
+    if (view.rank != kept.rank || view.type != kept.type || view.masked) return false;
+    return std::equal(view.axes, view.axes + view.rank, kept.axes, [](const Axis& a, const Axis& b) {
+      return ((a.extent ^ b.extent) | (a.stride ^ b.stride) | (a.tile ^ b.tile) | (a.tile_stride ^ b.tile_stride)) == 0;
+    });
+  }
+
+  Entry entries_[6];
+  std::size_t oldest_ = 0;
+};
+
+RecentCopies& recent_copies() {
+  thread_local std::unique_ptr<RecentCopies> copies;
+  if (!copies) copies = std::make_unique<RecentCopies>();
+  return *copies;
+}
+
 [[gnu::noinline]] void copy_any(const View& to, const View& from, Stores stores) {
   const std::int64_t apart = std::abs(bytes_between(to.base, from.base));
   const View* const views[] = {&to, &from};
@@ -187,8 +260,11 @@ bool copy_overlapping(const View& to, const View& from) {
     if (apart < radius(block.planes[0]) + radius(block.planes[1]) && copy_overlapping(to, from)) return;
     return copy_block(block, size, stores);
   }
-  if (apart < radius_of(to) + radius_of(from) && copy_overlapping(to, from)) return;
-  copy_boxes(to, from, stores);
+  RecentCopies& recent = recent_copies();
+  if (recent.repeat(to, from, apart, stores)) return;
+  const std::int64_t radii = radius_of(to) + radius_of(from);
+  if (apart >= radii) return recent.copy(to, from, radii, stores);
+  if (!copy_overlapping(to, from)) copy_boxes(to, from, stores);
 }
 
 // Most copies are between row-major matrices that are far apart. False for any other.

@@ -140,6 +140,27 @@ TEST_F(Copy, ReadsAnOverlappingSourceFirst) {
   }
 }
 
+TEST_F(Copy, RepeatsLayoutsAtOtherAddressesTypesAndMasks) {
+  for (int trial = 0; trial < 300 && !HasFailure(); ++trial) {
+    SCOPED_TRACE(trial);
+    const Extents extents = layouts_.extents();
+    View to = layouts_.view(extents, DType::kU32, false);
+    View from = layouts_.view(extents, to.type, true);
+    check(to, from);
+    check(to, from, Stores::kStreaming, 8);
+
+    std::byte* const read = written_.place(from, 8);
+    std::byte* const written = written_.place(to);
+    expect_as_copy(std::min(read, written), to, from, [&] { copy(to, from); });
+
+    View masked = to;
+    layouts_.mask(masked);
+    check(masked, from);
+    to.type = from.type = DType::kU16;
+    check(to, from);
+  }
+}
+
 TEST_F(Copy, FillsWithTheLowBytes) {
   const std::uint64_t bits = 0x8877665544332211;
   for (int trial = 0; trial < 400 && !HasFailure(); ++trial) {

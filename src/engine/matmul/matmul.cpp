@@ -166,19 +166,26 @@ class Product {
       panel.upcoming = next;
     }
     if (across && !reuses_b_) b_.pack_across(block_of_b, panel.steps, block.column, columns, k, values);
-    for (int strip = 0; strip * kStripLines < rows; ++strip) {
-      Step* packed = space_.a + strip * panel.steps;
-      a_.pack(packed, block.row + strip * kStripLines, k, values);
-      if (method_.flips_b) method_.kernel.find_row_offsets(space_.row_offsets[strip], packed, panel.steps);
-    }
+    pack_rows(block.row, rows, panel.steps, k, values);
     for (std::int64_t column = block.column; column < end; column += panel.strips * kStripLines) {
       const int whole = direct_ ? static_cast<int>(end - column) / kStripLines : 0;
       panel.strips = std::clamp(whole, 1, kPanelStrips);
       panel.b = block_of_b + (across ? (column - block.column) / kStripLines * panel.steps : 0);
-      for (int strip = 0; strip < panel.strips && !across; ++strip) {
-        b_.pack(space_.b + strip * panel.steps, column + strip * kStripLines, k, values);
-      }
+      if (!across) b_.pack(space_.b, panel.steps, column, panel.strips, k, values);
       multiply_rows(panel, {block.row, column}, rows, whole > 0);
+    }
+  }
+
+  // A few strips at a time, so that finding their offsets reads them from the first-level cache.
+  void pack_rows(std::int64_t row, int rows, int steps, std::int64_t k, int values) const {
+    const int strips = (rows + kStripLines - 1) / kStripLines;
+    const int at_once = steps <= kMaxSteps / 2 ? kPanelStrips : 1;
+    for (int first = 0; first < strips; first += at_once) {
+      const int end = std::min(first + at_once, strips);
+      a_.pack(space_.a + first * steps, steps, row + first * kStripLines, end - first, k, values);
+      for (int strip = first; strip < end && method_.flips_b; ++strip) {
+        method_.kernel.find_row_offsets(space_.row_offsets[strip], space_.a + strip * steps, steps);
+      }
     }
   }
 

@@ -68,8 +68,6 @@ HWY_INLINE void multiply_tile(const Panel& panel, int row, int first_strip) {
   const std::uint32_t* a = panel.a[band * steps].words + line;
 #pragma GCC unroll 2
   for (const Step* end = b + steps; b != end; ++b, a += kStripLines) {
-    // The next strip of A.
-    __builtin_prefetch(a + steps * kStripLines);
     Word columns[kVectors];
 #pragma GCC unroll 4
     for (int v = 0; v < kVectors; ++v) columns[v] = hn::Load(Words(), b[v / kStripVectors * steps].words + lane_of(v));

@@ -20,7 +20,30 @@ Operand::Operand(Side side, const View& view, const View* scales, Format format,
       scales_(scales),
       rounding_(rounding) {}
 
-void Operand::pack(Step* to, std::int64_t line, std::int64_t first, int values) const {
+void Operand::pack(Step* to, int strip_steps, std::int64_t line, int strips, std::int64_t first, int values) const {
+  if (!only_transposes(line, strips * kStripLines, first, values)) {
+    for (int strip = 0; strip < strips; ++strip) {
+      pack_strip(to + strip * strip_steps, line + strip * kStripLines, first, values);
+    }
+    return;
+  }
+  const std::byte* from = base_ + offset_of(lines_, line) + offset_of(k_, first);
+  const std::int64_t strip_stride = lines_.tile == kStripLines ? lines_.tile_stride : kStripLines * lines_.stride;
+  const std::int64_t chunk_stride = k_.tile * size_ == kChunkBytes ? k_.tile_stride : kChunkBytes;
+  for (int strip = 0; strip < strips; ++strip, to += strip_steps, from += strip_stride) {
+    packer_.transpose(to, from, lines_.stride, chunk_stride, values * size_ / kChunkBytes, flip_);
+  }
+}
+
+// Whether these are whole, evenly spaced strips that run along k in whole chunks, and need no expanding.
+bool Operand::only_transposes(std::int64_t line, int lines, std::int64_t first, int values) const {
+  const bool whole = values * size_ % kChunkBytes == 0 && line + lines <= lines_.extent;
+  return whole && packer_.expand == nullptr && k_.stride == size_ &&
+         (k_.tile * size_ == kChunkBytes || is_regular(k_, first, values)) &&
+         (lines_.tile == kStripLines || is_regular(lines_, line, lines));
+}
+
+void Operand::pack_strip(Step* to, std::int64_t line, std::int64_t first, int values) const {
   const int count = values >> pair_shift_;
   if (packer_.expand == nullptr) return gather(to, line, first, count, flip_);
   Step raw[kMaxSteps];
@@ -45,7 +68,7 @@ void Operand::pack_across(Step* to, int strip_steps, std::int64_t line, int line
     gather_ragged(spare, line + strip * kStripLines, first + done, values - done, flip_);
     to[strip * strip_steps + raw_steps * packer_.growth] = spare[0];
   }
-  if (whole * kStripLines < lines) pack(to + whole * strip_steps, line + whole * kStripLines, first, values);
+  if (whole * kStripLines < lines) pack_strip(to + whole * strip_steps, line + whole * kStripLines, first, values);
 }
 
 Lookahead Operand::lookahead(std::int64_t line, int lines, std::int64_t first, int values) const {

@@ -37,9 +37,9 @@ class Operand {
 
   bool has_scales() const { return scales_ != nullptr; }
 
-  // Packs the strip that starts at `line`, for `values` along k from `first`. That is a multiple of a chunk, and with
-  // scales, of the longest strip.
-  void pack(Step* to, std::int64_t line, std::int64_t first, int values) const;
+  // Packs the strips from `line` on, `strip_steps` apart, for `values` along k from `first`. That is a multiple of a
+  // chunk, and with scales, of the longest strip.
+  void pack(Step* to, int strip_steps, std::int64_t line, int strips, std::int64_t first, int values) const;
 
   // Whether this is a plain matrix with adjacent lines, which is quicker to pack many strips at a time.
   bool packs_across() const {
@@ -52,6 +52,8 @@ class Operand {
   Lookahead lookahead(std::int64_t line, int lines, std::int64_t first, int values) const;
 
  private:
+  bool only_transposes(std::int64_t line, int lines, std::int64_t first, int values) const;
+  void pack_strip(Step* to, std::int64_t line, std::int64_t first, int values) const;
   void gather(Step* to, std::int64_t line, std::int64_t first, int count, std::uint32_t flip) const;
   void gather_ragged(Step* to, std::int64_t line, std::int64_t first, int count, std::uint32_t flip) const;
   void gather_scales(Step* to, std::int64_t line, std::int64_t first, int values) const;

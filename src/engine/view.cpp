@@ -78,11 +78,34 @@ struct Reach {
   return span;
 }
 
+// A vector unit's operand: plain rows whose lanes, tiled or masked, lie in rising order.
+[[gnu::noinline]] ByteSpan span_of_matrix(const View& view) {
+  const Axis& rows = view.axes[0];
+  const Axis& lanes = view.axes[1];
+  const bool rising = lanes.tile == 0 || lanes.tile_stride >= (lanes.tile - 1) * lanes.stride;
+  std::int64_t first = 0;
+  std::int64_t last = lanes.extent - 1;
+  if (view.masked) {
+    first = std::countr_zero(view.mask.low);
+    last = view.mask.high != 0 ? 127 - std::countl_zero(view.mask.high) : 63 - std::countl_zero(view.mask.low);
+  }
+  if (!rising || rows.tile != 0 || first == 64 || last >= lanes.extent ||
+      ((rows.extent - 1) | last | rows.stride | lanes.stride) < 0) {
+    return span_of(view);
+  }
+  const auto offset = [&lanes](std::int64_t lane) {
+    const std::int64_t run = lanes.tile == 0 ? 0 : quotient(lane, lanes.tile);
+    return run * lanes.tile_stride + (lane - run * lanes.tile) * lanes.stride;
+  };
+  return {offset(first), (rows.extent - 1) * rows.stride + offset(last) + view.element_size()};
+}
+
 }  // namespace
 
 ByteSpan View::span() const {
   // Every operand of every instruction comes here, and most are plain matrices.
-  if (rank != 2 || masked || (axes[0].tile | axes[1].tile) != 0) return span_of(*this);
+  if (rank != 2) return span_of(*this);
+  if (masked || (axes[0].tile | axes[1].tile) != 0) return span_of_matrix(*this);
   const std::int64_t last_row = axes[0].extent - 1;
   const std::int64_t last_col = axes[1].extent - 1;
   if ((last_row | last_col | axes[0].stride | axes[1].stride) < 0) return span_of(*this);

@@ -82,17 +82,19 @@ struct Source {
   const std::byte* at(std::int64_t offset) const { return base + (offset & wrap); }
 };
 
-// Widening is most of the work on 16-bit floats, so a pattern of two vectors is widened only once.
+// Keeps a pattern in registers, so that it is loaded, and if need be widened, only once.
 template <typename Op, typename E>
 HWY_INLINE std::int64_t map_with_pattern(std::byte* out, std::int64_t bytes, Source a, Source pattern) {
-  constexpr std::int64_t kStep = kPatternBytes / 2;
-  if (pattern.wrap != RowInput::kRepeating) return 0;
-  const typename E::V first = E::load(pattern.base);
-  const typename E::V second = E::load(pattern.base + kStep);
+  constexpr std::int64_t kStep = E::kLanes * E::kSize;
+  constexpr int kCount = kStep == kPatternBytes ? 4 : 2;
+  if (pattern.wrap != RowInput::kRepeating || a.wrap != RowInput::kAdjacent) return 0;
+  const typename E::V parts[] = {E::load(pattern.base), E::load(pattern.base + kStep % kPatternBytes)};
   std::int64_t at = 0;
-  for (; at + 2 * kStep <= bytes; at += 2 * kStep) {
-    E::store(evaluate<Op, E>(E::load(a.at(at)), first), out + at);
-    E::store(evaluate<Op, E>(E::load(a.at(at + kStep)), second), out + at + kStep);
+  for (; at + kCount * kStep <= bytes; at += kCount * kStep) {
+#pragma GCC unroll 4
+    for (int k = 0; k < kCount; ++k) {
+      E::store(evaluate<Op, E>(E::load(a.base + at + k * kStep), parts[k % 2]), out + at + k * kStep);
+    }
   }
   return at;
 }
@@ -100,6 +102,7 @@ HWY_INLINE std::int64_t map_with_pattern(std::byte* out, std::int64_t bytes, Sou
 template <typename Op, typename E, std::size_t... kInput>
 HWY_INLINE void map_rows(const Rows& job, std::index_sequence<kInput...> /*inputs*/) {
   constexpr std::int64_t kStep = E::kLanes * E::kSize;
+  constexpr bool kPatternPays = kStep < sizeof(typename E::V) || (kIsFloat<typename E::V> && !Op::kRepairs);
   const std::int64_t whole_bytes = job.whole_vectors(E::kLanes) * kStep;
   const std::int64_t bytes = job.length * E::kSize;
   Source in[] = {{job.in[kInput].base, job.in[kInput].wrap}...};
@@ -125,7 +128,7 @@ HWY_INLINE void map_rows(const Rows& job, std::index_sequence<kInput...> /*input
     std::int64_t at = 0;
     if constexpr (Op::kSideBySide > 1) {
       at = map_side_by_side<Op, E>(out, whole_bytes, in[kInput]...);
-    } else if constexpr (sizeof...(kInput) == 2 && 2 * kStep == kPatternBytes && kStep < sizeof(typename E::V)) {
+    } else if constexpr (sizeof...(kInput) == 2 && 2 * kStep >= kPatternBytes && kPatternPays) {
       at = map_with_pattern<Op, E>(out, whole_bytes, in[kInput]...);
     }
     for (; at < whole_bytes; at += kStep) E::store(evaluate<Op, E>(E::load(in[kInput].at(at))...), out + at);

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "tilehost/engine/convert.hpp"
+#include "tilehost/engine/lane_runs.hpp"
 #include "tilehost/engine/walk.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -174,9 +175,48 @@ bool run_in_blocks(RowKernel kernel, const View* const (&views)[kViews]) {
   return true;
 }
 
+// Rows whose blocks are whole and a stride apart. Each block is a row to the kernel.
+template <std::size_t kViews>
+bool run_spaced_blocks(RowKernel kernel, const View* const (&views)[kViews]) {
+  const View& out = *views[0];
+  if (out.rank != 2 || out.masked) return false;
+  const int size = out.element_size();
+  std::int64_t tile = 0;
+#pragma GCC unroll 4
+  for (std::size_t view = 0; view < kViews; ++view) tile = std::max(tile, views[view]->axes[1].tile);
+  // Blocks that join up from one row to the next are the walker's, which makes longer rows of them.
+  if (tile == 0 || out.axes[0].stride <= tile * size) return false;
+  const std::int64_t blocks = quotient(out.axes[1].extent, tile);
+  if (blocks <= 0 || blocks * tile != out.axes[1].extent) return false;
+  Block block;
+  block.length = tile;
+  bool even = true;
+#pragma GCC unroll 4
+  for (std::size_t view = 0; view < kViews; ++view) {
+    const Axis& outer = views[view]->axes[0];
+    const Axis& inner = views[view]->axes[1];
+    if (views[view]->masked || outer.tile != 0 || inner.stride != size || (inner.tile != 0 && inner.tile != tile)) {
+      return false;
+    }
+    const std::int64_t step = inner.tile == 0 ? tile * size : inner.tile_stride;
+    if (step == 0) return false;
+    block.planes[view] = {views[view]->base, step, size};
+    even &= outer.stride == blocks * step;
+  }
+  const std::int64_t rows = out.axes[0].extent;
+  if (rows <= 0 || (!even && rows > blocks)) return false;
+  block.rows = even ? rows * blocks : blocks;
+  for (std::int64_t calls = even ? 1 : rows; calls > 0; --calls) {
+    run_rows(kernel, block, Periods<kViews>{}, nullptr);
+#pragma GCC unroll 4
+    for (std::size_t view = 0; view < kViews; ++view) block.planes[view].base += views[view]->axes[0].stride;
+  }
+  return true;
+}
+
 template <std::size_t kViews>
 HWY_NOINLINE void run_tiled(RowKernel kernel, const View* const (&views)[kViews]) {
-  if (run_in_blocks(kernel, views)) return;
+  if (run_spaced_blocks(kernel, views) || run_in_blocks(kernel, views)) return;
   walk_boxes(views, [&](Box& box) HWY_ATTR {
     // Each block costs a call, so the runs of fractals are taken along the longer of the next two loops.
     Loop* const loops = box.loops;

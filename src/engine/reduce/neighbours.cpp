@@ -14,22 +14,72 @@ HWY_BEFORE_NAMESPACE();
 namespace tilehost::engine::HWY_NAMESPACE {
 namespace {
 
+// A tree with a leaf for each lane comes out in order from the quick shuffles alone: two levels within 16-byte blocks,
+// and then two of whole blocks.
+constexpr int kQuickLeaves = TILEHOST_AVX512 ? 16 : 0;
+
+// Joins neighbouring lanes, at the level of a tree of kAll leaves where each result covers kLeaves.
+template <typename Op, typename E, int kLeaves, int kAll, typename V>
+HWY_INLINE V join_pairs(V low, V high) {
+#if TILEHOST_AVX512
+  constexpr int kEven = 0x88, kOdd = 0xdd;
+  if constexpr (kAll == kQuickLeaves && kLeaves <= 4) {
+    return Op::template apply<E>(V{_mm512_shuffle_ps(low.raw, high.raw, kEven)},
+                                 V{_mm512_shuffle_ps(low.raw, high.raw, kOdd)});
+  } else if constexpr (kAll == kQuickLeaves) {
+    return Op::template apply<E>(V{_mm512_shuffle_f32x4(low.raw, high.raw, kEven)},
+                                 V{_mm512_shuffle_f32x4(low.raw, high.raw, kOdd)});
+  }
+#endif
+  const typename E::D d;
+  return Op::template apply<E>(hn::ConcatEven(d, high, low), hn::ConcatOdd(d, high, low));
+}
+
 // The vector of trees over the vectors that `load` gives from `first` on. Its last level is not yet rounded.
-template <typename Op, typename E, int kLeaves, typename Load>
+template <typename Op, typename E, int kLeaves, int kAll = kLeaves, typename Load>
 HWY_INLINE typename E::V tree(const Load& load, int first) {
   if constexpr (kLeaves == 1) {
     return load(first);
   } else {
-    const typename E::D d;
-    auto low = tree<Op, E, kLeaves / 2>(load, first);
-    auto high = tree<Op, E, kLeaves / 2>(load, first + kLeaves / 2);
+    auto low = tree<Op, E, kLeaves / 2, kAll>(load, first);
+    auto high = tree<Op, E, kLeaves / 2, kAll>(load, first + kLeaves / 2);
     if constexpr (kLeaves > 2) {
       low = E::rounded(low);
       high = E::rounded(high);
     }
-    return Op::template apply<E>(hn::ConcatEven(d, high, low), hn::ConcatOdd(d, high, low));
+    return join_pairs<Op, E, kLeaves, kAll>(low, high);
   }
 }
+
+#if TILEHOST_AVX512
+// An extreme of lanes that hold no NaN, in half the steps.
+template <typename Op>
+struct OfNumbers {
+  template <typename E, typename V>
+  static HWY_INLINE V apply(V a, V b) {
+    constexpr int kWhich = std::is_same_v<Op, Max> ? 5 : 4;
+    return V{_mm512_range_ps(a.raw, b.raw, kWhich)};
+  }
+};
+
+// Stores one vector of a tree over spans of four vectors. False, with nothing stored, if they hold a NaN.
+template <typename Op, typename E, int kLeaves>
+HWY_INLINE bool join_numbers(std::byte* out, const std::byte* in) {
+  using Quick = OfNumbers<Op>;
+  __mmask16 ordered = 0xffff;
+  const auto span = [&](int index) HWY_ATTR {
+    const auto at = [&](int k) HWY_ATTR { return E::load(in + (4 * index + k) * E::kLanes * E::kSize); };
+    const auto a = at(0), b = at(1), c = at(2), d = at(3);
+    const __mmask16 first = _mm512_cmp_ps_mask(a.raw, b.raw, _CMP_ORD_Q);
+    ordered = _kand_mask16(ordered, _mm512_mask_cmp_ps_mask(first, c.raw, d.raw, _CMP_ORD_Q));
+    return Quick::template apply<E>(Quick::template apply<E>(a, b), Quick::template apply<E>(c, d));
+  };
+  const auto result = tree<Quick, E, kLeaves>(span, 0);
+  if (HWY_UNLIKELY(ordered != 0xffff)) return false;
+  E::store(result, out);
+  return true;
+}
+#endif
 
 // With a `kSpan`, that many neighbouring vectors are first joined lane by lane, and count as one.
 template <typename Op, typename E, int kLeaves, int kSpan = 1>
@@ -44,6 +94,11 @@ HWY_INLINE void join_row(std::byte* out, const std::byte* in, std::int64_t count
     return joined;
   };
   for (; count >= E::kLanes; count -= E::kLanes, in += kLeaves * kSpan * kStep, out += kStep) {
+#if TILEHOST_AVX512
+    if constexpr (kSpan == 4) {
+      if (join_numbers<Op, E, kLeaves>(out, in)) continue;
+    }
+#endif
     E::store(with_one_nan(tree<Op, E, kLeaves>(whole, 0)), out);
   }
   if (kSpan > 1 || count == 0) return;
@@ -53,19 +108,25 @@ HWY_INLINE void join_row(std::byte* out, const std::byte* in, std::int64_t count
   E::store(with_one_nan(tree<Op, E, kLeaves>(partial, 0)), out, low_bits(count));
 }
 
-// Three levels at a time stay in registers.
+// Three or four levels at a time stay in registers.
 template <typename Op, typename Element>
 HWY_FLATTEN void join_levels(std::byte* out, std::byte* work, const std::byte* in, std::int64_t count,
                              std::int64_t leaves) {
   using E = Elements<Element>;
   // An extreme is the same in any order, so its first levels need no shuffles.
   if constexpr (!std::is_same_v<Op, Add>) {
-    if (leaves >= 64 && count * leaves / 16 % E::kLanes == 0) {
+    constexpr int kJoined = std::max(kQuickLeaves, 4);
+    if (leaves >= 64 && count * leaves / (4 * kJoined) % E::kLanes == 0) {
       static_assert(4 * E::kLanes <= 64);
-      leaves /= 16;
-      join_row<Op, E, 4, 4>(work, std::exchange(in, work), count * leaves);
+      leaves /= 4 * kJoined;
+      join_row<Op, E, kJoined, 4>(leaves == 1 ? out : work, std::exchange(in, work), count * leaves);
     }
   }
+#if TILEHOST_AVX512
+  for (; leaves >= kQuickLeaves; leaves /= kQuickLeaves, in = work) {
+    join_row<Op, E, kQuickLeaves>(leaves == kQuickLeaves ? out : work, in, count * leaves / kQuickLeaves);
+  }
+#endif
   for (; leaves >= 8 && count * leaves >= 8 * E::kLanes; leaves /= 8, in = work) {
     join_row<Op, E, 8>(leaves == 8 ? out : work, in, count * leaves / 8);
   }

@@ -23,13 +23,14 @@ struct Shape {
     const auto below = [&](int end) { return static_cast<int>(random() % end); };
     form = static_cast<Form>(below(kFormCount));
     times = below(7);
-    const bool dense = below(4) == 0;
+    const bool dense = below(4) == 0, even = below(4) == 0;
     for (int operand = 0; operand < 3; ++operand) {
       block[operand] = dense || below(2) == 0 ? 1 : std::max(below(9), operand == 0 ? 1 : 0);
-      repeat[operand] = dense ? 8 : below(2) == 0 ? below(9) : below(40);
+      repeat[operand] = dense ? 8 : even ? 8 * block[operand] : below(2) == 0 ? below(9) : below(40);
     }
     const bool bits = form == kBits || form == kBitsOutside;
     mask[0] = bits ? random() >> below(64) : below(counts() ? 6 * lanes : lanes * 3 / 2);
+    if (!bits && below(3) == 0) mask[0] = lanes;
     mask[1] = bits && lanes > 64 && below(4) != 0 ? random() >> below(64) : 0;
   }
 
@@ -185,6 +186,19 @@ TEST(MaskRegister, IsSharedWithBuiltInsKeptByRepeatFormsAndResetByCountForms) {
     Duplicate(dst, 0.0F, 1);
     Duplicate<float, false>(dst, 9, MASK_PLACEHOLDER, 1, 1, 8);
     expect_each("reset", dst, 64, [](int) { return 9; });
+  });
+}
+
+TEST(MaskRegister, IsSetByWholeRepeatsAndMakesTheirMaskACount) {
+  run_ascendc([] {
+    const LocalTensor<float> dst = holding(0, std::vector<float>(128));
+    const LocalTensor<half> halves = holding(1, std::vector<half>(128));
+    Adds(dst, dst, 1, 64, 2, {});
+    Adds<half, false>(halves, halves, 1, MASK_PLACEHOLDER, 1, {});
+    expect_each("64 lanes", halves, 128, [](int at) { return at < 64; });
+    SetMaskCount();
+    Adds(dst, dst, 1, 64, 2, {});
+    expect_each("64 elements", dst, 128, [](int at) { return at < 64 ? 2 : 1; });
   });
 }
 

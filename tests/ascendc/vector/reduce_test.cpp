@@ -61,6 +61,26 @@ void check_groups() {
 TEST(VectorReduce, GroupsOfHalf) { check_groups<half>(); }
 TEST(VectorReduce, GroupsOfFloat) { check_groups<float>(); }
 
+template <typename T>
+void check_many_repeats() {
+  constexpr int kLanes = 256 / sizeof(T);
+  const std::vector<T> values = samples<T>(48 * kLanes, 1, 3000, 0.0137);
+  const auto kernel = [&] {
+    const LocalTensor<T> dst = in_slot<T>(0, 48), src = holding(1, values);
+    const auto repeat = [&](int at) { return std::vector<T>(&values[at * kLanes], &values[at * kLanes] + kLanes); };
+    for (const int times : {37, 48}) {
+      WholeReduceSum(dst, src, kLanes, times, 1, 1, 8);
+      expect_each("sums", dst, times, [&](int at) { return tree_sum(repeat(at)); });
+      WholeReduceMin(dst, src, kLanes, times, 1, 1, 8, ReduceOrder::ORDER_ONLY_VALUE);
+      expect_each("minima", dst, times, [&](int at) { return std::ranges::min(repeat(at), std::less<float>()); });
+    }
+  };
+  test::for_each_simd_target([&] { run_ascendc(kernel); });
+}
+
+TEST(VectorReduce, ManyRepeatsOfHalf) { check_many_repeats<half>(); }
+TEST(VectorReduce, ManyRepeatsOfFloat) { check_many_repeats<float>(); }
+
 TEST(VectorReduce, ExtremesOfManyRepeatsKeepANaN) {
   std::vector<float> values = samples<float>(4096, 1, 30000);
   values[64 * 5 + 37] = NAN;

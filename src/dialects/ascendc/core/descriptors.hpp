@@ -10,11 +10,22 @@ namespace tilehost::ascendc {
 
 using AscendC::TPosition;
 
+// For every position that five bits can hold. A table local to a function would be built at each call.
+inline constexpr struct SpacesByPosition {
+  device::Space spaces[32] = {};
+
+  constexpr SpacesByPosition() {
+    using device::Space;
+    constexpr Space kByHardware[] = {Space::kGlobal, Space::kUnified, Space::kL1,   Space::kL0A,
+                                     Space::kL0B,    Space::kL0C,     Space::kBias, Space::kScaling};
+    for (int position = 0; position < static_cast<int>(TPosition::MAX); ++position) {
+      spaces[position] = kByHardware[static_cast<int>(AscendC::GetPhyType(static_cast<TPosition>(position)))];
+    }
+  }
+} kSpacesByPosition;
+
 constexpr device::Space space_of(TPosition position) {
-  using device::Space;
-  constexpr Space kByHardware[] = {Space::kGlobal, Space::kUnified, Space::kL1,   Space::kL0A,
-                                   Space::kL0B,    Space::kL0C,     Space::kBias, Space::kScaling};
-  return kByHardware[static_cast<int>(AscendC::GetPhyType(position))];
+  return kSpacesByPosition.spaces[static_cast<int>(position) & 31];
 }
 
 // A LocalTensor in one register. All zeros is a tensor that was never given memory, or an absent operand.

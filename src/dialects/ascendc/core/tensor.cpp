@@ -62,8 +62,8 @@ void store(std::byte* address, std::uint64_t index, std::uint32_t bits, std::uin
 }
 
 // Null on the cube core of a mixed kernel, which has no unified buffer.
-std::byte* first_element(const Core& core, const char* call, LocalRef tensor) {
-  if (tensor.space() != Space::kUnified) require_space(call, "its tensor", tensor, Space::kUnified);
+[[gnu::always_inline]] inline std::byte* first_element(const Core& core, const char* call, LocalRef tensor) {
+  if (!is_unified(tensor)) require_space(call, "its tensor", tensor, Space::kUnified);
   return runs_on(core, call, CoreKind::kVector) ? core.address(Space::kUnified, tensor.address()) : nullptr;
 }
 

@@ -8,6 +8,8 @@
 namespace tilehost::ascendc {
 namespace {
 
+using AscendC::FULL_MASK;
+
 bool saturates(Core& core, LocalRef dst) {
   return dst.type() == DType::kF16 && core.registers<VectorState>().saturates_floats;
 }
@@ -74,55 +76,102 @@ void check_shift(const char* name, LocalRef dst, std::uint64_t bits) {
   map_binary(name, op, dst.as(DType::kU16), src0.as(DType::kU16), src1.as(DType::kU16), repeats);
 }
 
-[[gnu::always_inline]] inline void issue_unary(const char* name, MapOp op, LocalRef dst, LocalRef src,
-                                               const Repeats& repeats) {
-  issue_arithmetic({.name = name, .keeps_order = true}, dst, Use::kWrite, {src}, repeats,
-                   [op](const Operand* all) { engine::map(op, all[0].view, all[1].view); });
-}
-
-[[gnu::always_inline]] inline void issue_binary(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1,
-                                                const Repeats& repeats) {
-  if ((op == MapOp::kAnd || op == MapOp::kOr) && dst.element_size() == 4) [[unlikely]]
-    return map_wide_logic(name, op, dst, src0, src1, repeats);
-  issue_arithmetic({.name = name, .keeps_order = true, .may_accumulate = may_accumulate(op, dst.type())}, dst,
-                   Use::kWrite, {src0, src1}, repeats,
-                   [op](const Operand* all) { engine::map(op, all[0].view, all[1].view, all[2].view); });
-}
-
-[[gnu::always_inline]] inline void issue_scalar(const char* name, MapOp op, LocalRef dst, LocalRef src,
-                                                std::uint64_t scalar, const Repeats& repeats) {
-  if (op == MapOp::kShiftLeft || op == MapOp::kShiftRight) [[unlikely]] {
-    check_shift(name, dst, scalar);
-    if (op == MapOp::kShiftLeft && !is_unsigned(dst.type())) return shift_left_signed(dst, src, scalar, repeats);
+// Issues a row of one type that has no fault and needs no care. False, with nothing done, for any other.
+template <std::size_t kSources, typename Compute>
+[[gnu::always_inline]] inline bool issue_row(const char* name, LocalRef dst, Use use,
+                                             const LocalRef (&sources)[kSources], Row row, const Compute& compute) {
+  Core& core = Core::current();
+  auto& mask = core.registers<ascend::MaskRegister>();
+  const VectorState& state = core.registers<VectorState>();
+  const std::int64_t size = dst.element_size();
+  const std::int64_t bytes = row.count * size;
+  const auto is_plain = [&](LocalRef tensor) {
+    const std::int64_t distance = std::int64_t{tensor.address()} - dst.address();
+    return is_unified(tensor) && bytes <= tensor.bytes() && (distance == 0 || std::abs(distance) >= bytes);
+  };
+  if (bytes <= 0 || core.kind() == CoreKind::kCube || mask.counts || !state.wraps.empty() ||
+      (state.saturates_floats && dst.type() == DType::kF16) || !is_plain(dst) || !is_plain(sources[0]) ||
+      !is_plain(sources[kSources - 1])) [[unlikely]] {
+    return false;
   }
-  issue_arithmetic({.name = name, .keeps_order = true}, dst, Use::kWrite, {src}, repeats,
-                   [op, scalar](const Operand* all) { map_with(op, all[0].view, all[1].view, scalar); });
+  mask.lanes = {FULL_MASK, row.in_repeats && size == 4 ? 0 : FULL_MASK};
+
+  Operand operands[kSources + 1];
+#pragma GCC unroll 3
+  for (std::size_t index = 0; index <= kSources; ++index) {
+    const LocalRef tensor = index == 0 ? dst : sources[index - 1];
+    lay_out_matrix(operands[index].view, core.address(Space::kUnified, tensor.address()), dst.type(), 1, bytes,
+                   row.count, size);
+    operands[index].space = Space::kUnified;
+    operands[index].use = index == 0 ? use : Use::kRead;
+  }
+  core.issue(vector_traits(core, name, dst, Dataflow::kLanewise), operands, compute);
+  return true;
+}
+
+Repeats repeats_of(Row row, LocalRef dst) {
+  const std::int64_t lanes = lanes_of(dst);
+  return row.in_repeats ? repeated(lanes, row.count / lanes, {}) : counted(row.count);
+}
+
+bool is_wide_logic(MapOp op, LocalRef dst) {
+  return (op == MapOp::kAnd || op == MapOp::kOr) && dst.element_size() == 4;
+}
+
+bool is_shift(MapOp op) { return op == MapOp::kShiftLeft || op == MapOp::kShiftRight; }
+
+auto unary(MapOp op) {
+  return [op](const Operand* all) { engine::map(op, all[0].view, all[1].view); };
+}
+
+auto binary(MapOp op) {
+  return [op](const Operand* all) { engine::map(op, all[0].view, all[1].view, all[2].view); };
+}
+
+auto with_scalar(MapOp op, std::uint64_t scalar) {
+  return [op, scalar](const Operand* all) { map_with(op, all[0].view, all[1].view, scalar); };
+}
+
+auto with_destination(MapOp op) {
+  return [op](const Operand* all) { engine::map(op, all[0].view, all[1].view, all[0].view, all[2].view); };
 }
 
 }  // namespace
 
-void map_unary(const char* name, MapOp op, LocalRef dst, LocalRef src, Repeats repeats) {
-  issue_unary(name, op, dst, src, repeats);
+[[gnu::noinline]] void map_unary(const char* name, MapOp op, LocalRef dst, LocalRef src, Repeats repeats) {
+  issue_arithmetic({.name = name, .keeps_order = true}, dst, Use::kWrite, {src}, repeats, unary(op));
 }
 
-void map_unary(const char* name, MapOp op, LocalRef dst, LocalRef src, std::int32_t count) {
-  issue_unary(name, op, dst, src, counted(count));
+[[gnu::flatten]] void map_unary(const char* name, MapOp op, LocalRef dst, LocalRef src, Row row) {
+  if (!issue_row(name, dst, Use::kWrite, {src}, row, unary(op))) map_unary(name, op, dst, src, repeats_of(row, dst));
 }
 
-void map_binary(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, Repeats repeats) {
-  issue_binary(name, op, dst, src0, src1, repeats);
+[[gnu::noinline]] void map_binary(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1,
+                                  Repeats repeats) {
+  if (is_wide_logic(op, dst)) [[unlikely]]
+    return map_wide_logic(name, op, dst, src0, src1, repeats);
+  issue_arithmetic({.name = name, .keeps_order = true, .may_accumulate = may_accumulate(op, dst.type())}, dst,
+                   Use::kWrite, {src0, src1}, repeats, binary(op));
 }
 
-void map_binary(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, std::int32_t count) {
-  issue_binary(name, op, dst, src0, src1, counted(count));
+[[gnu::flatten]] void map_binary(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, Row row) {
+  if (!is_wide_logic(op, dst) && issue_row(name, dst, Use::kWrite, {src0, src1}, row, binary(op))) return;
+  map_binary(name, op, dst, src0, src1, repeats_of(row, dst));
 }
 
-void map_scalar(const char* name, MapOp op, LocalRef dst, LocalRef src, std::uint64_t scalar, Repeats repeats) {
-  issue_scalar(name, op, dst, src, scalar, repeats);
+[[gnu::noinline]] void map_scalar(const char* name, MapOp op, LocalRef dst, LocalRef src, std::uint64_t scalar,
+                                  Repeats repeats) {
+  if (is_shift(op)) [[unlikely]] {
+    check_shift(name, dst, scalar);
+    if (op == MapOp::kShiftLeft && !is_unsigned(dst.type())) return shift_left_signed(dst, src, scalar, repeats);
+  }
+  issue_arithmetic({.name = name, .keeps_order = true}, dst, Use::kWrite, {src}, repeats, with_scalar(op, scalar));
 }
 
-void map_scalar(const char* name, MapOp op, LocalRef dst, LocalRef src, std::uint64_t scalar, std::int32_t count) {
-  issue_scalar(name, op, dst, src, scalar, counted(count));
+[[gnu::flatten]] void map_scalar(const char* name, MapOp op, LocalRef dst, LocalRef src, std::uint64_t scalar,
+                                 Row row) {
+  if (!is_shift(op) && issue_row(name, dst, Use::kWrite, {src}, row, with_scalar(op, scalar))) return;
+  map_scalar(name, op, dst, src, scalar, repeats_of(row, dst));
 }
 
 void shift_right_rounding(LocalRef dst, LocalRef src, std::uint64_t bits, Repeats repeats) {
@@ -138,13 +187,15 @@ void shift_right_rounding(LocalRef dst, LocalRef src, std::uint64_t bits, Repeat
   });
 }
 
-void scale_destination(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, Repeats repeats) {
-  issue_arithmetic({.name = name, .keeps_order = true}, dst, Use::kUpdate, {src0, src1}, repeats,
-                   [op](const Operand* all) { engine::map(op, all[0].view, all[1].view, all[0].view, all[2].view); });
+[[gnu::noinline]] void scale_destination(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1,
+                                         Repeats repeats) {
+  issue_arithmetic({.name = name, .keeps_order = true}, dst, Use::kUpdate, {src0, src1}, repeats, with_destination(op));
 }
 
-void scale_destination(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, std::int32_t count) {
-  scale_destination(name, op, dst, src0, src1, counted(count));
+[[gnu::flatten]] void scale_destination(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1,
+                                        Row row) {
+  if (issue_row(name, dst, Use::kUpdate, {src0, src1}, row, with_destination(op))) return;
+  scale_destination(name, op, dst, src0, src1, repeats_of(row, dst));
 }
 
 void add_product(LocalRef dst, LocalRef src0, LocalRef src1, Repeats repeats) {

@@ -11,15 +11,14 @@ using engine::MapOp;
 void map_unary(const char* name, MapOp op, LocalRef dst, LocalRef src, Repeats repeats);
 void map_binary(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, Repeats repeats);
 void map_scalar(const char* name, MapOp op, LocalRef dst, LocalRef src, std::uint64_t scalar, Repeats repeats);
-// Their count forms, which are most calls.
-void map_unary(const char* name, MapOp op, LocalRef dst, LocalRef src, std::int32_t count);
-void map_binary(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, std::int32_t count);
-void map_scalar(const char* name, MapOp op, LocalRef dst, LocalRef src, std::uint64_t scalar, std::int32_t count);
+void map_unary(const char* name, MapOp op, LocalRef dst, LocalRef src, Row row);
+void map_binary(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, Row row);
+void map_scalar(const char* name, MapOp op, LocalRef dst, LocalRef src, std::uint64_t scalar, Row row);
 
 void shift_right_rounding(LocalRef dst, LocalRef src, std::uint64_t bits, Repeats repeats);
 // dst = op(src0, dst, src1).
 void scale_destination(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, Repeats repeats);
-void scale_destination(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, std::int32_t count);
+void scale_destination(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, Row row);
 // dst += src0 * src1, and dst += src * scalar.
 void add_product(LocalRef dst, LocalRef src0, LocalRef src1, Repeats repeats);
 void add_scaled(LocalRef dst, LocalRef src, std::uint64_t scalar, Repeats repeats);
@@ -27,7 +26,7 @@ void add_scaled(LocalRef dst, LocalRef src, std::uint64_t scalar, Repeats repeat
 template <bool kSetsMask>
 TILEHOST_ASC_INLINE constexpr auto count_or_register(std::int32_t count) {
   if constexpr (kSetsMask) {
-    return count;
+    return Row{count, false};
   } else {
     return counted<false>(count);
   }
@@ -49,18 +48,20 @@ inline constexpr bool kAccumulates = (kIsReal<T> && kIsReal<U> &&
 
 namespace AscendC {
 
-#define TILEHOST_UNARY(Name, op, rule, types)                                                            \
-  template <typename T, bool kSetsMask = true>                                                           \
-  TILEHOST_ASC_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, detail::Mask mask, \
-                                int64_t times, const UnaryRepeatParams& params) {                        \
-    static_assert(detail::rule<T>, #Name ": elements must be " types);                                   \
-    detail::map_unary(#Name, detail::MapOp::op, dst.ref(), src.ref(),                                    \
-                      detail::repeated<kSetsMask>(mask, times, params.strides()));                       \
-  }                                                                                                      \
-  template <typename T>                                                                                  \
-  TILEHOST_ASC_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count) {   \
-    static_assert(detail::rule<T>, #Name ": elements must be " types);                                   \
-    detail::map_unary(#Name, detail::MapOp::op, dst.ref(), src.ref(), count);                            \
+#define TILEHOST_UNARY(Name, op, rule, types)                                                                    \
+  template <typename T, bool kSetsMask = true>                                                                   \
+  TILEHOST_ASC_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, detail::Mask mask,         \
+                                int64_t times, const UnaryRepeatParams& params) {                                \
+    static_assert(detail::rule<T>, #Name ": elements must be " types);                                           \
+    if (detail::is_row<T, kSetsMask>(mask, times, params.strides()))                                             \
+      return detail::map_unary(#Name, detail::MapOp::op, dst.ref(), src.ref(), detail::whole_repeats<T>(times)); \
+    detail::map_unary(#Name, detail::MapOp::op, dst.ref(), src.ref(),                                            \
+                      detail::repeated<kSetsMask>(mask, times, params.strides()));                               \
+  }                                                                                                              \
+  template <typename T>                                                                                          \
+  TILEHOST_ASC_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count) {           \
+    static_assert(detail::rule<T>, #Name ": elements must be " types);                                           \
+    detail::map_unary(#Name, detail::MapOp::op, dst.ref(), src.ref(), detail::Row{count, false});                \
   }
 
 TILEHOST_UNARY(Exp, kExp, kIsReal, "half or float")
@@ -78,6 +79,9 @@ TILEHOST_UNARY(Not, kNot, kIsBits16, "int16_t or uint16_t")
   TILEHOST_ASC_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, \
                                 detail::Mask mask, int64_t times, const BinaryRepeatParams& params) {              \
     static_assert(detail::rule<T>, #Name ": elements must be " types);                                             \
+    if (detail::is_row<T, kSetsMask>(mask, times, params.strides()))                                               \
+      return detail::function(#Name, detail::MapOp::op, dst.ref(), src0.ref(), src1.ref(),                         \
+                              detail::whole_repeats<T>(times));                                                    \
     detail::function(#Name, detail::MapOp::op, dst.ref(), src0.ref(), src1.ref(),                                  \
                      detail::repeated<kSetsMask>(mask, times, params.strides()));                                  \
   }                                                                                                                \
@@ -85,7 +89,7 @@ TILEHOST_UNARY(Not, kNot, kIsBits16, "int16_t or uint16_t")
   TILEHOST_ASC_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, \
                                 int32_t count) {                                                                   \
     static_assert(detail::rule<T>, #Name ": elements must be " types);                                             \
-    detail::function(#Name, detail::MapOp::op, dst.ref(), src0.ref(), src1.ref(), count);                          \
+    detail::function(#Name, detail::MapOp::op, dst.ref(), src0.ref(), src1.ref(), detail::Row{count, false});      \
   }
 
 TILEHOST_BINARY(Add, map_binary, kAdd, kIsNumber, "half, float, int16_t or int32_t")
@@ -104,30 +108,33 @@ TILEHOST_BINARY(FusedMulAddRelu, scale_destination, kMultiplyAddRelu, kIsReal, "
 #undef TILEHOST_BINARY
 
 // The last two overloads are for callers that name the scalar's type too.
-#define TILEHOST_WITH_SCALAR(Name, op, rule, types)                                                    \
-  template <typename T, bool kSetsMask = true>                                                         \
-  TILEHOST_ASC_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, PrimT<T> scalar, \
-                                detail::Mask mask, int64_t times, const UnaryRepeatParams& params) {   \
-    static_assert(detail::rule<T>, #Name ": elements must be " types);                                 \
-    detail::map_scalar(#Name, detail::MapOp::op, dst.ref(), src.ref(), detail::bits_of(scalar),        \
-                       detail::repeated<kSetsMask>(mask, times, params.strides()));                    \
-  }                                                                                                    \
-  template <typename T, bool kSetsMask = true>                                                         \
-  TILEHOST_ASC_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, PrimT<T> scalar, \
-                                int32_t count) {                                                       \
-    static_assert(detail::rule<T>, #Name ": elements must be " types);                                 \
-    detail::map_scalar(#Name, detail::MapOp::op, dst.ref(), src.ref(), detail::bits_of(scalar),        \
-                       detail::count_or_register<kSetsMask>(count));                                   \
-  }                                                                                                    \
-  template <typename T, typename U, bool kSetsMask = true>                                             \
-  TILEHOST_ASC_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, PrimT<U> scalar, \
-                                detail::Mask mask, int64_t times, const UnaryRepeatParams& params) {   \
-    Name<T, kSetsMask>(dst, src, scalar, mask, times, params);                                         \
-  }                                                                                                    \
-  template <typename T, typename U, bool kSetsMask = true>                                             \
-  TILEHOST_ASC_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, PrimT<U> scalar, \
-                                int32_t count) {                                                       \
-    Name<T, kSetsMask>(dst, src, scalar, count);                                                       \
+#define TILEHOST_WITH_SCALAR(Name, op, rule, types)                                                      \
+  template <typename T, bool kSetsMask = true>                                                           \
+  TILEHOST_ASC_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, PrimT<T> scalar,   \
+                                detail::Mask mask, int64_t times, const UnaryRepeatParams& params) {     \
+    static_assert(detail::rule<T>, #Name ": elements must be " types);                                   \
+    if (detail::is_row<T, kSetsMask>(mask, times, params.strides()))                                     \
+      return detail::map_scalar(#Name, detail::MapOp::op, dst.ref(), src.ref(), detail::bits_of(scalar), \
+                                detail::whole_repeats<T>(times));                                        \
+    detail::map_scalar(#Name, detail::MapOp::op, dst.ref(), src.ref(), detail::bits_of(scalar),          \
+                       detail::repeated<kSetsMask>(mask, times, params.strides()));                      \
+  }                                                                                                      \
+  template <typename T, bool kSetsMask = true>                                                           \
+  TILEHOST_ASC_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, PrimT<T> scalar,   \
+                                int32_t count) {                                                         \
+    static_assert(detail::rule<T>, #Name ": elements must be " types);                                   \
+    detail::map_scalar(#Name, detail::MapOp::op, dst.ref(), src.ref(), detail::bits_of(scalar),          \
+                       detail::count_or_register<kSetsMask>(count));                                     \
+  }                                                                                                      \
+  template <typename T, typename U, bool kSetsMask = true>                                               \
+  TILEHOST_ASC_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, PrimT<U> scalar,   \
+                                detail::Mask mask, int64_t times, const UnaryRepeatParams& params) {     \
+    Name<T, kSetsMask>(dst, src, scalar, mask, times, params);                                           \
+  }                                                                                                      \
+  template <typename T, typename U, bool kSetsMask = true>                                               \
+  TILEHOST_ASC_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, PrimT<U> scalar,   \
+                                int32_t count) {                                                         \
+    Name<T, kSetsMask>(dst, src, scalar, count);                                                         \
   }
 
 TILEHOST_WITH_SCALAR(Adds, kAdd, kIsNumber, "half, float, int16_t or int32_t")

@@ -24,7 +24,7 @@ bool Sweep::crosses(const Track& source) const {
   return from < to ? to < from + reach(source) : from < to + reach(target);
 }
 
-bool Sweep::is_tangled() const {
+[[gnu::flatten]] bool Sweep::is_tangled() const {
   bool tangled = revisits();
   bool in_order = rules.keeps_order;
   for (const Track& track : tracks) {

@@ -35,10 +35,6 @@ inline Track dense_track(const char* role, LocalRef tensor, Use use, std::int64_
   return {role, tensor, use, {bits, kBlockBytes, kBlockBytes, lanes * bits / 8}};
 }
 
-inline bool is_unified(LocalRef tensor) {
-  return tensor.position() >= TPosition::VECIN && tensor.position() <= TPosition::VECCALC;
-}
-
 inline std::int64_t lanes_of(LocalRef tensor) {
   return kRepeatBytes >> std::countr_zero(static_cast<unsigned>(tensor.element_size()));
 }
@@ -220,21 +216,25 @@ template <std::size_t kCount, typename Body>
 
 // Issues a call whose lanes are independent. `body` gets the operands as matrices of any shape.
 template <std::size_t kCount, typename Body>
-[[gnu::always_inline]] inline void issue_lanewise(Core& core, CallRules rules, const Track (&tracks)[kCount],
+[[gnu::always_inline]] inline void issue_lanewise(Core& core, const CallRules& rules, const Track (&tracks)[kCount],
                                                   const Repeats& repeats, std::int64_t lanes, const Body& body) {
   if (!runs_on(core, rules.name, CoreKind::kVector)) return;
 
   // Most calls are one faultless row, which needs no inspection.
-  const std::int64_t count = Sweep::unbroken_count(core, repeats, lanes);
+  bool dense = true;
+#pragma GCC unroll 4
+  for (std::size_t index = 0; index < kCount; ++index) dense &= tracks[index].layout.is_dense(lanes);
+  const std::int64_t count = dense ? Sweep::unbroken_count(core, repeats, lanes) : 0;
   const std::int64_t to = tracks[0].tensor.address();
   const std::int64_t written = tracks[0].layout.bytes_of(count);
   bool simple = count > 0;
 #pragma GCC unroll 4
-  for (const Track& track : tracks) {
+  for (std::size_t index = 0; index < kCount; ++index) {
+    const Track& track = tracks[index];
     const std::int64_t from = track.tensor.address();
     const std::int64_t bytes = track.layout.bytes_of(count);
     const bool in_place = from == to && bytes == written;
-    simple = simple && track.layout.is_dense(lanes) && bytes <= track.tensor.bytes() && is_unified(track.tensor) &&
+    simple = simple && bytes <= track.tensor.bytes() && is_unified(track.tensor) &&
              (in_place || from >= to + written || to >= from + bytes);
   }
   if (simple) [[likely]] {
@@ -247,12 +247,7 @@ template <std::size_t kCount, typename Body>
     }
     return core.issue(vector_traits(core, rules.name, tracks[0].tensor, rules.dataflow), operands, body);
   }
-  // Only these copies need to be in memory.
-  const CallRules kept_rules = rules;
-  Track kept[kCount];
-#pragma GCC unroll 4
-  for (std::size_t index = 0; index < kCount; ++index) kept[index] = tracks[index];
-  issue_repeats<kCount>(core, Sweep(core, kept_rules, kept, repeats, lanes), repeats, body);
+  issue_repeats<kCount>(core, Sweep(core, rules, tracks, repeats, lanes), repeats, body);
 }
 
 }  // namespace tilehost::ascendc

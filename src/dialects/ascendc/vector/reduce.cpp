@@ -176,7 +176,7 @@ void reduce_groups(const char* name, ReduceType type, Group group, ReduceOrder o
   const Track tracks[] = {track_of("src", src, Use::kRead, repeats.strides, 1)};
   const Sweep sweep(core, rules, tracks, repeats, lanes_of(src));
   sweep.inspect(core, repeats);
-  require_space(name, "dst", dst, Space::kUnified);
+  if (!is_unified(dst)) require_space(name, "dst", dst, Space::kUnified);
 
   const bool searches = type != ReduceType::SUM && group == Group::kRepeat;
   if (searches && order != ReduceOrder::ORDER_ONLY_VALUE) {

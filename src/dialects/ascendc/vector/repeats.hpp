@@ -73,6 +73,28 @@ TILEHOST_ASC_INLINE constexpr Repeats unmasked(std::int64_t times, Strides strid
   return {Repeats::kUnmasked, false, strides, times, 0};
 }
 
+// Adjacent elements, in one register: a count form, or whole repeats with the default strides. Most calls are such.
+struct Row {
+  std::int32_t count;
+  bool in_repeats;
+};
+
+template <typename T>
+inline constexpr std::int32_t kRepeatLanes = 256 / sizeof(AscendC::PrimT<T>);
+
+// Whether repeats of T make a Row. Most arguments are constants, so the compiler usually knows.
+template <typename T, bool kSetsMask>
+TILEHOST_ASC_INLINE constexpr bool is_row(Mask mask, std::int64_t times, Strides strides) {
+  const int others = (strides.block[0] ^ 1) | (strides.block[1] ^ 1) | (strides.block[2] ^ 1) |
+                     (strides.repeat[0] ^ 8) | (strides.repeat[1] ^ 8) | (strides.repeat[2] ^ 8);
+  return kSetsMask && mask.leading == kRepeatLanes<T> && times >> 8 == 0 && others == 0;
+}
+
+template <typename T>
+TILEHOST_ASC_INLINE constexpr Row whole_repeats(std::int64_t times) {
+  return {static_cast<std::int32_t>(times * kRepeatLanes<T>), true};
+}
+
 template <typename T>
 inline constexpr bool kIsReal = kIsOneOf<AscendC::PrimT<T>, half, float>;
 template <typename T>

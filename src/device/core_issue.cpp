@@ -9,6 +9,7 @@
 #include "tilehost/device/core.hpp"
 #include "tilehost/device/finding.hpp"
 #include "tilehost/device/prefetcher.hpp"
+#include "tilehost/device/watchpoint.hpp"
 #include "tilehost/engine/move.hpp"
 
 namespace tilehost::device {
@@ -67,6 +68,11 @@ void Core::issue(const Instruction& instruction) {
   const Allocation* allocations[kMaxOperands];
   const Allocation** allocation = allocations;
   for (const Operand& operand : instruction.operands) *allocation++ = bound(instruction.traits, operand);
+  if (watchpoints_in_use.load(std::memory_order_relaxed)) [[unlikely]] {
+    for (const Operand& operand : instruction.operands) {
+      check_watchpoints(*this, instruction.traits.name, instruction.traits.pipe, operand);
+    }
+  }
 
   if (stalled_ != 0) [[unlikely]] {
     drain();

@@ -6,6 +6,7 @@
 
 #include "tilehost/device/bounds.hpp"
 #include "tilehost/device/core.hpp"
+#include "tilehost/device/watchpoint.hpp"
 
 namespace tilehost::device {
 namespace {
@@ -41,9 +42,16 @@ bool holds(std::span<const std::byte> range, const std::byte* address) {
   return address >= range.data() && address < range.data() + range.size();
 }
 
+[[gnu::noinline]] void check_watchpoints(Core& core, const ScalarAccess& access) {
+  const engine::View bytes = engine::View::dense(access.address, engine::DType::kU8, access.bytes);
+  check_watchpoints(core, "scalar code", Pipe::kScalar, {bytes, access.space, access.use});
+}
+
 }  // namespace
 
 void Core::announce_scalar(const ScalarAccess& access) {
+  if (watchpoints_in_use.load(std::memory_order_relaxed)) [[unlikely]]
+    check_watchpoints(*this, access);
   if (stalled_ != 0) await_interlock(access.interlock);
   if (writes(access.use)) {
     fence();

@@ -25,10 +25,18 @@ foreach(name IN LISTS names in_folder ITEMS
   file(CONFIGURE OUTPUT "${aliases}/${name}.h" CONTENT "#include <kernel_operator.h>\n")
 endforeach()
 
-foreach(name lib/matmul_intf lib/matrix/matmul/matmul adv_api/matmul/matmul_intf adv_api/matmul_intf adv_api/tiling_api
-    adv_api/hccl/hccl tiling/tiling_api tiling/platform/platform_ascendc register/tilingdata_base)
+function(host_header header)
+  foreach(name IN LISTS ARGN)
+    file(CONFIGURE OUTPUT "${aliases}/${name}.h" CONTENT "#include \"tilehost/dialects/ascendc/host/${header}.hpp\"\n")
+  endforeach()
+endfunction()
+host_header(tiling_api tiling/tiling_api adv_api/tiling_api)
+host_header(platform tiling/platform/platform_ascendc utils/tiling/platform/platform_ascendc)
+host_header(tiling_data register/tilingdata_base)
+
+foreach(name lib/matmul_intf lib/matrix/matmul/matmul adv_api/matmul/matmul_intf adv_api/matmul_intf adv_api/hccl/hccl)
   file(CONFIGURE OUTPUT "${aliases}/${name}.h"
-    CONTENT "#error \"${name}.h is part of Ascend C's high-level and host tiling API, which is not implemented\"\n")
+    CONTENT "#error \"${name}.h is part of Ascend C's high-level API, which is not implemented\"\n")
 endforeach()
 foreach(name cpu_debug_launch tikicpulib)
   file(CONFIGURE OUTPUT "${aliases}/${name}.h"

@@ -120,6 +120,20 @@ TEST(Printing, TakesEachArgumentAtItsOwnWidth) {
             "1099511627776 -3 1 ff  1.50 text   7 100%\n");
 }
 
+TEST(Printing, FindsTheMemoryOfAPointer) {
+  const DeviceArray<int32_t> global(8);
+  EXPECT_THAT(printed_by([&] {
+                const LocalTensor<int32_t> local(TPosition::VECIN, 64, 8);
+                Duplicate(local, 4, 8);
+                asc_dump(reinterpret_cast<int32_t*>(device::Core::current().address(device::Space::kUnified, 64)), 1,
+                         2);
+                WriteGmByPassDCache(global.data(), 6);
+                asc_dump(global.data(), 2, 1);
+              }),
+              AllOf(HasSubstr("position=UB"), HasSubstr("[4,4]"), HasSubstr("position=GM"), EndsWith("[6]\n")));
+  expect_stop([] { findings_of([] { asc_dump(reinterpret_cast<int32_t*>(512), 1, 2); }); }, "call asc_dump_l1buf");
+}
+
 TEST(Printing, DumpsATensorInItsShape) {
   EXPECT_THAT(printed_by([] {
                 const LocalTensor<int16_t> tensor(TPosition::VECIN, 0, 16);

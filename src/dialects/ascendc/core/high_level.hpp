@@ -118,9 +118,6 @@ class Hccl {
   static_assert(detail::kNever<decltype(kServer)>, TILEHOST_NOT_IMPLEMENTED(Hccl));
 };
 
-// The one part of the basic API that is not implemented either.
-struct [[gnu::unavailable("CheckLocalMemoryIA is not implemented")]] CheckLocalMemoryIAParam;
-
 namespace tiling {
 TILEHOST_HIGH_LEVEL_TYPE(SoftMaxTiling)
 TILEHOST_HIGH_LEVEL_TYPE(TCubeTiling)

@@ -81,6 +81,16 @@ void dump(GlobalRef tensor, std::uint32_t label, std::uint32_t count, const Asce
   print_elements(heading(label, reinterpret_cast<std::uintptr_t>(tensor.data), operand, count), operand, count, shape);
 }
 
+TPosition position_of(const void* address) {
+  const auto where = reinterpret_cast<std::uintptr_t>(address);
+  if (where >> 32 == 0) {
+    device::fail_constraint(fmt::format(
+        "asc_dump cannot tell which buffer offset {:#x} is in; call asc_dump_l1buf, asc_dump_cbuf or asc_dump_ubuf",
+        where));
+  }
+  return Core::current().address(Space::kUnified, where) == address ? TPosition::VECCALC : TPosition::GM;
+}
+
 void print_tensor(LocalRef tensor, std::uint32_t count) {
   print_elements("", operand_of(Core::current(), "Print", tensor, Use::kRead, {}), count, nullptr);
 }

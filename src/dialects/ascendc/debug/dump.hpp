@@ -10,6 +10,8 @@ namespace tilehost::ascendc {
 void dump(LocalRef tensor, std::uint32_t label, std::uint32_t count, const AscendC::ShapeInfo* shape);
 void dump(GlobalRef tensor, std::uint32_t label, std::uint32_t count, const AscendC::ShapeInfo* shape);
 void print_time_stamp(std::uint32_t label);
+// GM or VECCALC. A pointer into a cube core's buffer is a bare offset, which stops the run.
+TPosition position_of(const void* address);
 
 template <typename T>
 void dump_at(TPosition position, const T* address, std::uint32_t label, std::uint32_t count) {
@@ -65,8 +67,9 @@ void asc_dump_cbuf(const T* address, uint32_t label, uint32_t count) {
   tilehost::ascendc::dump_at(AscendC::TPosition::CO1, address, label, count);
 }
 template <typename T>
-void asc_dump(const T* /*address*/, uint32_t /*label*/, uint32_t /*count*/) {
-  static_assert(tilehost::ascendc::kNever<T>, "asc_dump is not implemented; name the buffer, as asc_dump_ubuf does");
+void asc_dump(const T* address, uint32_t label, uint32_t count) {
+  if (!tilehost::ascendc::kPrints) return;
+  tilehost::ascendc::dump_at(tilehost::ascendc::position_of(address), address, label, count);
 }
 inline void asc_time_stamp(uint32_t label) { AscendC::PrintTimeStamp(label); }
 inline void asc_prof_start() {}

@@ -15,6 +15,7 @@
 #include "tilehost/dialects/ascendc/core/tiling.hpp"
 #include "tilehost/dialects/ascendc/cube/instructions.hpp"
 #include "tilehost/dialects/ascendc/debug/dump.hpp"
+#include "tilehost/dialects/ascendc/debug/watch.hpp"
 #include "tilehost/dialects/ascendc/queue/pipe.hpp"
 #include "tilehost/dialects/ascendc/sync/across_cores.hpp"
 #include "tilehost/dialects/ascendc/sync/cube_group.hpp"

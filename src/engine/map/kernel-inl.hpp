@@ -116,6 +116,23 @@ HWY_INLINE void map_rows(const Rows& job, std::index_sequence<kInput...> /*input
   const std::uint64_t high = job.length - first_left > 64 ? job.lanes_from(64) : 0;
   if constexpr (kStep > 32) {
     // Strided 32-byte blocks come as rows of half a vector, where the loops below would cost more than the work.
+    if constexpr (E::kSize == 4 && !Op::kRepairs) {
+      // A whole vector, even under a mask, would straddle cache lines at every other block.
+      if (bytes == kStep / 2 && job.mask == nullptr) {
+        const typename E::D d;
+        const hn::Half<typename E::D> half;
+        using Lane = typename E::Stored;
+        const auto load = [&](const std::byte* from) HWY_ATTR {
+          return hn::ZeroExtendVector(d, hn::LoadU(half, reinterpret_cast<const Lane*>(from)));
+        };
+        for (std::int64_t rows = job.rows; rows > 0; --rows, out += out_row_stride) {
+          hn::StoreU(hn::LowerHalf(half, evaluate<Op, E>(load(in[kInput].base)...)), half,
+                     reinterpret_cast<Lane*>(out));
+          ((in[kInput].base += row_stride[kInput]), ...);
+        }
+        return;
+      }
+    }
     if (bytes < kStep) {
       for (std::int64_t rows = job.rows; rows > 0; --rows, out += out_row_stride) {
         E::store(evaluate<Op, E>(E::load(in[kInput].base, low)...), out, low);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <stdexcept>
+#include <utility>
 
 #include "tilehost/engine/convert.hpp"
 #include "tilehost/engine/lane_runs.hpp"
@@ -175,48 +176,84 @@ bool run_in_blocks(RowKernel kernel, const View* const (&views)[kViews]) {
   return true;
 }
 
-// Rows whose blocks are whole and a stride apart. Each block is a row to the kernel.
+// The lanes of one block that take part. `tile` is a power of two up to 64.
+HWY_INLINE std::uint64_t lanes_of_block(const View& out, std::int64_t first, std::int64_t tile) {
+  const std::uint64_t present = low_bits(std::min(tile, out.axes[1].extent - first));
+  return out.masked ? present & ((first < 64 ? out.mask.low : out.mask.high) >> (first & 63)) : present;
+}
+
+// Rows whose blocks are a stride apart, under any mask. Each block is a row to the kernel.
 template <std::size_t kViews>
-bool run_spaced_blocks(RowKernel kernel, const View* const (&views)[kViews]) {
+HWY_NOINLINE bool run_spaced_blocks(RowKernel kernel, const View* const (&views)[kViews], std::int64_t tile) {
   const View& out = *views[0];
-  if (out.rank != 2 || out.masked) return false;
   const int size = out.element_size();
-  std::int64_t tile = 0;
-#pragma GCC unroll 4
-  for (std::size_t view = 0; view < kViews; ++view) tile = std::max(tile, views[view]->axes[1].tile);
-  // Blocks that join up from one row to the next are the walker's, which makes longer rows of them.
-  if (tile == 0 || out.axes[0].stride <= tile * size) return false;
-  const std::int64_t blocks = quotient(out.axes[1].extent, tile);
-  if (blocks <= 0 || blocks * tile != out.axes[1].extent) return false;
+  const std::int64_t rows = out.axes[0].extent;
+  const std::int64_t lanes = out.axes[1].extent;
+  if (tile > 64 || !std::has_single_bit(static_cast<std::uint64_t>(tile)) || rows <= 0 || lanes <= 0) return false;
+  const std::int64_t blocks = quotient(lanes + tile - 1, tile);
   Block block;
-  block.length = tile;
+  Periods<kViews> periods = {};
   bool even = true;
+  bool joined = true;
 #pragma GCC unroll 4
   for (std::size_t view = 0; view < kViews; ++view) {
     const Axis& outer = views[view]->axes[0];
     const Axis& inner = views[view]->axes[1];
-    if (views[view]->masked || outer.tile != 0 || inner.stride != size || (inner.tile != 0 && inner.tile != tile)) {
+    if (view > 0 && inner.stride == 0 && inner.tile == 0) periods[view] = size;
+    if (outer.tile != 0 || (inner.stride != size && periods[view] == 0) || (inner.tile != 0 && inner.tile != tile) ||
+        (view > 0 && views[view]->masked && !out.masked)) {
       return false;
     }
-    const std::int64_t step = inner.tile == 0 ? tile * size : inner.tile_stride;
-    if (step == 0) return false;
-    block.planes[view] = {views[view]->base, step, size};
-    even &= outer.stride == blocks * step;
+    block.planes[view] = {views[view]->base, inner.tile == 0 ? tile * inner.stride : inner.tile_stride, size};
+    even &= outer.stride == blocks * block.planes[view].row_stride;
+    joined &= outer.stride == tile * inner.stride;
   }
-  const std::int64_t rows = out.axes[0].extent;
-  if (rows <= 0 || (!even && rows > blocks)) return false;
-  block.rows = even ? rows * blocks : blocks;
-  for (std::int64_t calls = even ? 1 : rows; calls > 0; --calls) {
-    run_rows(kernel, block, Periods<kViews>{}, nullptr);
+  // The walker makes longer rows of fractals, whose blocks join up from one row to the next.
+  if (block.planes[0].row_stride == 0 || (joined && !out.masked)) return false;
+
+  const auto advance = [&](auto step_of) HWY_ATTR {
 #pragma GCC unroll 4
-    for (std::size_t view = 0; view < kViews; ++view) block.planes[view].base += views[view]->axes[0].stride;
+    for (std::size_t view = 0; view < kViews; ++view) block.planes[view].base += step_of(view);
+  };
+  LaneMask mask = {lanes_of_block(out, 0, tile), 0};
+  bool alike = blocks * tile == lanes;
+  for (std::int64_t first = tile; out.masked && alike && first < lanes; first += tile) {
+    alike = lanes_of_block(out, first, tile) == mask.low;
+  }
+  block.length = tile;
+  if (alike && (even || rows <= blocks)) {
+    block.rows = even ? rows * blocks : blocks;
+    for (std::int64_t calls = even ? 1 : rows; calls > 0; --calls) {
+      run_rows(kernel, block, periods, out.masked ? &mask : nullptr);
+      advance([&](std::size_t view) { return views[view]->axes[0].stride; });
+    }
+    return true;
+  }
+  // One block of every row at a time.
+  std::int64_t steps[kViews];
+#pragma GCC unroll 4
+  for (std::size_t view = 0; view < kViews; ++view) {
+    steps[view] = std::exchange(block.planes[view].row_stride, views[view]->axes[0].stride);
+  }
+  block.rows = rows;
+  for (std::int64_t first = 0; first < lanes; first += tile) {
+    mask.low = lanes_of_block(out, first, tile);
+    if (mask.low != 0) run_rows(kernel, block, periods, mask.low == low_bits(tile) ? nullptr : &mask);
+    advance([&](std::size_t view) { return steps[view]; });
   }
   return true;
 }
 
 template <std::size_t kViews>
 HWY_NOINLINE void run_tiled(RowKernel kernel, const View* const (&views)[kViews]) {
-  if (run_spaced_blocks(kernel, views) || run_in_blocks(kernel, views)) return;
+  std::int64_t tile = 0;
+  if (views[0]->rank == 2) {
+#pragma GCC unroll 4
+    for (std::size_t view = 0; view < kViews; ++view) {
+      if (views[view]->axes[1].tile_stride != 0) tile = std::max(tile, views[view]->axes[1].tile);
+    }
+  }
+  if ((tile != 0 && run_spaced_blocks(kernel, views, tile)) || run_in_blocks(kernel, views)) return;
   walk_boxes(views, [&](Box& box) HWY_ATTR {
     // Each block costs a call, so the runs of fractals are taken along the longer of the next two loops.
     Loop* const loops = box.loops;

@@ -113,15 +113,15 @@ struct Pow : Lengthy<Settled> {
 
   template <typename E, typename V>
   static HWY_INLINE V apply(V a, V b) {
-    return usual_power<E::kSize == 2>(a, b);
+    return usual_power(a, b);
   }
   template <typename E, typename V>
   static HWY_INLINE auto ordinary(V result, V a, V b) {
-    return usual_power_holds<E::kSize == 2>(result, a, b);
+    return usual_power_holds(result, a, b);
   }
   template <typename E, typename V>
   static HWY_INLINE V repair(V result, V a, V b) {
-    return any_power<E::kSize == 2>(result, a, b);
+    return any_power(result, a, b);
   }
 };
 

@@ -43,19 +43,6 @@ struct Reduced {
   hn::Vec<Bits> index;
 };
 
-// For a normal x and a finite y, to the precision of f16 and bf16.
-template <typename V>
-HWY_INLINE V coarse_power(V x, V y) {
-  const Reduced<V> parts(x);
-  const V slope = polynomial(parts.rest, -1 / (4 * kLn2), 1 / (3 * kLn2), -1 / (2 * kLn2), 1 / kLn2);
-  const V log2 =
-      fused(parts.twos, like(x, 1 / kExponentUnit), fused(slope, parts.rest, look_up(kPowerTables.log2, parts.index)));
-  const V power = within(y * log2, 160);
-  const V whole = hn::Round(power);
-  // 2^r on [-1/2, 1/2].
-  return scale(polynomial(power - whole, 0.0013264727F, 0.009671513F, 0.055507336F, 0.24022242F, 0.693147F, 1), whole);
-}
-
 inline constexpr float kLargestPairedExponent = 128;
 
 // For a normal x and |y| up to kLargestPairedExponent, if the result is normal. A name with `_low` holds what rounding
@@ -132,22 +119,21 @@ HWY_INLINE Doubles wide_power(Doubles fraction, Doubles twos, Doubles y) {
 }
 
 // The magnitude of x^y wherever usual_power_holds().
-template <bool kCoarse, typename V>
+template <typename V>
 HWY_INLINE V usual_power(V x, V y) {
-  return kCoarse ? coarse_power(hn::Abs(x), y) : paired_power(hn::Abs(x), y);
+  return paired_power(hn::Abs(x), y);
 }
 
-template <bool kCoarse, typename V>
+template <typename V>
 HWY_INLINE auto usual_power_holds(V result, V size, V y) {
-  if constexpr (kCoarse) return hn::And(is_normal(size), hn::Abs(y) < like(y, kInfinity));
   return hn::And(is_normal(size), hn::And(hn::Abs(y) <= like(y, kLargestPairedExponent), result >= like(y, 0x1p-126)));
 }
 
 // x^y with every special case, given usual_power().
-template <bool kCoarse, typename V>
+template <typename V>
 HWY_NOINLINE V any_power(V result, V x, V y) {
   const V one = like(x, 1);
-  const auto holds = usual_power_holds<kCoarse>(result, hn::Abs(x), y);
+  const auto holds = usual_power_holds(result, hn::Abs(x), y);
   if (!hn::AllTrue(hn::DFromV<V>(), holds)) {
     V twos;
     const V fraction = split_twos(hn::Abs(x), 0.70710678F, twos);

@@ -20,7 +20,6 @@ struct alignas(64) PowerTables {
   Column inverse = {};
   Column log = {};
   Column log_low = {};
-  Column log2 = {};
   // 2^(i / 32) is root * (1 + root_error).
   Column root = {};
   Column root_error = {};
@@ -35,7 +34,6 @@ struct alignas(64) PowerTables {
       const double exact_log = series_log(1.0 / inverse[at]);
       log[at] = static_cast<float>(coarse(exact_log));
       log_low[at] = static_cast<float>(exact_log - log[at]);
-      log2[at] = static_cast<float>(exact_log / series_log(2));
       const double exact_root = series_exp(series_log(2) * at / kEntries);
       root[at] = static_cast<float>(exact_root);
       root_error[at] = static_cast<float>(exact_root / root[at] - 1);

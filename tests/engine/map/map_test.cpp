@@ -1,5 +1,6 @@
 #include "tilehost/engine/map.hpp"
 
+#include <random>
 #include <stdexcept>
 
 #include "engine/map/array.hpp"
@@ -96,6 +97,27 @@ TEST(Map, PowIsAccurateForUsualOperands) {
       exponent[at] = rounded(type, y);
     }
     check_values(MapOp::kPow, type, base, exponent, base);
+  }
+}
+
+// Golden data is made this way, and then compared bit for bit.
+TEST(Map, AHalfPowerIsTheFloatPowerRounded) {
+  using numeric::Half;
+  std::mt19937 random(5);
+  std::uniform_real_distribution<float> draw(0.1F, 3);
+  std::vector<Half> base(50000);
+  std::vector<Half> exponent(base.size());
+  std::vector<Half> power(base.size());
+  for (std::size_t at = 0; at < base.size(); ++at) {
+    base[at] = draw(random);
+    exponent[at] = draw(random);
+  }
+  const auto view = [](const std::vector<Half>& all) {
+    return engine::View::dense(all.data(), DType::kF16, std::ssize(all));
+  };
+  engine::map(MapOp::kPow, view(power), view(base), view(exponent));
+  for (std::size_t at = 0; at < base.size(); ++at) {
+    ASSERT_EQ(power[at].bits, Half(static_cast<float>(std::pow(double{base[at]}, double{exponent[at]}))).bits);
   }
 }
 

@@ -15,8 +15,8 @@ struct alignas(64) PowerTables {
   static constexpr std::uint32_t kLeastBits = 0x3f360000;
   static constexpr int kIndexShift = 18;
 
-  // For each interval: about 1 over its middle, in so few bits that x * inverse - 1 is exact, and the logarithms of
-  // 1 / inverse. That of base e is log + log_low.
+  // For each interval: about 1 over its middle, in so few bits that x * inverse - 1 is exact, and the logarithm of
+  // 1 / inverse, as log + log_low.
   Column inverse = {};
   Column log = {};
   Column log_low = {};

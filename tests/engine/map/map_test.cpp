@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "engine/map/array.hpp"
+#include "tilehost/numeric/floats.hpp"
 
 namespace tilehost::definition {
 namespace {

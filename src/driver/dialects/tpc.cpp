@@ -48,6 +48,8 @@ Words kernel_code_flags(const Words& user_flags) {
                {"-mcpu=native"},
 #endif
                {"-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math", "-fno-strict-aliasing", "-fsigned-char"},
+               // These take a third of a long kernel's compile time, and gain it nothing.
+               {"-fno-gcse", "-fno-schedule-insns2", "-fira-region=one"},
                // C converts pointers and narrows freely. Kernels also pass variables that they never set.
                {"-fpermissive", "-Wno-narrowing", "-w", "-Wno-psabi", "-ftrivial-auto-var-init=zero"},
                {"-fno-omit-frame-pointer", "-fno-optimize-sibling-calls", "-fno-crossjumping", "-fno-tree-tail-merge"},

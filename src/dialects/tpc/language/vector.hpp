@@ -46,10 +46,11 @@ TILEHOST_LANES constexpr T from_bits(Bits bits) {
   }
 }
 
-// On bits, so that it is a blend for the narrow float classes too.
+// With no branch, which would let the compiler make a load conditional and then give up on vectors.
 template <Scalar T>
 TILEHOST_LANES constexpr T pick(bool first, T a, T b) {
-  return from_bits<T>(first ? bits_of(a) : bits_of(b));
+  return from_bits<T>(bits_of(b) ^
+                      ((bits_of(a) ^ bits_of(b)) & static_cast<Unsigned<sizeof(T)>>(-static_cast<int>(first))));
 }
 
 // The compiler does not vectorize a copy of a class.

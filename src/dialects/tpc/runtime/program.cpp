@@ -83,12 +83,12 @@ LocalBytes measure_variables(std::string_view image) {
 // Loaded once for each content, and kept: findings refer to its code.
 Kernel load(std::string_view bytes) {
   static auto& programs = *new std::map<std::string, Program, std::less<>>;
-  const std::string_view whole = find_package(bytes).whole;
+  const Package given = find_package(bytes);
   const auto lock = device::lock_device();
-  if (const auto known = programs.find(whole); known != programs.end()) return Kernel(known->second);
+  if (const auto known = programs.find(given.whole); known != programs.end()) return Kernel(known->second);
 
-  const LocalBytes local = measure_variables(find_package(whole).image);
-  auto& [copy, program] = *programs.try_emplace(std::string(whole)).first;
+  const LocalBytes local = measure_variables(given.image);
+  auto& [copy, program] = *programs.try_emplace(std::string(given.whole)).first;
   const Package package = find_package(copy);
   const auto image = std::make_shared<device::Image>(package.image);
   program = {

@@ -6,10 +6,11 @@
 #include <algorithm>
 #include <cstdio>
 #include <filesystem>
-#include <sstream>
 #include <stdexcept>
 #include <string>
 #include <vector>
+
+#include "reading.hpp"
 
 namespace {
 
@@ -34,37 +35,6 @@ struct Settings {
   int rounds = 7;
   std::vector<std::string> only;
 };
-
-struct Reading {
-  double rate = 0;
-  std::string unit;
-};
-
-std::string shell_word(const std::string& text) {
-  std::string word = "'";
-  for (const char letter : text) word += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
-  return word + "'";
-}
-
-// A workload that computes a wrong result exits with an error, so it never yields a reading.
-Reading run(const std::string& command) {
-  std::FILE* output = popen(command.c_str(), "r");
-  if (output == nullptr) throw std::runtime_error("cannot start " + command);
-  std::string text;
-  for (int letter = 0; (letter = std::fgetc(output)) != EOF;) text += static_cast<char>(letter);
-  std::string name;
-  double seconds = 0;
-  Reading reading;
-  if (pclose(output) != 0 || !(std::istringstream(text) >> name >> seconds >> reading.rate >> reading.unit)) {
-    throw std::runtime_error(fmt::format("{} failed\n{}", command, text));
-  }
-  return reading;
-}
-
-double median(std::vector<double> values) {
-  std::sort(values.begin(), values.end());
-  return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
-}
 
 void compare(const Workload& workload, const Settings& settings) {
   const std::string source = shell_word(fmt::format("{}/{}.cpp", settings.workloads, workload.name));

@@ -3,6 +3,7 @@ project(tilehost VERSION 0.1.0 LANGUAGES C CXX)
 
 option(TILEHOST_NATIVE_ONLY "Build the engine for this CPU alone: quicker to compile, not portable" OFF)
 option(TILEHOST_TESTS "Define the test and benchmark targets" ON)
+set(TILEHOST_SANITIZE "" CACHE STRING "The sanitizers to build with, as -fsanitize takes them")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

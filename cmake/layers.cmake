@@ -10,6 +10,10 @@ target_include_directories(tilehost_options INTERFACE "${PROJECT_BINARY_DIR}/inc
 target_compile_options(tilehost_options INTERFACE
   -Wall -Wextra -ffp-contract=off -fno-math-errno -fno-strict-aliasing -fno-omit-frame-pointer
   -fno-semantic-interposition -fno-plt)
+if(TILEHOST_SANITIZE)
+  target_compile_options(tilehost_options INTERFACE -fsanitize=${TILEHOST_SANITIZE} -fno-sanitize-recover=all)
+  target_link_options(tilehost_options INTERFACE -fsanitize=${TILEHOST_SANITIZE})
+endif()
 
 # For sources that include Highway.
 add_library(tilehost_simd INTERFACE)

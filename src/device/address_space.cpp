@@ -27,7 +27,11 @@ std::byte* map_pages(std::size_t bytes) {
 std::byte* reserve_addresses(std::size_t bytes, std::size_t alignment) {
   void* range = mmap(nullptr, bytes + alignment, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (range == MAP_FAILED) fail_to_map(bytes + alignment);
-  return static_cast<std::byte*>(range) + (-reinterpret_cast<std::uintptr_t>(range) & (alignment - 1));
+  const std::size_t before = -reinterpret_cast<std::uintptr_t>(range) & (alignment - 1);
+  std::byte* first = static_cast<std::byte*>(range) + before;
+  munmap(range, before);
+  munmap(first + bytes, alignment - before);
+  return first;
 }
 
 void open_pages(std::byte* first, std::size_t bytes) {

@@ -16,6 +16,8 @@ namespace {
 
 // A host function that ends with a copy or a launch must stay on the stack, for findings to name its line.
 constexpr const char* kKeepCallers = "-fno-optimize-sibling-calls";
+// Those that libtilehost was built with.
+constexpr std::string_view kSanitizers = TILEHOST_SANITIZE;  // NOLINT(readability-redundant-string-init)
 
 bool contains(const Words& words, std::string_view word) {
   return std::find(words.begin(), words.end(), word) != words.end();
@@ -160,6 +162,8 @@ class Build {
         {command,
          {"-L" + (ours.ascend_home() / "lib64").string(), "-L" + ours.lib().string(), "-Wl,--push-state,--as-needed",
           "-ltilehost", "-Wl,--pop-state", "-Xlinker", "-rpath", "-Xlinker", ours.lib(), "-pthread"}});
+    // A sanitizer's library must be the first that a program loads.
+    if (!kSanitizers.empty()) command.push_back(fmt::format("-fsanitize={}", kSanitizers));
     return link_program(toolchain_, command, invocation_.output.empty() ? "a.out" : invocation_.output, scratch_);
   }
 

@@ -93,7 +93,7 @@ void WorkGroup::resume(int sub_group) {
     if (idle_fibers_.empty()) idle_fibers_.push_back(&fibers_.emplace_back(static_cast<int>(fibers_.size())));
     member.fiber = idle_fibers_.back();
     idle_fibers_.pop_back();
-    member.fiber->start([this] { run_sub_group(); });
+    if (!member.fiber->is_started()) member.fiber->start([this] { run_sub_group(); });
   }
   running_ = sub_group;
   const device::Running outside = device::running;

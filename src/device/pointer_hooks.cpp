@@ -1,4 +1,5 @@
-// Kernels are compiled with -fsanitize=thread, which puts a call before every dereference. These are the callees.
+// Kernels are compiled with -fsanitize=thread, which puts a call before every dereference. These are the callees, under
+// the names that the driver gives them.
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -26,40 +27,40 @@ bool compare_exchange(volatile T* address, T* expected, T value) {
 
 }  // namespace
 
-#define TILEHOST_ACCESS_HOOKS(bytes)                                                     \
-  void __tsan_read##bytes(void* address) { touch(address, bytes, Use::kRead); }          \
-  void __tsan_write##bytes(void* address) { touch(address, bytes, Use::kWrite); }        \
-  void __tsan_volatile_read##bytes(void* address) { touch(address, bytes, Use::kRead); } \
-  void __tsan_volatile_write##bytes(void* address) { touch(address, bytes, Use::kWrite); }
+#define TILEHOST_ACCESS_HOOKS(bytes)                                                            \
+  void tilehost_hook_read##bytes(void* address) { touch(address, bytes, Use::kRead); }          \
+  void tilehost_hook_write##bytes(void* address) { touch(address, bytes, Use::kWrite); }        \
+  void tilehost_hook_volatile_read##bytes(void* address) { touch(address, bytes, Use::kRead); } \
+  void tilehost_hook_volatile_write##bytes(void* address) { touch(address, bytes, Use::kWrite); }
 
-#define TILEHOST_UPDATE_HOOK(bits, name, builtin)                                                                    \
-  std::uint##bits##_t __tsan_atomic##bits##_##name(volatile std::uint##bits##_t* address, std::uint##bits##_t value, \
-                                                   int) {                                                            \
-    touch(address, sizeof value, Use::kAtomic);                                                                      \
-    return builtin(address, value, __ATOMIC_SEQ_CST);                                                                \
+#define TILEHOST_UPDATE_HOOK(bits, name, builtin)                                                \
+  std::uint##bits##_t tilehost_hook_atomic##bits##_##name(volatile std::uint##bits##_t* address, \
+                                                          std::uint##bits##_t value, int) {      \
+    touch(address, sizeof value, Use::kAtomic);                                                  \
+    return builtin(address, value, __ATOMIC_SEQ_CST);                                            \
   }
 
-#define TILEHOST_ATOMIC_HOOKS(bits, T)                                                                      \
-  T __tsan_atomic##bits##_load(const volatile T* address, int) {                                            \
-    touch(address, sizeof(T), Use::kRead);                                                                  \
-    return __atomic_load_n(address, __ATOMIC_SEQ_CST);                                                      \
-  }                                                                                                         \
-  void __tsan_atomic##bits##_store(volatile T* address, T value, int) {                                     \
-    touch(address, sizeof(T), Use::kAtomic);                                                                \
-    __atomic_store_n(address, value, __ATOMIC_SEQ_CST);                                                     \
-  }                                                                                                         \
-  bool __tsan_atomic##bits##_compare_exchange_strong(volatile T* address, T* expected, T value, int, int) { \
-    return compare_exchange(address, expected, value);                                                      \
-  }                                                                                                         \
-  bool __tsan_atomic##bits##_compare_exchange_weak(volatile T* address, T* expected, T value, int, int) {   \
-    return compare_exchange(address, expected, value);                                                      \
-  }                                                                                                         \
-  TILEHOST_UPDATE_HOOK(bits, exchange, __atomic_exchange_n)                                                 \
-  TILEHOST_UPDATE_HOOK(bits, fetch_add, __atomic_fetch_add)                                                 \
-  TILEHOST_UPDATE_HOOK(bits, fetch_sub, __atomic_fetch_sub)                                                 \
-  TILEHOST_UPDATE_HOOK(bits, fetch_and, __atomic_fetch_and)                                                 \
-  TILEHOST_UPDATE_HOOK(bits, fetch_or, __atomic_fetch_or)                                                   \
-  TILEHOST_UPDATE_HOOK(bits, fetch_xor, __atomic_fetch_xor)                                                 \
+#define TILEHOST_ATOMIC_HOOKS(bits, T)                                                                             \
+  T tilehost_hook_atomic##bits##_load(const volatile T* address, int) {                                            \
+    touch(address, sizeof(T), Use::kRead);                                                                         \
+    return __atomic_load_n(address, __ATOMIC_SEQ_CST);                                                             \
+  }                                                                                                                \
+  void tilehost_hook_atomic##bits##_store(volatile T* address, T value, int) {                                     \
+    touch(address, sizeof(T), Use::kAtomic);                                                                       \
+    __atomic_store_n(address, value, __ATOMIC_SEQ_CST);                                                            \
+  }                                                                                                                \
+  bool tilehost_hook_atomic##bits##_compare_exchange_strong(volatile T* address, T* expected, T value, int, int) { \
+    return compare_exchange(address, expected, value);                                                             \
+  }                                                                                                                \
+  bool tilehost_hook_atomic##bits##_compare_exchange_weak(volatile T* address, T* expected, T value, int, int) {   \
+    return compare_exchange(address, expected, value);                                                             \
+  }                                                                                                                \
+  TILEHOST_UPDATE_HOOK(bits, exchange, __atomic_exchange_n)                                                        \
+  TILEHOST_UPDATE_HOOK(bits, fetch_add, __atomic_fetch_add)                                                        \
+  TILEHOST_UPDATE_HOOK(bits, fetch_sub, __atomic_fetch_sub)                                                        \
+  TILEHOST_UPDATE_HOOK(bits, fetch_and, __atomic_fetch_and)                                                        \
+  TILEHOST_UPDATE_HOOK(bits, fetch_or, __atomic_fetch_or)                                                          \
+  TILEHOST_UPDATE_HOOK(bits, fetch_xor, __atomic_fetch_xor)                                                        \
   TILEHOST_UPDATE_HOOK(bits, fetch_nand, __atomic_fetch_nand)
 
 extern "C" {
@@ -74,12 +75,12 @@ TILEHOST_ATOMIC_HOOKS(16, std::uint16_t)
 TILEHOST_ATOMIC_HOOKS(32, std::uint32_t)
 TILEHOST_ATOMIC_HOOKS(64, std::uint64_t)
 
-void __tsan_read_range(void* address, std::size_t bytes) { touch(address, bytes, Use::kRead); }
-void __tsan_write_range(void* address, std::size_t bytes) { touch(address, bytes, Use::kWrite); }
-void __tsan_atomic_thread_fence(int /*order*/) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
-void __tsan_atomic_signal_fence(int /*order*/) {}
-void __tsan_vptr_update(void** /*slot*/, void* /*table*/) {}
-void __tsan_init() {}
+void tilehost_hook_read_range(void* address, std::size_t bytes) { touch(address, bytes, Use::kRead); }
+void tilehost_hook_write_range(void* address, std::size_t bytes) { touch(address, bytes, Use::kWrite); }
+void tilehost_hook_atomic_thread_fence(int /*order*/) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+void tilehost_hook_atomic_signal_fence(int /*order*/) {}
+void tilehost_hook_vptr_update(void** /*slot*/, void* /*table*/) {}
+void tilehost_hook_init() {}
 
 void* tilehost_memmove(void* to, const void* from, std::size_t bytes) {
   touch(from, bytes, Use::kRead);

@@ -33,6 +33,17 @@ void collect_names(std::string_view line, std::set<std::string_view>& names) {
   for (std::size_t at = 1; at < tokens.size(); ++at) names.insert(tokens[at].text);
 }
 
+// Under their own names, the instrumentation's calls would reach a real ThreadSanitizer if the host code has one.
+void append_with_our_hooks(std::string_view line, std::string& out) {
+  constexpr std::string_view kTheirs = "__tsan_";
+  const std::size_t at = line.find(kTheirs);
+  if (at == std::string_view::npos || line.find('"') != std::string_view::npos) {
+    out += line;
+  } else {
+    out.append(line.substr(0, at)).append("tilehost_hook_").append(line.substr(at + kTheirs.size()));
+  }
+}
+
 }  // namespace
 
 DeviceAssembly device_assembly(std::string_view compiled, std::string_view table) {
@@ -74,7 +85,7 @@ DeviceAssembly device_assembly(std::string_view compiled, std::string_view table
     } else if (is_static_constructor(function) && !rest.starts_with('.')) {
       collect_names(rest, mentioned);
     }
-    out += line;
+    append_with_our_hooks(line, out);
   }
   for (const std::string_view name : zeroed) {
     if (mentioned.contains(name)) result.constructed.emplace(name);

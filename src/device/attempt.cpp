@@ -12,6 +12,7 @@
 #include <string_view>
 #include <thread>
 
+#include "tilehost/device/faults.hpp"
 #include "tilehost/device/running.hpp"
 #include "tilehost/device/switchboard.hpp"
 
@@ -112,7 +113,8 @@ void abandon() {
   // This may be a signal handler, which now never returns to unblock its signal.
   sigset_t handled;
   sigemptyset(&handled);
-  for (const int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGURG}) sigaddset(&handled, number);
+  sigaddset(&handled, SIGURG);
+  for (const int number : kFaultSignals) sigaddset(&handled, number);
   pthread_sigmask(SIG_UNBLOCK, &handled, nullptr);
   leave_core();
 }

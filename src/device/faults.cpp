@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <array>
 #include <csignal>
@@ -21,6 +22,10 @@ Finding explain(int number, const void* address) {
   if (number == SIGFPE)
     return {.kind = FindingKind::kConstraint, .text = "integer division by zero, or one that overflows"};
   if (number == SIGILL) return {.kind = FindingKind::kConstraint, .text = "the kernel reached a trap"};
+  if (number == SIGABRT) {
+    return {.kind = FindingKind::kConstraint,
+            .text = "the kernel aborted: it called abort(), failed an assertion or threw an exception"};
+  }
   Finding finding = {.kind = FindingKind::kOutOfBounds};
   if (running.stack_low - reinterpret_cast<std::uintptr_t>(address) <= Fiber::kGuardBytes) {
     finding.text = fmt::format("the kernel overflowed its {} MiB stack", Fiber::kStackBytes >> 20);
@@ -31,10 +36,11 @@ Finding explain(int number, const void* address) {
 }
 
 void on_fault(int number, siginfo_t* info, void* context) {
-  if (running.core == nullptr) {
+  const bool sent = info->si_code <= 0;
+  if (running.core == nullptr || (sent && info->si_pid != getpid())) {
     // A real fault comes again on return; one that was sent has to be sent again.
     sigaction(number, &previous_actions[number], nullptr);
-    if (info->si_code <= 0) std::raise(number);
+    if (sent) std::raise(number);
     return;
   }
   Finding finding = explain(number, info->si_addr);
@@ -70,7 +76,7 @@ void catch_kernel_faults() {
     struct sigaction action = {};
     action.sa_sigaction = on_fault;
     action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-    for (const int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigaction(number, &action, &previous_actions[number]);
+    for (const int number : kFaultSignals) sigaction(number, &action, &previous_actions[number]);
   });
 }
 

@@ -9,7 +9,7 @@ Words named_headers(const Tokens& tokens) {
     const bool probed = tokens[at - 1] == "(" && tokens[at - 2] == "__has_include";
     if (!included && !probed) continue;
     const std::string_view rest = tokens.text().substr(tokens.begin_of(at));
-    const std::size_t end = rest.find_first_of("\">\n", 1);
+    const std::size_t end = rest.find_first_of("\">\r\n", 1);
     if ((rest[0] == '"' || rest[0] == '<') && end != std::string_view::npos)
       names.emplace_back(rest.substr(1, end - 1));
   }

@@ -11,6 +11,8 @@ namespace {
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+// As for GCC, a carriage return alone ends a line too.
+bool ends_line(char c) { return c == '\n' || c == '\r'; }
 bool is_name_part(char c) {
   return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || is_digit(c) || c == '_' || c == '$' || (c & 0x80) != 0;
 }
@@ -59,7 +61,7 @@ class Lexer {
       } else if (c == '#' && directives_ == Directives::kSkip) {
         skip_directive();
       } else if (c == '/' && peek(1) == '/') {
-        skip_past("\n", at_);
+        while (at_ < text_.size() && !ends_line(peek())) ++at_;
       } else if (c == '/' && peek(1) == '*') {
         skip_past("*/", at_ + 2);
       } else {
@@ -104,7 +106,7 @@ class Lexer {
   // An unclosed quote, such as an apostrophe under `#if 0`, ends with its line.
   TokenKind scan_quoted() {
     const char quote = text_[at_++];
-    while (at_ < text_.size() && peek() != quote && peek() != '\n') at_ += peek() == '\\' ? 2 : 1;
+    while (at_ < text_.size() && peek() != quote && !ends_line(peek())) at_ += peek() == '\\' ? 2 : 1;
     if (peek() == quote) ++at_;
     return TokenKind::kLiteral;
   }

@@ -1,13 +1,100 @@
 #include <algorithm>
+#include <utility>
+#include <vector>
 
 #include "tilehost/engine/sort.hpp"
 #include "tilehost/engine/sort/order.hpp"
 
 namespace tilehost::engine {
+namespace {
 
-std::array<std::int64_t, 4> merge(std::byte* out, std::span<const View> lists, DType key, MergeUntil until) {
-  constexpr std::int64_t kEmpty = INT64_MIN;
-  const int shift = key == DType::kF16 ? 16 : 0;
+using Counts = std::array<std::int64_t, 4>;
+
+constexpr std::int64_t kEmpty = INT64_MIN;
+
+// A record's order above its place in the lists, so that no two are equal. A list of them has INT64_MAX before its
+// first and kEmpty after its last.
+using Rank = std::int64_t;
+using Ranks = std::span<Rank>;
+
+constexpr int kPositionBits = 28;
+constexpr std::int64_t kLastPlace = (std::int64_t{4} << kPositionBits) - 1;
+
+// Each step of a merge waits for the one before, so four run at once: inward from both ends, outward from the middle.
+void merge_ranks(Ranks out, Ranks a, Ranks b) {
+  const std::int64_t count = std::ssize(out);
+  const std::int64_t middle = count / 2;
+  if (count == 1) out[0] = (a.empty() ? b : a)[0];
+  if (count <= 1) return;
+  std::int64_t from_a = std::max<std::int64_t>(0, middle - std::ssize(b));
+  for (std::int64_t open = std::min(middle, std::ssize(a)) - from_a; open > 0; open /= 2) {
+    const std::int64_t guess = from_a + (open + 1) / 2;
+    from_a += -std::int64_t{a[guess - 1] > b.data()[middle - guess]} & (open + 1) / 2;
+  }
+  struct Heads {
+    const Rank* a;
+    const Rank* b;
+
+    Rank take_greater() {
+      const std::int64_t takes_a = *a > *b;
+      return std::max(*std::exchange(a, a + takes_a), *std::exchange(b, b + 1 - takes_a));
+    }
+    Rank take_lesser() {
+      const std::int64_t takes_a = a[-1] < b[-1];
+      return std::min(std::exchange(a, a - takes_a)[-1], std::exchange(b, b - 1 + takes_a)[-1]);
+    }
+  };
+  Heads front = {a.data(), b.data()};
+  Heads back = {a.data() + a.size(), b.data() + b.size()};
+  Heads after_middle = {a.data() + from_a, b.data() + middle - from_a};
+  Heads before_middle = after_middle;
+  for (std::int64_t step = 0; step < (count + 3) / 4; ++step) {
+    out[step] = front.take_greater();
+    out[middle - 1 - step] = before_middle.take_lesser();
+    out[middle + step] = after_middle.take_greater();
+    out[count - 1 - step] = back.take_lesser();
+  }
+}
+
+// Returns false, having written nothing, unless every list is sorted.
+bool merge_all(std::uint64_t* out, std::span<const View> lists, int shift, const Counts& counts) {
+  const std::int64_t total = counts[0] + counts[1] + counts[2] + counts[3];
+  if (total >> kPositionBits != 0) return false;
+  thread_local std::vector<Rank> storage;
+  storage.resize(std::max<std::size_t>(storage.size(), 3 * total + 14));
+  auto make = [next = storage.data()](std::int64_t count) mutable {
+    next[0] = INT64_MAX;
+    next[count + 1] = kEmpty;
+    return Ranks(std::exchange(next, next + count + 2) + 1, count);
+  };
+  const std::uint64_t* records[4] = {};
+  Ranks ranks[4];
+  for (std::size_t list = 0; list < 4; ++list) {
+    const Ranks own = ranks[list] = make(counts[list]);
+    if (own.empty()) continue;
+    const std::uint64_t* record = records[list] = reinterpret_cast<const std::uint64_t*>(lists[list].base);
+    std::int64_t place = kLastPlace - (static_cast<std::int64_t>(list) << kPositionBits);
+    Rank before = INT64_MAX;
+    for (Rank& rank : own) {
+      rank = Rank{order_of(*record++, shift)} << 32 | place--;
+      if (rank > std::exchange(before, rank)) return false;
+    }
+  }
+  const Ranks left = make(counts[0] + counts[1]);
+  const Ranks right = make(counts[2] + counts[3]);
+  const Ranks all = make(total);
+  merge_ranks(left, ranks[0], ranks[1]);
+  merge_ranks(right, ranks[2], ranks[3]);
+  merge_ranks(all, left, right);
+  for (const Rank rank : all) {
+    const std::int64_t place = ~rank & kLastPlace;
+    *out++ = records[place >> kPositionBits][place & ((1 << kPositionBits) - 1)];
+  }
+  return true;
+}
+
+// Takes the greatest head each time.
+Counts merge_in_turn(std::byte* out, std::span<const View> lists, int shift, MergeUntil until) {
   const std::uint64_t* records[4] = {};
   std::int64_t counts[4] = {};
   // A key's two low bits name its list, so that comparing keys also settles ties.
@@ -16,7 +103,7 @@ std::array<std::int64_t, 4> merge(std::byte* out, std::span<const View> lists, D
       return kEmpty;
     return std::int64_t{order_of(records[list][at], shift)} * 4 + static_cast<std::int64_t>(3 - list);
   };
-  std::array<std::int64_t, 4> taken = {};
+  Counts taken = {};
   std::int64_t heads[4] = {kEmpty, kEmpty, kEmpty, kEmpty};
   // The key behind each head, worked out a step early so that the next winner does not wait for it.
   std::int64_t seconds[4] = {};
@@ -42,6 +129,16 @@ std::array<std::int64_t, 4> merge(std::byte* out, std::span<const View> lists, D
     fourth = std::min(fourth, entering);
   }
   return taken;
+}
+
+}  // namespace
+
+Counts merge(std::byte* out, std::span<const View> lists, DType key, MergeUntil until) {
+  const int shift = key == DType::kF16 ? 16 : 0;
+  Counts counts = {};
+  std::transform(lists.begin(), lists.end(), counts.begin(), [](const View& list) { return list.axes[0].extent; });
+  if (until == MergeUntil::kAllEmpty && merge_all(reinterpret_cast<std::uint64_t*>(out), lists, shift, counts)) return counts;
+  return merge_in_turn(out, lists, shift, until);
 }
 
 }  // namespace tilehost::engine

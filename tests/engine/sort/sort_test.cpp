@@ -76,14 +76,14 @@ TEST(Sort, ANanLiesBeyondTheInfinityOfItsSign) {
 
 TEST(Sort, MergeMatchesAStableSortUpToWhereItStops) {
   std::mt19937 random(2);
-  for (int trial = 0; trial < 400; ++trial) {
+  for (int trial = 0; trial < 2000; ++trial) {
     const DType type = trial % 2 == 0 ? DType::kF32 : DType::kF16;
     const MergeUntil until = trial % 4 < 2 ? MergeUntil::kAllEmpty : MergeUntil::kOneEmpty;
     std::vector<Records> lists(2 + random() % 3);
     std::vector<View> views;
     Records expected;
     for (Records& list : lists) {
-      list = random_records(1 + random() % 40, type, random);
+      list = random_records(1 + random() % (trial % 3 == 0 ? 3 : 40), type, random);
       stable_sort(list.begin(), list.end(), type);
       views.push_back(View::dense(list.data(), DType::kU64, std::ssize(list)));
       expected.insert(expected.end(), list.begin(), list.end());
@@ -103,6 +103,15 @@ TEST(Sort, MergeMatchesAStableSortUpToWhereItStops) {
                                            [&](auto record) { return std::ranges::count(lists[list], record) > 0; }));
     }
   }
+}
+
+TEST(Sort, AnUnsortedListIsMergedByItsHeads) {
+  const Records first = {1, 5};
+  const Records second = {3, 2};
+  const View lists[] = {View::dense(first.data(), DType::kU64, 2), View::dense(second.data(), DType::kU64, 2)};
+  Records out(4);
+  merge(reinterpret_cast<std::byte*>(out.data()), lists, DType::kF32, MergeUntil::kAllEmpty);
+  EXPECT_EQ(out, (Records{3, 2, 1, 5}));
 }
 
 }  // namespace

@@ -25,10 +25,11 @@ Vector<To, kLength> rounded(const Vector<From, kLength>& from) {
 }
 
 template <typename T, int kLength>
-Vector<T, kLength> mapped(engine::MapOp op, Vector<T, kLength> lanes) {
+Vector<T, kLength> mapped(engine::MapOp op, const Vector<T, kLength>& lanes) {
   static_assert(kIsOneOf<T, float, fp16, bf16>, "this function takes float, fp16 or bf16");
-  map_lanes(op, lanes.data(), numeric::dtype_of<T>, kLength);
-  return lanes;
+  Vector<T, kLength> result;
+  map_lanes(op, result.data(), lanes.data(), numeric::dtype_of<T>, kLength);
+  return result;
 }
 
 template <reduce_op kOp, typename T>
@@ -37,7 +38,7 @@ template <reduce_op kOp, typename T>
   if constexpr (kOp == reduce_op::prod) return a * b;
   // A NaN loses to a number.
   const bool takes_b = kOp == reduce_op::max ? a < b : b < a;
-  return takes_b || a != a ? b : a;  // NOLINT(misc-redundant-expression)
+  return takes_b | (a != a) ? b : a;  // NOLINT(misc-redundant-expression)
 }
 
 }  // namespace tilehost::xetla
@@ -116,13 +117,17 @@ host::Vector<T, kLength> xetla_min(const host::Vector<T, kLength>& a,
 
 // The upper half of the lanes joins the lower, until one is left.
 template <typename Result, typename T, int kLength, reduce_op kOp>
-Result xetla_reduce(host::Vector<T, kLength> lanes) {
-  for (int count = kLength; count > 1; count -= count / 2) {
-    for (int lane = 0; lane < count / 2; ++lane) {
-      lanes[lane] = host::reduced<kOp>(lanes[lane], lanes[lane + count - count / 2]);
-    }
+[[gnu::always_inline]] inline Result xetla_reduce(const host::Vector<T, kLength>& lanes) {
+  if constexpr (kLength == 1) {
+    return static_cast<Result>(lanes[0]);
+  } else {
+    constexpr int kLeft = kLength - kLength / 2;
+    host::Vector<T, kLeft> lower;
+    lower[kLeft - 1] = lanes[kLeft - 1];
+#pragma GCC unroll 1
+    for (int lane = 0; lane < kLength / 2; ++lane) lower[lane] = host::reduced<kOp>(lanes[lane], lanes[lane + kLeft]);
+    return xetla_reduce<Result, T, kLeft, kOp>(lower);
   }
-  return static_cast<Result>(lanes[0]);
 }
 
 }  // namespace gpu::xetla

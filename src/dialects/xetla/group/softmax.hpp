@@ -56,9 +56,9 @@ class RowExchange {
     constexpr int kWidth = Tile::block_size_x;
     Vector<T, kWidth> partial[kRows];
     for (auto& row : partial) row = kOp == reduce_op::sum ? 0.0F : -__builtin_inff();
-    for_each_element<Tile>([&](int lane, int row, int column) {
-      T& so_far = partial[row][column & (kWidth - 1)];
-      so_far = reduced<kOp>(so_far, tile.reg[lane]);
+    for_each_run<Tile, kWidth>([&](int lane, int row, int) {
+#pragma GCC unroll 1
+      for (int i = 0; i < kWidth; ++i) partial[row][i] = reduced<kOp>(partial[row][i], tile.reg[lane + i]);
     });
     Vector<T, kRows> result;
     for (std::uint32_t row = 0; row < kRows; ++row) result[row] = xetla_reduce<T, T, kWidth, kOp>(partial[row]);
@@ -95,7 +95,7 @@ class softmax_t<softmax_policy_fwd<T, kArch>, Shape> : public host::RowExchange<
     const T scale = arguments.sqrt_dk_inv;
     const auto most = this->template reduce_rows<reduce_op::max>(tile, member, slm_base, nbarrier_base);
     host::for_each_element<Tile>([&](int lane, int row, int) { x[lane] = (x[lane] - most[row]) * scale; });
-    x = xetla_exp(x);
+    host::map_lanes(tilehost::engine::MapOp::kExp, x.data(), x.data(), tilehost::numeric::dtype_of<T>, Tile::tile_elems);
     const auto sum = this->template reduce_rows<reduce_op::sum>(tile, member, slm_base, nbarrier_base);
     host::for_each_element<Tile>([&](int lane, int row, int) { x[lane] = x[lane] / sum[row]; });
   }

@@ -14,6 +14,9 @@
 namespace tilehost::xetla {
 namespace {
 
+// Threads that take turns more often than this cut each other's streams of addresses.
+constexpr std::size_t kLeastBatch = 32;
+
 // To the device an Xe core is a vector core with no buffers, which runs one work-group after another.
 const device::Chip& xe_chip() {
   static const device::Chip chip = [] {
@@ -44,11 +47,12 @@ void run_grid(const Grid& grid, Kernel kernel, const void* closure) {
   static std::atomic<std::uint64_t> launches = 0;
   const std::uint64_t launch = ++launches;
   std::atomic<std::size_t> next = 0;
+  const std::size_t batch = (kLeastBatch + grid.groups[1] - 1) / grid.groups[1] * grid.groups[1];
   const auto take_work_groups = [&] {
     for (;;) {
-      // A column of the grid at a time, and less toward the end.
+      // Whole columns of the grid at a time, and less toward the end.
       const std::size_t left = groups - std::min(groups, next.load());
-      const std::size_t count = std::clamp<std::size_t>(left / (2 * cores), 1, grid.groups[1]);
+      const std::size_t count = std::clamp<std::size_t>(left / (2 * cores), 1, batch);
       const std::size_t first = next.fetch_add(count);
       if (first >= groups) return;
       for (std::size_t index = first; index < std::min(first + count, groups); ++index) {

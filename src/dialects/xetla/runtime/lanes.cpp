@@ -17,9 +17,8 @@ void convert_lanes(void* to, DType to_type, const void* from, DType from_type, i
                   {.overflow = wraps ? engine::Overflow::kWrap : engine::Overflow::kNatural});
 }
 
-void map_lanes(engine::MapOp op, void* lanes, DType type, int count) {
-  const View view = View::dense(lanes, type, count);
-  engine::map(op, view, view);
+void map_lanes(engine::MapOp op, void* to, const void* from, DType type, int count) {
+  engine::map(op, View::dense(to, type, count), View::dense(from, type, count));
 }
 
 void draw_random_words(std::uint32_t* words, int count, std::uint64_t seed, std::uint64_t stream,

@@ -88,8 +88,16 @@ void load_tile(void* registers, const TileLayout& layout, const Surface& surface
 void store_tile(const void* registers, const TileLayout& layout, const Surface& surface);
 // A hint that `store_tile` will follow.
 void expect_store(const TileLayout& layout, const Surface& surface);
-void load_bytes(void* registers, std::uintptr_t address, bool local, std::size_t bytes);
-void store_bytes(const void* registers, std::uintptr_t address, bool local, std::size_t bytes);
+// Bounds and checks an access that the caller then makes.
+void* locate_bytes(std::uintptr_t address, bool local, std::size_t bytes, bool writes);
+
+[[gnu::always_inline]] inline void load_bytes(void* registers, std::uintptr_t address, bool local, std::size_t bytes) {
+  __builtin_memcpy(registers, locate_bytes(address, local, bytes, false), bytes);
+}
+
+[[gnu::always_inline]] inline void store_bytes(const void* registers, std::uintptr_t address, bool local, std::size_t bytes) {
+  __builtin_memcpy(locate_bytes(address, local, bytes, true), registers, bytes);
+}
 
 // Whether 2D block messages can address these rows. Sizes are in bytes.
 bool is_block_surface(std::uintptr_t base, std::uint64_t width, std::uint64_t height, std::uint64_t pitch);
@@ -144,7 +152,7 @@ class Borrowed {
 
 // Rounds to nearest even. A float saturates to an integer type, and an integer wraps.
 void convert_lanes(void* to, DType to_type, const void* from, DType from_type, int count);
-void map_lanes(engine::MapOp op, void* lanes, DType type, int count);
+void map_lanes(engine::MapOp op, void* to, const void* from, DType type, int count);
 void draw_random_words(std::uint32_t* words, int count, std::uint64_t seed, std::uint64_t stream, std::uint64_t offset);
 [[noreturn]] void fail_lane_range(int first, int count, int length);
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
 #include <optional>
 
 #include "tilehost/device/global_memory.hpp"
@@ -81,13 +80,6 @@ void check_block_surface(const WorkGroup& group, const Surface& surface) {
   }
 }
 
-std::byte* locate_bytes(std::uintptr_t address, bool local, std::size_t bytes, bool writes) {
-  WorkGroup& group = WorkGroup::current();
-  std::byte* first = bounded(group, address, local, static_cast<std::int64_t>(bytes), writes);
-  if (local && group.is_checked()) group.check_local_access(address, bytes, writes, device::current_site());
-  return first;
-}
-
 }  // namespace
 
 engine::View locate(WorkGroup& group, const Surface& surface, const Rectangle& part, bool writes) {
@@ -125,12 +117,11 @@ bool is_block_surface(std::uintptr_t base, std::uint64_t width, std::uint64_t he
   return !broken_surface_rule(base, width, height, pitch);
 }
 
-void load_bytes(void* registers, std::uintptr_t address, bool local, std::size_t bytes) {
-  std::memcpy(registers, locate_bytes(address, local, bytes, false), bytes);
-}
-
-void store_bytes(const void* registers, std::uintptr_t address, bool local, std::size_t bytes) {
-  std::memcpy(locate_bytes(address, local, bytes, true), registers, bytes);
+void* locate_bytes(std::uintptr_t address, bool local, std::size_t bytes, bool writes) {
+  WorkGroup& group = WorkGroup::current();
+  std::byte* first = bounded(group, address, local, static_cast<std::int64_t>(bytes), writes);
+  if (local && group.is_checked()) group.check_local_access(address, bytes, writes, device::current_site());
+  return first;
 }
 
 }  // namespace tilehost::xetla

@@ -21,7 +21,9 @@ void unflatten(std::size_t index, const std::size_t (&sizes)[3], std::size_t (&p
 }
 
 void join(Clock& into, const Clock& other) {
-  std::transform(into.begin(), into.end(), other.begin(), into.begin(), [](auto a, auto b) { return std::max(a, b); });
+  Clock both = other;  // A copy cannot overlap, so the loop vectorizes.
+  for (std::size_t member = 0; member < both.size(); ++member) both[member] = std::max(+both[member], +into[member]);
+  into = both;
 }
 
 std::string barrier_name(int id) {
@@ -66,6 +68,7 @@ void WorkGroup::run(const Grid& grid, std::uint64_t launch, std::size_t index, K
   }
   for (int member = 0; member < size_; ++member) {
     members_[member] = {};
+    if (!checked_) continue;
     clocks_[member] = {};
     clocks_[member][member] = 1;
   }
@@ -93,21 +96,28 @@ void WorkGroup::resume(int sub_group) {
     if (idle_fibers_.empty()) idle_fibers_.push_back(&fibers_.emplace_back(static_cast<int>(fibers_.size())));
     member.fiber = idle_fibers_.back();
     idle_fibers_.pop_back();
-    if (!member.fiber->is_started()) member.fiber->start([this] { run_sub_group(); });
+    if (!member.fiber->is_started()) member.fiber->start([this] { run_sub_groups(); });
   }
   running_ = sub_group;
   const device::Running outside = device::running;
   device::running.stack_low = reinterpret_cast<std::uintptr_t>(member.fiber->stack());
   member.fiber->resume();
   device::running = outside;
-  if (member.state == State::kFinished) idle_fibers_.push_back(member.fiber);
+  if (members_[running_].state == State::kFinished) idle_fibers_.push_back(member.fiber);
 }
 
-void WorkGroup::run_sub_group() {
+// One that ends hands its stack straight to the next, if that has not started.
+void WorkGroup::run_sub_groups() {
   Position position = position_;
-  unflatten(running_, position.grid->sub_groups, position.sub_group);
-  kernel_(closure_, position);
-  members_[running_].state = State::kFinished;
+  const auto& sizes = position.grid->sub_groups;
+  unflatten(running_, sizes, position.sub_group);
+  for (;; ++running_) {
+    kernel_(closure_, position);
+    members_[running_].state = State::kFinished;
+    if (running_ + 1 == size_ || members_[running_ + 1].fiber != nullptr) return;
+    members_[running_ + 1].fiber = members_[running_].fiber;
+    for (int dim = 2; ++position.sub_group[dim] == sizes[dim]; --dim) position.sub_group[dim] = 0;
+  }
 }
 
 void WorkGroup::suspend(State state) {
@@ -190,7 +200,7 @@ void WorkGroup::signal(int id, BarrierRole role, int producers, int consumers) {
   barrier.arrived |= self;
   barrier.released &= ~self;
   if (consumes) barrier.listening |= self;
-  join(barrier.joined, clocks_[running_]);
+  if (checked_) join(barrier.joined, clocks_[running_]);
   ++clocks_[running_][running_];
   if (barrier.producers >= producers && barrier.consumers >= consumers) complete(id);
 }
@@ -198,7 +208,7 @@ void WorkGroup::signal(int id, BarrierRole role, int producers, int consumers) {
 void WorkGroup::complete(int id) {
   Barrier& barrier = barriers_[id];
   for (int index = 0; index < size_; ++index) {
-    if ((barrier.listening >> index & 1) != 0) barrier.handed_out[index] = barrier.joined;
+    if (checked_ && (barrier.listening >> index & 1) != 0) barrier.handed_out[index] = barrier.joined;
     SubGroup& member = members_[index];
     if (member.state == State::kAtBarrier && member.barrier == id) member.state = State::kReady;
   }
@@ -213,7 +223,7 @@ void WorkGroup::await(int id) {
   const std::uint32_t self = 1U << running_;
   while ((barrier.released & self) == 0) block_at(id);
   barrier.released &= ~self;
-  join(clocks_[running_], barrier.handed_out[running_]);
+  if (checked_) join(clocks_[running_], barrier.handed_out[running_]);
 }
 
 void WorkGroup::block_at(int id) {

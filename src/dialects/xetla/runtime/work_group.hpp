@@ -80,7 +80,7 @@ class WorkGroup {
 
   void resume(int sub_group);
   void suspend(State state);
-  void run_sub_group();
+  void run_sub_groups();
   void block_at(int id);
   void complete(int id);
   std::string place() const;

@@ -65,9 +65,9 @@ inline constexpr TileLayout kLayoutOf = {
     : Desc::reg_transpose                           ? BlockOrder::kColumns
                                                     : BlockOrder::kRows};
 
-// Calls `visit(lane, row, column)` for every element, in the order of the registers.
-template <typename Tile, typename Visit>
-[[gnu::always_inline]] inline void for_each_element(Visit visit) {
+// Calls `visit(lane, row, column)` for the first of each `kRun` elements, in the order of the registers.
+template <typename Tile, int kRun, typename Visit>
+[[gnu::always_inline]] inline void for_each_run(Visit visit) {
   constexpr TileLayout kLayout = kLayoutOf<typename Tile::tile_desc>;
   static_assert(kLayout.order == BlockOrder::kRows, "this takes a tile whose reg_layout is tiled or linear");
   int lane = 0;
@@ -76,10 +76,15 @@ template <typename Tile, typename Visit>
     for (int left = 0; left < kLayout.width; left += kLayout.block_width) {
       for (int row = top; row < bottom; ++row, lane += kLayout.block_width) {
 #pragma GCC unroll 1  // Unrolled first, it would not vectorize.
-        for (int column = 0; column < kLayout.block_width; ++column) visit(lane + column, row, left + column);
+        for (int column = 0; column < kLayout.block_width; column += kRun) visit(lane + column, row, left + column);
       }
     }
   }
+}
+
+template <typename Tile, typename Visit>
+[[gnu::always_inline]] inline void for_each_element(Visit visit) {
+  for_each_run<Tile, 1>(visit);
 }
 
 template <typename T, std::uint32_t kWidth, std::uint32_t kHeight, std::uint32_t kTallest>

@@ -156,6 +156,32 @@ TEST(Checks, ALoadAfterAStoreNeedsAFence) {
   EXPECT_THAT(errors_of({1}, {values.data(), {128}}, kernel(64, false)), IsEmpty());
 }
 
+TEST(Checks, AnEarlierLoadThroughAPointerDoesNotExcuseALaterOne) {
+  std::vector<int> values(128);
+  const auto kernel = [](bool fenced) {
+    return [=] {
+      for (int round = 0; round < 2; ++round) {
+        void* address = gen_addr({5}, 0);
+        s_i32_ld_g(address);
+        v_i32_st_tnsr({0}, 0, 1);
+        if (fenced || round == 0) aso(SW_VPU);
+        s_i32_ld_g(address);
+      }
+    };
+  };
+  EXPECT_THAT(errors_of({1}, {values.data(), {128}}, kernel(false)), ElementsAre(HasSubstr("earlier store")));
+  EXPECT_THAT(errors_of({1}, {values.data(), {128}}, kernel(true)), IsEmpty());
+}
+
+TEST(Checks, TheDeclaredPatternHoldsForAPointerThatMovesOn) {
+  const std::vector<int> values(64 * 4);
+  Tensor tensor(values.data(), {64, 4});
+  tensor.pattern[1] = {0, 1, 0, 0};
+  const auto load = [](int ahead) { return [ahead] { s_i32_ld_g(static_cast<int*>(gen_addr({62}, 0)) + ahead); }; };
+  EXPECT_THAT(errors_of({1}, tensor, load(1)), IsEmpty());
+  EXPECT_THAT(errors_of({1}, tensor, load(2)), ElementsAre(HasSubstr("coordinate 1 of dimension 1")));
+}
+
 TEST(Checks, TheDeclaredPatternHolds) {
   const std::vector<int> values(64 * 4);
   Tensor tensor(values.data(), {64, 4});

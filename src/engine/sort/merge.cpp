@@ -137,7 +137,8 @@ Counts merge(std::byte* out, std::span<const View> lists, DType key, MergeUntil 
   const int shift = key == DType::kF16 ? 16 : 0;
   Counts counts = {};
   std::transform(lists.begin(), lists.end(), counts.begin(), [](const View& list) { return list.axes[0].extent; });
-  if (until == MergeUntil::kAllEmpty && merge_all(reinterpret_cast<std::uint64_t*>(out), lists, shift, counts)) return counts;
+  if (until == MergeUntil::kAllEmpty && merge_all(reinterpret_cast<std::uint64_t*>(out), lists, shift, counts))
+    return counts;
   return merge_in_turn(out, lists, shift, until);
 }
 

@@ -3,21 +3,25 @@
 
 #include "tilehost/dialects/tpc/intrinsics/convert.hpp"
 #include "tilehost/dialects/tpc/intrinsics/float_parts.hpp"
+#include "tilehost/dialects/tpc/runtime/clearance.hpp"
 
 namespace tilehost::tpc {
 
+constexpr bool takes_two(engine::MapOp op) { return input_count(op) == 2; }
+constexpr bool takes_two(engine::SpecialOp /*op*/) { return false; }
+
 // On the device all but the Cephes forms are table lookups, which costs local memory.
-template <Special kFunction, typename T, bool kLookup = true>
+template <auto kFunction, typename T, bool kLookup = true>
 struct SpecialFunction {
   using V = Vector<T>;
-  static constexpr bool kBinary = kFunction >= Special::kDiv;
+  static constexpr bool kBinary = takes_two(kFunction);
 
   V operator()(const V& a) const requires(!kBinary) { return call(&a, nullptr); }
   V operator()(const V& a, const V& b) const requires kBinary { return call(&a, &b); }
 
  private:
   static V call(const V* a, const V* b) {
-    if (kLookup) use_lookup_cache();
+    if (kLookup && !running_clearance->uses_lookups) use_lookup_cache();
     V result __attribute__((uninitialized));
     special_function(kFunction, numeric::dtype_of<T>, &result, a, b);
     return result;
@@ -78,43 +82,43 @@ struct Interval {
 
 namespace names {
 
-#define TILEHOST_FUNCTION_OF(T, name, kFunction)                                                 \
-  TILEHOST_OBJECT(name##_##T, SpecialFunction<Special::kFunction, element::T>)                   \
-  TILEHOST_OBJECT(name##_fast_##T, SpecialFunction<Special::kFunction, element::T>)              \
-  TILEHOST_OBJECT(v_##name##_##T, SpecialFunction<Special::kFunction, element::T>)               \
-  TILEHOST_OBJECT(v_##name##_fast_##T, SpecialFunction<Special::kFunction, element::T>)          \
-  TILEHOST_OBJECT(v_##name##_cephes_##T, SpecialFunction<Special::kFunction, element::T, false>) \
-  TILEHOST_OBJECT(v_##name##_cephes_fast_##T, SpecialFunction<Special::kFunction, element::T, false>)
+#define TILEHOST_FUNCTION_OF(T, name, kFunction)                                                \
+  TILEHOST_OBJECT(name##_##T, SpecialFunction<engine::kFunction, element::T>)                   \
+  TILEHOST_OBJECT(name##_fast_##T, SpecialFunction<engine::kFunction, element::T>)              \
+  TILEHOST_OBJECT(v_##name##_##T, SpecialFunction<engine::kFunction, element::T>)               \
+  TILEHOST_OBJECT(v_##name##_fast_##T, SpecialFunction<engine::kFunction, element::T>)          \
+  TILEHOST_OBJECT(v_##name##_cephes_##T, SpecialFunction<engine::kFunction, element::T, false>) \
+  TILEHOST_OBJECT(v_##name##_cephes_fast_##T, SpecialFunction<engine::kFunction, element::T, false>)
 #define TILEHOST_FUNCTION(...) \
   TILEHOST_FUNCTION_OF(f32, __VA_ARGS__) TILEHOST_FUNCTION_OF(bf16, __VA_ARGS__) TILEHOST_FUNCTION_OF(f16, __VA_ARGS__)
-TILEHOST_FUNCTION(exp, kExp)
-TILEHOST_FUNCTION(exp2, kExp2)
-TILEHOST_FUNCTION(pow2, kExp2)
-TILEHOST_FUNCTION(expm1, kExpm1)
-TILEHOST_FUNCTION(log, kLog)
-TILEHOST_FUNCTION(log2, kLog2)
-TILEHOST_FUNCTION(log10, kLog10)
-TILEHOST_FUNCTION(log1p, kLog1p)
-TILEHOST_FUNCTION(sqrt, kSqrt)
-TILEHOST_FUNCTION(rsqrt, kRsqrt)
-TILEHOST_FUNCTION(reciprocal, kReciprocal)
-TILEHOST_FUNCTION(sigmoid, kSigmoid)
-TILEHOST_FUNCTION(tanh, kTanh)
-TILEHOST_FUNCTION(sin, kSin)
-TILEHOST_FUNCTION(cos, kCos)
-TILEHOST_FUNCTION(tan, kTan)
-TILEHOST_FUNCTION(asin, kAsin)
-TILEHOST_FUNCTION(acos, kAcos)
-TILEHOST_FUNCTION(atan, kAtan)
-TILEHOST_FUNCTION(sinh, kSinh)
-TILEHOST_FUNCTION(cosh, kCosh)
-TILEHOST_FUNCTION(asinh, kAsinh)
-TILEHOST_FUNCTION(acosh, kAcosh)
-TILEHOST_FUNCTION(atanh, kAtanh)
-TILEHOST_FUNCTION(erf, kErf)
-TILEHOST_FUNCTION(div, kDiv)
-TILEHOST_FUNCTION(pow, kPow)
-TILEHOST_FUNCTION(mod, kMod)
+TILEHOST_FUNCTION(exp, MapOp::kExp)
+TILEHOST_FUNCTION(exp2, SpecialOp::kExp2)
+TILEHOST_FUNCTION(pow2, SpecialOp::kExp2)
+TILEHOST_FUNCTION(expm1, SpecialOp::kExpm1)
+TILEHOST_FUNCTION(log, MapOp::kLog)
+TILEHOST_FUNCTION(log2, SpecialOp::kLog2)
+TILEHOST_FUNCTION(log10, SpecialOp::kLog10)
+TILEHOST_FUNCTION(log1p, SpecialOp::kLog1p)
+TILEHOST_FUNCTION(sqrt, MapOp::kSqrt)
+TILEHOST_FUNCTION(rsqrt, MapOp::kRsqrt)
+TILEHOST_FUNCTION(reciprocal, MapOp::kReciprocal)
+TILEHOST_FUNCTION(sigmoid, SpecialOp::kSigmoid)
+TILEHOST_FUNCTION(tanh, MapOp::kTanh)
+TILEHOST_FUNCTION(sin, SpecialOp::kSin)
+TILEHOST_FUNCTION(cos, SpecialOp::kCos)
+TILEHOST_FUNCTION(tan, SpecialOp::kTan)
+TILEHOST_FUNCTION(asin, SpecialOp::kAsin)
+TILEHOST_FUNCTION(acos, SpecialOp::kAcos)
+TILEHOST_FUNCTION(atan, SpecialOp::kAtan)
+TILEHOST_FUNCTION(sinh, SpecialOp::kSinh)
+TILEHOST_FUNCTION(cosh, SpecialOp::kCosh)
+TILEHOST_FUNCTION(asinh, SpecialOp::kAsinh)
+TILEHOST_FUNCTION(acosh, SpecialOp::kAcosh)
+TILEHOST_FUNCTION(atanh, SpecialOp::kAtanh)
+TILEHOST_FUNCTION(erf, SpecialOp::kErf)
+TILEHOST_FUNCTION(div, MapOp::kDivide)
+TILEHOST_FUNCTION(pow, MapOp::kPow)
+TILEHOST_FUNCTION(mod, MapOp::kRemainder)
 
 #define TILEHOST_LOOKUPS(T)                                 \
   TILEHOST_NAME(v_##T##_lookup, Lookup<element::T>)         \

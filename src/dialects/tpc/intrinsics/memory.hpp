@@ -8,7 +8,7 @@ namespace tilehost::tpc {
 struct GenerateAddress {
   TILEHOST_LANES static void* apply(Usual<void*> tail, const Int5& at, int tensor) {
     refuse_if(tail.switches != 0, "gen_addr with switches");
-    return element_address(at, tensor);
+    return address_in_tensor(at, tensor);
   }
 };
 
@@ -47,7 +47,7 @@ template <typename R, typename Pointer>
 struct LoadGlobal {
   TILEHOST_LANES static R apply(Usual<R> tail, Pointer pointer) {
     using T = ElementOf<R>;
-    return read_as<T>(load_global(pointer.take(tail.switches, sizeof(T)), sizeof(T)));
+    return read_as<T>(reach_global(pointer.take(tail.switches, sizeof(T)), sizeof(T)));
   }
 };
 

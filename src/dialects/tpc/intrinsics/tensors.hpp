@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tilehost/dialects/tpc/intrinsics/call.hpp"
+#include "tilehost/dialects/tpc/runtime/clearance.hpp"
 
 namespace tilehost::tpc {
 
@@ -56,11 +57,12 @@ TILEHOST_LANES Window narrowed(int kind, Window window) {
 template <typename V>
 TILEHOST_LANES V load_window(Usual<V> tail, const Int5& at, int tensor, Window window) {
   const auto fetch = [&](V into, Window part) {
-    __builtin_memcpy(reinterpret_cast<char*>(&into) + part.offset, load_tensor(at, tensor, part.bytes), part.bytes);
+    __builtin_memcpy(reinterpret_cast<char*>(&into) + part.offset, reach_tensor<false>(at, tensor, part.bytes),
+                     part.bytes);
     return into;
   };
   if ((tail.switches & SW_UNPACK) == 0) {
-    return window.bytes == kVectorBytes ? read_as<V>(load_tensor(at, tensor, kVectorBytes))
+    return window.bytes == kVectorBytes ? read_as<V>(reach_tensor<false>(at, tensor, kVectorBytes))
                                         : fetch(tail.income, window);
   }
   const int kind = tail.switches >> 1 & 3;
@@ -72,14 +74,15 @@ TILEHOST_LANES V load_window(Usual<V> tail, const Int5& at, int tensor, Window w
 
 template <typename V>
 TILEHOST_LANES void store_bytes(const Int5& at, int tensor, const V& value, Window window, int rmw) {
-  if (void* place = (rmw & RMW_SET) != 0 ? nullptr : place_store(at, tensor, window.bytes)) [[likely]] {
+  if (void* place = (rmw & RMW_SET) != 0 ? nullptr : reach_tensor<true>(at, tensor, window.bytes)) [[likely]] {
     __builtin_memcpy(place, reinterpret_cast<const char*>(&value) + window.offset, window.bytes);
     return;
   }
-  V spilled __attribute__((uninitialized));  // Keeps the caller's value out of memory on the usual path.
+  V spilled
+      __attribute__((uninitialized));  // Keeps the caller's value and coordinates out of memory on the usual path.
   __builtin_memcpy(static_cast<void*>(&spilled), reinterpret_cast<const char*>(&value) + window.offset, window.bytes);
-  if ((rmw & RMW_SET) == 0) return store_clipped(at, tensor, &spilled, window.bytes);
-  store_combined(at, tensor, &spilled, window.bytes, rmw & ~RMW_SET, numeric::dtype_of<ElementOf<V>>);
+  if ((rmw & RMW_SET) == 0) return store_clipped(Int5(at), tensor, &spilled, window.bytes);
+  store_combined(Int5(at), tensor, &spilled, window.bytes, rmw & ~RMW_SET, numeric::dtype_of<ElementOf<V>>);
 }
 
 template <typename V>
@@ -135,7 +138,7 @@ inline constexpr Window kMaskBits = {0, kVectorBytes / 8};
 
 struct LoadMask {
   TILEHOST_LANES static Mask apply(Usual<Mask> /*tail*/, const Int5& at, int tensor) {
-    const auto* bits = static_cast<const std::uint8_t*>(load_tensor(at, tensor, kMaskBits.bytes));
+    const auto* bits = static_cast<const std::uint8_t*>(reach_tensor<false>(at, tensor, kMaskBits.bytes));
     return Mask(generate<std::uint8_t>([bits](int byte) { return (bits[byte / 8] >> byte % 8 & 1) * 255; }));
   }
 };

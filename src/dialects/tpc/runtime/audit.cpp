@@ -97,7 +97,10 @@ void CoreAudit::store(Run run, Path path, Caller caller) {
   Shadow*& shadow = shadows_[place.shadow];
   if (shadow == nullptr) [[unlikely]]
     shadow = &launch_.shadow(place.shadow);
-  unfenced_shadows_ |= 1U << place.shadow;
+  if (!has_unfenced_stores(run.tensor)) [[unlikely]] {
+    unfenced_shadows_ |= 1U << place.shadow;
+    running_state().bar_unfenced_loads();
+  }
   for_each_mark(place.offset + run.first, run.count, [&](std::int64_t index, std::uint64_t bits) {
     Marks& marks = shadow->of(index, core_);
     (path == Path::kCombining ? shadow->aside(index, core_).combined : marks.stored) |= bits;

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <mutex>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "tilehost/dialects/tpc/runtime/core_state.hpp"
@@ -43,7 +44,13 @@ class CoreAudit {
     if (!inside) report_pattern(at, column, run, store, caller);
   }
   void load(Run run, Path path, Caller caller) {
-    if ((unfenced_shadows_ & allowed_[run.tensor].shadow_bit) != 0) check_fenced(run, path, caller);
+    if (has_unfenced_stores(run.tensor)) check_fenced(run, path, caller);
+  }
+  bool has_unfenced_stores(int tensor) const { return (unfenced_shadows_ & allowed_[tensor].shadow_bit) != 0; }
+  bool has_pattern(int tensor) const { return allowed_[tensor].declared; }
+  // The least and the greatest coordinate.
+  std::pair<int, int> allowed_range(int tensor, int dim) const {
+    return {allowed_[tensor].low[dim], allowed_[tensor].high[dim]};
   }
   void store(Run run, Path path, Caller caller);
   void fence() {

@@ -24,7 +24,6 @@ inline constexpr std::array<GaudiChip, 3> kChips = {{
 inline constexpr std::uint32_t kVectorMemoryBytes = 80 << 10;
 inline constexpr std::uint32_t kVectorMemoryBytesWithLookup = 16 << 10;
 inline constexpr std::uint32_t kConversionRoundingRegister = 0xCA8;
-inline constexpr int kMaxTensors = 16;
 inline constexpr int kMaxWords = 32;
 
 // Null if there is none.

@@ -15,7 +15,7 @@ Rounding rounding_of(int switches) {
                                  Rounding::kDown,        Rounding::kStochastic, Rounding::kNearestEven,
                                  Rounding::kHalfAway,    Rounding::kStochastic};
   const int field = switches & names::SW_SR_RNE;
-  return kModes[field == names::SW_CSR ? running_state->conversion_rounding & 7 : field / names::SW_RZ];
+  return kModes[field == names::SW_CSR ? running_state().conversion_rounding & 7 : field / names::SW_RZ];
 }
 
 }  // namespace

@@ -5,21 +5,23 @@
 
 #include <algorithm>
 #include <bit>
+#include <climits>
 #include <cstring>
 
 #include "tilehost/device/finding.hpp"
+#include "tilehost/dialects/tpc/runtime/audit.hpp"
 #include "tilehost/dialects/tpc/runtime/lfsr.hpp"
 
 extern "C" const char tilehost_tpc_intrinsic = 0;
 
 namespace tilehost::tpc {
 
-__thread CoreState* running_state = nullptr;
+__thread Clearance* running_clearance = nullptr;
 
 namespace {
 
 std::uint32_t& field_of(int tensor, Field field, unsigned dim) {
-  Descriptor& descriptor = running_state->tensor(tensor);
+  Descriptor& descriptor = running_state().tensor(tensor);
   if (dim >= kRank) device::fail_constraint(fmt::format("a tensor has no dimension {}", dim));
   if (field == Field::kSize) return descriptor.sizes[dim];
   if (field == Field::kStride) return descriptor.strides[dim];
@@ -38,7 +40,7 @@ void* local_memory(std::vector<std::byte>& memory, const char* kind, std::size_t
 
 // Null for the arithmetic rounding mode, which is always 0.
 std::uint32_t* find_register(std::uint32_t offset) {
-  CoreState& state = *running_state;
+  CoreState& state = running_state();
   if (offset == kConversionRounding || offset == kConversionRoundingRegister) return &state.conversion_rounding;
   if (offset == kSemaphore) return &state.semaphore;
   if (offset == kArithmeticRounding || offset == state.program.chip->arithmetic_rounding_register) return nullptr;
@@ -66,14 +68,46 @@ Descriptor::Descriptor(const Tensor& tensor)
 
 CoreState::CoreState(const Program& program, std::span<const Descriptor> tensors, int core, const Box& box,
                      CoreAudit* audit)
-    : program(program), tensors(tensors.begin(), tensors.end()), box(box), audit(audit) {
+    : Clearance(), program(program), tensors(tensors.begin(), tensors.end()), box(box), audit(audit) {
   std::uint32_t number = core * (kLfsrLanes + 1);
   for (std::uint32_t& lane : vector_lfsr) lane = lfsr_seed(++number);
   scalar_lfsr = lfsr_seed(++number);
-  running_state = this;
+  for (int number = 0; number < std::ssize(tensors); ++number) update_clearance(number);
+  running_clearance = this;
 }
 
-CoreState::~CoreState() { running_state = nullptr; }
+CoreState::~CoreState() { running_clearance = nullptr; }
+
+void CoreState::update_clearance(int number) {
+  const Descriptor& tensor = tensors[number];
+  ClearBox& clear = boxes[number] = {tensor.base, 0, 0, tensor.size_shift, 1, {}, {}, {}};
+  readable_bytes = 0;
+  if (audit != nullptr && audit->has_unfenced_stores(number)) return;
+  std::uint64_t last = 0;
+  for (int dim = 0; dim < kRank; ++dim) {
+    const auto [low, high] = audit == nullptr ? std::pair(0, INT_MAX) : audit->allowed_range(number, dim);
+    const std::int64_t first = std::max(low, 0);
+    const std::int64_t end = std::min<std::int64_t>(tensor.sizes[dim], std::int64_t{high} + 1);
+    if (first >= end) return;
+    // A kernel that changes its descriptor may lead it beyond the memory.
+    last += (end - 1) * tensor.strides[dim];
+    if (last >= static_cast<std::uint64_t>(tensor.elements)) return;
+    if (tensor.masks[dim] != 0) clear.rank = dim + 1;
+    clear.first[dim] = first;
+    clear.count[dim] = end - first;
+    clear.stride_bytes[dim] = std::uint64_t{tensor.strides[dim]} << tensor.size_shift;
+    clear.corner += first * clear.stride_bytes[dim];
+  }
+  clear.load_limit = (std::uint64_t{clear.count[0]} << tensor.size_shift) + 1;
+  clear.store_limit = audit == nullptr ? clear.load_limit : 0;
+}
+
+void CoreState::bar_unfenced_loads() {
+  readable_bytes = 0;
+  for (int number = 0; number < std::ssize(tensors); ++number) {
+    if (audit->has_unfenced_stores(number)) boxes[number].load_limit = 0;
+  }
+}
 
 void CoreState::fail_tensor(int number) const {
   device::fail({.kind = device::FindingKind::kOutOfBounds,
@@ -92,30 +126,32 @@ void check_local_memory(const Program& program, bool with_lookups) {
 }
 
 void use_lookup_cache() {
-  if (!std::exchange(running_state->uses_lookups, true)) check_local_memory(running_state->program, true);
+  if (!std::exchange(running_state().uses_lookups, true)) check_local_memory(running_state().program, true);
 }
 
 void refuse(const char* what) { device::fail_constraint(fmt::format("{} is not implemented", what)); }
 
-Int5 index_space_offset() { return running_state->box.offset; }
+Int5 index_space_offset() { return running_state().box.offset; }
 
-Int5 index_space_size() { return running_state->box.size; }
+Int5 index_space_size() { return running_state().box.size; }
 
 std::uint32_t descriptor_field(int tensor, Field field, unsigned dim) { return field_of(tensor, field, dim); }
 
 void set_descriptor_field(int tensor, Field field, unsigned dim, std::uint32_t value) {
   if (field == Field::kStride && dim == 0 && value != 1) refuse("a stride other than 1 in dimension 0");
   field_of(tensor, field, dim) = value;
-  if (field == Field::kSize || field == Field::kStride) running_state->tensors[tensor].masks[dim] = ~0U;
+  if (field != Field::kSize && field != Field::kStride) return;
+  running_state().tensors[tensor].masks[dim] = ~0U;
+  running_state().update_clearance(tensor);
 }
 
 void* scalar_memory(std::uint32_t address, int bytes) {
-  CoreState& state = *running_state;
+  CoreState& state = running_state();
   return local_memory(state.scalar_memory, "scalar", state.program.chip->scalar_memory_bytes, address, bytes);
 }
 
 void* vector_memory(std::uint32_t address, int bytes) {
-  CoreState& state = *running_state;
+  CoreState& state = running_state();
   return local_memory(state.vector_memory, "vector",
                       state.uses_lookups ? kVectorMemoryBytesWithLookup : kVectorMemoryBytes, address, bytes);
 }
@@ -134,7 +170,7 @@ void set_control_register(std::uint32_t offset, std::uint32_t value) {
 }
 
 void read_lfsr(void* words, bool vector, bool advance) {
-  CoreState& state = *running_state;
+  CoreState& state = running_state();
   if (!vector) {
     std::memcpy(words, &state.scalar_lfsr, sizeof state.scalar_lfsr);
     if (advance) state.scalar_lfsr = lfsr_step(state.scalar_lfsr);
@@ -146,7 +182,7 @@ void read_lfsr(void* words, bool vector, bool advance) {
 }
 
 void write_lfsr(const void* words, bool vector) {
-  CoreState& state = *running_state;
+  CoreState& state = running_state();
   std::memcpy(vector ? state.vector_lfsr.data() : &state.scalar_lfsr, words,
               vector ? kVectorBytes : sizeof state.scalar_lfsr);
 }

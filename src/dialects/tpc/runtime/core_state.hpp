@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "tilehost/dialects/tpc/launch.hpp"
+#include "tilehost/dialects/tpc/runtime/clearance.hpp"
 #include "tilehost/dialects/tpc/runtime/program.hpp"
 #include "tilehost/dialects/tpc/runtime/services.hpp"
 #include "tilehost/dialects/tpc/runtime/split.hpp"
@@ -31,7 +32,7 @@ struct Descriptor {
   std::byte* address(std::int64_t element) const { return base + (element << size_shift); }
 };
 
-struct CoreState {
+struct CoreState : Clearance {
   static constexpr int kLfsrLanes = 64;
 
   CoreState(const Program& program, std::span<const Descriptor> tensors, int core, const Box& box, CoreAudit* audit);
@@ -45,12 +46,15 @@ struct CoreState {
   }
   [[noreturn]] void fail_tensor(int number) const;
 
+  // Call when a descriptor changes, or a fence ends what `bar_unfenced_loads` began.
+  void update_clearance(int number);
+  void bar_unfenced_loads();
+
   const Program& program;
   std::vector<Descriptor> tensors;
   Box box;
   CoreAudit* audit;  // Null when checking is off.
   int user_table = -1;
-  bool uses_lookups = false;
   std::uint32_t conversion_rounding = 0;
   std::uint32_t semaphore = 0;
   std::uint32_t scalar_lfsr;
@@ -60,8 +64,7 @@ struct CoreState {
   std::vector<std::byte> vector_memory;
 };
 
-// A TPC never waits, so it has its thread from start to end.
-extern __thread CoreState* running_state __attribute__((tls_model("initial-exec")));
+inline CoreState& running_state() { return static_cast<CoreState&>(*running_clearance); }
 
 // Reports, when checking, variables that do not fit in local memory.
 void check_local_memory(const Program& program, bool with_lookups);

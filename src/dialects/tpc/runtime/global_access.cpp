@@ -57,7 +57,7 @@ Clipped clip(const Descriptor& tensor, int number, const Int5& at, int bytes) {
 
 template <bool kStore>
 [[gnu::noinline]] std::byte* audited(const Int5& at, int column, Run run, Caller caller, std::byte* result) {
-  CoreAudit& audit = *running_state->audit;
+  CoreAudit& audit = *running_state().audit;
   audit.check_pattern(at, column, run, kStore, caller);
   kStore ? audit.store(run, Path::kVector, caller) : audit.load(run, Path::kVector, caller);
   return result;
@@ -72,7 +72,7 @@ std::byte* stage_padded(CoreState& state, const Descriptor& tensor, Run run, int
 
 template <bool kStore>
 [[gnu::noinline]] std::byte* locate_at_edge(const Int5& at, int number, int bytes, Caller caller) {
-  CoreState& state = *running_state;
+  CoreState& state = running_state();
   const Descriptor& tensor = state.tensor(number);
   const Clipped part = clip(tensor, number, at, bytes);
   std::byte* place = part.whole ? tensor.address(part.run.first)
@@ -86,7 +86,7 @@ template <bool kStore>
 template <bool kStore>
 [[gnu::always_inline]] inline std::byte* locate(const Int5& at, int number, int bytes) {
   const Caller caller = __builtin_return_address(0);
-  CoreState& state = *running_state;
+  CoreState& state = running_state();
   const Descriptor& tensor = state.tensor(number);
   const std::int64_t row = row_start(tensor, at);
   const int count = bytes >> tensor.size_shift;
@@ -94,11 +94,8 @@ template <bool kStore>
   if (row < 0 || count == 0 || end > tensor.sizes[0] || row > tensor.elements - end) [[unlikely]] {
     return locate_at_edge<kStore>(at, number, bytes, caller);
   }
-  // Kernels step along dimension 1, in strides too long for the host to follow.
-  const std::byte* next = tensor.address(row + at[0] + 2 * std::int64_t{tensor.strides[1]});
-#pragma GCC unroll 4
-  for (int line = 0; line < kVectorBytes; line += 64) __builtin_prefetch(next + line, 0, 2);
   std::byte* place = tensor.address(row + at[0]);
+  fetch_ahead(place, std::uint64_t{tensor.strides[1]} << tensor.size_shift);
   return state.audit == nullptr ? place : audited<kStore>(at, at[0], {row + at[0], count, number}, caller, place);
 }
 
@@ -122,7 +119,7 @@ std::optional<Run> run_at(const CoreState& state, const void* address, int bytes
 }
 
 // Coordinates are known only where the strides can be divided out.
-void audit_pointer(CoreState& state, Run run, bool store, Caller caller) {
+void check_pattern_of_pointer(CoreState& state, Run run, bool store, Caller caller) {
   const Descriptor& tensor = state.tensors[run.tensor];
   Int5 at = 0;
   std::int64_t rest = run.first;
@@ -134,6 +131,10 @@ void audit_pointer(CoreState& state, Run run, bool store, Caller caller) {
   const bool ordered = std::is_sorted(
       tensor.strides.begin(), tensor.strides.begin() + std::count(tensor.masks.begin(), tensor.masks.end(), ~0U));
   if (ordered) state.audit->check_pattern(at, at[0], run, store, caller);
+}
+
+void audit_pointer(CoreState& state, Run run, bool store, Caller caller) {
+  if (state.audit->has_pattern(run.tensor)) check_pattern_of_pointer(state, run, store, caller);
   if (store) return state.audit->store(run, Path::kScalar, caller);
   state.audit->load(run, Path::kScalar, caller);
 }
@@ -153,12 +154,12 @@ device::Finding stray_pointer(const CoreState& state, const void* address, const
 
 }  // namespace
 
-const void* load_tensor(const Int5& at, int number, int bytes) { return locate<false>(at, number, bytes); }
+void* place_load(const Int5& at, int number, int bytes) { return locate<false>(at, number, bytes); }
 
 void* place_store(const Int5& at, int number, int bytes) { return locate<true>(at, number, bytes); }
 
 void store_clipped(const Int5& at, int number, const void* value, int bytes) {
-  const Descriptor& tensor = running_state->tensor(number);
+  const Descriptor& tensor = running_state().tensor(number);
   const Clipped part = clip(tensor, number, at, bytes);
   std::memcpy(tensor.address(part.run.first),
               static_cast<const std::byte*>(value) + (part.skipped << tensor.size_shift),
@@ -173,7 +174,7 @@ void store_combined(const Int5& at, int number, const void* value, int bytes, in
   if (operation >= std::size(kOperations) || !engine::can_map(kOperations[operation], type))
     refuse("this read-modify-write store");
 
-  CoreState& state = *running_state;
+  CoreState& state = running_state();
   const Descriptor& tensor = state.tensor(number);
   const Clipped part = clip(tensor, number, at, bytes);
   if (state.audit != nullptr && part.run.count != 0) {
@@ -190,16 +191,23 @@ void store_combined(const Int5& at, int number, const void* value, int bytes, in
 }
 
 void* element_address(const Int5& at, int number) {
-  const Descriptor& tensor = running_state->tensor(number);
+  const Descriptor& tensor = running_state().tensor(number);
   const Clipped part = clip(tensor, number, at, 1);
   return part.whole ? tensor.address(part.run.first) : reinterpret_cast<void*>((number + 1) * kHole);
 }
 
 const void* load_global(const void* address, int bytes) {
-  CoreState& state = *running_state;
+  CoreState& state = running_state();
   const void* caller = __builtin_return_address(0);
   if (const std::optional<Run> run = run_at(state, address, bytes)) [[likely]] {
-    if (state.audit != nullptr) audit_pointer(state, *run, false, caller);
+    if (state.audit != nullptr &&
+        (state.audit->has_pattern(run->tensor) || state.audit->has_unfenced_stores(run->tensor))) {
+      audit_pointer(state, *run, false, caller);
+    } else {
+      const Descriptor& tensor = state.tensors[run->tensor];
+      state.readable = reinterpret_cast<std::uintptr_t>(tensor.base);
+      state.readable_bytes = tensor.elements << tensor.size_shift;
+    }
     return address;
   }
   // A pipelined loop loads one step past the end and drops the value, so this much is no error.
@@ -215,7 +223,7 @@ const void* load_global(const void* address, int bytes) {
 }
 
 void* store_global(void* address, int bytes) {
-  CoreState& state = *running_state;
+  CoreState& state = running_state();
   const std::optional<Run> run = run_at(state, address, bytes);
   if (!run) device::fail(stray_pointer(state, address, "store"));
   if (state.audit != nullptr) audit_pointer(state, *run, true, __builtin_return_address(0));
@@ -223,7 +231,12 @@ void* store_global(void* address, int bytes) {
 }
 
 void fence() {
-  if (running_state->audit != nullptr) running_state->audit->fence();
+  CoreState& state = running_state();
+  if (state.audit == nullptr) return;
+  state.audit->fence();
+  for (int number = 0; number < std::ssize(state.tensors); ++number) {
+    if (state.boxes[number].load_limit == 0) state.update_clearance(number);
+  }
 }
 
 }  // namespace tilehost::tpc

@@ -47,8 +47,8 @@ std::span<const std::byte> table_of(int function, int switches, bool of_triples)
     static const std::vector<std::byte> kSinCos = derive_sin_cos();
     return kSinCos;
   }
-  if (running_state->user_table < 0) device::fail_constraint("a lookup with SW_LUT_PTR comes before any set_lut call");
-  const Descriptor& tensor = running_state->tensor(running_state->user_table);
+  if (running_state().user_table < 0) device::fail_constraint("a lookup with SW_LUT_PTR comes before any set_lut call");
+  const Descriptor& tensor = running_state().tensor(running_state().user_table);
   const std::span<const std::byte> all(tensor.base, tensor.address(tensor.elements));
   // The two low bits say how long the table is, which the entries themselves show.
   return all.subspan(std::min<std::size_t>(all.size(), (function >> 2) * std::size_t{kVectorBytes}));
@@ -57,8 +57,8 @@ std::span<const std::byte> table_of(int function, int switches, bool of_triples)
 }  // namespace
 
 void set_user_table(int tensor) {
-  running_state->tensor(tensor);
-  running_state->user_table = tensor;
+  running_state().tensor(tensor);
+  running_state().user_table = tensor;
 }
 
 void look_up(Lanes result, Lanes entries, int count, int function, int switches, int coefficient, int coefficients) {

@@ -5,10 +5,14 @@
 #include <cstdint>
 
 #include "tilehost/dialects/tpc/language/int5.hpp"
+#include "tilehost/engine/map/op.hpp"
+#include "tilehost/engine/special.hpp"
 #include "tilehost/numeric/dtype.hpp"
 #include "tilehost/numeric/rounding.hpp"
 
 namespace tilehost::tpc {
+
+inline constexpr int kMaxTensors = 16;
 
 // Stops the run: `what` is not implemented.
 [[noreturn]] void refuse(const char* what);
@@ -21,9 +25,8 @@ enum class Field : std::uint8_t { kSize, kStride, kPad, kPrefetchStride };
 std::uint32_t descriptor_field(int tensor, Field field, unsigned dim);
 void set_descriptor_field(int tensor, Field field, unsigned dim, std::uint32_t value);
 
-// `bytes` of a tensor along dimension 0, padded where they lie outside it. Good until the next load.
-const void* load_tensor(const Int5& at, int tensor, int bytes);
-// Where such bytes go, or null if some lie outside: then `store_clipped` takes them.
+// For the accesses that clearance.hpp does not clear.
+void* place_load(const Int5& at, int tensor, int bytes);
 void* place_store(const Int5& at, int tensor, int bytes);
 void store_clipped(const Int5& at, int tensor, const void* value, int bytes);
 // `rmw` is as MkRMW makes it; `own_type` stands in for the descriptor's.
@@ -58,37 +61,9 @@ struct Lanes {
 // Through the engine's quantizer. `integral` rounds to a whole number.
 void convert_lanes(Lanes to, Lanes from, int count, int switches, bool integral = false);
 
-enum class Special : std::uint8_t {
-  kExp,
-  kExp2,
-  kExpm1,
-  kLog,
-  kLog2,
-  kLog10,
-  kLog1p,
-  kSqrt,
-  kRsqrt,
-  kReciprocal,
-  kSigmoid,
-  kTanh,
-  kSin,
-  kCos,
-  kTan,
-  kAsin,
-  kAcos,
-  kAtan,
-  kSinh,
-  kCosh,
-  kAsinh,
-  kAcosh,
-  kAtanh,
-  kErf,
-  kDiv,
-  kPow,
-  kMod,
-};
-// On whole vectors; `b` is null for a function of one argument.
-void special_function(Special function, numeric::DType type, void* result, const void* a, const void* b);
+// On whole vectors of floats; `b` is null for a function of one argument.
+void special_function(engine::MapOp op, numeric::DType type, void* result, const void* a, const void* b);
+void special_function(engine::SpecialOp op, numeric::DType type, void* result, const void* a, const void* b);
 // The kernel needs the lookup cache, which takes most of the vector local memory.
 void use_lookup_cache();
 

@@ -95,7 +95,8 @@ class softmax_t<softmax_policy_fwd<T, kArch>, Shape> : public host::RowExchange<
     const T scale = arguments.sqrt_dk_inv;
     const auto most = this->template reduce_rows<reduce_op::max>(tile, member, slm_base, nbarrier_base);
     host::for_each_element<Tile>([&](int lane, int row, int) { x[lane] = (x[lane] - most[row]) * scale; });
-    host::map_lanes(tilehost::engine::MapOp::kExp, x.data(), x.data(), tilehost::numeric::dtype_of<T>, Tile::tile_elems);
+    host::map_lanes(tilehost::engine::MapOp::kExp, x.data(), x.data(), tilehost::numeric::dtype_of<T>,
+                    Tile::tile_elems);
     const auto sum = this->template reduce_rows<reduce_op::sum>(tile, member, slm_base, nbarrier_base);
     host::for_each_element<Tile>([&](int lane, int row, int) { x[lane] = x[lane] / sum[row]; });
   }

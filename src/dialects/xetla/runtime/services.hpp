@@ -95,7 +95,8 @@ void* locate_bytes(std::uintptr_t address, bool local, std::size_t bytes, bool w
   __builtin_memcpy(registers, locate_bytes(address, local, bytes, false), bytes);
 }
 
-[[gnu::always_inline]] inline void store_bytes(const void* registers, std::uintptr_t address, bool local, std::size_t bytes) {
+[[gnu::always_inline]] inline void store_bytes(const void* registers, std::uintptr_t address, bool local,
+                                               std::size_t bytes) {
   __builtin_memcpy(locate_bytes(address, local, bytes, true), registers, bytes);
 }
 

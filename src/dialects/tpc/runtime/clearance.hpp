@@ -1,0 +1,94 @@
+// The accesses that kernel code may make inline: those that the library would only bound and let through.
+//
+// A call would cost more than the access, and would spill every vector that the kernel holds.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "tilehost/dialects/tpc/runtime/services.hpp"
+
+namespace tilehost::tpc {
+
+// A box of one tensor.
+struct ClearBox {
+  std::byte* corner;
+  // A load or store must end before this many bytes from the box's first column, so 0 bars them all.
+  std::uint64_t load_limit;
+  std::uint64_t store_limit;
+  int size_shift;
+  int rank;  // Further coordinates are ignored.
+  std::uint32_t first[kRank];
+  std::uint32_t count[kRank];
+  std::uint64_t stride_bytes[kRank];
+};
+
+struct Clearance {
+  ClearBox boxes[kMaxTensors];
+  // Bytes that a pointer may read.
+  std::uintptr_t readable;
+  std::size_t readable_bytes;
+  bool uses_lookups;
+};
+
+// A TPC never waits, so it has its thread from start to end.
+extern __thread Clearance* running_clearance __attribute__((tls_model("initial-exec")));
+
+// Sets `place` if the access is clear.
+template <bool kStore>
+[[gnu::always_inline]] inline bool is_clear(const Int5& at, int tensor, int bytes, std::byte*& place) {
+  if (static_cast<unsigned>(tensor) >= kMaxTensors) return false;
+  const ClearBox& box = running_clearance->boxes[tensor];
+  std::uint64_t offset = std::uint64_t{at[0] - box.first[0]} << box.size_shift;
+  if (offset + bytes >= (kStore ? box.store_limit : box.load_limit)) [[unlikely]]
+    return false;
+#pragma GCC unroll 4
+  for (int dim = 1; dim < kRank; ++dim) {
+    if (dim >= box.rank) break;
+    const std::uint32_t index = at[dim] - box.first[dim];
+    if (index >= box.count[dim]) [[unlikely]]
+      return false;
+    offset += index * box.stride_bytes[dim];
+  }
+  place = box.corner + offset;
+  return true;
+}
+
+// Kernels step along dimension 1, in strides too long for the host to follow. A vector may lie on five lines.
+[[gnu::always_inline]] inline void fetch_ahead(const std::byte* place, std::uint64_t stride_bytes) {
+  const std::byte* later = place + 8 * stride_bytes;
+#pragma GCC unroll 5
+  for (int line = 0; line <= 4; ++line) __builtin_prefetch(later + 64 * line - line / 4, 0, 2);
+}
+
+// `bytes` of a tensor along dimension 0. For a load they are padded where they lie outside it, and good until the next
+// load. For a store the result is null if some lie outside: then `store_clipped` takes them.
+template <bool kStore>
+[[gnu::always_inline]] inline void* reach_tensor(const Int5& at, int tensor, int bytes) {
+  std::byte* place = nullptr;
+  if (is_clear<kStore>(at, tensor, bytes, place)) [[likely]] {
+    fetch_ahead(place, running_clearance->boxes[tensor].stride_bytes[1]);
+    return place;
+  }
+  const Int5 spilled = at;  // Keeps the caller's coordinates out of memory on the usual path.
+  return kStore ? place_store(spilled, tensor, bytes) : place_load(spilled, tensor, bytes);
+}
+
+[[gnu::always_inline]] inline void* address_in_tensor(const Int5& at, int tensor) {
+  std::byte* place = nullptr;
+  if (!is_clear<false>(at, tensor, 1, place)) [[unlikely]]
+    return element_address(Int5(at), tensor);
+  running_clearance->readable = reinterpret_cast<std::uintptr_t>(place);
+  running_clearance->readable_bytes = std::size_t{1} << running_clearance->boxes[tensor].size_shift;
+  return place;
+}
+
+[[gnu::always_inline]] inline const void* reach_global(const void* address, int bytes) {
+  const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(address) - running_clearance->readable;
+  const std::size_t room = running_clearance->readable_bytes;
+  if (offset < room && offset + bytes <= room) [[likely]]
+    return address;
+  return load_global(address, bytes);
+}
+
+}  // namespace tilehost::tpc

@@ -17,6 +17,10 @@ inline std::int64_t quotient(std::int64_t index, std::int64_t tile) {
 
 inline constexpr std::int64_t kMaskLanes = 128;
 
+constexpr std::uint64_t low_bits(std::int64_t count) {
+  return count >= 64 ? ~std::uint64_t{0} : (std::uint64_t{1} << count) - 1;
+}
+
 struct LaneRun {
   std::int64_t begin;
   std::int64_t end;

@@ -42,9 +42,7 @@ struct Reach {
   Reach reach(axis.offset(run.begin));
   if (axis.stride >= 0 && (axis.tile == 0 || axis.tile_stride >= (axis.tile - 1) * axis.stride)) {
     // Offsets only grow, so the last lane is the farthest.
-    const auto below = [](std::uint64_t word, std::int64_t end) {
-      return end >= 64 ? word : end <= 0 ? 0 : word & ((std::uint64_t{1} << end) - 1);
-    };
+    const auto below = [](std::uint64_t word, std::int64_t end) { return end <= 0 ? 0 : word & low_bits(end); };
     const std::uint64_t high = below(mask.high, axis.extent - 64);
     reach.include(
         axis.offset((high != 0 ? 127 - std::countl_zero(high) : 63 - std::countl_zero(below(mask.low, axis.extent)))));
@@ -78,7 +76,15 @@ struct Reach {
   return span;
 }
 
-// A vector unit's operand: plain rows whose lanes, tiled or masked, lie in rising order.
+// The lanes of one run that stand for all, where every run is the same one. Its length is a power of two up to 64.
+std::uint64_t folded_lanes(const View& view) {
+  const Axis& lanes = view.axes[1];
+  std::uint64_t folded = view.masked ? view.mask.low | view.mask.high : low_bits(lanes.extent);
+  for (std::int64_t width = 32; width >= lanes.tile; width /= 2) folded |= folded >> width;
+  return folded & low_bits(lanes.tile);
+}
+
+// A vector unit's operand: plain rows whose lanes, tiled or masked, lie in rising order or repeat one run.
 [[gnu::noinline]] ByteSpan span_of_matrix(const View& view) {
   const Axis& rows = view.axes[0];
   const Axis& lanes = view.axes[1];
@@ -89,9 +95,16 @@ struct Reach {
     first = std::countr_zero(view.mask.low);
     last = view.mask.high != 0 ? 127 - std::countl_zero(view.mask.high) : 63 - std::countl_zero(view.mask.low);
   }
-  if (!rising || rows.tile != 0 || first == 64 || last >= lanes.extent ||
+  const bool repeats =
+      lanes.tile_stride == 0 && lanes.tile <= 64 && std::has_single_bit(static_cast<std::uint64_t>(lanes.tile));
+  if (!(rising || repeats) || rows.tile != 0 || first == 64 || last >= lanes.extent ||
       ((rows.extent - 1) | last | rows.stride | lanes.stride) < 0) {
     return span_of(view);
+  }
+  if (repeats) {
+    const std::uint64_t folded = folded_lanes(view);
+    first = std::countr_zero(folded);
+    last = 63 - std::countl_zero(folded);
   }
   const auto offset = [&lanes](std::int64_t lane) {
     const std::int64_t run = lanes.tile == 0 ? 0 : quotient(lane, lanes.tile);

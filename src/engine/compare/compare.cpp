@@ -9,6 +9,7 @@
 #define HWY_TARGET_INCLUDE "tilehost/engine/compare/compare.cpp"
 #include <hwy/foreach_target.h>
 
+#include "tilehost/engine/map/blocks-inl.hpp"
 #include "tilehost/engine/map/elements-inl.hpp"
 #include "tilehost/engine/map/pattern-inl.hpp"
 
@@ -140,6 +141,18 @@ constexpr CompareTable make_table() {
 }
 constexpr CompareTable kCompareTable = make_table();
 
+// Up to kBits bits, reading only the bytes that hold the first `count`.
+template <std::int64_t kBits>
+HWY_INLINE std::uint64_t read_bits(const std::byte* bits, std::int64_t count) {
+  hwy::UnsignedFromSize<kBits / 8> word = 0;
+  if (HWY_LIKELY(count > kBits - 8)) {
+    std::memcpy(&word, bits, sizeof word);
+    return word;
+  }
+  for (std::int64_t bit = 0; bit < count; bit += 8) word |= static_cast<std::uint64_t>(*bits++) << bit;
+  return word;
+}
+
 // The third input is the mask.
 template <typename Word>
 HWY_FLATTEN void select_kernel(const Rows& rows) {
@@ -160,19 +173,39 @@ HWY_FLATTEN void select_kernel(const Rows& rows) {
     };
     std::int64_t first = 0;
     for (; first < whole; first += kBits, bits += kBits / 8) {
-      std::uint64_t word = 0;
-      std::memcpy(&word, bits, kBits / 8);
+      const std::uint64_t word = read_bits<kBits>(bits, kBits);
 #pragma GCC unroll 4
       for (std::int64_t lane = 0; lane < kBits; lane += E::kLanes) choose(first + lane, word >> lane);
     }
-    for (; first < job.length; first += kBits) {
+    for (; first < job.length; first += kBits, bits += kBits / 8) {
       const std::int64_t count = std::min(kBits, job.length - first);
       const std::uint64_t lanes = job.lanes_from(first);
-      std::uint64_t word = 0;
-      for (std::int64_t bit = 0; bit < count; bit += 8) word |= static_cast<std::uint64_t>(*bits++) << bit;
+      const std::uint64_t word = read_bits<kBits>(bits, count);
       for (std::int64_t lane = 0; lane < count; lane += E::kLanes) choose(first + lane, word >> lane, lanes >> lane);
     }
   }
+}
+
+template <typename Word>
+HWY_FLATTEN void select_block_kernel(const Blocks& job, RowInput bits) {
+  using E = Elements<Word>;
+  const auto choose = [bits, length = job.length](std::int64_t row, std::int64_t first, auto set, auto clear) HWY_ATTR {
+    const std::uint64_t word =
+        read_bits<kStepBits<E>>(bits.base + row * bits.row_stride + (first >> 3), length - first);
+    return hn::IfThenElse(mask_of(typename E::D(), word >> (first & 7)), set, clear);
+  };
+  map_blocks<E, 2, LastInput::kEachRow>(job, choose);
+}
+
+bool select_in_blocks(const View* const (&views)[3], RowInput bits) {
+  const int size = views[0]->element_size();
+  const bool irregular =
+      views[0]->masked || std::ranges::any_of(views, [](const View* view) { return has_spaced_blocks(*view); });
+  Pattern scalars[3];
+  Blocks job;
+  if (!irregular || (size != 2 && size != 4) || !as_blocks(views, scalars, job)) return false;
+  (size == 4 ? select_block_kernel<std::uint32_t> : select_block_kernel<std::uint16_t>)(job, bits);
+  return true;
 }
 
 }  // namespace
@@ -202,15 +235,16 @@ void compare_views(Comparison comparison, const View& mask, const View& a, const
 void select_views(const View& to, const View& mask, const View& if_set, const View& if_clear) {
   Rows job = rows_of(to);
   if (job.rows <= 0 || job.length <= 0) return;
+  AdjacentRows bits(mask);
+  job.in[2] = bits.read();
+  if (select_in_blocks({&to, &if_set, &if_clear}, job.in[2])) return;
   const AdjacentRows out(to);
   const ScalarOrRows set(if_set, job.mask);
   const ScalarOrRows clear(if_clear, job.mask);
-  AdjacentRows bits(mask);
   job.out = out.base();
   job.out_row_stride = out.row_stride();
   job.in[0] = set.input();
   job.in[1] = clear.input();
-  job.in[2] = bits.read();
   const int size = to.element_size();
   (size == 4   ? select_kernel<std::uint32_t>
    : size == 2 ? select_kernel<std::uint16_t>

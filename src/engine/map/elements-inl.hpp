@@ -77,6 +77,7 @@ struct Elements {
 
   static constexpr std::int64_t kSize = sizeof(Stored);
   static constexpr std::int64_t kLanes = hn::MaxLanes(D());
+  static constexpr bool kHasMaskedMoves = TILEHOST_AVX512 || (TILEHOST_AVX2 && kSize >= 4 && kLanes * kSize == 32);
   static_assert(!HWY_HAVE_SCALABLE && kLanes * sizeof(Lane) <= kPatternBytes);
 
   static HWY_INLINE V widen(StoredV stored) {
@@ -114,23 +115,23 @@ struct Elements {
 
   // These two touch only the lanes whose bits are set. The others load as 0.
   static HWY_INLINE V load(const std::byte* from, std::uint64_t lanes) {
-#if TILEHOST_AVX512
-    return widen(hn::MaskedLoad(mask_of(StoredD(), lanes), StoredD(), reinterpret_cast<const Stored*>(from)));
-#else
-    std::byte whole[kLanes * kSize] = {};
-    copy_lanes(whole, from, kSize, lanes & low_bits(kLanes));
-    return load(whole);
-#endif
+    if constexpr (kHasMaskedMoves) {
+      return widen(hn::MaskedLoad(mask_of(StoredD(), lanes), StoredD(), reinterpret_cast<const Stored*>(from)));
+    } else {
+      std::byte whole[kLanes * kSize] = {};
+      copy_lanes(whole, from, kSize, lanes & low_bits(kLanes));
+      return load(whole);
+    }
   }
 
   static HWY_INLINE void store(V v, std::byte* to, std::uint64_t lanes) {
-#if TILEHOST_AVX512
-    hn::BlendedStore(narrow(v), mask_of(StoredD(), lanes), StoredD(), reinterpret_cast<Stored*>(to));
-#else
-    std::byte whole[kLanes * kSize];
-    store(v, whole);
-    copy_lanes(to, whole, kSize, lanes & low_bits(kLanes));
-#endif
+    if constexpr (kHasMaskedMoves) {
+      hn::BlendedStore(narrow(v), mask_of(StoredD(), lanes), StoredD(), reinterpret_cast<Stored*>(to));
+    } else {
+      std::byte whole[kLanes * kSize];
+      store(v, whole);
+      copy_lanes(to, whole, kSize, lanes & low_bits(kLanes));
+    }
   }
 };
 

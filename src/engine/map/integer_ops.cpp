@@ -1,4 +1,4 @@
-// Logic, shifts, division and powers on integers.
+// Copies and logic on bits; shifts, division and powers on integers.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tilehost/engine/map/integer_ops.cpp"
 #include <hwy/foreach_target.h>
@@ -9,6 +9,13 @@
 HWY_BEFORE_NAMESPACE();
 namespace tilehost::engine::HWY_NAMESPACE {
 namespace {
+
+struct Copy : Functor {
+  template <typename E, typename V>
+  static HWY_INLINE V apply(V a) {
+    return a;
+  }
+};
 
 struct Not : Functor {
   template <typename E, typename V>
@@ -85,6 +92,7 @@ struct Pow : Functor {
 
 constexpr MapTable make_table() {
   MapTable table;
+  table.add<MapOp::kCopy, Copy, kBits>();
   table.add<MapOp::kNot, Not, kBits>();
   table.add<MapOp::kAnd, And, kBits>();
   table.add<MapOp::kOr, Or, kBits>();
@@ -105,6 +113,7 @@ constexpr MapTable make_table() {
   });
   for_each_type<kFloats>([&](DType type, auto element) {
     using Bits = hwy::UnsignedFromSize<sizeof element>;
+    table.add<MapOp::kCopy, Copy, Bits>(type);
     table.add<MapOp::kNot, Not, Bits>(type);
     table.add<MapOp::kAnd, And, Bits>(type);
     table.add<MapOp::kOr, Or, Bits>(type);

@@ -12,6 +12,7 @@
 
 #include <utility>
 
+#include "tilehost/engine/map/blocks-inl.hpp"
 #include "tilehost/engine/map/elements-inl.hpp"
 #include "tilehost/engine/map/op.hpp"
 #include "tilehost/engine/map/rows.hpp"
@@ -163,12 +164,39 @@ HWY_FLATTEN void map_kernel(const Rows& job) {
   map_rows<Op, Elements<Element>>(job, std::make_index_sequence<kInputs>());
 }
 
+template <typename Op, typename Element, std::size_t kInputs>
+HWY_FLATTEN void map_block_kernel(const Blocks& job) {
+  using E = Elements<Element>;
+  const auto compute = [](std::int64_t, std::int64_t, auto... in) HWY_ATTR { return evaluate<Op, E>(in...); };
+  if constexpr (TILEHOST_AVX512 && Op::kSideBySide == 1 && kInputs < 3) {
+    const BlockPlane& out = job.planes[0];
+    const BlockPlane& last = job.planes[kInputs];
+    if (last.row_stride == 0 && last.base != out.base) return map_blocks<E, kInputs, LastInput::kOnce>(job, compute);
+    if constexpr (kInputs == 2) {
+      if (last == out && out.row_stride == 0 && job.planes[1].base != out.base) {
+        return map_blocks<E, kInputs, LastInput::kFedBack>(job, compute);
+      }
+    }
+  }
+  map_blocks<E, kInputs, LastInput::kEachRow>(job, compute);
+}
+
+struct MapKernels {
+  RowKernel rows;
+  BlockKernel blocks;  // Null where it would not pay for its compile time.
+};
+
 struct MapTable {
-  RowKernel kernels[kMapOpCount][kTypeCount] = {};
+  MapKernels kernels[kMapOpCount][kTypeCount] = {};
 
   template <MapOp kOp, typename Op, typename Element>
   constexpr void add(DType type) {
-    kernels[static_cast<int>(kOp)][static_cast<int>(type)] = &map_kernel<Op, Element, input_count(kOp)>;
+    MapKernels& entry = kernels[static_cast<int>(kOp)][static_cast<int>(type)];
+    entry.rows = &map_kernel<Op, Element, input_count(kOp)>;
+    // Vector units with block strides compute in 16 and 32 bits.
+    if constexpr (sizeof(Element) == 2 || sizeof(Element) == 4 || kOp == MapOp::kCopy) {
+      entry.blocks = &map_block_kernel<Op, Element, input_count(kOp)>;
+    }
   }
 
   template <MapOp kOp, typename Op, unsigned kClasses>

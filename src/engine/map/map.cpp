@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "tilehost/engine/convert.hpp"
-#include "tilehost/engine/lane_runs.hpp"
 #include "tilehost/engine/walk.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -31,11 +30,10 @@ constexpr std::int64_t kPatternRows = 32;
 template <std::size_t kViews>
 using Periods = std::int64_t[kViews];
 
-HWY_INLINE RowKernel find_kernel(MapOp op, DType type) {
-  const auto in = [&](const MapTable& table) { return table.kernels[static_cast<int>(op)][static_cast<int>(type)]; };
-  if (const RowKernel kernel = in(kBasicOps)) return kernel;
-  if (const RowKernel kernel = in(kMathOps)) return kernel;
-  return in(kIntegerOps);
+HWY_INLINE const MapKernels& find_kernels(MapOp op, DType type) {
+  const auto in = [&](const MapTable& table) { return &table.kernels[static_cast<int>(op)][static_cast<int>(type)]; };
+  if (in(kBasicOps)->rows != nullptr) return *in(kBasicOps);
+  return in(kMathOps)->rows != nullptr ? *in(kMathOps) : *in(kIntegerOps);
 }
 
 // `job` points at the inputs; those that repeat become patterns here, a few rows at a time.
@@ -142,10 +140,10 @@ HWY_NOINLINE void run_strided(RowKernel kernel, DType type, const Block& block) 
   }
 }
 
-// A vector unit's operands: rows in blocks that are adjacent or all the same one, under any mask. The walker would
+// Rows whose elements are adjacent or repeat one short run, under any mask. The walker would
 // cut these into short pieces, which the kernels have no need of.
 template <std::size_t kViews>
-bool run_in_blocks(RowKernel kernel, const View* const (&views)[kViews]) {
+bool run_masked_rows(RowKernel kernel, const View* const (&views)[kViews]) {
   const View& out = *views[0];
   if (out.rank != 1 && out.rank != 2) return false;
   const int size = out.element_size();
@@ -176,84 +174,34 @@ bool run_in_blocks(RowKernel kernel, const View* const (&views)[kViews]) {
   return true;
 }
 
-// The lanes of one block that take part. `tile` is a power of two up to 64.
-HWY_INLINE std::uint64_t lanes_of_block(const View& out, std::int64_t first, std::int64_t tile) {
-  const std::uint64_t present = low_bits(std::min(tile, out.axes[1].extent - first));
-  return out.masked ? present & ((first < 64 ? out.mask.low : out.mask.high) >> (first & 63)) : present;
-}
-
-// Rows whose blocks are a stride apart, under any mask. Each block is a row to the kernel.
+// The block kernel takes spaced blocks, and masks where it may go down the columns: no lane then reads another's
+// result.
 template <std::size_t kViews>
-HWY_NOINLINE bool run_spaced_blocks(RowKernel kernel, const View* const (&views)[kViews], std::int64_t tile) {
+HWY_INLINE bool run_spaced_blocks(BlockKernel kernel, const View* const (&views)[kViews]) {
   const View& out = *views[0];
-  const int size = out.element_size();
-  const std::int64_t rows = out.axes[0].extent;
-  const std::int64_t lanes = out.axes[1].extent;
-  if (tile > 64 || !std::has_single_bit(static_cast<std::uint64_t>(tile)) || rows <= 0 || lanes <= 0) return false;
-  const std::int64_t blocks = quotient(lanes + tile - 1, tile);
-  Block block;
-  Periods<kViews> periods = {};
-  bool even = true;
-  bool joined = true;
+  if (out.rank != 2) return false;
+  const std::int64_t pitch = out.axes[0].stride;
+  bool spaced = false;
+  bool masked = TILEHOST_AVX512 && out.masked &&
+                (pitch == 0 ? kViews == 3 && out.element_size() == 4 && views[kViews - 1]->base == out.base
+                            : pitch >= out.axes[1].extent * out.element_size());
 #pragma GCC unroll 4
-  for (std::size_t view = 0; view < kViews; ++view) {
-    const Axis& outer = views[view]->axes[0];
-    const Axis& inner = views[view]->axes[1];
-    if (view > 0 && inner.stride == 0 && inner.tile == 0) periods[view] = size;
-    if (outer.tile != 0 || (inner.stride != size && periods[view] == 0) || (inner.tile != 0 && inner.tile != tile) ||
-        (view > 0 && views[view]->masked && !out.masked)) {
-      return false;
-    }
-    block.planes[view] = {views[view]->base, inner.tile == 0 ? tile * inner.stride : inner.tile_stride, size};
-    even &= outer.stride == blocks * block.planes[view].row_stride;
-    joined &= outer.stride == tile * inner.stride;
+  for (const View* view : views) {
+    // A block that repeats along an unmasked row is quicker as a pattern.
+    spaced |= has_spaced_blocks(*view) && (view->axes[1].tile_stride != 0 || out.masked);
+    masked &= view->base != out.base || view->axes[0].stride == pitch;
   }
-  // The walker makes longer rows of fractals, whose blocks join up from one row to the next.
-  if (block.planes[0].row_stride == 0 || (joined && !out.masked)) return false;
-
-  const auto advance = [&](auto step_of) HWY_ATTR {
-#pragma GCC unroll 4
-    for (std::size_t view = 0; view < kViews; ++view) block.planes[view].base += step_of(view);
-  };
-  LaneMask mask = {lanes_of_block(out, 0, tile), 0};
-  bool alike = blocks * tile == lanes;
-  for (std::int64_t first = tile; out.masked && alike && first < lanes; first += tile) {
-    alike = lanes_of_block(out, first, tile) == mask.low;
-  }
-  block.length = tile;
-  if (alike && (even || rows <= blocks)) {
-    block.rows = even ? rows * blocks : blocks;
-    for (std::int64_t calls = even ? 1 : rows; calls > 0; --calls) {
-      run_rows(kernel, block, periods, out.masked ? &mask : nullptr);
-      advance([&](std::size_t view) { return views[view]->axes[0].stride; });
-    }
-    return true;
-  }
-  // One block of every row at a time.
-  std::int64_t steps[kViews];
-#pragma GCC unroll 4
-  for (std::size_t view = 0; view < kViews; ++view) {
-    steps[view] = std::exchange(block.planes[view].row_stride, views[view]->axes[0].stride);
-  }
-  block.rows = rows;
-  for (std::int64_t first = 0; first < lanes; first += tile) {
-    mask.low = lanes_of_block(out, first, tile);
-    if (mask.low != 0) run_rows(kernel, block, periods, mask.low == low_bits(tile) ? nullptr : &mask);
-    advance([&](std::size_t view) { return steps[view]; });
-  }
+  Pattern scalars[kViews];
+  Blocks job;
+  if (!(spaced || masked) || kernel == nullptr || !as_blocks(views, scalars, job)) return false;
+  kernel(job);
   return true;
 }
 
 template <std::size_t kViews>
-HWY_NOINLINE void run_tiled(RowKernel kernel, const View* const (&views)[kViews]) {
-  std::int64_t tile = 0;
-  if (views[0]->rank == 2) {
-#pragma GCC unroll 4
-    for (std::size_t view = 0; view < kViews; ++view) {
-      if (views[view]->axes[1].tile_stride != 0) tile = std::max(tile, views[view]->axes[1].tile);
-    }
-  }
-  if ((tile != 0 && run_spaced_blocks(kernel, views, tile)) || run_in_blocks(kernel, views)) return;
+HWY_NOINLINE void run_tiled(const MapKernels& kernels, const View* const (&views)[kViews]) {
+  const RowKernel kernel = kernels.rows;
+  if (run_spaced_blocks(kernels.blocks, views) || run_masked_rows(kernel, views)) return;
   walk_boxes(views, [&](Box& box) HWY_ATTR {
     // Each block costs a call, so the runs of fractals are taken along the longer of the next two loops.
     Loop* const loops = box.loops;
@@ -271,7 +219,7 @@ HWY_NOINLINE void run_tiled(RowKernel kernel, const View* const (&views)[kViews]
 }
 
 template <std::size_t kViews>
-HWY_NOINLINE void run_converted(RowKernel kernel, const View* const (&views)[kViews]) {
+HWY_NOINLINE void run_converted(const MapKernels& kernels, const View* const (&views)[kViews]) {
   ViewBuffer buffers[kViews];
   View converted[kViews];
   const View* alike[kViews];
@@ -284,23 +232,23 @@ HWY_NOINLINE void run_converted(RowKernel kernel, const View* const (&views)[kVi
     convert(converted[view], *views[view]);
     alike[view] = &converted[view];
   }
-  run_tiled(kernel, alike);
+  run_tiled(kernels, alike);
 }
 
 template <typename... Inputs>
-HWY_NOINLINE void run_any(RowKernel kernel, const View& out, const Inputs&... inputs) {
+HWY_NOINLINE void run_any(const MapKernels& kernels, const View& out, const Inputs&... inputs) {
   const View* const views[] = {&out, &inputs...};
-  if (HWY_UNLIKELY(((inputs.type != out.type) || ...))) return run_converted(kernel, views);
-  if (Block block; as_one_block(views, block)) return run_block<std::size(views)>(kernel, out.type, block);
-  run_tiled(kernel, views);
+  if (HWY_UNLIKELY(((inputs.type != out.type) || ...))) return run_converted(kernels, views);
+  if (Block block; as_one_block(views, block)) return run_block<std::size(views)>(kernels.rows, out.type, block);
+  run_tiled(kernels, views);
 }
 
 template <typename... Inputs>
 HWY_INLINE void map_views(MapOp op, const View& out, const Inputs&... inputs) {
-  const RowKernel kernel = find_kernel(op, out.type);
-  if (HWY_UNLIKELY(kernel == nullptr)) refuse_type("this element-wise operation", out.type);
+  const MapKernels& kernels = find_kernels(op, out.type);
+  if (HWY_UNLIKELY(kernels.rows == nullptr)) refuse_type("this element-wise operation", out.type);
   if (HWY_UNLIKELY(input_count(op) != sizeof...(inputs))) refuse_inputs();
-  if (out.rank != 2 || out.masked) return run_any(kernel, out, inputs...);
+  if (out.rank != 2 || out.masked) return run_any(kernels, out, inputs...);
 
   // Most calls are on whole tiles and scalars, and so short that lowering would cost as much as the work.
   const std::int64_t size = out.element_size();
@@ -324,17 +272,17 @@ HWY_INLINE void map_views(MapOp op, const View& out, const Inputs&... inputs) {
   };
   job.length = out.axes[0].extent * out.axes[1].extent;
   if (job.length <= 0 || differs(out, row_bytes, size) || !(take(inputs) && ...))
-    return run_any(kernel, out, inputs...);
+    return run_any(kernels, out, inputs...);
   job.rows = 1;
   job.mask = nullptr;
   job.out = out.base;
   job.out_row_stride = 0;
-  kernel(job);
+  kernels.rows(job);
 }
 
 }  // namespace
 
-bool has_kernel(MapOp op, DType type) { return find_kernel(op, type) != nullptr; }
+bool has_kernel(MapOp op, DType type) { return find_kernels(op, type).rows != nullptr; }
 
 HWY_FLATTEN void map_unary(MapOp op, const View& out, const View& a) { map_views(op, out, a); }
 

@@ -7,7 +7,8 @@ namespace tilehost::engine {
 
 // Error bounds are for f32; results in f16 and bf16 are within 1 ULP. With no bound, a result is correctly rounded.
 enum class MapOp : std::uint8_t {
-  kAbs,  // On floats, this and kNegate change only the sign bit.
+  kCopy,  // Bit for bit. Unlike engine::copy, it keeps the order of rows, and is quick under a lane mask.
+  kAbs,   // On floats, this and kNegate change only the sign bit.
   kNegate,
   kNot,   // Logic takes floats as bits.
   kRelu,  // kMax with 0.

@@ -5,6 +5,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "tilehost/engine/map.hpp"
+#include "tilehost/engine/map/blocks.hpp"
 #include "tilehost/engine/move.hpp"
 
 namespace tilehost::engine {
@@ -44,7 +46,9 @@ void AdjacentRows::fetch(const LaneMask* mask) {
   if (dense_.masked) dense_.mask = *mask;
   View from = *view_;
   from.masked = false;
-  copy(dense_, from);
+  const bool in_blocks =
+      dense_.masked && has_spaced_blocks(from) && from.axes[1].extent <= kMaskLanes && can_map(MapOp::kCopy, from.type);
+  in_blocks ? map(MapOp::kCopy, dense_, from) : copy(dense_, from);
 }
 
 void AdjacentRows::flush() const { copy(*view_, dense_); }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 
+#include "tilehost/engine/lane_runs.hpp"
 #include "tilehost/engine/view.hpp"
 
 namespace tilehost::engine {
@@ -13,10 +14,6 @@ inline constexpr int kTypeCount = static_cast<int>(DType::kU64) + 1;
 
 // A broadcast input is a pattern as long as the widest vector, which its row repeats. So one loop serves both kinds.
 inline constexpr std::int64_t kPatternBytes = 64;
-
-constexpr std::uint64_t low_bits(std::int64_t count) {
-  return count >= 64 ? ~std::uint64_t{0} : (std::uint64_t{1} << count) - 1;
-}
 
 struct RowInput {
   static constexpr std::int64_t kAdjacent = -1;

@@ -135,6 +135,21 @@ void check_cast() {
 TEST(AddressFormula, NarrowingCast) { check_cast<int8_t, half>(); }
 TEST(AddressFormula, WideningCast) { check_cast<int64_t, int32_t>(); }
 
+TEST(AddressFormula, FloatCast) { check_cast<half, float>(); }
+
+TEST(AddressFormula, ManyMaskedRepeatsOfACast) {
+  run_ascendc([] {
+    const std::vector<half> values = samples<half>(150 * 16 + 112, 1, 50);
+    const LocalTensor<int8_t> dst = holding(0, std::vector<int8_t>(150 * 64));
+    uint64_t odd_lanes[] = {0x2aaaaaaaaaaaaaaa, 0};
+    Cast(dst, holding(1, values), RoundMode::CAST_NONE, odd_lanes, 150, {1, 2, 2, 1});
+    expect_each("cast", dst, 150 * 64, [&](int at) {
+      const int lane = at % 64;
+      return lane % 2 == 1 && lane < 63 ? static_cast<float>(values[at / 64 * 16 + lane / 16 * 32 + lane % 16]) : 0;
+    });
+  });
+}
+
 TEST(AddressFormula, Duplicate) {
   check_formula<half, half>(
       [](auto sets, auto dst, auto, auto, auto mask, const Shape& shape) {

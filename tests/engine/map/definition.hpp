@@ -115,6 +115,7 @@ inline Wide on_integers(MapOp op, DType type, Wide a, Wide b, Wide c) {
   const Bits product = static_cast<Bits>(a) * static_cast<Bits>(b);
   // clang-format off
   switch (op) {
+    case MapOp::kCopy: return a;
     case MapOp::kAbs: return a < 0 ? -a : a;
     case MapOp::kNegate: return -a;
     case MapOp::kNot: return ~a;
@@ -146,7 +147,8 @@ inline Wide on_integers(MapOp op, DType type, Wide a, Wide b, Wide c) {
 }
 
 inline Bits apply(MapOp op, DType type, Bits a, Bits b = 0, Bits c = 0) {
-  if (numeric::is_integer(type) || op == MapOp::kNot || (op >= MapOp::kAnd && op <= MapOp::kXor)) {
+  if (numeric::is_integer(type) || op == MapOp::kCopy || op == MapOp::kNot ||
+      (op >= MapOp::kAnd && op <= MapOp::kXor)) {
     return wrap(type, on_integers(op, type, integer(type, a), integer(type, b), integer(type, c)));
   }
   if (op == MapOp::kAbs) return a & ~sign_bit(type);

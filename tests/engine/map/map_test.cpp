@@ -1,5 +1,6 @@
 #include "tilehost/engine/map.hpp"
 
+#include <array>
 #include <random>
 #include <stdexcept>
 
@@ -57,8 +58,8 @@ TEST(Map, EveryOperationOnEdgeAndRandomValues) {
       check_values(static_cast<MapOp>(op), type, a, b, c);
       ++defined;
     }
-    const int integer_ops = (numeric::is_unsigned(type) ? 19 : 23) + (width(type) >= 32 ? 2 : 0);
-    EXPECT_EQ(defined, numeric::is_integer(type) ? integer_ops : 31);
+    const int integer_ops = (numeric::is_unsigned(type) ? 20 : 24) + (width(type) >= 32 ? 2 : 0);
+    EXPECT_EQ(defined, numeric::is_integer(type) ? integer_ops : 32);
   }
 }
 
@@ -134,11 +135,11 @@ TEST(Map, LongDivisionIsExactNextToEveryMultiple) {
 }
 
 TEST(Map, AnyLayoutsAndMasksWriteOnlyTheirElements) {
-  constexpr MapOp kOps[] = {MapOp::kNegate, MapOp::kSubtract, MapOp::kSubtractAdd};
-  for (unsigned seed = 0; seed < 660; ++seed) {
+  constexpr MapOp kOps[] = {MapOp::kCopy, MapOp::kNegate, MapOp::kSubtract, MapOp::kSubtractAdd};
+  for (unsigned seed = 0; seed < 1760; ++seed) {
     Choices choose(seed);
     const DType type = kTypes[seed % std::size(kTypes)];
-    const MapOp op = kOps[seed % 3];
+    const MapOp op = kOps[seed / 8 % 4];
     const std::int64_t rows = choose.up_to(seed % 8 == 0 ? 70 : 3);
     const std::int64_t cols = choose.up_to(seed % 8 == 0 ? 20 : 150);
     const Layout layout = choose.writable();
@@ -195,6 +196,35 @@ TEST(Map, AnOutputThatStaysInPlaceAccumulates) {
         }
       });
     }
+  }
+}
+
+TEST(Map, AMaskedSumInSpacedBlocksAccumulates) {
+  for (unsigned seed = 0; seed < 240; ++seed) {
+    Choices choose(seed);
+    const DType type = std::array{DType::kF32, DType::kF16, DType::kI32}[seed % 3];
+    const std::int64_t rows = choose.up_to(12);
+    const std::int64_t cols = choose.up_to(128);
+    const Layout layout = seed % 2 == 0 ? Layout::kDense : Layout::kSpacedBlocks;
+    Array in(type, rows, cols, choose.layout());
+    in.randomize(seed, 1000);
+    Array expected(type, 1, cols, layout);
+    expected.randomize(seed + 1, 1000);
+    choose.mask(expected.view);
+    for (std::int64_t col = 0; col < cols; ++col) {
+      for (std::int64_t row = 0; row < rows && (!expected.view.masked || expected.view.mask.has(col)); ++row) {
+        expected.set(0, col, apply(MapOp::kSubtract, type, in.at(row, col), expected.at(0, col)));
+      }
+    }
+    test::for_each_simd_target([&] {
+      Array sums(type, 1, cols, layout);
+      engine::View out = sums.randomize(seed + 1, 1000).view;
+      out.axes[0] = {rows, 0};
+      out.masked = expected.view.masked;
+      out.mask = expected.view.mask;
+      engine::map(MapOp::kSubtract, out, in.view, out);
+      ASSERT_TRUE(sums.bytes() == expected.bytes()) << "seed " << seed;
+    });
   }
 }
 

@@ -4,36 +4,14 @@
 
 namespace tilehost::ascendc {
 
-bool Sweep::revisits() const {
+bool Sweep::blocks_meet() const {
   const RepeatLayout& layout = tracks[0].layout;
-  if (count() <= 1 || layout.repeat_step > layout.offset_of(runs.body.lanes - 1)) return false;
-  if (layout.repeat_step == 0) return true;
   const std::int64_t blocks = (layout.bytes_of(runs.body.lanes) + layout.block_bytes - 1) / layout.block_bytes;
   for (std::int64_t block = 1; block < blocks; ++block) {
     const std::int64_t offset = block * layout.block_step;
     if (offset != 0 && offset % layout.repeat_step == 0 && offset / layout.repeat_step < count()) return true;
   }
   return false;
-}
-
-bool Sweep::crosses(const Track& source) const {
-  const Track& target = tracks[0];
-  const std::int64_t to = target.tensor.address();
-  const std::int64_t from = source.tensor.address();
-  if (from == to && source.layout == target.layout) return revisits();
-  return from < to ? to < from + reach(source) : from < to + reach(target);
-}
-
-[[gnu::flatten]] bool Sweep::is_tangled() const {
-  bool tangled = revisits();
-  bool in_order = rules.keeps_order;
-  for (const Track& track : tracks) {
-    const bool crossing = &track != tracks.data() && crosses(track);
-    tangled |= crossing;
-    in_order &= track.layout.block_step == track.layout.block_bytes &&
-                (!crossing || track.tensor.address() == tracks[0].tensor.address());
-  }
-  return tangled && !in_order;
 }
 
 void place_row(Operand& operand, const Core& core, const char* call, LocalRef tensor, Use use, std::int64_t count) {

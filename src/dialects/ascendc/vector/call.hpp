@@ -53,7 +53,7 @@ inline std::int64_t lanes_of(LocalRef one, LocalRef other) { return std::min(lan
 struct CallRules {
   const char* name;
   Dataflow dataflow = Dataflow::kLanewise;
-  bool keeps_order = false;     // The body takes untiled repeats in order by itself.
+  bool keeps_order = false;     // The body takes untiled or accumulating repeats in order by itself.
   bool may_accumulate = false;  // A repeat may read, as its second source, what the one before wrote.
 };
 
@@ -94,15 +94,31 @@ struct Sweep {
 
   // Stops the run if an operand is not in the unified buffer, and reports faults if checking is on.
   [[gnu::always_inline]] void inspect(Core& core, const Repeats& repeats) const {
+#pragma GCC unroll 4
     for (const Track& track : tracks) {
       if (!is_unified(track.tensor)) require_space(rules.name, track.role, track.tensor, Space::kUnified);
     }
     if (checking()) report_faults(core, repeats);
   }
   // Whether the result depends on the order of the repeats, or on each reading before it writes.
-  bool is_tangled() const;
+  [[gnu::always_inline]] bool is_tangled() const {
+    const Track& target = tracks[0];
+    bool tangled = revisits();
+    bool untiled = target.layout.block_step == target.layout.block_bytes;
+    bool starts_together = true;
+    bool accumulates = target.layout.repeat_step == 0 && target.layout.block_step != 0;
+#pragma GCC unroll 3
+    for (const Track& source : tracks.subspan(1)) {
+      untiled &= source.layout.block_step == source.layout.block_bytes;
+      if (!crosses(source)) continue;
+      tangled = true;
+      starts_together &= source.tensor.address() == target.tensor.address();
+      accumulates &= source.layout == target.layout;
+    }
+    return tangled && !(rules.keeps_order && starts_together && (untiled || accumulates));
+  }
   // How far a track reaches from its tensor's start.
-  std::int64_t reach(const Track& track) const {
+  [[gnu::always_inline]] std::int64_t reach(const Track& track) const {
     const RepeatLayout& layout = track.layout;
     const auto end_of = [&](const RepeatRun& run) -> std::int64_t {
       if (run.empty()) return 0;
@@ -113,14 +129,25 @@ struct Sweep {
     return std::max(end_of(runs.body), end_of(runs.tail));
   }
   // Whether two repeats write one block.
-  bool revisits() const;
+  [[gnu::always_inline]] bool revisits() const {
+    const RepeatLayout& layout = tracks[0].layout;
+    if (count() <= 1 || layout.repeat_step > layout.offset_of(runs.body.lanes - 1)) return false;
+    return layout.repeat_step == 0 || (layout.block_step < count() * layout.repeat_step && blocks_meet());
+  }
   // Whether a source has bytes of the destination, other than lane for lane.
-  bool crosses(const Track& source) const;
+  [[gnu::always_inline]] bool crosses(const Track& source) const {
+    const Track& target = tracks[0];
+    const std::int64_t to = target.tensor.address();
+    const std::int64_t from = source.tensor.address();
+    if (from == to && source.layout == target.layout) return revisits();
+    return from < to ? to < from + reach(source) : from < to + reach(target);
+  }
 
  private:
   [[gnu::always_inline]] static bool fits(Core& core, const Repeats& repeats) {
     return repeats.times >> 8 == 0 && core.registers<VectorState>().wraps.empty();
   }
+  bool blocks_meet() const;
   void report_faults(Core& core, const Repeats& repeats) const;
 
   [[gnu::always_inline]] static ascend::RepeatRuns resolve(Core& core, const Repeats& repeats, std::int64_t lanes) {
@@ -200,18 +227,29 @@ void for_each_run(Core& core, const Sweep& sweep, const Issue& issue) {
 void run_stepwise(std::span<const Operand> operands, engine::Visitor<const Operand*> body);
 
 template <std::size_t kCount, typename Body>
-[[gnu::noinline]] void issue_repeats(Core& core, const Sweep& sweep, const Repeats& repeats, const Body& body) {
-  sweep.inspect(core, repeats);
-  if (sweep.empty()) return;
-  const bool stepwise = sweep.is_tangled();
+[[gnu::always_inline]] inline void issue_run(Core& core, const Sweep& sweep, const RepeatRun& run, const Body& body) {
+  Operand operands[kCount];
+#pragma GCC unroll 4
+  for (std::size_t index = 0; index < kCount; ++index) place(operands[index], core, sweep.tracks[index], run);
+  core.issue(vector_traits(core, sweep.rules.name, sweep.tracks[0].tensor, sweep.rules.dataflow), operands, body);
+}
+
+template <std::size_t kCount, typename Body>
+[[gnu::noinline]] void issue_runs(Core& core, const Sweep& sweep, bool stepwise, const Body& body) {
   for_each_run(core, sweep, [&](const RepeatRun& run) {
-    Operand operands[kCount];
-    for (std::size_t index = 0; index < kCount; ++index) place(operands[index], core, sweep.tracks[index], run);
-    core.issue(vector_traits(core, sweep.rules.name, sweep.tracks[0].tensor, sweep.rules.dataflow), operands,
-               [body, stepwise](const Operand* all) {
-                 stepwise ? run_stepwise({all, kCount}, body) : body(all);
-               });
+    issue_run<kCount>(core, sweep, run, [body, stepwise](const Operand* all) {
+      stepwise ? run_stepwise({all, kCount}, body) : body(all);
+    });
   });
+}
+
+template <std::size_t kCount, typename Body>
+[[gnu::always_inline]] inline void issue_repeats(Core& core, const Sweep& sweep, const Repeats& repeats,
+                                                 const Body& body) {
+  const bool stepwise = !sweep.empty() && sweep.is_tangled();
+  const bool one_run = !stepwise && !sweep.runs.body.empty() && sweep.runs.tail.empty();
+  sweep.inspect(core, repeats);
+  one_run ? issue_run<kCount>(core, sweep, sweep.runs.body, body) : issue_runs<kCount>(core, sweep, stepwise, body);
 }
 
 // Issues a call whose lanes are independent. `body` gets the operands as matrices of any shape.

@@ -90,6 +90,40 @@ void convert_packed(View to, View from, const engine::Conversion& conversion) {
   engine::convert(to, from, conversion);
 }
 
+// Spaced blocks and masks would cut the conversion into short pieces, so it runs on one long row, between two copies.
+[[gnu::noinline]] void convert_staged(View to, View from, const engine::Conversion& conversion) {
+  constexpr std::int64_t kBatch = 64;
+  alignas(64) std::byte buffers[2][kBatch * kRepeatBytes];
+  const std::int64_t lanes = from.axes[1].extent;
+  const std::int64_t pitch = round_up(lanes, kBlockBytes / from.element_size());
+  const bool scatters = to.masked || to.axes[1].tile != 0;
+  // The rest of a source's last block is harmless to read.
+  if (reinterpret_cast<std::uintptr_t>(from.base) % kBlockBytes == 0) from.axes[1].extent = pitch;
+  const bool gathers = from.axes[1].tile != 0 || from.axes[1].extent != pitch;
+  from.masked = false;
+  for (std::int64_t left = to.axes[0].extent; left > 0; left -= kBatch) {
+    const std::int64_t rows = to.axes[0].extent = from.axes[0].extent = std::min(left, kBatch);
+    const auto buffer = [&](int side, DType type, std::int64_t cols) {
+      return matrix_at(buffers[side], type, rows, cols, pitch);
+    };
+    if (gathers) engine::map(MapOp::kCopy, buffer(0, from.type, from.axes[1].extent), from);
+    if (scatters) {
+      engine::convert(buffer(1, to.type, pitch), gathers ? buffer(0, from.type, pitch) : from, conversion);
+      engine::map(MapOp::kCopy, to, buffer(1, to.type, lanes));
+    } else {
+      engine::convert(to, buffer(0, from.type, lanes), conversion);
+    }
+    to.base += rows * to.axes[0].stride;
+    from.base += rows * from.axes[0].stride;
+  }
+}
+
+// For a conversion whose parameters are scalars.
+void convert_repeats(const View& to, const View& from, const engine::Conversion& conversion = {}) {
+  if (to.masked || (to.axes[1].tile | from.axes[1].tile) != 0) return convert_staged(to, from, conversion);
+  engine::convert(to, from, conversion);
+}
+
 float half_scale(const VectorState& state) { return from_bits<half>(state.dequant); }
 
 void cast_to_bytes(Core& core, LocalRef dst, LocalRef src, bool per_lane, bool upper_half, const Repeats& repeats) {
@@ -107,7 +141,7 @@ void cast_to_bytes(Core& core, LocalRef dst, LocalRef src, bool per_lane, bool u
                                             numeric::name_of(dst.type()), word.is_signed()));
     }
     return issue_lanewise(core, rules, {to, from}, repeats, lanes_of(src), [=](const Operand* all) {
-      engine::convert(all[0].view, all[1].view,
+      convert_repeats(all[0].view, all[1].view,
                       {.scale = word.scale(), .rounded_limits = kNineBits, .zero_point = word.offset()});
     });
   }
@@ -159,7 +193,7 @@ void cast(LocalRef dst, LocalRef src, RoundMode mode, Repeats repeats) {
         if (to == from) conversion.offset = 0.0F;  // The device turns -0 into +0 here.
         if (to == DType::kF16 && from == DType::kI32) conversion.scale = static_cast<float>(from_bits<half>(scale));
         packed ? convert_packed(all[0].view, all[1].view, conversion)
-               : engine::convert(all[0].view, all[1].view, conversion);
+               : convert_repeats(all[0].view, all[1].view, conversion);
         if (saturating) saturate(all[0].view);
       });
 }
@@ -173,7 +207,7 @@ void cast_dequantized(LocalRef dst, LocalRef src, bool per_lane, bool upper_half
                           track_of("src", src, Use::kRead, repeats, 1, lanes)};
   issue_lanewise(core, {"CastDequant"}, tracks, repeats, lanes,
                  [scale = half_scale(core.registers<VectorState>())](const Operand* all) {
-                   engine::convert(all[0].view, all[1].view, {.scale = scale, .overflow = Overflow::kSaturate});
+                   convert_repeats(all[0].view, all[1].view, {.scale = scale, .overflow = Overflow::kSaturate});
                  });
 }
 
@@ -190,10 +224,10 @@ void map_and_cast(const char* name, MapOp op, LocalRef dst, LocalRef src0, Local
                    const View wide = temporary_like(buffer, all[1].view, all[1].view.type);
                    engine::map(op, wide, all[1].view, all[2].view);
                    if (wide.type == DType::kI32) {
-                     engine::convert(all[0].view, wide,
+                     convert_repeats(all[0].view, wide,
                                      {.scale = scale, .relu = true, .overflow = Overflow::kSaturate});
                    } else {
-                     engine::convert(all[0].view, wide);
+                     convert_repeats(all[0].view, wide);
                    }
                    if (saturating) saturate(all[0].view);
                  });

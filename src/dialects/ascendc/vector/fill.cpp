@@ -4,14 +4,20 @@
 
 #include "tilehost/dialects/ascendc/vector/call.hpp"
 #include "tilehost/engine/generate.hpp"
+#include "tilehost/engine/map.hpp"
 #include "tilehost/engine/move.hpp"
 
 namespace tilehost::ascendc {
 
+using engine::MapOp;
+
 void duplicate(LocalRef dst, std::uint64_t bits, Repeats repeats) {
   const Track tracks[] = {track_of("dst", dst, Use::kWrite, repeats.strides, 0)};
   issue_lanewise(Core::current(), {.name = "Duplicate", .keeps_order = true}, tracks, repeats, lanes_of(dst),
-                 [bits](const Operand* all) { engine::fill(all[0].view, bits); });
+                 [bits](const Operand* all) {
+                   const View& out = all[0].view;
+                   engine::map(MapOp::kCopy, out, scalar_view(&bits, out.type, out));
+                 });
 }
 
 void broadcast_to_blocks(LocalRef dst, LocalRef src, Repeats repeats) {
@@ -53,8 +59,9 @@ void create_index(LocalRef dst, std::uint64_t first, Repeats repeats) {
           engine::ViewBuffer buffer;
           const View numbers = temporary_row(buffer, to.type, (run.first + run.count) * lanes);
           engine::fill_sequence(numbers, static_cast<std::uint32_t>(first), 1);
-          engine::copy(
-              to, {numbers.base + run.first * lanes * size, to.type, {{run.count, lanes * size}, {run.lanes, size}}});
+          engine::map(
+              MapOp::kCopy, to,
+              {numbers.base + run.first * lanes * size, to.type, {{run.count, lanes * size}, {run.lanes, size}}});
         });
   });
 }
@@ -70,7 +77,7 @@ void copy_lanes(LocalRef dst, LocalRef src, Repeats repeats) {
   }
   const Track tracks[] = {track_of("dst", dst, Use::kWrite, repeats.strides, 0),
                           track_of("src", src, Use::kRead, repeats.strides, 1)};
-  const auto body = [](const Operand* all) { engine::copy(all[0].view, all[1].view); };
+  const auto body = [](const Operand* all) { engine::map(MapOp::kCopy, all[0].view, all[1].view); };
   const auto& mask = core.registers<ascend::MaskRegister>();
   if (!mask.counts) return issue_lanewise(core, rules, tracks, repeats, lanes_of(dst), body);
 

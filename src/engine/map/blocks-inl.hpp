@@ -1,0 +1,152 @@
+// The loop over rows of spaced blocks, and how views become such rows.
+#if defined(TILEHOST_ENGINE_MAP_BLOCKS_INL_HPP) == defined(HWY_TARGET_TOGGLE)
+#ifdef TILEHOST_ENGINE_MAP_BLOCKS_INL_HPP
+#undef TILEHOST_ENGINE_MAP_BLOCKS_INL_HPP
+#else
+#define TILEHOST_ENGINE_MAP_BLOCKS_INL_HPP
+#endif
+
+#include <hwy/highway.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "tilehost/engine/map/blocks.hpp"
+#include "tilehost/engine/map/pattern-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tilehost::engine::HWY_NAMESPACE {
+
+// Describes views of one type, the output first. False unless each is a matrix of whole blocks or, as an input, one
+// scalar, which is spread into its entry of `scalars`.
+template <std::size_t kViews>
+HWY_INLINE bool as_blocks(const View* const (&views)[kViews], Pattern (&scalars)[kViews], Blocks& job) {
+  const View& out = *views[0];
+  const std::int64_t size = out.element_size();
+  if (out.rank != 2) return false;
+  job.rows = out.axes[0].extent;
+  job.length = out.axes[1].extent;
+  if (job.length <= 0 || job.length > kMaskLanes || job.rows <= 0) return false;
+  job.lanes = {low_bits(job.length), job.length > 64 ? low_bits(job.length - 64) : 0};
+  if (out.masked) job.lanes = {job.lanes.low & out.mask.low, job.lanes.high & out.mask.high};
+#pragma GCC unroll 4
+  for (std::size_t index = 0; index < kViews; ++index) {
+    const View& view = *views[index];
+    const Axis& rows = view.axes[0];
+    const Axis& lanes = view.axes[1];
+    if (rows.tile != 0) return false;
+    if (lanes.stride == size && (lanes.tile == 0 || lanes.tile * size == kBlockBytes)) {
+      job.planes[index] = {view.base, rows.stride, lanes.tile == 0 ? kBlockBytes : lanes.tile_stride};
+    } else if (index > 0 && (rows.stride | lanes.stride | lanes.tile) == 0) {
+      spread(&scalars[index], 1, view.base, 0, size);
+      job.planes[index] = {scalars[index].bytes, 0, 0};
+    } else {
+      return false;
+    }
+  }
+  return true;
+}
+
+// Loads and stores of a vector that may be wider than a block, and then has its upper half `apart` bytes on.
+template <typename E>
+struct SpacedElements {
+  using V = typename E::V;
+  using Half = hn::Half<typename E::D>;
+  using Lane = hn::TFromV<V>;
+  static constexpr std::int64_t kStep = E::kLanes * E::kSize;
+
+  // With one more argument, only the lanes whose bits are set.
+  template <typename... Lanes>
+  static HWY_INLINE V load(const std::byte* from, std::int64_t apart, Lanes... lanes) {
+    if constexpr (kStep <= kBlockBytes) {
+      return E::load(from, lanes...);
+    } else {
+      return hn::Combine(typename E::D(), load_half(from + apart, lanes >> E::kLanes / 2 ...),
+                         load_half(from, lanes...));
+    }
+  }
+
+  template <typename... Lanes>
+  static HWY_INLINE void store(V v, std::byte* to, std::int64_t apart, Lanes... lanes) {
+    if constexpr (kStep <= kBlockBytes) {
+      E::store(v, to, lanes...);
+    } else {
+      store_half(hn::LowerHalf(Half(), v), to, lanes...);
+      store_half(hn::UpperHalf(Half(), v), to + apart, lanes >> E::kLanes / 2 ...);
+    }
+  }
+
+ private:
+  static HWY_INLINE auto load_half(const std::byte* from) {
+    return hn::LoadU(Half(), reinterpret_cast<const Lane*>(from));
+  }
+  static HWY_INLINE auto load_half(const std::byte* from, std::uint64_t lanes) {
+    return hn::MaskedLoad(mask_of(Half(), lanes), Half(), reinterpret_cast<const Lane*>(from));
+  }
+  static HWY_INLINE void store_half(hn::Vec<Half> v, std::byte* to) {
+    hn::StoreU(v, Half(), reinterpret_cast<Lane*>(to));
+  }
+  static HWY_INLINE void store_half(hn::Vec<Half> v, std::byte* to, std::uint64_t lanes) {
+    hn::BlendedStore(v, mask_of(Half(), lanes), Half(), reinterpret_cast<Lane*>(to));
+  }
+};
+
+// How a column's last input is read.
+enum class LastInput : std::uint8_t {
+  kEachRow,
+  kOnce,     // Every row has the same.
+  kFedBack,  // It is the output, which stays in one place.
+};
+
+// One vector of each row. `lanes`, if given, says which take part.
+template <typename E, LastInput kHow, typename Function, std::size_t... kInput, typename... Lanes>
+HWY_INLINE void map_column(const Blocks& job, std::index_sequence<kInput...> /*inputs*/, std::int64_t row,
+                           std::int64_t end, std::int64_t first, const Function& compute, Lanes... lanes) {
+  using S = SpacedElements<E>;
+  constexpr std::size_t kLast = sizeof...(kInput) - 1;
+  const auto start = [&, byte = first * E::kSize](BlockPlane plane) {
+    plane.base += row * plane.row_stride + (byte >> 5) * plane.block_stride + (byte & (kBlockBytes - 1));
+    return plane;
+  };
+  BlockPlane out = start(job.planes[0]);
+  BlockPlane in[] = {start(job.planes[kInput + 1])...};
+  const auto load = [&](std::size_t input)
+                        HWY_ATTR { return S::load(in[input].base, in[input].block_stride, lanes...); };
+  typename E::V held = kHow == LastInput::kEachRow ? hn::Zero(typename E::D()) : load(kLast);
+  for (; row < end; ++row, out.base += out.row_stride) {
+    const auto result = compute(row, first, (kHow != LastInput::kEachRow && kInput == kLast ? held : load(kInput))...);
+    if constexpr (kHow == LastInput::kFedBack) {
+      held = E::rounded(result);
+    } else {
+      S::store(result, out.base, out.block_stride, lanes...);
+    }
+    ((in[kInput].base += in[kInput].row_stride), ...);
+  }
+  if constexpr (kHow == LastInput::kFedBack) S::store(held, out.base, out.block_stride, lanes...);
+}
+
+// Stores `compute(row, first lane, inputs...)` for each vector. It goes down columns, which keeps masks in registers.
+template <typename E, std::size_t kInputs, LastInput kHow, typename Function>
+HWY_INLINE void map_blocks(const Blocks& job, const Function& compute) {
+  constexpr auto kEach = std::make_index_sequence<kInputs>();
+  constexpr std::uint64_t kWhole = low_bits(E::kLanes);
+  // Where each row waits for the one before, the columns take turns so that their waits overlap.
+  std::int64_t batch = job.rows;
+  if (job.planes[0].row_stride == 0) batch = kHow != LastInput::kFedBack ? 1 : E::kSize == 2 ? 4 : job.rows;
+  for (std::int64_t row = 0; row < job.rows; row += batch) {
+    const std::int64_t end = std::min(row + batch, job.rows);
+    for (std::int64_t first = 0; first < job.length; first += E::kLanes) {
+      const std::uint64_t lanes = (first < 64 ? job.lanes.low : job.lanes.high) >> (first & 63) & kWhole;
+      if (lanes == kWhole) {
+        map_column<E, kHow>(job, kEach, row, end, first, compute);
+      } else if (lanes != 0) {
+        map_column<E, kHow>(job, kEach, row, end, first, compute, lanes);
+      }
+    }
+  }
+}
+
+}  // namespace tilehost::engine::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -40,6 +40,7 @@ Core::Core(const Chip& chip, CoreKind kind, int number)
     : kind_(kind),
       number_(number),
       chip_(&chip),
+      late_copies_(std::make_unique<LateCopies>()),
       prefetcher_(std::make_unique<Prefetcher>()),
       backlog_(std::make_unique<Backlog>()),
       fiber_(std::make_unique<Fiber>(number)) {
@@ -109,6 +110,9 @@ Pause Core::resume() {
 // On the thread that will use it, and only what the last launch changed: a grid has many cores, and may do little.
 void Core::forget_last_launch() {
   signals_sent_ = 0;
+  recording_ = nullptr;
+  cache_.begin(assignment_.serial);
+  late_copies_->begin(assignment_.serial, launch().late_copies);
   recent_program_memory_ = {};
   if (recent_allocations_.front() != nullptr) {
     recent_allocations_ = {};
@@ -129,12 +133,14 @@ void Core::run_blocks() {
     if (observer_ != nullptr) observer_->on_block_end();
     LaunchProgress::count_block();
   }
+  late_copies_->make_all();
   fence();
   paused_at_ = Site::kUnknown;
   pause_ = Pause::kFinished;
 }
 
 void Core::pause(Pause why) {
+  late_copies_->make_all();
   pause_ = why;
   if (why != Pause::kBlocked) paused_at_ = current_site();
   fiber_->suspend();

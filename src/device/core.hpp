@@ -12,6 +12,8 @@
 
 #include "tilehost/device/chip.hpp"
 #include "tilehost/device/instruction.hpp"
+#include "tilehost/device/instruction_cache.hpp"
+#include "tilehost/device/late_copies.hpp"
 #include "tilehost/device/launch.hpp"
 #include "tilehost/device/observer.hpp"
 #include "tilehost/device/running.hpp"
@@ -24,12 +26,12 @@ struct Step;
 struct Wait;
 class Backlog;
 class Fiber;
-class Prefetcher;
 class Switchboard;
 
 // A core's part in one launch.
 struct Assignment {
   const Launch* launch;
+  std::uint64_t serial;  // Counts launches, from 1.
   const std::vector<Core*>* cores;
   Switchboard* switchboard;
   Entry entry;
@@ -91,21 +93,47 @@ class Core {
   }
   template <typename Body>
   void issue(const Traits& traits, std::span<const Operand> operands, const Body& body) {
-    static_assert(std::is_trivially_copyable_v<Body> && alignof(Body) <= alignof(std::max_align_t));
-    const auto execute = [](const void* self, const Operand* all) { (*static_cast<const Body*>(self))(all); };
-    issue(Instruction{traits, operands, execute, &body, sizeof body});
+    issue(instruction_of(traits, operands, body));
   }
   void issue(const Instruction& instruction);
-  static constexpr std::size_t kMaxOperands = 12;
+  // Copies the second side to the first.
+  void issue_copy(Traits traits, const Operand (&sides)[2]);
+
+  // Has the effect of `Call(arguments...)`, a function that issues instructions, but skips it once it has been seen to
+  // issue just one. It must depend on nothing but the arguments and the launch, and change no register. An operand in
+  // global memory must move with `anchor`, which does not count as an argument.
+  template <auto Call, typename... Arguments>
+  [[gnu::always_inline]] void issue_cached(const void* anchor, Arguments... arguments) {
+    CachedInstruction& expected = cache_.expected();
+    if (expected.is_for(Call, arguments...) && reissue(expected, anchor)) [[likely]]
+      return;
+    issue_unexpected<Call>(anchor, arguments...);
+  }
+  // The call that is running does something that the cache would not repeat.
+  void spoil_recording() {
+    if (recording_ != nullptr) recording_->is_spoiled = true;
+  }
+
+  static constexpr std::size_t kMaxOperands = device::kMaxOperands;
+  // For whatever looks at on-chip memory other than as an operand or an announced access.
+  void make_late_copies() { late_copies_->make_all(); }
 
   // Whether a store to this global operand should go past the host's caches. The core fences it when needed.
   bool should_stream(const Operand& destination);
   // For the body of a long instruction: the global loads expected next, which it undertakes to prefetch.
   std::span<engine::Lookahead> take_upcoming_loads();
 
-  void set_flag(Flag flag);
+  void set_flag(Flag flag) {
+    if (stalled_ != 0 || observer_ != nullptr) return submit_set(flag);
+    ++count_of(flag);
+    ++flags_pending_;
+  }
   // Stalls `flag.to`; only a wait on the scalar pipe stops the core.
-  void wait_flag(Flag flag);
+  void wait_flag(Flag flag) {
+    if (stalled_ != 0 || observer_ != nullptr || count_of(flag) == 0) return submit_wait(flag);
+    --count_of(flag);
+    --flags_pending_;
+  }
   // Ordering that an instruction brings itself: later work on `to` follows earlier work on `from`.
   void order(Pipe from, Pipe to);
   void barrier(Pipe pipe);
@@ -149,6 +177,25 @@ class Core {
   [[noreturn]] static void fail_on_host();
   static std::size_t new_register_slot();
 
+  template <auto Call, typename... Arguments>
+  [[gnu::noinline]] void issue_unexpected(const void* anchor, Arguments... arguments) {
+    std::uint64_t key[CachedInstruction::kKeyWords];
+    std::size_t words = 0;
+    const auto append = [&](std::uint64_t word) { key[words++] = word; };
+    (for_each_word(Call, append), ..., for_each_word(arguments, append));
+    if (reissue_or_record({key, words}, anchor)) return;
+    Call(arguments...);
+    if (recording_ != nullptr) finish_recording();
+  }
+  bool reissue_or_record(std::span<const std::uint64_t> key, const void* anchor);
+  void finish_recording();
+  bool reissue(CachedInstruction& cached, const void* anchor);
+  bool move_global_operand(CachedInstruction& cached, const void* anchor);
+  void store(const Operand* sides);
+  const Allocation* streamed_allocation(const Operand& destination);
+
+  void submit_set(Flag flag);
+  void submit_wait(Flag flag);
   void forget_last_launch();
   void run_blocks();
   void pause(Pause why);
@@ -157,7 +204,8 @@ class Core {
   void drain();
   void drain_all();
   void await_interlock(Interlock interlock);
-  void defer(const Instruction& instruction, const Allocation* const* allocations);
+  void defer(const Instruction& instruction, const Places& places);
+  void perform(const Instruction& instruction, const Places& places, Site site);
   template <typename Action>
   void submit(Pipe pipe, const Wait& wait, Action action);
   template <typename Action>
@@ -166,7 +214,7 @@ class Core {
   bool is_met(const Wait& wait) const;
   void fence();
 
-  const Allocation* bound(const Traits& traits, const Operand& operand);
+  const Allocation* bound(const Traits& traits, const Operand& operand, Bounds& bounds);
   const Allocation* allocation_at(const std::byte* address);
   bool is_program_memory(const std::byte* address);
   Interlock interlock_lent_to(const void* address) const;
@@ -176,6 +224,7 @@ class Core {
   std::uint32_t& count_of(Flag flag) { return flags_[index_of(flag.from)][index_of(flag.to)][flag.id]; }
 
   CoreObserver* observer_ = nullptr;
+  CachedInstruction* recording_ = nullptr;
   PipeSet stalled_ = 0;  // The pipes with a backlog.
   bool advanced_ = false;
   bool unfenced_ = false;
@@ -197,11 +246,13 @@ class Core {
   // As many as one expression is likely to hold at once.
   std::array<std::pair<const void*, Interlock>, 8> loans_ = {};
   std::size_t loan_count_ = 0;
+  std::unique_ptr<LateCopies> late_copies_;
   std::unique_ptr<Prefetcher> prefetcher_;
   std::unique_ptr<Backlog> backlog_;
   std::unique_ptr<Fiber> fiber_;
   std::array<std::shared_ptr<void>, 32> registers_;
   std::uint32_t flags_[kPipeCount][kPipeCount][kFlagIds] = {};
+  InstructionCache cache_;
 };
 
 }  // namespace tilehost::device

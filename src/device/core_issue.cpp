@@ -10,6 +10,7 @@
 #include "tilehost/device/finding.hpp"
 #include "tilehost/device/prefetcher.hpp"
 #include "tilehost/device/watchpoint.hpp"
+#include "tilehost/engine/layout.hpp"
 #include "tilehost/engine/move.hpp"
 
 namespace tilehost::device {
@@ -43,11 +44,13 @@ const Allocation* Core::allocation_at(const std::byte* address) {
   return found;
 }
 
-inline const Allocation* Core::bound(const Traits& traits, const Operand& operand) {
+[[gnu::always_inline]] inline const Allocation* Core::bound(const Traits& traits, const Operand& operand,
+                                                            Bounds& bounds) {
   const engine::ByteSpan span = operand.view.span();
+  bounds = {};
   if (span.begin >= span.end) return nullptr;
-  const std::byte* first = operand.view.base + span.begin;
-  const std::byte* end = operand.view.base + span.end;
+  bounds = {operand.view.base + span.begin, operand.view.base + span.end};
+  const auto [first, end] = bounds;
   if (operand.space != Space::kGlobal) {
     const auto buffer = (operand.owner == nullptr ? this : operand.owner)->buffers_[index_of(operand.space)];
     if (first < buffer.data() || end > buffer.data() + buffer.size()) fail_operand(*this, traits, operand);
@@ -58,16 +61,22 @@ inline const Allocation* Core::bound(const Traits& traits, const Operand& operan
       end > allocation->base + (writes(operand.use) ? allocation->granted : allocation->padded)) {
     fail_operand(*this, traits, operand);
   }
-  if (operand.use == Use::kRead && !operand.sparse) prefetcher_->learn(*allocation, operand.view);
+  if (writes(operand.use)) late_copies_->claim(*allocation);
+  if (operand.use == Use::kRead && !operand.sparse) {
+    prefetcher_->learn_load(*allocation, operand.view.base, Prefetcher::rows_of(operand.view));
+  }
   return allocation;
 }
 
 void Core::issue(const Instruction& instruction) {
   if (abandoning.load(std::memory_order_relaxed)) [[unlikely]]
     abandon();
-  const Allocation* allocations[kMaxOperands];
-  const Allocation** allocation = allocations;
-  for (const Operand& operand : instruction.operands) *allocation++ = bound(instruction.traits, operand);
+  Places places;
+  for (std::size_t index = 0; index < instruction.operands.size(); ++index) {
+    places.allocations[index] = bound(instruction.traits, instruction.operands[index], places.bounds[index]);
+  }
+  if (recording_ != nullptr) [[unlikely]]
+    recording_->note(instruction, places);
   if (watchpoints_in_use.load(std::memory_order_relaxed)) [[unlikely]] {
     for (const Operand& operand : instruction.operands) {
       check_watchpoints(*this, instruction.traits.name, instruction.traits.pipe, operand);
@@ -77,17 +86,106 @@ void Core::issue(const Instruction& instruction) {
   if (stalled_ != 0) [[unlikely]] {
     drain();
     if (is_stalled(instruction.traits.pipe) || backlog_->holds_back(instruction.traits.interlock)) {
-      return defer(instruction, allocations);
+      return defer(instruction, places);
     }
   }
   prefetcher_->advance();
-  if (observer_ != nullptr) return observer_->on_instruction(instruction, allocations, current_site());
-  instruction.execute(instruction.body, instruction.operands.data());
+  perform(instruction, places, observer_ != nullptr ? current_site() : Site::kUnknown);
+}
+
+void Core::perform(const Instruction& instruction, const Places& places, Site site) {
+  if (!late_copies_->concern(instruction)) {
+    if (observer_ != nullptr) return observer_->on_instruction(instruction, places.allocations, site);
+    return instruction.execute(instruction.body, instruction.operands.data());
+  }
+  const auto body = [&](const Operand* /*operands*/) { late_copies_->execute(instruction, places); };
+  if (observer_ == nullptr) return body(nullptr);
+  // An observer sees the operands that the kernel named.
+  observer_->on_instruction(instruction_of(instruction.traits, instruction.operands, body), places.allocations, site);
+}
+
+bool Core::reissue_or_record(std::span<const std::uint64_t> key, const void* anchor) {
+  spoil_recording();
+  bool is_new = false;
+  CachedInstruction* cached = recording_ == nullptr ? cache_.find(key, is_new) : nullptr;
+  if (!is_new) return cached != nullptr && reissue(*cached, anchor);
+  recording_ = cached;
+  cached->global_anchor = static_cast<const std::byte*>(anchor);
+  return false;
+}
+
+void Core::finish_recording() {
+  recording_->is_usable &= !recording_->is_spoiled;
+  recording_ = nullptr;
+}
+
+// False if the operand would be out of bounds.
+[[gnu::always_inline]] inline bool Core::move_global_operand(CachedInstruction& cached, const void* anchor) {
+  const std::ptrdiff_t shift = static_cast<const std::byte*>(anchor) - cached.global_anchor;
+  Bounds& bounds = cached.places.bounds[cached.global];
+  const Bounds moved = {bounds.first + shift, bounds.end + shift};
+  const Allocation* allocation = cached.places.allocations[cached.global];
+  if (!allocation->holds(moved.first, moved.end)) [[unlikely]] {
+    allocation = allocation_at(moved.first);
+    if (allocation == nullptr || !allocation->holds(moved.first, moved.end)) return false;
+    cached.places.allocations[cached.global] = allocation;
+  }
+  bounds = moved;
+  cached.global_anchor += shift;
+  Operand& operand = cached.operands[cached.global];
+  operand.view.base += shift;
+  if (writes(operand.use)) {
+    late_copies_->claim(*allocation);
+  } else {
+    prefetcher_->learn_load(*allocation, operand.view.base, cached.rows);
+  }
+  return true;
+}
+
+// False, with nothing done, if anything is out of the ordinary.
+[[gnu::flatten]] bool Core::reissue(CachedInstruction& cached, const void* anchor) {
+  if (!cached.is_usable || stalled_ != 0 || recording_ != nullptr || abandoning.load(std::memory_order_relaxed) ||
+      watchpoints_in_use.load(std::memory_order_relaxed)) {
+    return false;
+  }
+  if (cached.global != CachedInstruction::kNone && !move_global_operand(cached, anchor)) return false;
+  cache_.follow(cached);
+  prefetcher_->advance();
+  if (observer_ == nullptr) {
+    perform(cached.instruction, cached.places, Site::kUnknown);
+    return true;
+  }
+  if (cached.barrier_before) barrier(cached.instruction.traits.pipe);
+  perform(cached.instruction, cached.places, current_site());
+  if (cached.barrier_after) barrier(cached.instruction.traits.pipe);
+  return true;
+}
+
+void Core::issue_copy(Traits traits, const Operand (&sides)[2]) {
+  traits.purity = Purity::kCopy;
+  if (sides[0].space == Space::kGlobal) return issue(traits, sides, [this](const Operand* all) { store(all); });
+  issue(traits, sides, [](const Operand* all) { engine::copy(all[0].view, all[1].view); });
+}
+
+void Core::store(const Operand* sides) {
+  const engine::View& to = sides[0].view;
+  const engine::View& from = sides[1].view;
+  const Allocation* allocation = streamed_allocation(sides[0]);
+  if (allocation == nullptr) return engine::copy(to, from);
+  if (sides[1].space == Space::kGlobal || !engine::is_run(to) || !engine::is_run(from)) {
+    return engine::copy(to, from, engine::Stores::kStreaming);
+  }
+  const std::int64_t bytes = to.count() * to.element_size();
+  const std::int64_t fetched = prefetcher_->learn_store(*allocation, to.base, bytes);
+  engine::copy_bytes(to.base + fetched, from.base + fetched, bytes - fetched, engine::Stores::kStreaming);
+  if (fetched != 0) engine::copy_bytes(to.base, from.base, fetched);
 }
 
 std::span<engine::Lookahead> Core::take_upcoming_loads() { return prefetcher_->hand_over(); }
 
-bool Core::should_stream(const Operand& destination) {
+bool Core::should_stream(const Operand& destination) { return streamed_allocation(destination) != nullptr; }
+
+const Allocation* Core::streamed_allocation(const Operand& destination) {
   const Allocation* allocation = destination.space == Space::kGlobal ? allocation_at(destination.view.base) : nullptr;
   const bool streamed = allocation != nullptr && allocation->bytes >= kStreamedAllocation &&
                         destination.view.count() * destination.view.element_size() >= kStreamedStore;
@@ -96,7 +194,7 @@ bool Core::should_stream(const Operand& destination) {
   } else {
     fence();
   }
-  return streamed;
+  return streamed ? allocation : nullptr;
 }
 
 // A stalled pipe may hold a streamed store that has not run yet, so the mark stays until it drains.

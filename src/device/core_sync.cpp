@@ -78,17 +78,15 @@ void Core::enqueue(Pipe pipe, Step step) {
   wait_until([&] { return backlog_->of(pipe).size() < room; });
 }
 
-void Core::defer(const Instruction& instruction, const Allocation* const* allocations) {
-  const std::size_t count = instruction.operands.size();
+void Core::defer(const Instruction& instruction, const Places& places) {
   std::vector<std::max_align_t> body(instruction.body_size / sizeof(std::max_align_t) + 1);
   std::memcpy(body.data(), instruction.body, instruction.body_size);
   auto action = [this, held = instruction, body = std::move(body),
                  operands = std::vector(instruction.operands.begin(), instruction.operands.end()),
-                 allocations = std::vector(allocations, allocations + count)](Site site) mutable {
+                 places](Site site) mutable {
     held.operands = operands;
     held.body = body.data();
-    if (observer_ != nullptr) return observer_->on_instruction(held, allocations.data(), site);
-    held.execute(held.body, operands.data());
+    perform(held, places, site);
   };
   enqueue(instruction.traits.pipe, {{}, instruction.traits.interlock, current_site(), std::move(action)});
 }
@@ -107,7 +105,7 @@ template <typename Action>
   drain();
 }
 
-void Core::set_flag(Flag flag) {
+void Core::submit_set(Flag flag) {
   submit(flag.from, {}, [this, flag](Site site) {
     ++count_of(flag);
     ++flags_pending_;
@@ -115,7 +113,7 @@ void Core::set_flag(Flag flag) {
   });
 }
 
-void Core::wait_flag(Flag flag) {
+void Core::submit_wait(Flag flag) {
   submit(flag.to, {.kind = Wait::Kind::kFlag, .flag = flag}, [this, flag](Site site) {
     --count_of(flag);
     --flags_pending_;
@@ -124,12 +122,14 @@ void Core::wait_flag(Flag flag) {
 }
 
 void Core::order(Pipe from, Pipe to) {
+  spoil_recording();
   if (stalled_ == 0 && observer_ == nullptr) return;
   set_flag({from, to, kImpliedFlag});
   wait_flag({from, to, kImpliedFlag});
 }
 
 void Core::barrier(Pipe pipe) {
+  if (recording_ != nullptr) recording_->note_barrier(pipe);
   if (observer_ != nullptr) submit(pipe, {}, [this, pipe](Site site) { observer_->on_barrier(pipe, site); });
 }
 

@@ -18,6 +18,7 @@ Reporter* set_reporter(Reporter* reporter) { return std::exchange(the_reporter, 
 
 void report(Finding finding) {
   if (finding.site == Site::kUnknown) finding.site = current_site();
+  if (running.core != nullptr) running.core->spoil_recording();
   if (finding.place.empty() && running.core != nullptr) finding.place = running.core->describe();
   if (Recorder* recorder = active_recorder()) recorder->on_finding(finding);
   LaunchProgress::erase();

@@ -18,8 +18,9 @@ struct Allocation {
   std::size_t padded;    // So is a load that starts within `granted` and ends by here.
   std::uint64_t serial;  // Counts allocations, from 1.
   Site site;
-  bool borrowed;                   // The caller's own memory, and so initialized.
-  mutable void* shadow = nullptr;  // The checker's.
+  bool borrowed;                     // The caller's own memory, and so initialized.
+  mutable void* shadow = nullptr;    // The checker's.
+  mutable std::uint64_t leases = 0;  // See Leases.
 
   bool holds(const std::byte* first, const std::byte* end) const { return first >= base && end <= base + granted; }
 };

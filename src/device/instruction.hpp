@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <type_traits>
 
 #include "tilehost/device/units.hpp"
 #include "tilehost/engine/view.hpp"
@@ -56,13 +57,25 @@ struct Interlock {
 };
 inline constexpr Interlock kUnitFlag = {1, 1};
 
+// What a body promises, so that the device may spare it work.
+enum class Purity : std::uint8_t {
+  kOpaque,
+  // It reads memory through its operands alone, wherever they point, and if it writes operand 0, writes all of it.
+  kPure,
+  // It is `engine::copy` from operand 1 to operand 0.
+  kCopy,
+};
+
 struct Traits {
   const char* name;  // The vendor's name for it; a string literal.
   Pipe pipe;
   Dataflow dataflow;
   Overlap overlap = Overlap::kExact;
   Interlock interlock = {};
+  Purity purity = Purity::kOpaque;
 };
+
+inline constexpr std::size_t kMaxOperands = 12;
 
 struct Instruction {
   Traits traits;
@@ -70,6 +83,16 @@ struct Instruction {
   void (*execute)(const void* body, const Operand* operands);
   const void* body;  // Plain bytes, which a stalled pipe copies.
   std::size_t body_size;
+  // For a cached instruction, a word that the observer may set; it starts as null. Each time that it comes back,
+  // nothing has changed but the base and allocation of a global operand, and perhaps the site.
+  void** memo = nullptr;
 };
+
+template <typename Body>
+Instruction instruction_of(const Traits& traits, std::span<const Operand> operands, const Body& body) {
+  static_assert(std::is_trivially_copyable_v<Body> && alignof(Body) <= alignof(std::max_align_t));
+  const auto execute = [](const void* self, const Operand* all) { (*static_cast<const Body*>(self))(all); };
+  return {traits, operands, execute, &body, sizeof body};
+}
 
 }  // namespace tilehost::device

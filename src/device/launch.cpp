@@ -75,7 +75,7 @@ class Grid {
   void add_cores(CoreKind kind, int each) {
     for (int number = 0; number < groups_ * each; ++number) {
       Core& core = core_of(*launch_.chip, kind, number);
-      core.assign({&launch_, &cores_, &switchboard_, launch_.program->entry(kind, number),
+      core.assign({&launch_, serial_, &cores_, &switchboard_, launch_.program->entry(kind, number),
                    static_cast<int>(cores_.size()), number / each, groups_, number % each});
       cores_.push_back(&core);
     }
@@ -130,7 +130,10 @@ class Grid {
     fail(std::move(finding));
   }
 
+  static inline std::uint64_t launches = 0;
+
   const Launch& launch_;
+  std::uint64_t serial_ = ++launches;
   int groups_;
   int threads_;
   std::vector<Core*> cores_;

@@ -40,6 +40,8 @@ struct Launch {
   const Program* program = nullptr;
   const void* arguments = nullptr;
   std::size_t argument_bytes = 0;
+  // Whether copies may be put off. Then the kernel must announce each access to on-chip memory to its core.
+  bool late_copies = false;
 };
 
 // Returns when every block has finished. Block i runs on the chip's core group i mod N.

@@ -1,7 +1,10 @@
 #include "tilehost/device/prefetcher.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <utility>
+
+#include "tilehost/engine/trickle.hpp"
 
 namespace tilehost::device {
 namespace {
@@ -9,18 +12,27 @@ namespace {
 constexpr std::int64_t kLine = 64;
 // Sharing out a tile this small costs more than it hides.
 constexpr std::int64_t kSmallTile = 4096;
+// Its turn comes sooner than memory answers, so it is fetched this many turns ahead.
+constexpr std::int64_t kSmallTileLead = 2;
 
 constexpr std::uint64_t kRestingInstructions = 8;
 constexpr std::int64_t kHandedRowBytes = 512;
 
-struct Rows {
-  std::int64_t bytes;
-  std::int64_t count;
-  std::int64_t pitch;
-};
+// Returns how many bytes it fetched, in whole lines. Out of line, GCC would drop a call whose result is unused.
+template <int kLocality>
+[[gnu::always_inline]] inline std::int64_t fetch(const std::byte* first, std::int64_t bytes) {
+  std::int64_t at = 0;
+  for (; at + 4 * kLine <= bytes; at += 4 * kLine) {
+#pragma GCC unroll 4
+    for (int line = 0; line < 4; ++line) __builtin_prefetch(first + at + line * kLine, 0, kLocality);
+  }
+  for (; at < bytes; at += kLine) __builtin_prefetch(first + at, 0, kLocality);
+  return at;
+}
 
-// The view as evenly spaced runs of bytes; no rows if it is anything else.
-Rows rows_of(const engine::View& view) {
+}  // namespace
+
+Prefetcher::Rows Prefetcher::rows_of(const engine::View& view) {
   Rows rows = {view.element_size(), 1, 0};
   for (int index = view.rank - 1; index >= 0; --index) {
     const engine::Axis& axis = view.axes[index];
@@ -38,50 +50,66 @@ Rows rows_of(const engine::View& view) {
   return rows;
 }
 
-}  // namespace
-
-void Prefetcher::learn(const Allocation& allocation, const engine::View& view) {
-  const Rows rows = rows_of(view);
-  if (rows.count == 0) return;
+// The walk that this transfer continues, or else the one that has been idle for longest, started afresh.
+inline Prefetcher::Walk& Prefetcher::follow(const Allocation& allocation, const std::byte* first,
+                                            std::int64_t row_bytes, bool stores) {
+  if (trickling_ != nullptr) take_back();
   Walk* walk = walks_.data();
-  for (Walk& candidate : walks_) {
-    if (candidate.allocation == &allocation && candidate.row_bytes == rows.bytes) {
-      walk = &candidate;
-      break;
-    }
-    if (candidate.last_instruction < walk->last_instruction) walk = &candidate;
+  while (walk->allocation != &allocation || walk->row_bytes != row_bytes || walk->stores != stores) {
+    if (++walk != walks_.data() + walks_.size()) continue;
+    walk = std::min_element(walks_.data(), walk,
+                            [](const Walk& a, const Walk& b) { return a.last_instruction < b.last_instruction; });
+    *walk = {};
+    walk->allocation = &allocation;
+    walk->row_bytes = row_bytes;
+    walk->stores = stores;
   }
-  const unsigned bit = 1U << (walk - walks_.data());
-  pending_ &= ~bit;
-  if (walk->allocation != &allocation || walk->row_bytes != rows.bytes) walk->steady_step = 0;
-  walk->allocation = &allocation;
-  walk->row_bytes = rows.bytes;
-  const std::int64_t step = view.base - std::exchange(walk->last, view.base);
-  const auto period =
-      static_cast<std::uint32_t>(instructions_ + 1 - std::exchange(walk->last_instruction, instructions_ + 1));
+  pending_ &= ~bit_of(*walk);
+  const std::int64_t step = first - std::exchange(walk->last, first);
   if (step == std::exchange(walk->step, step)) walk->steady_step = step;
-  if (walk->steady_step == 0 || period == 0) return;
+  walk->period = instructions_ + 1 - std::exchange(walk->last_instruction, instructions_ + 1);
+  return *walk;
+}
 
+void Prefetcher::learn_load(const Allocation& allocation, const std::byte* first, const Rows& rows) {
+  if (rows.count == 0) return;
+  Walk& walk = follow(allocation, first, rows.bytes, false);
+  if (walk.steady_step == 0 || walk.period == 0) return;
   const std::int64_t bytes = rows.bytes * rows.count;
-  walk->row = view.base + walk->steady_step;
-  if (!allocation.holds(walk->row, walk->row + 1)) return;
-  if (rows.count == 1 && bytes <= kSmallTile) {
-#pragma GCC unroll 8
-    for (std::int64_t at = 0; at < bytes; at += kLine) __builtin_prefetch(walk->row + at);
+  const bool is_small = rows.count == 1 && bytes <= kSmallTile;
+  walk.row = first + walk.steady_step * (is_small ? kSmallTileLead : 1);
+  if (!allocation.holds(walk.row, walk.row + 1)) return;
+  if (is_small) {
+    fetch<3>(walk.row, bytes);
     return;
   }
-  walk->done_bytes = 0;
-  walk->pitch = rows.pitch;
-  walk->rows_left = rows.count;
-  walk->share_bytes = (bytes + period - 1) / period;
-  pending_ |= bit;
+  walk.done_bytes = 0;
+  walk.pitch = rows.pitch;
+  walk.rows_left = rows.count;
+  const auto period = static_cast<std::int64_t>(walk.period);
+  walk.share_bytes = (bytes - std::exchange(walk.trickled_bytes, 0) + period - 1) / period;
+  pending_ |= bit_of(walk);
+}
+
+// Streamed and cached stores take separate ways to memory, so the most is gained when each has half.
+std::int64_t Prefetcher::learn_store(const Allocation& allocation, const std::byte* first, std::int64_t bytes) {
+  if (bytes <= kSmallTile) return 0;
+  Walk& walk = follow(allocation, first, bytes / 2, true);
+  const std::int64_t fetched = walk.row == first ? walk.done_bytes / kLine * kLine : 0;
+  walk.row = first + walk.steady_step;
+  walk.done_bytes = 0;
+  walk.rows_left = 1;
+  if (walk.steady_step != 0 && allocation.holds(walk.row, walk.row + bytes)) pending_ |= bit_of(walk);
+  return fetched;
 }
 
 std::span<engine::Lookahead> Prefetcher::hand_over() {
+  if (trickling_ != nullptr) take_back();
   resting_until_ = instructions_ + kRestingInstructions;
   std::size_t count = 0;
   for (unsigned rest = std::exchange(pending_, 0); rest != 0; rest &= rest - 1) {
     const Walk& walk = walks_[std::countr_zero(rest)];
+    if (walk.stores) continue;
     handed_[count] = {walk.row, walk.rows_left, walk.row_bytes, walk.pitch};
     if (walk.rows_left == 1) {
       const std::int64_t rows = (walk.row_bytes - walk.done_bytes + kHandedRowBytes - 1) / kHandedRowBytes;
@@ -92,24 +120,41 @@ std::span<engine::Lookahead> Prefetcher::hand_over() {
   return {handed_.data(), count};
 }
 
-void Prefetcher::fetch_shares() {
-  for (unsigned rest = pending_; rest != 0; rest &= rest - 1) {
-    const int index = std::countr_zero(rest);
-    Walk& walk = walks_[index];
-    for (std::int64_t share = walk.share_bytes; share > 0;) {
-      const std::int64_t end = std::min(walk.row_bytes, walk.done_bytes + share);
-      std::int64_t done = walk.done_bytes;
-      for (; done < end; done += kLine) __builtin_prefetch(walk.row + done, 0, 2);
-      share -= done - std::exchange(walk.done_bytes, done);
-      if (done < walk.row_bytes) break;
-      walk.row += walk.pitch;
-      walk.done_bytes = 0;
-      if (--walk.rows_left == 0) {
-        pending_ &= ~(1U << index);
-        break;
-      }
-    }
+// Counts what the last instruction fetched.
+void Prefetcher::take_back() {
+  Walk& walk = *std::exchange(trickling_, nullptr);
+  const engine::Upcoming left = std::exchange(engine::upcoming, {});
+  // Another core may have had the thread since.
+  if (left.end != walk.row + walk.row_bytes) return;
+  const std::int64_t done = std::min(left.next - walk.row, walk.row_bytes);
+  walk.trickled_bytes += done - std::exchange(walk.done_bytes, done);
+  if (done == walk.row_bytes) pending_ &= ~bit_of(walk);
+}
+
+inline void Prefetcher::fetch_share(Walk& walk) {
+  for (std::int64_t share = walk.share_bytes; share > 0;) {
+    const std::int64_t fetched =
+        fetch<2>(walk.row + walk.done_bytes, std::min(share, walk.row_bytes - walk.done_bytes));
+    share -= fetched;
+    walk.done_bytes += fetched;
+    if (walk.done_bytes < walk.row_bytes) return;
+    walk.row += walk.pitch;
+    walk.done_bytes = 0;
+    if (--walk.rows_left != 0) continue;
+    pending_ &= ~bit_of(walk);
+    return;
   }
+}
+
+void Prefetcher::fetch_shares() {
+  if (trickling_ != nullptr) take_back();
+  for (unsigned rest = pending_; rest != 0; rest &= rest - 1) {
+    Walk& walk = walks_[std::countr_zero(rest)];
+    fetch_share(walk);
+    if (walk.rows_left == 1 && (trickling_ == nullptr || (trickling_->stores && !walk.stores))) trickling_ = &walk;
+  }
+  if (trickling_ == nullptr) return;
+  engine::upcoming = {trickling_->row + trickling_->done_bytes, trickling_->row + trickling_->row_bytes};
 }
 
 }  // namespace tilehost::device

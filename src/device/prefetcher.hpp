@@ -1,10 +1,10 @@
 // Fetches a kernel's next global loads while it computes, as the DMA engine that it was written for would.
 //
 // A kernel walks its tensors tile by tile at a steady stride, too far apart for the host's own prefetcher. So each
-// load predicts its successor, and the following instructions each fetch a share of it.
+// load predicts its successor. The following instructions fetch what they can of it within their own loops, and the
+// rest is fetched between them, a share at a time.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -18,7 +18,17 @@ namespace tilehost::device {
 
 class Prefetcher {
  public:
-  void learn(const Allocation& allocation, const engine::View& view);
+  // A view as evenly spaced runs of bytes; no rows if it is anything else.
+  struct Rows {
+    std::int64_t bytes;
+    std::int64_t count;
+    std::int64_t pitch;
+  };
+  static Rows rows_of(const engine::View& view);
+
+  void learn_load(const Allocation& allocation, const std::byte* first, const Rows& rows);
+  // For a store of one run. Returns how many of its first bytes have been fetched.
+  std::int64_t learn_store(const Allocation& allocation, const std::byte* first, std::int64_t bytes);
 
   // Once per instruction.
   void advance() {
@@ -31,25 +41,33 @@ class Prefetcher {
   std::span<engine::Lookahead> hand_over();
 
  private:
-  // Loads of one shape from one allocation, and the rows of the predicted one that are still to be fetched.
+  // Transfers of one shape in one allocation, and the rows of the predicted one that are still to be fetched.
   struct Walk {
     const Allocation* allocation;
     std::int64_t row_bytes;
+    bool stores;
     const std::byte* last;
     std::int64_t step;
     std::int64_t steady_step;  // The last that came twice running. It outlives the jump at the end of an inner loop.
     std::uint64_t last_instruction;
+    std::uint64_t period;  // In instructions.
     const std::byte* row;
     std::int64_t done_bytes;
     std::int64_t pitch;
     std::int64_t rows_left;
     std::int64_t share_bytes;
+    std::int64_t trickled_bytes;  // By the instructions' own loops, since the last transfer.
   };
 
+  unsigned bit_of(const Walk& walk) const { return 1U << (&walk - walks_.data()); }
+  Walk& follow(const Allocation& allocation, const std::byte* first, std::int64_t row_bytes, bool stores);
   void fetch_shares();
+  void fetch_share(Walk& walk);
+  void take_back();
 
   std::array<Walk, 6> walks_ = {};
   std::array<engine::Lookahead, 6> handed_ = {};
+  Walk* trickling_ = nullptr;
   std::uint64_t instructions_ = 0;
   std::uint64_t resting_until_ = 0;
   unsigned pending_ = 0;  // A bit for each walk with rows left.

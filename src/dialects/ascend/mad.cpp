@@ -134,7 +134,8 @@ MadPitches issue_mad(const Mad& mad) {
   if (mad.a_type == DType::kF32) multiply.rounding = core.registers<MadRegisters>().rounding;
   device::Interlock interlock = mad.unit_flag ? device::kUnitFlag : device::Interlock();
   if (mad.overtakes) interlock.follows |= device::kOvertakes;
-  core.issue({mad.name, device::Pipe::kMatrix, device::Dataflow::kMatmul, device::Overlap::kExact, interlock},
+  core.issue({mad.name, device::Pipe::kMatrix, device::Dataflow::kMatmul, device::Overlap::kExact, interlock,
+              device::Purity::kPure},
              std::span<const Operand>(operands, count), multiply);
   return pitches;
 }

@@ -59,10 +59,7 @@ device::Core& owner_of(device::Core& core, Space space, int sub_block) {
 }
 
 void Mover::copy(const Sides& sides, device::Overlap overlap) const {
-  const bool stream = sides[0].space == Space::kGlobal && core_.should_stream(sides[0]);
-  const engine::Stores stores = stream ? engine::Stores::kStreaming : engine::Stores::kCached;
-  core_.issue({name_, pipe_, Dataflow::kMove, overlap}, sides,
-              [stores](const Operand* all) { engine::copy(all[0].view, all[1].view, stores); });
+  core_.issue_copy({name_, pipe_, Dataflow::kMove, overlap}, sides);
 }
 
 void Mover::combine(engine::MapOp op, const Sides& sides) const {

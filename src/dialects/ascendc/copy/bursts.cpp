@@ -1,11 +1,19 @@
 // Copies of whole 32-byte blocks.
 #include <fmt/core.h>
 
+#include "tilehost/dialects/ascendc/copy/atomic_mode.hpp"
 #include "tilehost/dialects/ascendc/copy/dma.hpp"
 #include "tilehost/dialects/ascendc/cube/copies.hpp"
 #include "tilehost/engine/move.hpp"
 
 namespace tilehost::ascendc {
+
+// In the instruction cache, the pointer is the anchor.
+template <typename Visit>
+void for_each_word(const GlobalRef& tensor, const Visit& visit) {
+  visit(static_cast<std::uint64_t>(tensor.type) | std::uint64_t{tensor.auto_sync} << 8);
+}
+
 namespace {
 
 constexpr const char* kCall = "DataCopy";
@@ -44,9 +52,7 @@ void copy_within_unified(LocalRef to, LocalRef from, engine::Axis written, engin
              [](const Operand* all) { engine::copy(all[0].view, all[1].view); });
 }
 
-}  // namespace
-
-void copy_run(Direction direction, LocalRef local, GlobalRef global, std::uint64_t bits) {
+void issue_run(Direction direction, LocalRef local, GlobalRef global, std::uint64_t bits) {
   const Dma dma(kCall, direction, local);
   if (!dma.runs_here()) return;
   const std::int64_t bytes = whole_blocks(bits, "use DataCopyPad, or round the count up");
@@ -56,7 +62,7 @@ void copy_run(Direction direction, LocalRef local, GlobalRef global, std::uint64
   direction == Direction::kLoad ? dma.move({on_chip(), in_global()}) : dma.move({in_global(), on_chip()});
 }
 
-void copy_bursts(Direction direction, LocalRef local, GlobalRef global, AscendC::DataCopyParams params) {
+void issue_bursts(Direction direction, LocalRef local, GlobalRef global, AscendC::DataCopyParams params) {
   const Dma dma(kCall, direction, local);
   if (!dma.runs_here()) return;
   dma.limit("blockCount", params.blockCount, kMaxBursts);
@@ -64,6 +70,24 @@ void copy_bursts(Direction direction, LocalRef local, GlobalRef global, AscendC:
   const engine::Axis burst = {params.blockLen * kBlockBytes, 1};
   dma.move(dma.on_chip(DType::kU8, {bursts(params, loads ? params.dstGap : params.srcGap), burst}),
            dma.in_global(global.data, DType::kU8, {bursts(params, loads ? params.srcGap : params.dstGap), burst}));
+}
+
+// An atomic store depends on a register, which the instruction cache would not see change.
+template <auto Call, typename Size>
+[[gnu::always_inline]] inline void issue_transfer(Direction direction, LocalRef local, GlobalRef global, Size size) {
+  Core& core = Core::current();
+  if (direction != Direction::kLoad && core.registers<DmaAtomic>().type) return Call(direction, local, global, size);
+  core.issue_cached<Call>(global.data, direction, local, global, size);
+}
+
+}  // namespace
+
+void copy_run(Direction direction, LocalRef local, GlobalRef global, std::uint64_t bits) {
+  issue_transfer<issue_run>(direction, local, global, bits);
+}
+
+void copy_bursts(Direction direction, LocalRef local, GlobalRef global, AscendC::DataCopyParams params) {
+  issue_transfer<issue_bursts>(direction, local, global, params);
 }
 
 void copy_on_chip(LocalRef to, LocalRef from, std::uint32_t count, std::uint32_t element_bits) {

@@ -29,9 +29,7 @@ void Dma::move(const ascend::Sides& sides) const {
     check_extent(call_, local_.from(offset), on_chip);
   }
   if (!loads_ && core_.registers<DmaAtomic>().type) return store_atomically(in_global, on_chip);
-  const auto stores = !loads_ && core_.should_stream(in_global) ? engine::Stores::kStreaming : engine::Stores::kCached;
-  core_.issue(traits(Dataflow::kMove), sides,
-              [stores](const Operand* all) { engine::copy(all[0].view, all[1].view, stores); });
+  core_.issue_copy(traits(Dataflow::kMove), sides);
 }
 
 void Dma::store_atomically(const Operand& to, const Operand& from) const {

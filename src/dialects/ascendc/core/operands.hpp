@@ -66,10 +66,16 @@ inline device::Interlock auto_sync_of(const Core& core, Pipe pipe, bool enabled)
   return {};
 }
 
-// `tensor` is any operand of the call.
+// `tensor` is any operand of the call. Lane-wise and reducing bodies on the vector pipe must be pure.
 inline device::Traits traits_of(const Core& core, const char* call, Pipe pipe, LocalRef tensor, Dataflow dataflow,
                                 Overlap overlap = Overlap::kExact) {
-  return {call, pipe, dataflow, overlap, auto_sync_of(core, pipe, tensor.auto_sync())};
+  const bool pure = pipe == Pipe::kVector && (dataflow == Dataflow::kLanewise || dataflow == Dataflow::kReduce);
+  return {call,
+          pipe,
+          dataflow,
+          overlap,
+          auto_sync_of(core, pipe, tensor.auto_sync()),
+          pure ? device::Purity::kPure : device::Purity::kOpaque};
 }
 
 // Whether the checker is on. Guard a diagnosis with it, so that an unchecked run pays nothing.

@@ -72,7 +72,7 @@ void cast_to_fp4(Core& core, TileRef dst, TileRef src, Rounding rounding) {
   });
 }
 
-PTO_INLINE void issue_cast(TileRef dst, TileRef src, TileRef tmp, RoundMode mode, SaturationMode saturation) {
+void issue_cast(TileRef dst, TileRef src, TileRef tmp, RoundMode mode, SaturationMode saturation) {
   Core& core = Core::current();
   const DType to = dst.type();
   const DType from = src.type();
@@ -89,8 +89,9 @@ PTO_INLINE void issue_cast(TileRef dst, TileRef src, TileRef tmp, RoundMode mode
     return operand_of(core, tile, use, dst.rows(), is_packed_pair(tile.type()) ? (dst.cols() + 1) / 2 : dst.cols());
   };
   const bool packed = is_packed_pair(to) || is_packed_pair(from);
-  const device::Traits traits = {"TCVT", Pipe::kVector, packed ? Dataflow::kGather : Dataflow::kLanewise,
-                                 conversion_overlap(dst, src)};
+  const device::Traits traits = {
+      "TCVT", Pipe::kVector,        packed ? Dataflow::kGather : Dataflow::kLanewise, conversion_overlap(dst, src),
+      {},     device::Purity::kPure};
   const auto body = [rounding, overflow = overflow_of(to, from, saturation),
                      integral = to == from](const Operand* all) {
     engine::convert(all[0].view, all[1].view, {.rounding = rounding, .integral = integral, .overflow = overflow});
@@ -106,11 +107,11 @@ PTO_INLINE void issue_cast(TileRef dst, TileRef src, TileRef tmp, RoundMode mode
 }  // namespace
 
 void cast_tile(TileRef dst, TileRef src, RoundMode mode, SaturationMode saturation) {
-  issue_cast(dst, src, {}, mode, saturation);
+  issue_cached<issue_cast>(dst, src, TileRef(), mode, saturation);
 }
 
 void cast_tile(TileRef dst, TileRef src, TileRef tmp, RoundMode mode, SaturationMode saturation) {
-  issue_cast(dst, src, tmp, mode, saturation);
+  issue_cached<issue_cast>(dst, src, tmp, mode, saturation);
 }
 
 }  // namespace tilehost::pto

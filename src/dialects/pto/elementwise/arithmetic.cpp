@@ -37,14 +37,12 @@ auto tile_scalar(MapOp op, std::uint64_t scalar) {
   return [=](const Operand* all) { engine::map(op, all[0].view, all[1].view, scalar_view(scalar, all[0].view)); };
 }
 
-}  // namespace
-
-void map_tiles(VectorCall call, TileRef dst, TileRef a) {
+void issue_unary(VectorCall call, TileRef dst, TileRef a) {
   const auto body = [op = call.op](const Operand* all) { engine::map(op, all[0].view, all[1].view); };
   issue_map(call, Use::kWrite, body, dst, a);
 }
 
-void map_tiles(VectorCall call, TileRef dst, TileRef a, TileRef b) {
+void issue_binary(VectorCall call, TileRef dst, TileRef a, TileRef b) {
   if (cancels(call.op, a, b)) [[unlikely]] {
     // Kernels clear tiles this way. As a fill, the result is initialized even if the source was not.
     return issue_map(
@@ -52,6 +50,16 @@ void map_tiles(VectorCall call, TileRef dst, TileRef a, TileRef b) {
   }
   issue_map(call, Use::kWrite, tile_tile(call.op), dst, a, b);
 }
+
+void issue_with_scalar(VectorCall call, TileRef dst, TileRef a, std::uint64_t scalar) {
+  issue_map(call, Use::kWrite, tile_scalar(call.op, scalar), dst, a);
+}
+
+}  // namespace
+
+void map_tiles(VectorCall call, TileRef dst, TileRef a) { issue_cached<issue_unary>(call, dst, a); }
+
+void map_tiles(VectorCall call, TileRef dst, TileRef a, TileRef b) { issue_cached<issue_binary>(call, dst, a, b); }
 
 void map_tiles(VectorCall call, TileRef dst, TileRef a, TileRef b, TileRef c) {
   const auto body = [op = call.op](const Operand* all) {
@@ -66,7 +74,7 @@ void map_tiles_through(VectorCall call, TileRef dst, TileRef a, TileRef b, TileR
 }
 
 void map_tile_scalar(VectorCall call, TileRef dst, TileRef a, std::uint64_t scalar) {
-  issue_map(call, Use::kWrite, tile_scalar(call.op, scalar), dst, a);
+  issue_cached<issue_with_scalar>(call, dst, a, scalar);
 }
 
 void map_tile_scalar_through(VectorCall call, TileRef dst, TileRef a, std::uint64_t scalar, TileRef scratch) {

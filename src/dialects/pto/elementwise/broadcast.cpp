@@ -45,9 +45,7 @@ void issue_copy(Core& core, const VectorCall& call, TileRef dst, const Operand& 
                [](const Operand* all) { engine::copy(all[0].view, all[1].view); });
 }
 
-}  // namespace
-
-void map_with_row_values(VectorCall call, TileRef dst, TileRef a, TileRef b, TileRef tmp) {
+void issue_with_row_values(VectorCall call, TileRef dst, TileRef a, TileRef b, TileRef tmp) {
   Core& core = Core::current();
   const bool a_spreads = b.layout().row_major && (!a.layout().row_major || (!same_shape(a, dst) && same_shape(b, dst)));
   const TileRef values = a_spreads ? a : b;
@@ -58,12 +56,22 @@ void map_with_row_values(VectorCall call, TileRef dst, TileRef a, TileRef b, Til
   issue_binary(core, call, operands);
 }
 
-void map_with_column_values(VectorCall call, TileRef dst, TileRef a, TileRef b) {
+void issue_with_column_values(VectorCall call, TileRef dst, TileRef a, TileRef b) {
   Core& core = Core::current();
   const Operand operands[] = {operand_of(core, dst, Use::kWrite), source_over(core, a, dst),
                               column_values(core, b, dst)};
   if (call.op == MapOp::kExpOfDifference) call.sync = InnerSync::kBarrierInside;
   issue_binary(core, call, operands);
+}
+
+}  // namespace
+
+void map_with_row_values(VectorCall call, TileRef dst, TileRef a, TileRef b, TileRef tmp) {
+  issue_cached<issue_with_row_values>(call, dst, a, b, tmp);
+}
+
+void map_with_column_values(VectorCall call, TileRef dst, TileRef a, TileRef b) {
+  issue_cached<issue_with_column_values>(call, dst, a, b);
 }
 
 void expand_row_values(TileRef dst, TileRef src) {

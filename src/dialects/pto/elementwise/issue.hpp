@@ -11,6 +11,13 @@ namespace tilehost::pto {
 inline constexpr std::int64_t kVectorBlockBytes = 32;
 inline constexpr std::int64_t kVectorRepeatBytes = 256;
 
+template <typename Visit>
+[[gnu::always_inline]] inline void for_each_word(const VectorCall& call, const Visit& visit) {
+  device::for_each_word(call.name, visit);
+  visit(static_cast<std::uint64_t>(call.op) | static_cast<std::uint64_t>(call.sync) << 8 |
+        std::uint64_t{call.in_place} << 16);
+}
+
 // An operand that is read over another tile's valid shape.
 inline Operand source_over(const Core& core, TileRef tile, TileRef shape) {
   return operand_of(core, tile, Use::kRead, shape.rows(), shape.cols());
@@ -27,7 +34,7 @@ inline void pass_through_scalar_pipe(Core& core) {
   core.order(Pipe::kScalar, Pipe::kVector);
 }
 
-// Nothing is issued if the first operand is empty.
+// The body must be pure. Nothing is issued if the first operand is empty.
 template <typename Body>
 [[gnu::always_inline]] inline void issue_vector(Core& core, const VectorCall& call, Dataflow dataflow, Overlap overlap,
                                                 std::span<const Operand> operands, const Body& body) {
@@ -37,7 +44,7 @@ template <typename Body>
   const InnerSync sync = call.sync == InnerSync::kNone || is_a5(core) ? InnerSync::kNone : call.sync;
   if (sync == InnerSync::kBarrierInside) core.barrier(Pipe::kVector);
   if (sync == InnerSync::kScalarPipe) pass_through_scalar_pipe(core);
-  core.issue({call.name, Pipe::kVector, dataflow, overlap}, operands, body);
+  core.issue({call.name, Pipe::kVector, dataflow, overlap, {}, device::Purity::kPure}, operands, body);
   if (sync == InnerSync::kBarrierAfter) core.barrier(Pipe::kVector);
   if (sync == InnerSync::kScalarPipe) pass_through_scalar_pipe(core);
 }

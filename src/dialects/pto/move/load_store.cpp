@@ -96,14 +96,7 @@ void match_fractals(View& tile, View& memory, const TileLayout& layout, const Gl
   return plain;
 }
 
-}  // namespace
-
-void report_negative_shape(const char* name, const GlobalRef& tensor) {
-  device::fail_constraint(
-      fmt::format("{}: the tensor's shape, [{}], is negative", name, fmt::join(tensor.shape, ", ")));
-}
-
-void load_tile(TileRef tile, GlobalRef tensor, const char* name) {
+void issue_load(TileRef tile, GlobalRef tensor, const char* name) {
   Core& core = Core::current();
   const TileLayout& layout = tile.layout();
   if (layout.space == Space::kL1 && ascend::leaves_l1_to_cube(core)) return;
@@ -121,11 +114,26 @@ void load_tile(TileRef tile, GlobalRef tensor, const char* name) {
   mover.pad(sides[0], along, ascend::kBlockBytes / layout.element_size(), pad_bits(layout.type, layout.pad));
 }
 
-void store_tile(GlobalRef tensor, TileRef tile, AtomicType atomic, const char* name) {
+void issue_store(GlobalRef tensor, TileRef tile, AtomicType atomic, const char* name) {
   Core& core = Core::current();
   ascend::Sides sides = {start_of(name, tensor, Use::kWrite), operand_of(core, tile, Use::kRead)};
   match(sides[1].view, sides[0].view, tile.layout(), tensor);
   store_sides(core, name, sides, atomic);
+}
+
+}  // namespace
+
+void report_negative_shape(const char* name, const GlobalRef& tensor) {
+  device::fail_constraint(
+      fmt::format("{}: the tensor's shape, [{}], is negative", name, fmt::join(tensor.shape, ", ")));
+}
+
+void load_tile(TileRef tile, GlobalRef tensor, const char* name) {
+  Core::current().issue_cached<issue_load>(tensor.data, tile, tensor, name);
+}
+
+void store_tile(GlobalRef tensor, TileRef tile, AtomicType atomic, const char* name) {
+  Core::current().issue_cached<issue_store>(tensor.data, tensor, tile, atomic, name);
 }
 
 void prefetch_tile(TileRef tile, GlobalRef tensor) {

@@ -63,18 +63,21 @@ void sum_neighbours(const engine::View& out, const engine::View& in) {
   engine::copy(out, {work.base, in.type, {{out.axes[0].extent, work.axes[0].stride / 2}, out.axes[1]}});
 }
 
-}  // namespace
-
-void reduce_each_row(ReduceCall call, TileRef dst, TileRef src, TileRef tmp) {
+void issue_along_rows(const char* name, Reduction reduction, TileRef dst, TileRef src, TileRef tmp) {
   if (is_empty(src)) return;
   Core& core = Core::current();
-  const bool by_scalar_code = numeric::is_integer(src.type()) || call.reduction == Reduction::kProduct;
+  const bool by_scalar_code = numeric::is_integer(src.type()) || reduction == Reduction::kProduct;
   const InnerSync sync = by_scalar_code ? InnerSync::kScalarPipe : InnerSync::kBarrierAfter;
   const Operand operands[] = {result_of(core, dst, src, kAlongRows), operand_of(core, src, Use::kRead),
                               first_block(core, tmp, by_scalar_code || exceeds_repeat(src))};
-  issue_reduction(core, call.name, sync, operands, [reduction = call.reduction](const Operand* all) {
-    engine::reduce(reduction, all[0].view, all[1].view, kAlongRows);
-  });
+  issue_reduction(core, name, sync, operands,
+                  [reduction](const Operand* all) { engine::reduce(reduction, all[0].view, all[1].view, kAlongRows); });
+}
+
+}  // namespace
+
+void reduce_each_row(ReduceCall call, TileRef dst, TileRef src, TileRef tmp) {
+  issue_cached<issue_along_rows>(call.name, call.reduction, dst, src, tmp);
 }
 
 void reduce_each_column(ReduceCall call, TileRef dst, TileRef src) {

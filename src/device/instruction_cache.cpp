@@ -1,0 +1,69 @@
+#include "tilehost/device/instruction_cache.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <memory>
+
+namespace tilehost::device {
+namespace {
+
+// Recording takes as long as several instructions, which a short loop would not win back.
+constexpr int kSightingsToRecord = 4;
+constexpr std::size_t kMaxEntries = 64;
+
+}  // namespace
+
+void CachedInstruction::note(const Instruction& issued, const Places& where) {
+  const std::size_t count = issued.operands.size();
+  is_spoiled |= is_usable || count > std::size(operands) || issued.body_size > sizeof body ||
+                (barrier_before && instruction.traits.pipe != issued.traits.pipe);
+  if (is_spoiled) return;
+  is_usable = true;
+  std::memcpy(body, issued.body, issued.body_size);
+  instruction = {issued.traits, {operands, count}, issued.execute, body, issued.body_size, &memo};
+  for (std::size_t index = 0; index < count; ++index) {
+    const Operand& operand = operands[index] = issued.operands[index];
+    places.allocations[index] = where.allocations[index];
+    places.bounds[index] = where.bounds[index];
+    if (operand.space != Space::kGlobal) continue;
+    is_spoiled |= global != kNone || where.allocations[index] == nullptr || operand.sparse;
+    global = static_cast<int>(index);
+    rows = Prefetcher::rows_of(operand.view);
+  }
+}
+
+void CachedInstruction::note_barrier(Pipe pipe) {
+  is_spoiled |= (is_usable || barrier_before) && pipe != instruction.traits.pipe;
+  instruction.traits.pipe = pipe;
+  (is_usable ? barrier_after : barrier_before) = true;
+}
+
+void InstructionCache::begin(std::uint64_t launch) {
+  launch_ = launch;
+  if (used_ == 0) return;
+  used_ = 0;
+  last_ = none_.successor = &none_;
+}
+
+CachedInstruction* InstructionCache::find(std::span<const std::uint64_t> key, bool& is_new) {
+  std::uint64_t hash = launch_;
+  for (const std::uint64_t word : key) hash = std::rotl(hash, 13) + word;
+  hash = (hash ^ hash >> 32) * 0x9E3779B97F4A7C15;
+  const auto tag = static_cast<std::uint16_t>(hash >> 32);
+  auto& [recent, older] = slots_[hash >> 57];
+  if (recent.tag != tag) std::swap(recent, older);
+  if (recent.tag != tag) recent = {tag, 0, 0};
+
+  if (recent.sightings < kSightingsToRecord) {
+    if (used_ == kMaxEntries || ++recent.sightings < kSightingsToRecord) return nullptr;
+    if (used_ == entries_.size()) entries_.emplace_back();
+    recent.entry = static_cast<std::uint8_t>(used_++);
+    std::construct_at(&entries_[recent.entry]);
+    std::copy(key.begin(), key.end(), entries_[recent.entry].key);
+    is_new = true;
+  }
+  if (recent.entry >= used_ || !std::equal(key.begin(), key.end(), entries_[recent.entry].key)) return nullptr;
+  return last_ = last_->successor = &entries_[recent.entry];
+}
+
+}  // namespace tilehost::device

@@ -1,0 +1,91 @@
+// The instructions that a core's loops issue again and again, kept as their dialect built them.
+//
+// On a small tile, building and bounding the operands takes longer than the work. An entry is found by the arguments
+// of the dialect's call, and lasts for one launch.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <deque>
+#include <span>
+#include <type_traits>
+
+#include "tilehost/device/instruction.hpp"
+#include "tilehost/device/places.hpp"
+#include "tilehost/device/prefetcher.hpp"
+
+namespace tilehost::device {
+
+// Calls `visit(word)` for the words that tell an argument from others. A type with padding has its own overload.
+template <typename Argument, typename Visit>
+[[gnu::always_inline]] inline void for_each_word(const Argument& argument, const Visit& visit) {
+  static_assert(std::has_unique_object_representations_v<Argument> &&
+                (sizeof argument < 8 || sizeof argument % 8 == 0));
+#pragma GCC unroll 8
+  for (std::size_t at = 0; at < sizeof argument; at += 8) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, reinterpret_cast<const std::byte*>(&argument) + at, sizeof argument < 8 ? sizeof argument : 8);
+    visit(word);
+  }
+}
+
+struct CachedInstruction {
+  static constexpr std::size_t kKeyWords = 16;
+  static constexpr int kNone = -1;
+
+  template <typename... Arguments>
+  [[gnu::always_inline]] bool is_for(const Arguments&... arguments) const {
+    std::uint64_t difference = 0;
+    const std::uint64_t* kept = key;
+    (for_each_word(arguments, [&](std::uint64_t word) { difference |= word ^ *kept++; }), ...);
+    return difference == 0;
+  }
+
+  // What the dialect's call does, while it is recorded.
+  void note(const Instruction& issued, const Places& where);
+  void note_barrier(Pipe pipe);
+
+  std::uint64_t key[kKeyWords] = {};
+  CachedInstruction* successor = this;  // What came next last time.
+  bool is_usable = false;               // The call issued one instruction, and did nothing else that is not kept.
+  bool is_spoiled = false;
+  bool barrier_before = false;  // On its own pipe.
+  bool barrier_after = false;
+  int global = kNone;                        // The operand that is in global memory.
+  const std::byte* global_anchor = nullptr;  // The call's pointer, which that operand moves with.
+  Prefetcher::Rows rows = {};
+  void* memo = nullptr;
+  Instruction instruction = {};
+  alignas(std::max_align_t) std::byte body[48];
+  Places places;
+  Operand operands[4];
+};
+
+class InstructionCache {
+ public:
+  void begin(std::uint64_t launch);
+
+  CachedInstruction& expected() const { return *last_->successor; }
+  void follow(CachedInstruction& entry) { last_ = &entry; }
+
+  // The entry with this key; a new one if the key has come often enough, and then `is_new` is set; or null.
+  CachedInstruction* find(std::span<const std::uint64_t> key, bool& is_new);
+
+ private:
+  struct Slot {
+    std::uint16_t tag;
+    std::uint8_t sightings;
+    std::uint8_t entry;
+  };
+
+  CachedInstruction* last_ = &none_;
+  std::uint64_t launch_ = 0;
+  std::size_t used_ = 0;
+  std::deque<CachedInstruction> entries_;
+  std::array<std::array<Slot, 2>, 128> slots_ = {};
+  CachedInstruction none_;
+};
+
+}  // namespace tilehost::device

@@ -1,0 +1,74 @@
+// Puts off a core's copies from global memory into its own buffers, and has their readers read global memory instead.
+//
+// Most such copies are read once and then overwritten, so they are never made. One is made after all as soon as
+// anything could tell: before scalar code or an opaque instruction looks, its source is written, or the core pauses.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "tilehost/device/instruction.hpp"
+#include "tilehost/device/leases.hpp"
+#include "tilehost/device/places.hpp"
+
+namespace tilehost::device {
+
+class LateCopies {
+ public:
+  void begin(std::uint64_t launch, bool enabled);
+
+  bool empty() const { return !leases_.any(); }
+  // If so, the instruction must be run by `execute`.
+  bool concern(const Instruction& instruction) const {
+    return !empty() || (instruction.traits.purity == Purity::kCopy && enabled_);
+  }
+  void execute(const Instruction& instruction, const Places& places);
+
+  // Before on-chip bytes are read or written other than by `execute`.
+  void make_overlapping(const std::byte* first, const std::byte* end) {
+    if (waiting_ != 0) make_within({const_cast<std::byte*>(first), const_cast<std::byte*>(end)});
+  }
+  void make_all() {
+    if (!empty()) make_rest();
+  }
+  // Before global memory is written.
+  void claim(const Allocation& allocation) {
+    if (enabled_ && !leases_.may_write(allocation)) [[unlikely]]
+      end_leases(allocation);
+  }
+
+ private:
+  // Its destination has no gaps. Either both sides are runs of bytes in one order, or they are matrices.
+  struct Copy {
+    Bounds bounds;
+    Space space;
+    bool is_run;
+    std::ptrdiff_t shift;   // For a run: from a byte of the destination to its source.
+    std::int64_t readable;  // For a matrix: how many more bytes it pays to read from where they are.
+    engine::View to;        // For a matrix.
+    engine::View from;
+  };
+
+  class Redirections;
+
+  bool resolve(const Instruction& instruction, const Places& places, int slot, unsigned touching,
+               Redirections& redirections);
+  static bool read_matrix(const Instruction& instruction, Copy& copy, int index, Redirections& redirections);
+  bool put_off(const Instruction& instruction, const Places& places, bool is_leased);
+  bool pays(Space space);
+  void forget(int slot, int gain);
+  void make(int slot);
+  void make_within(Bounds bounds);
+  void make_rest();
+  void end_leases(const Allocation& allocation);
+
+  bool enabled_ = false;
+  unsigned waiting_ = 0;  // A bit for each of `copies_` that is in use.
+  Leases leases_;
+  // For each buffer: above 0 while its copies are being spared, and below 0 a count of copies to make at once.
+  std::array<int, kSpaceCount> credit_ = {};
+  std::array<Copy, 8> copies_;
+};
+
+}  // namespace tilehost::device

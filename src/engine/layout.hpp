@@ -1,0 +1,29 @@
+// Questions about how a view lies in memory.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "tilehost/engine/view.hpp"
+
+namespace tilehost::engine {
+
+// Whether the elements follow one another in memory, in the order of their indices.
+inline bool is_run(const View& view) {
+  std::int64_t bytes = view.element_size();
+  for (int index = view.rank - 1; index >= 0; --index) {
+    const Axis& axis = view.axes[index];
+    if (axis.tile != 0 || (axis.stride != bytes && axis.extent != 1)) return false;
+    bytes *= axis.extent;
+  }
+  return !view.masked;
+}
+
+// Whether this is a matrix of whole tiles that has each byte of its span exactly once.
+bool is_gapless_matrix(const View& view);
+
+// If `part` is a window of a gapless matrix that starts at a tile's corner: its first row and column there.
+std::optional<std::array<std::int64_t, 2>> corner_in(const View& matrix, const View& part);
+
+}  // namespace tilehost::engine

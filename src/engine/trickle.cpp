@@ -1,0 +1,7 @@
+#include "tilehost/engine/trickle.hpp"
+
+namespace tilehost::engine {
+
+__thread Upcoming upcoming = {};
+
+}  // namespace tilehost::engine

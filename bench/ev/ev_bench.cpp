@@ -1,11 +1,12 @@
-// EV operations beside oneDNN's reorder of the same data and a memcpy of as many bytes, all on every core. Each figure
-// is the median of alternating rounds.
+// EV operations beside oneDNN's reorder of the same data, a memcpy of as many bytes, and a mere read of as many
+// floats, all on every core. Each figure is the median of alternating rounds.
 #include <EvTensorAbi.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <cstdlib>
 #include <cstring>
 #include <functional>
 #include <oneapi/dnnl/dnnl.hpp>
@@ -73,12 +74,14 @@ sima_ev_tensor_desc describe(const memory& buffer, Tag tag) {
   return desc;
 }
 
-void copy_on_all_cores(char* to, const char* from, std::size_t bytes) {
+// Calls `task(first, count)` for one share of the bytes on each core.
+template <typename Share>
+void on_all_cores(std::size_t bytes, const Share& task) {
   const int threads = bytes < 1 << 16 ? 1 : tilehost::device::settings().threads;
   const std::size_t share = bytes / threads;
   std::atomic<int> next = 0;
   tilehost::device::share_work(threads, [&] {
-    for (int part = next++; part < threads; part = next++) std::memcpy(to + part * share, from + part * share, share);
+    for (int part = next++; part < threads; part = next++) task(part * share, share);
   });
 }
 
@@ -116,7 +119,13 @@ void compare(const char* name, sima_ev_op_type op, std::int64_t side, Tag float_
   const tilehost_ev_region regions[] = {{kFloatsAt, floats.get_data_handle(), 4 * count},
                                         {kIntegersAt, integers.get_data_handle(), count}};
 
-  std::vector<char> source(5 * count / 2, 1), copy(source.size());
+  std::vector<char> source(4 * count, 1), copy(5 * count / 2);
+  const auto copy_share = [&](std::size_t first, std::size_t bytes) {
+    std::memcpy(&copy[first], &source[first], bytes);
+  };
+  const auto read_share = [&](std::size_t first, std::size_t bytes) {
+    if (std::memchr(&source[first], 0, bytes) != nullptr) std::abort();
+  };
   const std::vector<double> seconds = medians_of({
       [&] {
         if (tilehost_ev_run(&config, sizeof config, regions, 2) != 0) throw std::runtime_error(tilehost_ev_error());
@@ -125,16 +134,19 @@ void compare(const char* name, sima_ev_op_type op, std::int64_t side, Tag float_
         reorder.execute(stream, arguments);
         stream.wait();
       },
-      [&] { copy_on_all_cores(copy.data(), source.data(), copy.size()); },
+      [&] { on_all_cores(copy.size(), copy_share); },
+      [&] { on_all_cores(source.size(), read_share); },
   });
-  fmt::print("{:<22} {:>9} {:>10.2f} {:>7.1f} {:>9.2f} {:>9.2f}\n", name, count, seconds[0] * 1e6,
-             5e-9 * static_cast<double>(count) / seconds[0], seconds[1] / seconds[0], seconds[2] / seconds[0]);
+  fmt::print("{:<22} {:>9} {:>10.2f} {:>7.1f} {:>9.2f} {:>9.2f} {:>9.2f}\n", name, count, seconds[0] * 1e6,
+             5e-9 * static_cast<double>(count) / seconds[0], seconds[1] / seconds[0], seconds[2] / seconds[0],
+             seconds[3] / seconds[0]);
 }
 
 }  // namespace
 
 int main() {
-  fmt::print("{:<22} {:>9} {:>10} {:>7} {:>9} {:>9}\n", "operation", "elements", "us", "GB/s", "x oneDNN", "x memcpy");
+  fmt::print("{:<22} {:>9} {:>10} {:>7} {:>9} {:>9} {:>9}\n", "operation", "elements", "us", "GB/s", "x oneDNN",
+             "x memcpy", "x read");
   for (const std::int64_t side : {1, 56, 256, 640}) {
     compare("quantize", SIMA_EV_OP_QUANTIZE, side, Tag::nhwc, Tag::nhwc);
     compare("dequantize", SIMA_EV_OP_DEQUANTIZE, side, Tag::nhwc, Tag::nhwc);

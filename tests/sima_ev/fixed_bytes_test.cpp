@@ -133,6 +133,35 @@ TEST(EvTess, ChannelsInBlocksOrPaddedToSixteen) {
   EXPECT_EQ(tessellated(SIMA_EV_DTYPE_INT8, {2, 3, 33}, {2, 3, 33}, 288, 0, TILEHOST_EV_TILED_PADDED_C16), padded);
 }
 
+// Large enough to go past the caches, in both directions.
+TEST(EvFused, ALargeTensorGoesIntoPlanesAndBack) {
+  constexpr std::int64_t kPixels = std::int64_t{451} * 467, kChannels = 64;
+  const auto code_at = [](std::int64_t pixel, std::int64_t channel) { return (pixel * 7 + channel * 3) % 251 - 125; };
+  Floats values(kPixels * kChannels);
+  Bytes planes(values.size());
+  for (std::int64_t pixel = 0; pixel < kPixels; ++pixel) {
+    for (std::int64_t channel = 0; channel < kChannels; ++channel) {
+      values[pixel * kChannels + channel] = static_cast<float>(code_at(pixel, channel) - 3) / 4;
+      planes[(channel / 16 * kPixels + pixel) * 16 + channel % 16] = code_at(pixel, channel);
+    }
+  }
+  Memory memory;
+  const Index sizes = {451, 467, kChannels};
+  const auto floats = memory.dense(SIMA_EV_DTYPE_FP32, sizes, bytes_of(values));
+  auto tiles = memory.tiled(SIMA_EV_DTYPE_INT8, sizes, {451, 467, 16}, Bytes(planes.size()));
+  tiles.quant = per_tensor(4, 3);
+  ASSERT_EQ(memory.run(config_of(SIMA_EV_OP_QUANTTESS, floats, tiles)), 0) << tilehost_ev_error();
+  EXPECT_TRUE(memory.at(tiles.storage.addr) == planes);
+
+  sima_ev_detessdequant_config_v1 config = {};
+  config.hdr = {SIMA_EV_ABI_VERSION_1, SIMA_EV_OP_DETESSDEQUANT, 0, 1, 1, {}};
+  config.inputs.count = config.outputs.count = 1;
+  config.inputs.desc[0] = tiles;
+  config.outputs.desc[0] = memory.dense(SIMA_EV_DTYPE_FP32, sizes);
+  ASSERT_EQ(memory.run(config), 0) << tilehost_ev_error();
+  EXPECT_TRUE(memory.at(config.outputs.desc[0].storage.addr) == memory.at(floats.storage.addr));
+}
+
 TEST(EvDetessDequant, RunsThirtyTwoHeads) {
   Memory memory;
   sima_ev_detessdequant_config_v1 config = {};

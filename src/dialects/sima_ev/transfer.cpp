@@ -4,6 +4,7 @@
 
 #include "tilehost/dialects/sima_ev/pieces.hpp"
 #include "tilehost/dialects/sima_ev/tiles.hpp"
+#include "tilehost/engine/channel_blocks.hpp"
 #include "tilehost/engine/move.hpp"
 
 namespace tilehost::sima_ev {
@@ -18,8 +19,8 @@ constexpr std::int64_t kPieceElements = 1 << 14;
 constexpr std::int64_t kBufferBytes = 1 << 14;
 // Less than this may well be in the caches already.
 constexpr std::int64_t kPrefetchedCount = 1 << 20;
-// An output this large will not stay in the caches anyway.
-constexpr std::int64_t kStreamedBytes = 1 << 25;
+// The output of a transfer that moves this much will not stay in the caches anyway.
+constexpr std::int64_t kStreamedBytes = 1 << 26;
 
 // An image's three channels would fill no vector, so short parameter arrays are repeated to cover many pixels.
 constexpr std::size_t kFewChannels = 32;
@@ -31,6 +32,14 @@ std::vector<T> repeated(const std::vector<T>& values, std::int64_t times) {
   result.reserve(values.size() * times);
   for (; times > 0; --times) result.insert(result.end(), values.begin(), values.end());
   return result;
+}
+
+View packed_like(std::byte* first, View shape) {
+  shape.base = first;
+  for (std::int64_t axis = shape.rank - 1, stride = shape.element_size(); axis >= 0; --axis) {
+    shape.axes[axis].stride = std::exchange(stride, stride * shape.axes[axis].extent);
+  }
+  return shape;
 }
 
 class Execution {
@@ -122,8 +131,8 @@ class Execution {
 
   void run_ordered(const Nest& nest) const {
     const int other_inner = innermost_on(nest, lead_ == kInput ? kOutput : kInput);
-    const Stores stores =
-        nest.elements() * output_.element_size() >= kStreamedBytes ? Stores::kStreaming : Stores::kCached;
+    const std::int64_t moved = nest.elements() * (input_.element_size() + output_.element_size());
+    const Stores stores = moved >= kStreamedBytes ? Stores::kStreaming : Stores::kCached;
     if (transfer_.arithmetic == Arithmetic::kCopy) {
       return for_each_piece(nest, kPieceElements, other_inner,
                             [&](const Nest& piece) { copy(output_of(piece), input_of(piece), piece, stores); });
@@ -134,7 +143,7 @@ class Execution {
           static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(nest.elements() / (nest.count == 1 ? 16 : 4)));
       const std::int64_t budget = std::clamp(share, kPieceElements / 2, 4 * kPieceElements);
       return for_each_piece(nest, budget, 0,
-                            [this](const Nest& piece) { convert(output_of(piece), input_of(piece), piece); });
+                            [&](const Nest& piece) { convert(output_of(piece), input_of(piece), piece, stores); });
     }
     const int buffered_size = (lead_ == kInput ? output_ : input_).element_size();
     for_each_piece(nest, kBufferBytes / buffered_size, other_inner, [this](const Nest& piece) { rearrange(piece); });
@@ -145,11 +154,7 @@ class Execution {
     alignas(64) std::byte buffer[kBufferBytes];
     const View from = input_of(piece);
     const View to = output_of(piece);
-    View middle = lead_ == kInput ? to : from;
-    middle.base = buffer;
-    for (std::int64_t axis = middle.rank - 1, stride = middle.element_size(); axis >= 0; --axis) {
-      middle.axes[axis].stride = std::exchange(stride, stride * middle.axes[axis].extent);
-    }
+    const View middle = packed_like(buffer, lead_ == kInput ? to : from);
     if (lead_ == kInput) {
       convert(middle, from, piece);
       copy(to, middle, piece, Stores::kCached);
@@ -171,8 +176,12 @@ class Execution {
     engine::copy(to, from, stores);
   }
 
-  void convert(const View& to, const View& from, const Nest& piece) const {
-    if (quantization_.axis < 0) return engine::convert(to, from, conversion_);
+  void convert(const View& to, const View& from, const Nest& piece, Stores stores = Stores::kCached) const {
+    const auto run = [&](const Conversion& conversion) {
+      if (conversion.prefetch && engine::convert_channel_blocks(to, from, conversion, stores)) return;
+      engine::convert(to, from, conversion);
+    };
+    if (quantization_.axis < 0) return run(conversion_);
     const View scales = view_of(piece, kParameters, scales_.data(), DType::kF32);
     const View zero_points = conversion_.bias.given ? view_of(piece, kParameters, biases_.data(), DType::kF32)
                                                     : view_of(piece, kParameters, zero_points_.data(), DType::kI32);
@@ -181,7 +190,7 @@ class Execution {
     if (conversion.bias.given) conversion.bias = zero_points;
     if (conversion.source_zero_point.given) conversion.source_zero_point = zero_points;
     if (conversion.zero_point.given) conversion.zero_point = zero_points;
-    engine::convert(to, from, conversion);
+    run(conversion);
   }
 
   const Transfer& transfer_;

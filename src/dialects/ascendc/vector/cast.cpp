@@ -149,25 +149,23 @@ void cast_to_bytes(Core& core, LocalRef dst, LocalRef src, bool per_lane, bool u
   const auto address = static_cast<std::uint32_t>((word.bits & 0x3fff) * kBlockBytes);
   const Track table = {
       "vdeq", LocalRef(TPosition::VECCALC, address, kTableBytes).as(DType::kU64), Use::kRead, {64, kTableBytes, 0, 0}};
-  issue_lanewise(core, rules, {to, from, table}, repeats, lanes_of(src),
-                 [=, words = core.address(Space::kUnified, address)](const Operand* all) {
-                   float scales[kTableWords];
-                   std::int32_t offsets[kTableWords];
-                   for (std::int64_t lane = 0; lane < kTableWords; ++lane) {
-                     QuantWord each;
-                     std::memcpy(&each, words + lane * sizeof each, sizeof each);
-                     scales[lane] = each.scale();
-                     offsets[lane] = each.offset();
-                   }
-                   const View& shape = all[1].view;
-                   const auto by_lane = [&](const void* values, DType type) {
-                     return View(values, type, {{shape.axes[0].extent, 0}, {shape.axes[1].extent, 4, kTableWords, 0}});
-                   };
-                   const View scale = by_lane(scales, DType::kF32);
-                   const View offset = by_lane(offsets, DType::kI32);
-                   engine::convert(all[0].view, shape,
-                                   {.scale = scale, .rounded_limits = kNineBits, .zero_point = offset});
-                 });
+  issue_lanewise(core, rules, {to, from, table}, repeats, lanes_of(src), [=](const Operand* all) {
+    float scales[kTableWords];
+    std::int32_t offsets[kTableWords];
+    for (std::int64_t lane = 0; lane < kTableWords; ++lane) {
+      QuantWord each;
+      std::memcpy(&each, all[2].view.base + lane * sizeof each, sizeof each);
+      scales[lane] = each.scale();
+      offsets[lane] = each.offset();
+    }
+    const View& shape = all[1].view;
+    const auto by_lane = [&](const void* values, DType type) {
+      return View(values, type, {{shape.axes[0].extent, 0}, {shape.axes[1].extent, 4, kTableWords, 0}});
+    };
+    const View scale = by_lane(scales, DType::kF32);
+    const View offset = by_lane(offsets, DType::kI32);
+    engine::convert(all[0].view, shape, {.scale = scale, .rounded_limits = kNineBits, .zero_point = offset});
+  });
 }
 
 }  // namespace

@@ -44,7 +44,7 @@ void on_fault(int number, siginfo_t* info, void* context) {
     return;
   }
   Finding finding = explain(number, info->si_addr);
-  finding.site = interrupted_site(context);
+  finding.site = number == SIGABRT ? unwound_site() : interrupted_site(context);
   fail(std::move(finding));
 }
 

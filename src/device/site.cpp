@@ -1,5 +1,6 @@
 #include "tilehost/device/site.hpp"
 
+#include <execinfo.h>
 #include <pthread.h>
 #include <ucontext.h>
 
@@ -102,6 +103,13 @@ Site interrupted_site(const void* context) {
 #endif
   // Readers step back from a return address into its call, so the instruction itself is stored one byte on.
   return intern({counter + 1}, reinterpret_cast<const Frame*>(frame));
+}
+
+Site unwound_site() {
+  std::array<void*, 2 * kMaxDepth> addresses = {};
+  std::vector<std::uintptr_t> frames(backtrace(addresses.data(), addresses.size()));
+  for (std::size_t at = 0; at < frames.size(); ++at) frames[at] = reinterpret_cast<std::uintptr_t>(addresses[at]);
+  return intern(std::move(frames), nullptr);
 }
 
 Site site_at(std::uintptr_t return_address) { return intern({return_address}, nullptr); }

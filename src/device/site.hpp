@@ -15,6 +15,9 @@ Site current_site();
 // The stack of code that a signal interrupted, from the handler's `ucontext_t`.
 Site interrupted_site(const void* context);
 
+// The caller's stack by the unwinder, which is slow but gets through signal handlers and the C library.
+Site unwound_site();
+
 // A stack of one frame, for code that could only afford to keep its return address.
 Site site_at(std::uintptr_t return_address);
 

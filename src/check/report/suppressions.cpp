@@ -7,13 +7,14 @@
 #include <stdexcept>
 
 #include "tilehost/check/report/format.hpp"
+#include "tilehost/check/report/lines.hpp"
 #include "tilehost/check/report/stack.hpp"
 
 namespace tilehost::check {
 namespace {
 
 std::string trim(std::string_view text) {
-  constexpr std::string_view kBlanks = " \t\r";
+  constexpr std::string_view kBlanks = " \t";
   const std::size_t first = text.find_first_not_of(kBlanks);
   if (first == std::string_view::npos) return "";
   return std::string(text.substr(first, text.find_last_not_of(kBlanks) + 1 - first));
@@ -34,10 +35,8 @@ bool matches(const std::string& pattern, device::Site site) {
 }  // namespace
 
 Suppressions::Suppressions(std::istream& lines, const std::string& file_name) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   std::string line;
-  for (int number = 1; std::getline(lines, line); ++number) {
-    if (line.starts_with(kByteOrderMark)) line.erase(0, kByteOrderMark.size());
+  for (int number = 1; read_line(lines, line); ++number) {
     line = trim(line.substr(0, line.find('#')));
     if (line.empty()) continue;
     const std::size_t colon = line.find(':');

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "tilehost/check/report/format.hpp"
+#include "tilehost/check/report/lines.hpp"
 #include "tilehost/check/report/stack.hpp"
 
 namespace tilehost::check {
@@ -33,11 +34,8 @@ std::optional<std::string> source_line(const Frame& frame) {
   std::ifstream file(frame.file);
   std::string text;
   for (int line = 0; line < frame.line; ++line) {
-    if (!std::getline(file, text)) return std::nullopt;
+    if (!read_line(file, text)) return std::nullopt;
   }
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-  if (text.ends_with('\r')) text.pop_back();
   return text;
 }
 

@@ -67,7 +67,14 @@ void run_grid(const Grid& grid, Kernel kernel, const void* closure) {
 void* allocate_memory(std::size_t alignment, std::size_t bytes) {
   constexpr std::size_t kPage = 4096;
   if (alignment > kPage) device::fail_constraint(fmt::format("an alignment above {} is not implemented", kPage));
-  return bytes == 0 || (alignment & (alignment - 1)) != 0 ? nullptr : device::allocate(bytes, bytes);
+  if (bytes == 0 || (alignment & (alignment - 1)) != 0) return nullptr;
+  void* memory = device::allocate(bytes, bytes);
+  if (memory == nullptr) {
+    device::report({.kind = device::FindingKind::kConstraint,
+                    .severity = device::Severity::kWarning,
+                    .text = fmt::format("a SYCL allocation failed: this machine cannot spare {} bytes", bytes)});
+  }
+  return memory;
 }
 
 void free_memory(void* base) {

@@ -59,7 +59,12 @@ std::string format_all(std::string_view format, const Printed* next) {
       warn("printf has fewer arguments than its format asks for");
       return text.append(format.substr(at));
     }
-    text += convert(options, format[end], *next++);
+    try {
+      text += convert(options, format[end], *next++);
+    } catch (const fmt::format_error&) {
+      warn(fmt::format("printf does not understand '{}'", options + format[end]));
+      text += options + format[end];
+    }
     at = end;
   }
   return text;

@@ -122,7 +122,11 @@ Descriptor cached_build(const Toolchain& toolchain, const Cache& cache, const Wo
   }
   const Fingerprint fingerprint =
       Fingerprint::take(result.files_read, user_include_folders(invocation), system_folders);
-  if (!fingerprint.changed_since(start)) cache.store(key, invocation.output, fingerprint, label_of(invocation));
+  try {
+    if (!fingerprint.changed_since(start)) cache.store(key, invocation.output, fingerprint, label_of(invocation));
+  } catch (const std::runtime_error& error) {
+    fmt::print(stderr, "tilehost: warning: the program is not cached: {}\n", error.what());
+  }
   return program;
 }
 

@@ -39,6 +39,7 @@ Words device_flags(const Words& user_flags, bool relocatable) {
                {"-fno-omit-frame-pointer", "-fno-optimize-sibling-calls", "-fno-crossjumping", "-fno-tree-tail-merge",
                 "-fno-ipa-icf"},
                {"-ffp-contract=off", "-fno-strict-aliasing", "-fno-delete-null-pointer-checks"},
+               stack_probe_flags(),
                // Only kernels are roots, so host code is dropped before it is optimised.
                {relocatable ? "-fno-whole-program" : "-fwhole-program", "-ffunction-sections", "-fdata-sections"},
                {"-fPIC", "-fno-plt", "-fvisibility=hidden", "-fno-gnu-unique", "-fno-threadsafe-statics",
@@ -221,6 +222,11 @@ class Compilation {
 };
 
 }  // namespace
+
+Words stack_probe_flags() {
+  return {"-fstack-clash-protection", "--param=stack-clash-protection-guard-size=16",
+          "--param=stack-clash-protection-probe-interval=16"};
+}
 
 std::string KernelFile::arch() const {
   if (target.arch.empty()) return std::string(dialect.arches[0]);

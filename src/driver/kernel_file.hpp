@@ -10,6 +10,9 @@
 
 namespace tilehost::driver {
 
+// With these, a frame that is larger than the stack touches its guard, and does not land in another core's.
+Words stack_probe_flags();
+
 struct KernelFile {
   const Toolchain& toolchain;
   const Dialect& dialect;

@@ -48,6 +48,7 @@ Words kernel_code_flags(const Words& user_flags) {
                {"-mcpu=native"},
 #endif
                {"-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math", "-fno-strict-aliasing", "-fsigned-char"},
+               stack_probe_flags(),
                // These take a third of a long kernel's compile time, and gain it nothing.
                {"-fno-gcse", "-fno-schedule-insns2", "-fira-region=one"},
                // C converts pointers and narrows freely. Kernels also pass variables that they never set.
@@ -71,8 +72,9 @@ extern "C" [[gnu::visibility("default"), gnu::externally_visible]] const tilehos
 
 // The same object serves a program that links it and glue code that embeds its bytes.
 std::string package_source(const KernelFile& file, const Path& image) {
-  const std::string header = fmt::format("{1}{0}{2}{0}{3}{0}{4}{0}", '\0', tpc::kPackageMark, file.arch(),
-                                         file.source.stem().string(), std::filesystem::file_size(image));
+  const std::string bytes = read_file(image);
+  const std::string header = fmt::format("{1}{0}{2}{0}{3}{0}{4}{0}{5}{0}", '\0', tpc::kPackageMark, file.arch(),
+                                         file.source.stem().string(), bytes.size(), tpc::checksum_of(bytes));
   const Path header_file = Path(image).replace_extension(".header");
   write_file(header_file, header);
   const std::string assembly = fmt::format(".pushsection .rodata\nbegin:\n{}{}end:\n.popsection\n",

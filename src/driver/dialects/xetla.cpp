@@ -57,6 +57,7 @@ const Dialect& xetla_dialect() {
                             {"-mcpu=native"},
 #endif
                             {"-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math", "-fno-strict-aliasing"},
+                            stack_probe_flags(),
                             // Clang, which DPC++ is, lets a member alias take the name of the template that it uses.
                             {"-fpermissive", "-Wno-unknown-pragmas", "-Wno-psabi"}}),
       .kind_macro_prefix = {},

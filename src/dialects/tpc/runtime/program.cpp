@@ -19,12 +19,13 @@ namespace tilehost::tpc {
 namespace {
 
 [[noreturn]] void reject_package() {
-  throw std::invalid_argument("these bytes are not a whole TPC-C kernel from tilehost-c++");
+  throw std::invalid_argument("these bytes are not a whole TPC-C kernel from this version of tilehost-c++");
 }
 
 struct Package {
   const GaudiChip* chip;
   std::string_view name;
+  std::size_t checksum;
   std::string_view image;
   std::string_view whole;
 };
@@ -38,11 +39,16 @@ Package find_package(std::string_view bytes) {
     return std::exchange(rest, rest.substr(size + gap)).substr(0, size);
   };
   const auto field = [&] { return take(rest.find('\0'), 1); };
+  const auto number = [&] {
+    const std::string_view digits = field();
+    std::size_t value = 0;
+    std::from_chars(digits.begin(), digits.end(), value);
+    return value;
+  };
   field();
-  Package package = {find_gaudi(field()), field(), {}, {}};
-  const std::string_view digits = field();
-  std::size_t size = 0;
-  std::from_chars(digits.begin(), digits.end(), size);
+  Package package = {find_gaudi(field()), field(), 0, {}, {}};
+  const std::size_t size = number();
+  package.checksum = number();
   package.image = take(size, 0);
   package.whole = bytes.substr(start, rest.data() - &bytes[start]);
   if (package.chip == nullptr || !package.image.starts_with(ELFMAG)) reject_package();
@@ -87,6 +93,7 @@ Kernel load(std::string_view bytes) {
   const auto lock = device::lock_device();
   if (const auto known = programs.find(given.whole); known != programs.end()) return Kernel(known->second);
 
+  if (checksum_of(given.image) != given.checksum) reject_package();
   const LocalBytes local = measure_variables(given.image);
   auto& [copy, program] = *programs.try_emplace(std::string(given.whole)).first;
   const Package package = find_package(copy);

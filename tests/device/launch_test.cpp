@@ -1,4 +1,5 @@
 #include <atomic>
+#include <cfenv>
 #include <set>
 
 #include "device/fixture.hpp"
@@ -70,6 +71,17 @@ TEST_P(LaunchTest, APollingCoreLetsALaterOneRun) {
   });
   EXPECT_EQ(turn.download().front(), 12);
 }
+
+#ifdef __x86_64__
+TEST_P(LaunchTest, KernelsDoNotInheritTheHostsRounding) {
+  std::atomic<int> others = 0;
+  std::fesetround(FE_UPWARD);
+  launch(Arch::kA5, kCubeBlock, 8, [&] { others += std::fegetround() == FE_TONEAREST ? 0 : 1; });
+  EXPECT_EQ(std::fegetround(), FE_UPWARD);
+  std::fesetround(FE_TONEAREST);
+  EXPECT_EQ(others, 0);
+}
+#endif
 
 TEST_P(LaunchTest, TheTimeLimitEndsAnEndlessKernel) {
   const auto spin = [] {

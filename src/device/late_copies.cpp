@@ -10,8 +10,9 @@ namespace tilehost::device {
 namespace {
 
 // Making a smaller copy costs less than keeping track of it.
-constexpr std::int64_t kSmallestCopy = 1024;
-// Rows of a matrix in global memory are far apart, and crowd into a few sets of the host's caches.
+constexpr std::int64_t kSmallestCopy = 4096;
+// A copy that is read more often than this is better made.
+constexpr std::int64_t kRunReadings = 1;
 constexpr std::int64_t kMatrixReadings = 2;
 constexpr int kMostCredit = 8;
 constexpr int kCopiesAfterLoss = 64;
@@ -117,13 +118,14 @@ void LateCopies::execute(const Instruction& instruction, const Places& places) {
     const int index = std::countr_zero(rest);
     if (copy.is_run) {
       redirections.move(index).base += copy.shift;
+      copy.readable -= places.bounds[index].size();
     } else if (!read_matrix(instruction, copy, index, redirections)) {
       return false;
     }
   }
   if (!is_written) return true;
   if (written.holds(copy.bounds)) {
-    forget(slot, 1);
+    forget(slot, copy.readable >= 0 ? 1 : -1);
   } else if (written.first <= copy.bounds.first) {
     copy.bounds.first = written.end;
   } else {
@@ -172,8 +174,8 @@ bool LateCopies::read_matrix(const Instruction& instruction, Copy& copy, int ind
   copy.space = to.space;
   copy.is_run = is_run;
   copy.shift = from.view.base - to.view.base;
+  copy.readable = (is_run ? kRunReadings : kMatrixReadings) * bounds.size();
   if (is_run) return true;
-  copy.readable = kMatrixReadings * bounds.size();
   copy.to = to.view;
   copy.from = from.view;
   return true;

@@ -45,7 +45,7 @@ class LateCopies {
     Space space;
     bool is_run;
     std::ptrdiff_t shift;   // For a run: from a byte of the destination to its source.
-    std::int64_t readable;  // For a matrix: how many more bytes it pays to read from where they are.
+    std::int64_t readable;  // How many more bytes it pays to read from where they are.
     engine::View to;        // For a matrix.
     engine::View from;
   };

@@ -14,6 +14,9 @@ constexpr std::int64_t kLine = 64;
 constexpr std::int64_t kSmallTile = 4096;
 // Its turn comes sooner than memory answers, so it is fetched this many turns ahead.
 constexpr std::int64_t kSmallTileLead = 2;
+constexpr std::int64_t kShortestTrickle = 1024;
+// The host takes this much of a streamed store without waiting.
+constexpr std::int64_t kBufferedStream = 8192;
 
 constexpr std::uint64_t kRestingInstructions = 8;
 constexpr std::int64_t kHandedRowBytes = 512;
@@ -53,7 +56,6 @@ Prefetcher::Rows Prefetcher::rows_of(const engine::View& view) {
 // The walk that this transfer continues, or else the one that has been idle for longest, started afresh.
 inline Prefetcher::Walk& Prefetcher::follow(const Allocation& allocation, const std::byte* first,
                                             std::int64_t row_bytes, bool stores) {
-  if (trickling_ != nullptr) take_back();
   Walk* walk = walks_.data();
   while (walk->allocation != &allocation || walk->row_bytes != row_bytes || walk->stores != stores) {
     if (++walk != walks_.data() + walks_.size()) continue;
@@ -71,6 +73,27 @@ inline Prefetcher::Walk& Prefetcher::follow(const Allocation& allocation, const 
   return *walk;
 }
 
+// Has the engine's row loops fetch the start of a run before the walk's next transfer. Returns how many bytes they
+// will.
+inline std::int64_t Prefetcher::trickle(Walk& walk, std::int64_t bytes) {
+  const std::int64_t turns = engine::upcoming.turns - std::exchange(walk.last_turn, engine::upcoming.turns);
+  if (turns <= 0) return 0;
+  std::size_t index = riders_[0] == &walk ? 0 : 1;
+  if (riders_[index] != &walk) {
+    const auto yields = [&](const Walk* rider) {
+      return rider == nullptr || rider->last_instruction + walk.period < instructions_ ||
+             (rider->stores && !walk.stores);
+    };
+    index = yields(riders_[0]) ? 0 : 1;
+    if (!yields(riders_[index])) return 0;
+    riders_[index] = &walk;
+  }
+  if (std::exchange(walk.turns, turns) != turns) walk.cursor_step = std::min((bytes + turns - 1) / turns, kLine);
+  const std::int64_t covered = std::min(bytes, turns * walk.cursor_step);
+  engine::upcoming.cursors[index] = {walk.row, walk.row + covered, walk.cursor_step};
+  return covered;
+}
+
 void Prefetcher::learn_load(const Allocation& allocation, const std::byte* first, const Rows& rows) {
   if (rows.count == 0) return;
   Walk& walk = follow(allocation, first, rows.bytes, false);
@@ -79,40 +102,39 @@ void Prefetcher::learn_load(const Allocation& allocation, const std::byte* first
   const bool is_small = rows.count == 1 && bytes <= kSmallTile;
   walk.row = first + walk.steady_step * (is_small ? kSmallTileLead : 1);
   if (!allocation.holds(walk.row, walk.row + 1)) return;
-  if (is_small) {
-    fetch<3>(walk.row, bytes);
-    return;
-  }
-  walk.done_bytes = 0;
+  const std::int64_t covered = rows.count == 1 && bytes >= kShortestTrickle ? trickle(walk, bytes) : 0;
+  if (is_small) fetch<3>(walk.row + covered, bytes - covered);
+  if (is_small) return;
+  walk.done_bytes = covered;
+  const bool is_aligned = (reinterpret_cast<std::intptr_t>(walk.row) | rows.pitch) % kLine == 0;
+  walk.reach = rows.bytes + (is_aligned ? 0 : kLine - 1);
   walk.pitch = rows.pitch;
   walk.rows_left = rows.count;
   const auto period = static_cast<std::int64_t>(walk.period);
-  walk.share_bytes = (bytes - std::exchange(walk.trickled_bytes, 0) + period - 1) / period;
-  pending_ |= bit_of(walk);
+  // Once a long run has begun, the host's own prefetcher follows it.
+  walk.share_bytes = rows.count == 1 ? 0 : (rows.count * ((walk.reach + kLine - 1) & -kLine) + period - 1) / period;
+  if (covered < bytes) pending_ |= bit_of(walk);
 }
 
-// Streamed and cached stores take separate ways to memory, so the most is gained when each has half.
+// Streamed and cached stores take separate ways to memory, so a long store uses both.
 std::int64_t Prefetcher::learn_store(const Allocation& allocation, const std::byte* first, std::int64_t bytes) {
-  if (bytes <= kSmallTile) return 0;
-  Walk& walk = follow(allocation, first, bytes / 2, true);
+  if (bytes <= kBufferedStream) return 0;
+  Walk& walk = follow(allocation, first, bytes, true);
   const std::int64_t fetched = walk.row == first ? walk.done_bytes / kLine * kLine : 0;
   walk.row = first + walk.steady_step;
-  walk.done_bytes = 0;
-  walk.rows_left = 1;
-  if (walk.steady_step != 0 && allocation.holds(walk.row, walk.row + bytes)) pending_ |= bit_of(walk);
+  const bool is_predicted = walk.steady_step != 0 && allocation.holds(walk.row, walk.row + bytes);
+  walk.done_bytes = is_predicted ? trickle(walk, bytes - std::max(bytes / 4, kBufferedStream)) : 0;
   return fetched;
 }
 
 std::span<engine::Lookahead> Prefetcher::hand_over() {
-  if (trickling_ != nullptr) take_back();
   resting_until_ = instructions_ + kRestingInstructions;
   std::size_t count = 0;
   for (unsigned rest = std::exchange(pending_, 0); rest != 0; rest &= rest - 1) {
     const Walk& walk = walks_[std::countr_zero(rest)];
-    if (walk.stores) continue;
-    handed_[count] = {walk.row, walk.rows_left, walk.row_bytes, walk.pitch};
+    handed_[count] = {walk.row, walk.rows_left, walk.reach, walk.pitch};
     if (walk.rows_left == 1) {
-      const std::int64_t rows = (walk.row_bytes - walk.done_bytes + kHandedRowBytes - 1) / kHandedRowBytes;
+      const std::int64_t rows = (walk.reach - walk.done_bytes + kHandedRowBytes - 1) / kHandedRowBytes;
       handed_[count] = {walk.row + walk.done_bytes, rows, kHandedRowBytes, kHandedRowBytes};
     }
     ++count;
@@ -120,24 +142,12 @@ std::span<engine::Lookahead> Prefetcher::hand_over() {
   return {handed_.data(), count};
 }
 
-// Counts what the last instruction fetched.
-void Prefetcher::take_back() {
-  Walk& walk = *std::exchange(trickling_, nullptr);
-  const engine::Upcoming left = std::exchange(engine::upcoming, {});
-  // Another core may have had the thread since.
-  if (left.end != walk.row + walk.row_bytes) return;
-  const std::int64_t done = std::min(left.next - walk.row, walk.row_bytes);
-  walk.trickled_bytes += done - std::exchange(walk.done_bytes, done);
-  if (done == walk.row_bytes) pending_ &= ~bit_of(walk);
-}
-
 inline void Prefetcher::fetch_share(Walk& walk) {
   for (std::int64_t share = walk.share_bytes; share > 0;) {
-    const std::int64_t fetched =
-        fetch<2>(walk.row + walk.done_bytes, std::min(share, walk.row_bytes - walk.done_bytes));
+    const std::int64_t fetched = fetch<2>(walk.row + walk.done_bytes, std::min(share, walk.reach - walk.done_bytes));
     share -= fetched;
     walk.done_bytes += fetched;
-    if (walk.done_bytes < walk.row_bytes) return;
+    if (walk.done_bytes < walk.reach) return;
     walk.row += walk.pitch;
     walk.done_bytes = 0;
     if (--walk.rows_left != 0) continue;
@@ -147,14 +157,7 @@ inline void Prefetcher::fetch_share(Walk& walk) {
 }
 
 void Prefetcher::fetch_shares() {
-  if (trickling_ != nullptr) take_back();
-  for (unsigned rest = pending_; rest != 0; rest &= rest - 1) {
-    Walk& walk = walks_[std::countr_zero(rest)];
-    fetch_share(walk);
-    if (walk.rows_left == 1 && (trickling_ == nullptr || (trickling_->stores && !walk.stores))) trickling_ = &walk;
-  }
-  if (trickling_ == nullptr) return;
-  engine::upcoming = {trickling_->row + trickling_->done_bytes, trickling_->row + trickling_->row_bytes};
+  for (unsigned rest = pending_; rest != 0; rest &= rest - 1) fetch_share(walks_[std::countr_zero(rest)]);
 }
 
 }  // namespace tilehost::device

@@ -52,22 +52,25 @@ class Prefetcher {
     std::uint64_t last_instruction;
     std::uint64_t period;  // In instructions.
     const std::byte* row;
+    std::int64_t reach;  // Of a row: its bytes, and the line that it may spill into.
     std::int64_t done_bytes;
     std::int64_t pitch;
     std::int64_t rows_left;
     std::int64_t share_bytes;
-    std::int64_t trickled_bytes;  // By the instructions' own loops, since the last transfer.
+    std::int64_t last_turn;  // Of the engine's row loops.
+    std::int64_t turns;      // Between the last two transfers.
+    std::int64_t cursor_step;
   };
 
   unsigned bit_of(const Walk& walk) const { return 1U << (&walk - walks_.data()); }
   Walk& follow(const Allocation& allocation, const std::byte* first, std::int64_t row_bytes, bool stores);
   void fetch_shares();
   void fetch_share(Walk& walk);
-  void take_back();
+  std::int64_t trickle(Walk& walk, std::int64_t bytes);
 
   std::array<Walk, 6> walks_ = {};
   std::array<engine::Lookahead, 6> handed_ = {};
-  Walk* trickling_ = nullptr;
+  std::array<const Walk*, 2> riders_ = {};  // Of the engine's cursors.
   std::uint64_t instructions_ = 0;
   std::uint64_t resting_until_ = 0;
   unsigned pending_ = 0;  // A bit for each walk with rows left.

@@ -76,7 +76,6 @@ struct SpacedElements {
     }
   }
 
- private:
   static HWY_INLINE auto load_half(const std::byte* from) {
     return hn::LoadU(Half(), reinterpret_cast<const Lane*>(from));
   }

@@ -16,6 +16,7 @@
 #include "tilehost/engine/map/elements-inl.hpp"
 #include "tilehost/engine/map/op.hpp"
 #include "tilehost/engine/map/rows.hpp"
+#include "tilehost/engine/trickle.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tilehost::engine::HWY_NAMESPACE {
@@ -52,14 +53,16 @@ HWY_INLINE typename E::V evaluate(Inputs... inputs) {
   return settle<Op>(result);
 }
 
-// These two map the start of a row, and return how many of its bytes they did. This one stops at a lane to repair.
+// Stops at a lane to repair.
 template <typename Op, typename E, typename... Inputs>
 HWY_INLINE std::int64_t map_side_by_side(std::byte* out, std::int64_t bytes, Inputs... in) {
   constexpr std::int64_t kStep = E::kLanes * E::kSize;
   constexpr int kCount = Op::kSideBySide;
   const typename E::D d;
+  Trickle trickle;
   std::int64_t at = 0;
   for (; at + kCount * kStep <= bytes; at += kCount * kStep) {
+    trickle.take_turns<kCount>();
     typename E::V results[kCount];
     auto ordinary = hn::FirstN(d, E::kLanes);
 #pragma GCC unroll 4
@@ -73,6 +76,7 @@ HWY_INLINE std::int64_t map_side_by_side(std::byte* out, std::int64_t bytes, Inp
 #pragma GCC unroll 4
     for (int k = 0; k < kCount; ++k) E::store(settle<Op>(results[k]), out + at + k * kStep);
   }
+  Trickle::count_turns(at / kStep);
   return at;
 }
 
@@ -83,27 +87,52 @@ struct Source {
   const std::byte* at(std::int64_t offset) const { return base + (offset & wrap); }
 };
 
-// Keeps a pattern in registers, so that it is loaded, and if need be widened, only once.
-template <typename Op, typename E>
-HWY_INLINE std::int64_t map_with_pattern(std::byte* out, std::int64_t bytes, Source a, Source pattern) {
+// Four vectors a step. With `kPattern` the last input is one, and stays in registers, so that it is loaded, and if need
+// be widened, only once.
+template <typename Op, typename E, bool kPattern, std::size_t... kInput>
+HWY_INLINE std::int64_t map_unrolled(std::byte* out, std::int64_t bytes, const Source* in,
+                                     std::index_sequence<kInput...> /*inputs*/) {
   constexpr std::int64_t kStep = E::kLanes * E::kSize;
-  constexpr int kCount = kStep == kPatternBytes ? 4 : 2;
-  if (pattern.wrap != RowInput::kRepeating || a.wrap != RowInput::kAdjacent) return 0;
-  const typename E::V parts[] = {E::load(pattern.base), E::load(pattern.base + kStep % kPatternBytes)};
+  constexpr std::size_t kLast = sizeof...(kInput) - 1;
+  typename E::V parts[2] = {};
+  if constexpr (kPattern) {
+    parts[0] = E::load(in[kLast].base);
+    parts[1] = E::load(in[kLast].base + kStep % kPatternBytes);
+  }
+  Trickle trickle;
   std::int64_t at = 0;
-  for (; at + kCount * kStep <= bytes; at += kCount * kStep) {
+  for (; at + 4 * kStep <= bytes; at += 4 * kStep) {
+    trickle.take_turns<1>();
 #pragma GCC unroll 4
-    for (int k = 0; k < kCount; ++k) {
-      E::store(evaluate<Op, E>(E::load(a.base + at + k * kStep), parts[k % 2]), out + at + k * kStep);
+    for (int k = 0; k < 4; ++k) {
+      const std::int64_t here = at + k * kStep;
+      E::store(evaluate<Op, E>((kPattern && kInput == kLast ? parts[k % 2] : E::load(in[kInput].base + here))...),
+               out + here);
     }
   }
+  Trickle::count_turns(at / (4 * kStep));
   return at;
 }
 
+// Maps as much of the start of a row as a faster loop suits, and returns how many bytes that was.
 template <typename Op, typename E, std::size_t... kInput>
-HWY_INLINE void map_rows(const Rows& job, std::index_sequence<kInput...> /*inputs*/) {
+HWY_INLINE std::int64_t map_start(std::byte* out, std::int64_t bytes, const Source* in,
+                                  std::index_sequence<kInput...> inputs) {
   constexpr std::int64_t kStep = E::kLanes * E::kSize;
-  constexpr bool kPatternPays = kStep < sizeof(typename E::V) || (kIsFloat<typename E::V> && !Op::kRepairs);
+  if constexpr (Op::kSideBySide > 1) {
+    return map_side_by_side<Op, E>(out, bytes, in[kInput]...);
+  } else if constexpr (kIsFloat<typename E::V> && !Op::kRepairs && 2 * kStep >= kPatternBytes) {
+    if ((in[kInput].wrap & ...) == RowInput::kAdjacent) return map_unrolled<Op, E, false>(out, bytes, in, inputs);
+    if constexpr (sizeof...(kInput) == 2) {
+      if (in[0].wrap == RowInput::kAdjacent) return map_unrolled<Op, E, true>(out, bytes, in, inputs);
+    }
+  }
+  return 0;
+}
+
+template <typename Op, typename E, std::size_t... kInput>
+HWY_INLINE void map_rows(const Rows& job, std::index_sequence<kInput...> inputs) {
+  constexpr std::int64_t kStep = E::kLanes * E::kSize;
   const std::int64_t whole_bytes = job.whole_vectors(E::kLanes) * kStep;
   const std::int64_t bytes = job.length * E::kSize;
   Source in[] = {{job.in[kInput].base, job.in[kInput].wrap}...};
@@ -115,45 +144,28 @@ HWY_INLINE void map_rows(const Rows& job, std::index_sequence<kInput...> /*input
   const std::int64_t first_left = whole_bytes / E::kSize;
   const std::uint64_t low = whole_bytes < bytes ? job.lanes_from(first_left) : 0;
   const std::uint64_t high = job.length - first_left > 64 ? job.lanes_from(64) : 0;
-  if constexpr (kStep > 32) {
-    // Strided 32-byte blocks come as rows of half a vector, where the loops below would cost more than the work.
-    if constexpr (E::kSize == 4 && !Op::kRepairs) {
-      // A whole vector, even under a mask, would straddle cache lines at every other block.
-      if (bytes == kStep / 2 && job.mask == nullptr) {
-        const typename E::D d;
-        const hn::Half<typename E::D> half;
-        using Lane = typename E::Stored;
-        const auto load = [&](const std::byte* from) HWY_ATTR {
-          return hn::ZeroExtendVector(d, hn::LoadU(half, reinterpret_cast<const Lane*>(from)));
+  const auto map_tail = [&](std::int64_t at) HWY_ATTR {
+    if constexpr (kStep > kBlockBytes && E::kSize == 4 && !Op::kRepairs) {
+      // A whole vector would reach into the next row, whose loads then wait for this store even where it is masked.
+      if (bytes - at <= kBlockBytes) {
+        using S = SpacedElements<E>;
+        const auto load = [&](Source from) HWY_ATTR {
+          return hn::ZeroExtendVector(typename E::D(), S::load_half(from.at(at), low));
         };
-        for (std::int64_t rows = job.rows; rows > 0; --rows, out += out_row_stride) {
-          hn::StoreU(hn::LowerHalf(half, evaluate<Op, E>(load(in[kInput].base)...)), half,
-                     reinterpret_cast<Lane*>(out));
-          ((in[kInput].base += row_stride[kInput]), ...);
-        }
-        return;
+        return S::store_half(hn::LowerHalf(evaluate<Op, E>(load(in[kInput])...)), out + at, low);
       }
     }
-    if (bytes < kStep) {
-      for (std::int64_t rows = job.rows; rows > 0; --rows, out += out_row_stride) {
-        E::store(evaluate<Op, E>(E::load(in[kInput].base, low)...), out, low);
-        ((in[kInput].base += row_stride[kInput]), ...);
-      }
-      return;
-    }
-  }
-  for (std::int64_t rows = job.rows; rows > 0; --rows) {
-    std::int64_t at = 0;
-    if constexpr (Op::kSideBySide > 1) {
-      at = map_side_by_side<Op, E>(out, whole_bytes, in[kInput]...);
-    } else if constexpr (sizeof...(kInput) == 2 && 2 * kStep >= kPatternBytes && kPatternPays) {
-      at = map_with_pattern<Op, E>(out, whole_bytes, in[kInput]...);
-    }
-    for (; at < whole_bytes; at += kStep) E::store(evaluate<Op, E>(E::load(in[kInput].at(at))...), out + at);
     for (std::int64_t lane = 0; at < bytes; at += kStep, lane += E::kLanes) {
       const std::uint64_t lanes = (lane < 64 ? low : high) >> (lane & 63);
       E::store(evaluate<Op, E>(E::load(in[kInput].at(at), lanes)...), out + at, lanes);
     }
+  };
+  for (std::int64_t rows = job.rows; rows > 0; --rows) {
+    std::int64_t at = whole_bytes < (Op::kSideBySide > 1 ? Op::kSideBySide : 4) * kStep
+                          ? 0
+                          : map_start<Op, E>(out, whole_bytes, in, inputs);
+    for (; at < whole_bytes; at += kStep) E::store(evaluate<Op, E>(E::load(in[kInput].at(at))...), out + at);
+    if (at < bytes) map_tail(at);
     ((in[kInput].base += row_stride[kInput]), ...);
     out += out_row_stride;
   }

@@ -82,13 +82,22 @@ def array_of(value: Any, writable: bool) -> Array:
 def pointer_reader(kind: str, is_const: bool) -> Callable[[Any], tuple[int, int]]:
     """Gives an argument's address and size. Pointers to bytes, void and structs take any."""
     dtypes = _DTYPES.get(kind)
+    accepted: set[np.dtype[Any]] = set()
 
     def read(value: Any) -> tuple[int, int]:
+        # Describing an array in full takes longer than a small launch.
+        is_numpy = isinstance(value, np.ndarray)
+        if is_numpy and value.dtype in accepted:
+            flags = value.flags
+            if flags.c_contiguous and (is_const or flags.writeable):
+                return _native.address_of(value), value.nbytes
         if value is None:
             return 0, 0
         array = array_of(value, not is_const)
         if dtypes is not None and array.dtype not in dtypes:
             raise TypeError(f"expected an array of {dtypes[0]}, not {array.dtype}")
+        if is_numpy:
+            accepted.add(value.dtype)
         return array.address, array.size
 
     return read

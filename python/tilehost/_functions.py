@@ -66,6 +66,8 @@ class Function:
 
     def __getitem__(self, grid: int | tuple[int, ...]) -> Callable[..., None]:
         """Takes a number of blocks; for TPC-C, the index space, dimension 0 first."""
+        if self._calling == "blocks" and type(grid) is int and 1 <= grid <= _MAX_BLOCKS:
+            return functools.partial(self._call, grid)
         if self._calling == "plain":
             raise TypeError(f"{self} is not a kernel; call it with no [grid]")
         sizes = [*map(operator.index, grid if isinstance(grid, tuple) else (grid,))]

@@ -37,7 +37,7 @@ class Checker final : public device::Observer {
                        Site site) override {
     launch_ = {turn.ticket, {}, launch.name, site};
     after_ = *turn.after;
-    shared_.begin_launch();
+    shared_.begin_launch(cores.size());
     for (device::Core* core : cores) {
       CoreChecker& checker = checkers_.try_emplace(core, *core, shared_).first->second;
       checker.begin_launch();

@@ -41,10 +41,10 @@ void Shared::remove(const device::Allocation& allocation) {
   returned_.push_back(std::move(node));
 }
 
-void Shared::begin_launch() {
+void Shared::begin_launch(std::size_t core_count) {
   ++launch;
   cores.clear();
-  signals.reset();
+  signals.reset(core_count);
   const auto is_tainted = [](const auto& entry) { return entry.second.shadow.is_tainted(); };
   if (validity.origins().is_crowded() && std::none_of(memories_.begin(), memories_.end(), is_tainted)) {
     validity.origins().clear();

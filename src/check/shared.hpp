@@ -22,7 +22,7 @@ class Shared {
   void add(const device::Allocation& allocation);
   void remove(const device::Allocation& allocation);
 
-  void begin_launch();
+  void begin_launch(std::size_t core_count);
 
   Findings findings;
   Signals signals;

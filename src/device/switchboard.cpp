@@ -4,9 +4,15 @@
 
 namespace tilehost::device {
 
+Switchboard::Desk& Switchboard::desk_of(int core) {
+  std::call_once(has_desks_, [&] { desks_ = std::vector<Desk>(groups_ * (kMixedBlock.cube + kMixedBlock.vector)); });
+  return desks_.at(core);
+}
+
 void Switchboard::send(const Channel& channel, SignalId signal) {
-  const std::lock_guard lock(mutex_);
-  Gate& gate = gates_[channel];
+  Desk& desk = desk_of(channel.senders.first);
+  const std::lock_guard lock(desk.gates_mutex);
+  Gate& gate = desk.gates[channel];
   gate.waiting.resize(channel.senders.count);
   auto& own = gate.waiting.at(signal.sender - channel.senders.first);
   gate.senders_present += static_cast<int>(own.empty());
@@ -20,21 +26,26 @@ void Switchboard::send(const Channel& channel, SignalId signal) {
     gate.senders_present -= static_cast<int>(signals.empty());
   }
   for (int receiver = 0; receiver < channel.receivers.count; ++receiver) {
-    inboxes_[{channel.receivers.first + receiver, channel.flag}].push_back(round);
+    Desk& theirs = desk_of(channel.receivers.first + receiver);
+    const std::lock_guard delivering(theirs.mutex);
+    theirs.inbox[channel.flag].push_back(round);
   }
+  const std::lock_guard waking(mutex_);
   stuck_groups_ = 0;
   ++epoch_;
   epoch_.notify_all();
 }
 
 bool Switchboard::has(int receiver, int flag) {
-  const std::lock_guard lock(mutex_);
-  return !inboxes_[{receiver, flag}].empty();
+  Desk& desk = desk_of(receiver);
+  const std::lock_guard lock(desk.mutex);
+  return !desk.inbox[flag].empty();
 }
 
 Switchboard::Round Switchboard::take(int receiver, int flag) {
-  const std::lock_guard lock(mutex_);
-  auto& inbox = inboxes_[{receiver, flag}];
+  Desk& desk = desk_of(receiver);
+  const std::lock_guard lock(desk.mutex);
+  auto& inbox = desk.inbox[flag];
   Round round = std::move(inbox.front());
   inbox.pop_front();
   return round;

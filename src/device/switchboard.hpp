@@ -19,7 +19,7 @@ class Switchboard {
   // One signal of each sender of a channel.
   using Round = std::shared_ptr<const std::vector<SignalId>>;
 
-  explicit Switchboard(int groups) : unfinished_groups_(groups) {}
+  explicit Switchboard(int groups) : groups_(groups), unfinished_groups_(groups) {}
 
   void send(const Channel& channel, SignalId signal);
   bool has(int receiver, int flag);
@@ -40,9 +40,20 @@ class Switchboard {
     int senders_present = 0;
   };
 
-  std::mutex mutex_;
-  std::map<Channel, Gate> gates_;
-  std::map<std::pair<int, int>, std::deque<Round>> inboxes_;  // By receiver and flag.
+  // One for each core, so that blocks on different threads do not meet at a lock.
+  struct alignas(64) Desk {
+    std::mutex gates_mutex;  // Held while a round is delivered, so that rounds keep their order.
+    std::map<Channel, Gate> gates;  // Of the channels whose first sender it is.
+    std::mutex mutex;
+    std::map<int, std::deque<Round>> inbox;  // By flag.
+  };
+
+  Desk& desk_of(int core);
+
+  int groups_;
+  std::once_flag has_desks_;  // Most launches send nothing.
+  std::vector<Desk> desks_;
+  alignas(64) std::mutex mutex_;
   std::atomic<std::uint32_t> epoch_ = 0;
   int unfinished_groups_;
   int stuck_groups_ = 0;

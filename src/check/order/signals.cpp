@@ -6,8 +6,10 @@ namespace tilehost::check {
 
 std::optional<int> Signals::send(const device::Channel& channel, device::SignalId id, const Knowledge& known,
                                  int limit) {
-  const std::lock_guard lock(mutex_);
-  Traffic& traffic = channels_[channel];
+  if (!used_) used_ = true;
+  Sender& sender = senders_[channel.senders.first];
+  const std::lock_guard lock(sender.mutex);
+  Traffic& traffic = sender.channels[channel];
   std::deque<Round>& rounds = traffic.rounds;
   for (; !rounds.empty() && rounds.front().waits_left == 0 && rounds.front().checks_left == 0; rounds.pop_front()) {
     ++traffic.first_round;
@@ -20,7 +22,7 @@ std::optional<int> Signals::send(const device::Channel& channel, device::SignalI
                       channel.senders.count});
   }
   Round& round = rounds[number];
-  if (id.sender == channel.senders.first) open_rounds_[{id.sender, id.serial}] = &round;
+  if (id.sender == channel.senders.first) sender.open_rounds[id.serial] = &round;
   if (known.remote != nullptr && known.remote != round.absorbed) absorb(*round.known, *(round.absorbed = known.remote));
   const CoreClock own[] = {{id.sender, known.local}};
   absorb(*round.known, own);
@@ -37,17 +39,19 @@ std::optional<int> Signals::send(const device::Channel& channel, device::SignalI
 }
 
 Remote Signals::receive(device::SignalId first, int receiver, std::size_t lane, Stamp stamp) {
-  const std::lock_guard lock(mutex_);
-  const auto entry = open_rounds_.find({first.sender, first.serial});
+  Sender& sender = senders_[first.sender];
+  const std::lock_guard lock(sender.mutex);
+  const auto entry = sender.open_rounds.find(first.serial);
   Round& round = *entry->second;
   round.waits[receiver - round.first_receiver] = {lane, stamp};
-  if (--round.waits_left == 0) open_rounds_.erase(entry);
+  if (--round.waits_left == 0) sender.open_rounds.erase(entry);
   return round.known;
 }
 
-void Signals::reset() {
-  channels_.clear();
-  open_rounds_.clear();
+void Signals::reset(std::size_t cores) {
+  if (used_) senders_.clear();
+  used_ = false;
+  if (senders_.size() < cores) senders_.resize(cores);
 }
 
 }  // namespace tilehost::check

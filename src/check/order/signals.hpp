@@ -2,6 +2,7 @@
 // call it.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <deque>
 #include <limits>
@@ -25,7 +26,7 @@ class Signals {
   Remote receive(device::SignalId first, int receiver, std::size_t lane, Stamp stamp);
 
   // Between launches.
-  void reset();
+  void reset(std::size_t cores);
 
  private:
   struct Wait {
@@ -47,9 +48,15 @@ class Signals {
     std::deque<Round> rounds;
   };
 
-  std::mutex mutex_;
-  std::map<device::Channel, Traffic> channels_;
-  std::map<std::pair<int, std::uint64_t>, Round*> open_rounds_;
+  // The channels whose first sender is one core. Blocks on different threads then do not meet at a lock.
+  struct alignas(64) Sender {
+    std::mutex mutex;
+    std::map<device::Channel, Traffic> channels;
+    std::map<std::uint64_t, Round*> open_rounds;  // By the serial of its signal.
+  };
+
+  std::deque<Sender> senders_;
+  std::atomic<bool> used_ = false;
 };
 
 }  // namespace tilehost::check

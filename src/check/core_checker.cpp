@@ -38,6 +38,7 @@ CoreChecker::CoreChecker(const device::Core& core, Shared& shared)
 
 void CoreChecker::begin_launch() {
   pipes_.reset();
+  scalar_.begin_launch();
   tracker_.begin_launch();
   flags_.reset();
 }
@@ -109,9 +110,11 @@ void CoreChecker::on_instruction(const device::Instruction& instruction, const d
   if (traits.interlock.is != 0) pipes_.offer_interlock(traits.pipe, stamp);
 }
 
-void CoreChecker::on_scalar(const device::ScalarAccess& access, Site site) {
-  scalar_.settle();
-  scalar_.access(access, site);
+void CoreChecker::on_scalar(const device::ScalarAccess& access, Site site) { scalar_.access(access, site); }
+
+// Only the cores of one block look at each other's histories before the launch ends.
+void CoreChecker::on_pause() {
+  if (core_.launch().shape.cube + core_.launch().shape.vector > 1) scalar_.settle();
 }
 
 void CoreChecker::on_cache_flush(const std::byte* address, Site /*site*/) {

@@ -24,6 +24,10 @@ class CoreChecker final : public device::CoreObserver {
   void on_instruction(const device::Instruction& instruction, const device::Allocation* const* allocations,
                       Site site) override;
   void on_scalar(const device::ScalarAccess& access, Site site) override;
+  bool on_scalar_again(std::uint64_t key, const std::byte* address) override {
+    return scalar_.access_again(key, address_of(address));
+  }
+  void on_pause() override;
   void on_cache_flush(const std::byte* address, Site site) override;
   void on_set_flag(device::Flag flag, Site site) override;
   void on_wait_flag(device::Flag flag, Site site) override;

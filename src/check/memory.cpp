@@ -7,7 +7,8 @@ namespace tilehost::check {
 Memory::Memory(const device::Allocation& of)
     : allocation(&of),
       bytes{address_of(of.base), address_of(of.base + of.bytes)},
-      shadow({address_of(of.base), address_of(of.base + of.padded)}, true) {}
+      shadow({address_of(of.base), address_of(of.base + of.padded)}, true),
+      bulletin({address_of(of.base), address_of(of.base + of.padded)}) {}
 
 std::string Memory::describe(ByteRange range) const {
   return fmt::format("bytes [{}, {}) of {}", range.begin - bytes.begin, range.end - bytes.begin,

@@ -1,5 +1,6 @@
 #include "tilehost/check/scalar_unit.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <utility>
@@ -19,15 +20,12 @@ constexpr int kLineCountBits = 8;
 // More loads than it takes to read a line byte by byte.
 constexpr std::uint32_t kSpinningLoads = 100;
 
-// Calls `visit(ByteRange)` for each run of set bits.
-template <typename Visit>
-void for_each_run(Address line, std::uint64_t mask, const Visit& visit) {
-  while (mask != 0) {
-    const int first = std::countr_zero(mask);
-    visit(ByteRange{first, first + std::countr_one(mask >> first)}.moved(line));
-    mask &= mask + (mask & -mask);
-  }
-}
+// A streak costs more than it saves unless its accesses are many.
+constexpr int kAccessesBeforeStreak = 16;
+constexpr int kAccessesAfterRefusal = 128;
+constexpr int kStreakBits = 7;
+constexpr std::size_t kMostStreaks = 48;
+constexpr std::uint32_t kWidestInStreak = 16;
 
 }  // namespace
 
@@ -49,13 +47,127 @@ Access ScalarUnit::locate(ByteRange bytes, device::Space space, const device::Al
   return {access.slot, access.base, nullptr};
 }
 
+// An abandoned launch leaves anything.
+void ScalarUnit::begin_launch() {
+  core_index_ = core_.index();
+  last_ = {};
+  streak_stamp_ = 0;
+  end_row();
+  for (Line* line : used_lines_) line->dirty = 0;
+  drop_all(Route::kFlushed);
+}
+
 void ScalarUnit::access(const device::ScalarAccess& access, device::Site site) {
+  record_streaks();
   const ByteRange bytes = {address_of(access.address), address_of(access.address + access.bytes)};
-  if (access.allocation == nullptr) return access_within_line(access, bytes, site);
-  for (Address line = line_of(bytes.begin); line < bytes.end; line += line_bytes_) {
-    settle();
-    access_within_line(access, bytes.clipped({line, line + line_bytes_}), site);
+  if (access.allocation == nullptr) {
+    access_within_line(access, bytes, site);
+  } else {
+    for (Address line = line_of(bytes.begin); line < bytes.end; line += line_bytes_) {
+      settle_last();
+      access_within_line(access, bytes.clipped({line, line + line_bytes_}), site);
+    }
   }
+  // A slot is bound to one memory at a time.
+  for (Streak* streak : live_streaks_) {
+    if (streak->slot().memory != &streak->memory()) streak->shut();
+  }
+  if (accesses_in_a_row_ == INT32_MAX - kAccessesAfterRefusal) accesses_in_a_row_ = next_streak_at_ = 1;
+  if (++accesses_in_a_row_ > next_streak_at_ && access.key != 0) begin_streak(access);
+}
+
+// The place of this key's streak, or an empty one.
+inline Streak* ScalarUnit::find_streak(std::uint64_t key) {
+  std::size_t place = key >> (64 - kStreakBits);
+  while (streaks_[place].key() != key && streaks_[place].key() != 0) place = (place + 1) % (1 << kStreakBits);
+  return &streaks_[place];
+}
+
+void ScalarUnit::begin_streak(const device::ScalarAccess& scalar) {
+  const Access& access = last_.access;
+  const bool interlocks = scalar.interlock.is != 0;
+  // Accesses that share a stamp would share each other's interlock.
+  const auto differs = [&](const Streak* other) {
+    return other->slot().writes() && (other->slot().interlock.is != 0) != interlocks;
+  };
+  ByteRange quiet;
+  if (std::has_single_bit(scalar.bytes) && scalar.bytes <= kWidestInStreak && access.span().size() == scalar.bytes &&
+      (scalar.allocation == nullptr ? scalar.use != Use::kAtomic : last_.line != nullptr) &&
+      live_streaks_.size() < kMostStreaks &&
+      !(access.slot->writes() && std::any_of(live_streaks_.begin(), live_streaks_.end(), differs))) {
+    // A line may have come in at any time.
+    const bool may_be_stale = last_.line != nullptr && scalar.use == Use::kRead;
+    quiet = tracker_.quiet_range(access, may_be_stale ? Knowledge() : pipes_.scalar());
+  }
+  if (quiet.size() <= 0) {
+    next_streak_at_ = accesses_in_a_row_ + kAccessesAfterRefusal;
+    return;
+  }
+  streaks_.resize(1 << kStreakBits);
+  Streak* streak = find_streak(scalar.key);
+  if (streak->key() == 0) live_streaks_.push_back(streak);
+  streak->begin(scalar.key, access, quiet);
+  streaks_interlock_ |= interlocks;
+}
+
+bool ScalarUnit::access_again(std::uint64_t key, Address address) {
+  if (live_streaks_.empty()) return false;
+  Streak& streak = *find_streak(key);
+  const std::uint64_t place = streak.place_of(address);
+  if (place >= streak.places()) return false;
+
+  if (streak_stamp_ == 0) [[unlikely]] {
+    settle_last();
+    streak_stamp_ = pipes_.tick(Pipe::kScalar);
+  } else if (last_.line != nullptr) {
+    const Access& last = last_.access;
+    if (!last.slot->is_input) {
+      keep_stored(last, *last_.line);
+    } else if (last.memory().bulletin.may_concern(last.base, core_index_)) [[unlikely]] {
+      return false;
+    }
+    last_.line = nullptr;
+  }
+
+  const Access access = {&streak.slot(), address, nullptr};
+  Memory& memory = streak.memory();
+  if (memory.allocation == nullptr) {
+    streak.mark(place);
+  } else if (Line& line = fill(access); !access.slot->is_input) {
+    store(access, line, streak_stamp_);
+    last_ = {access, streak_stamp_, &line};
+  } else {
+    if (line.at_fill.remote != pipes_.scalar().remote) [[unlikely]] {
+      load(access, line, streak_stamp_);
+    } else if (line.dirty == 0 || (mask_of(access.span()) & ~line.dirty) != 0) {
+      ++line.loads;
+      streak.mark(place);
+    }
+    last_ = {access, streak_stamp_, &line};
+  }
+  if (!memory.shadow.is_cell_valid(address)) [[unlikely]] {
+    shared_.validity.follow_scalar(access);
+  }
+  return true;
+}
+
+// The marks go in before the last load can add to what the core knows.
+void ScalarUnit::record_streaks() {
+  if (const Stamp stamp = std::exchange(streak_stamp_, 0); stamp != 0) {
+    for (Streak* streak : live_streaks_) streak->record_marks(tracker_, stamp, pipes_.scalar().remote);
+    if (streaks_interlock_) pipes_.offer_interlock(Pipe::kScalar, stamp);
+    if (last_.line == nullptr) last_ = {};
+  }
+  settle_last();
+}
+
+void ScalarUnit::end_row() {
+  record_streaks();
+  for (Streak* streak : live_streaks_) streak->end();
+  live_streaks_.clear();
+  streaks_interlock_ = false;
+  accesses_in_a_row_ = 0;
+  next_streak_at_ = kAccessesBeforeStreak;
 }
 
 void ScalarUnit::access_within_line(const device::ScalarAccess& scalar, ByteRange bytes, device::Site site) {
@@ -64,15 +176,18 @@ void ScalarUnit::access_within_line(const device::ScalarAccess& scalar, ByteRang
                                cached ? Route::kCached : Route::kDirect, scalar.interlock, site);
   check_placement(access, shared_.findings);
   if (scalar.interlock.follows != 0) tracker_.follow_interlocks(access, pipes_.scalar());
+  if (cached) lines_.resize(std::size_t{1} << kLineCountBits);
   Line* line = cached ? &fill(access) : nullptr;
   const Stamp stamp = pipes_.tick(Pipe::kScalar);
   shared_.validity.follow_scalar(access);
-  if (line != nullptr) {
-    scalar.use == Use::kRead ? load(access, *line, stamp) : store(access, *line, stamp);
+  if (line != nullptr && scalar.use == Use::kRead) {
+    load(access, *line, stamp);
   } else {
     tracker_.check(access, pipes_.scalar());
-    if (scalar.allocation != nullptr && scalar.use != Use::kRead) {
-      post(access, nullptr, stamp);
+    if (line != nullptr) {
+      store(access, *line, stamp);
+    } else if (scalar.allocation != nullptr && scalar.use != Use::kRead) {
+      post(access, stamp);
       pipes_.close_scalar_stamp();
     }
   }
@@ -87,8 +202,7 @@ void ScalarUnit::load(const Access& access, Line& line, Stamp stamp) {
   tracker_.record(access, stamp, line.at_fill.remote, 0);
 }
 
-void ScalarUnit::store(const Access& access, Line& line, Stamp stamp) {
-  tracker_.check(access, pipes_.scalar());
+inline void ScalarUnit::store(const Access& access, Line& line, Stamp stamp) {
   if (line.dirty == 0) {
     line.at_first_store = pipes_.scalar().remote;
     dirty_bounds_ = dirty_bounds_.joined({line.address, line.address + line_bytes_});
@@ -97,22 +211,22 @@ void ScalarUnit::store(const Access& access, Line& line, Stamp stamp) {
   line.store = access.slot;
   line.store_stamp = stamp;
   line.signals_at_store = signals_;
-  post(access, &line, stamp);
+  if (line.posted_version != pipes_.version()) {
+    line.posted_version = pipes_.version();
+    line.posted_bytes = post(access, stamp);
+  } else if (line.posted_bytes != nullptr) {
+    line.posted_bytes->store(*line.posted_bytes | mask_of(access.span()), std::memory_order_release);
+  }
 }
 
-void ScalarUnit::post(const Access& access, Line* line, Stamp stamp) {
-  if (shared_.cores.size() == 1) return;
-  std::atomic<ByteMask>* bytes =
-      line != nullptr && line->posted_version == pipes_.version() ? line->posted_bytes : nullptr;
-  if (bytes == nullptr) {
-    Bulletin::Notice notice = {core_.index(), pipes_.scalar(), access.slot->site, core_.block()};
-    for (const std::size_t lane : {kStoreLane, kLoadLane}) notice.known.local.raise(lane, stamp);
-    bytes = &access.memory().bulletin.post(line_of(access.base), std::move(notice));
-  }
-  bytes->store(*bytes | mask_of(access.span()), std::memory_order_release);
-  if (line == nullptr) return;
-  line->posted_version = pipes_.version();
-  line->posted_bytes = bytes;
+// Returns null if there is no other core.
+std::atomic<ByteMask>* ScalarUnit::post(const Access& access, Stamp stamp) {
+  if (shared_.cores.size() == 1) return nullptr;
+  Bulletin::Notice notice = {pipes_.scalar(), core_index_, access.slot->site, core_.block()};
+  for (const std::size_t lane : {kStoreLane, kLoadLane}) notice.known.local.raise(lane, stamp);
+  std::atomic<ByteMask>& bytes = access.memory().bulletin.post(line_of(access.base), notice);
+  bytes.store(bytes | mask_of(access.span()), std::memory_order_release);
+  return &bytes;
 }
 
 void ScalarUnit::acquire(const Access& access, Line* line) {
@@ -143,30 +257,39 @@ void ScalarUnit::acquire(const Access& access, Line* line) {
 }
 
 void ScalarUnit::settle_last() {
+  if (last_.access.slot == nullptr) return;
   const auto [access, stamp, line] = std::exchange(last_, {});
   const Slot& slot = *access.slot;
-  const ByteRange bytes = access.span();
   const bool is_global = access.memory().allocation != nullptr;
   tracker_.judge_overwrites();
-  if (is_global && slot.is_input && !access.memory().bulletin.empty()) acquire(access, line);
+  if (is_global && slot.is_input && access.memory().bulletin.may_concern(access.base, core_index_))
+    acquire(access, line);
   if (line == nullptr) {
     const bool needs_digest = is_global && slot.use == Use::kWrite && shared_.cores.size() > 1;
     tracker_.record(access, stamp, pipes_.scalar().remote, needs_digest ? digest_of(access.pattern()) : 0);
   } else if (slot.writes()) {
-    std::memcpy(&line->data[bytes.begin - line->address], pointer_to(bytes.begin), bytes.size());
+    keep_stored(access, *line);
   }
 }
 
-ScalarUnit::Line& ScalarUnit::way_of(Address line) {
-  if (lines_.empty()) lines_.resize(std::size_t{1} << kLineCountBits);
-  return lines_[mix(0, line / line_bytes_) >> (64 - kLineCountBits)];
+inline void ScalarUnit::keep_stored(const Access& access, Line& line) {
+  std::byte* to = &line.data[access.base - line.address];
+  const std::int64_t bytes = access.span().size();
+  // The usual size is worth a copy with no call.
+  bytes == 4 ? std::memcpy(to, pointer_to(access.base), 4) : std::memcpy(to, pointer_to(access.base), bytes);
 }
 
-ScalarUnit::Line& ScalarUnit::fill(const Access& access) {
+// Neighbours take neighbouring ways, so a sweep's lines are written back in order and make one run.
+inline ScalarUnit::Line& ScalarUnit::way_of(Address line) {
+  const std::uint64_t number = line / static_cast<std::uint64_t>(sizeof(Line::data));
+  return lines_[(number + (mix(0, number >> kLineCountBits) >> (64 - kLineCountBits))) % (1 << kLineCountBits)];
+}
+
+inline ScalarUnit::Line& ScalarUnit::fill(const Access& access) {
   const Address address = line_of(access.base);
   Line& line = way_of(address);
   if (line.address == address && line.allocation == access.memory().allocation) return line;
-  drop(line, Route::kFlushed);
+  if (line.dirty != 0) drop(line, Route::kFlushed);
   if (!std::exchange(line.listed, true)) used_lines_.push_back(&line);
   line.address = address;
   line.allocation = access.memory().allocation;
@@ -209,7 +332,7 @@ void ScalarUnit::drop_all(Route route) {
 }
 
 void ScalarUnit::flush(const std::byte* address) {
-  if (address == nullptr) {
+  if (address == nullptr || lines_.empty()) {
     drop_all(Route::kFlushed);
   } else if (Line& line = way_of(line_of(address_of(address))); line.address == line_of(address_of(address))) {
     drop(line, Route::kFlushed);

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "tilehost/check/streak.hpp"
 #include "tilehost/check/tracker.hpp"
 #include "tilehost/device/observer.hpp"
 
@@ -17,14 +18,16 @@ class ScalarUnit {
  public:
   ScalarUnit(const device::Core& core, Shared& shared, Pipes& pipes, Tracker& tracker);
 
+  void begin_launch();
   void access(const device::ScalarAccess& access, device::Site site);
+  bool access_again(std::uint64_t key, Address address);
   void flush(const std::byte* address);
   void end_block() { drop_all(Route::kUnflushed); }
 
-  // An access is announced before it happens, so what depends on its value waits for the core's next event.
+  // Call before any event but a scalar access.
   void settle() {
-    if (last_.access.slot != nullptr) [[unlikely]] {
-      settle_last();
+    if (accesses_in_a_row_ != 0) [[unlikely]] {
+      end_row();
     }
   }
 
@@ -56,6 +59,7 @@ class ScalarUnit {
     std::array<std::byte, 64> data;
   };
 
+  // An access is announced before it happens, so what depends on its value waits for the core's next event.
   struct Unsettled {
     Access access = {};
     Stamp stamp = 0;
@@ -67,9 +71,15 @@ class ScalarUnit {
   void access_within_line(const device::ScalarAccess& scalar, ByteRange bytes, device::Site site);
   void load(const Access& access, Line& line, Stamp stamp);
   void store(const Access& access, Line& line, Stamp stamp);
-  void post(const Access& access, Line* line, Stamp stamp);
+  std::atomic<ByteMask>* post(const Access& access, Stamp stamp);
   void acquire(const Access& access, Line* line);
   void settle_last();
+  static void keep_stored(const Access& access, Line& line);
+  void end_row();
+
+  Streak* find_streak(std::uint64_t key);
+  void begin_streak(const device::ScalarAccess& scalar);
+  void record_streaks();
 
   Address line_of(Address address) const { return address & -line_bytes_; }
   ByteMask mask_of(ByteRange bytes) const {
@@ -85,7 +95,14 @@ class ScalarUnit {
   Shared& shared_;
   Pipes& pipes_;
   Tracker& tracker_;
+  int accesses_in_a_row_ = 0;  // Those told in full.
+  int next_streak_at_ = 0;
   Unsettled last_;
+  Stamp streak_stamp_ = 0;  // Of the accesses that streaks have taken since the last one told in full; 0 if none.
+  bool streaks_interlock_ = false;
+  std::vector<Streak> streaks_;  // Empty, or a hash table.
+  std::vector<Streak*> live_streaks_;
+  int core_index_ = 0;
   ByteRange dirty_bounds_;
   std::int64_t line_bytes_;
   std::uint64_t signals_ = 0;

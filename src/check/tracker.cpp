@@ -104,6 +104,17 @@ void Tracker::check_against_peers(const Access& access, const Knowledge& known) 
   }
 }
 
+ByteRange Tracker::quiet_range(const Access& access, const Knowledge& known) const {
+  const Slot& slot = *access.slot;
+  ByteRange quiet = slot.history->gap_in_unfinished(slot.rivals, known.local, slot.memory->bytes, access.base);
+  for (const History* history : slot.memory->histories) {
+    if (history == slot.history) continue;
+    quiet = history->gap_in_unfinished(slot.writes() ? kAllLists : kWriteLists,
+                                       clock_of(known.remote.get(), history->core()), quiet, access.base);
+  }
+  return quiet;
+}
+
 void Tracker::examine(const Access& access, const Run& run, Stamp seen) {
   const Slot& slot = *access.slot;
   const Source& earlier = *run.source;
@@ -125,6 +136,7 @@ void Tracker::examine(const Access& access, const Run& run, Stamp seen) {
   }
   if (!may_agree(slot, earlier)) return race.report(shared_.findings, doubt_between(slot, earlier, *slot.memory));
   if (race.is_known_error(shared_.findings)) return;
+  device::Core::current().make_late_copies();
   Overwrite& overwrite = overwrites_.emplace_back(Overwrite{race, unfinished, access.pattern(), {}});
   slot.footprint.for_each_row(access.base, [&](ByteRange row) {
     overwrite.before.insert(overwrite.before.end(), pointer_to(row.begin), pointer_to(row.end));
@@ -132,6 +144,7 @@ void Tracker::examine(const Access& access, const Run& run, Stamp seen) {
 }
 
 void Tracker::report_overwrites() {
+  device::Core::current().make_late_copies();
   for (const Overwrite& overwrite : overwrites_) {
     const std::byte* before = overwrite.before.data();
     const bool agrees = overwrite.later.footprint->all_rows(overwrite.later.first, [&](ByteRange row) {

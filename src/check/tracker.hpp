@@ -62,6 +62,15 @@ class Tracker {
                       {access.base, stamp, block_, digest});
   }
 
+  void record_adjacent(const Access& first, std::int64_t count, Stamp stamp, const Remote& remote) {
+    Slot& slot = *first.slot;
+    slot.history->add_adjacent(slot, slot.memory->allocation != nullptr ? remote : no_remote_,
+                               {first.base, stamp, block_, 0}, count);
+  }
+
+  // Bytes around the access in which `check` would find nothing; perhaps none.
+  ByteRange quiet_range(const Access& access, const Knowledge& known) const;
+
   // Call once the checked accesses have happened: whether two writes agree is not known before.
   void judge_overwrites() {
     if (!overwrites_.empty()) [[unlikely]] {

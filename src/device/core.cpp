@@ -88,6 +88,7 @@ void Core::assign(const Assignment& assignment) {
     paused_at_ = Site::kUnknown;
   }
   loan_count_ = 0;
+  scalar_row_ = poll_credit_ = 0;
   assignment_ = assignment;
   observer_ = nullptr;
   pause_ = Pause::kAdvanced;
@@ -96,8 +97,8 @@ void Core::assign(const Assignment& assignment) {
 
 Pause Core::resume() {
   if (pause_ == Pause::kFinished) return pause_;
-  const Running host =
-      std::exchange(running, {this, reinterpret_cast<std::uintptr_t>(fiber_->stack()), Fiber::kStackBytes});
+  const Running host = std::exchange(
+      running, {this, reinterpret_cast<std::uintptr_t>(fiber_->stack()), Fiber::kStackBytes, outer_frame_});
   running_block = block_;
   running_blocks = launch().blocks;
   if (!fiber_->is_started()) fiber_->start([this] { run_blocks(); });
@@ -124,6 +125,7 @@ void Core::forget_last_launch() {
 
 void Core::run_blocks() {
   forget_last_launch();
+  running.outer_frame = outer_frame_ = __builtin_frame_address(0);
   for (std::int64_t block = assignment_.group; block < launch().blocks; block += assignment_.group_count) {
     running_block = block_ = block;
     advanced_ = true;
@@ -141,6 +143,7 @@ void Core::run_blocks() {
 
 void Core::pause(Pause why) {
   late_copies_->make_all();
+  if (observer_ != nullptr) observer_->on_pause();
   pause_ = why;
   if (why != Pause::kBlocked) paused_at_ = current_site();
   fiber_->suspend();

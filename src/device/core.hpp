@@ -83,6 +83,9 @@ class Core {
     return buffers_[index_of(space)].data() + static_cast<std::uint32_t>(where);
   }
 
+  // As `find_allocation`, but quick for the few that a kernel uses.
+  const Allocation* allocation_at(const std::byte* address);
+
   bool has(Space space) const { return !buffers_[index_of(space)].empty(); }
 
   // Bounds the operands, then runs `body(operands)`: at once, or later if the pipe is stalled. So the body captures
@@ -144,13 +147,19 @@ class Core {
   void wait_signal(Pipe pipe, int flag);
 
   // Bounds and announces a load or store that the caller then makes itself. It may let other cores run.
+  // A `caller` that always makes the same kind of access may get one of `running.passes`, to try first next time.
   void access_scalar(Space space, const void* address, std::uint32_t bytes, Use use, bool cached = true,
-                     Interlock interlock = {});
+                     Interlock interlock = {}, const void* caller = nullptr);
   // The same for any pointer that kernel code dereferences: the kernel's own variables are let through.
-  void access_pointer(const void* address, std::uint32_t bytes, Use use);
+  void access_pointer(const void* address, std::uint32_t bytes, Use use, const void* caller = nullptr);
   // Gives an interlock to the accesses through a reference that a dialect is about to hand out.
   void lend(const void* address, Interlock interlock) { loans_[loan_count_++ % loans_.size()] = {address, interlock}; }
   void flush_cache(const void* address);
+  // Something has changed that scalar accesses must look at.
+  void end_scalar_row() {
+    scalar_row_ = 0;
+    running.passes.end();
+  }
 
   // A dialect's registers: one T per core, value-initialized in each launch.
   template <typename T>
@@ -215,10 +224,13 @@ class Core {
   void fence();
 
   const Allocation* bound(const Traits& traits, const Operand& operand, Bounds& bounds);
-  const Allocation* allocation_at(const std::byte* address);
-  bool is_program_memory(const std::byte* address);
+  std::span<const std::byte> program_memory_at(const std::byte* address);
   Interlock interlock_lent_to(const void* address) const;
-  void announce_scalar(const ScalarAccess& access);
+  void count_load(const void* address);
+  bool extend_scalar_row();
+  bool repeats_scalar(const void* address, Use use, std::uint64_t kind, std::uint64_t& key);
+  void announce_scalar(ScalarAccess access, const void* caller);
+  void announce_pointer(const void* address, std::uint32_t bytes, Use use, const void* caller, std::uint64_t key);
 
   bool is_stalled(Pipe pipe) const { return (stalled_ & bit_of(pipe)) != 0; }
   std::uint32_t& count_of(Flag flag) { return flags_[index_of(flag.from)][index_of(flag.to)][flag.id]; }
@@ -228,11 +240,13 @@ class Core {
   PipeSet stalled_ = 0;  // The pipes with a backlog.
   bool advanced_ = false;
   bool unfenced_ = false;
+  bool rereads_ = false;  // The last scalar load was from the address of the one before.
   bool has_registers_ = false;
   CoreKind kind_;
   Pause pause_ = Pause::kFinished;
   int number_;
   int poll_credit_ = 0;
+  int scalar_row_ = 0;  // Scalar accesses since the last instruction, up to a limit.
   int flags_pending_ = 0;
   Site paused_at_ = Site::kUnknown;
   std::int64_t block_ = 0;
@@ -242,7 +256,8 @@ class Core {
   std::array<std::span<std::byte>, kSpaceCount> buffers_;
   std::array<const Allocation*, 8> recent_allocations_ = {};
   std::array<std::span<const std::byte>, 4> recent_program_memory_ = {};
-  const std::byte* last_polled_ = nullptr;
+  const void* last_polled_ = nullptr;
+  const void* outer_frame_ = nullptr;
   // As many as one expression is likely to hold at once.
   std::array<std::pair<const void*, Interlock>, 8> loans_ = {};
   std::size_t loan_count_ = 0;

@@ -71,6 +71,7 @@ const Allocation* Core::allocation_at(const std::byte* address) {
 void Core::issue(const Instruction& instruction) {
   if (abandoning.load(std::memory_order_relaxed)) [[unlikely]]
     abandon();
+  end_scalar_row();
   Places places;
   for (std::size_t index = 0; index < instruction.operands.size(); ++index) {
     places.allocations[index] = bound(instruction.traits, instruction.operands[index], places.bounds[index]);
@@ -149,6 +150,7 @@ void Core::finish_recording() {
     return false;
   }
   if (cached.global != CachedInstruction::kNone && !move_global_operand(cached, anchor)) return false;
+  end_scalar_row();
   cache_.follow(cached);
   prefetcher_->advance();
   if (observer_ == nullptr) {

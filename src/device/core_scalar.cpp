@@ -2,6 +2,7 @@
 #include <link.h>
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "tilehost/device/bounds.hpp"
@@ -14,6 +15,8 @@ namespace {
 // A core that reads for long enough may be polling, and lets the others run. Rereading one address gets there sooner.
 constexpr int kPollCredit = 1 << 14;
 constexpr int kRereadCost = 1 << 7;
+// From this many accesses in a row, short cuts pay.
+constexpr int kLongRow = 16;
 
 const char* describe_access(Use use) { return writes(use) ? "scalar code writes" : "scalar code reads"; }
 
@@ -47,69 +50,126 @@ bool holds(std::span<const std::byte> range, const std::byte* address) {
   check_watchpoints(core, "scalar code", Pipe::kScalar, {bytes, access.space, access.use});
 }
 
+// Tells apart the accesses that one call stack might make.
+std::uint64_t kind_of(std::uint32_t bytes, Use use, int route, Interlock interlock) {
+  return std::uint64_t{bytes} << 32 | index_of(use) << 24 | route << 16 | interlock.is << 8 | interlock.follows;
+}
+
 }  // namespace
 
-void Core::announce_scalar(const ScalarAccess& access) {
+inline void Core::count_load(const void* address) {
+  rereads_ = std::exchange(last_polled_, address) == address;
+  poll_credit_ += rereads_ ? kRereadCost : 1;
+  if (poll_credit_ < kPollCredit) [[likely]]
+    return;
+  poll_credit_ = 0;
+  pause(Pause::kPolling);
+}
+
+// Returns whether the row is long. Then nothing but the observer needs to hear of an access that is like an earlier
+// one.
+bool Core::extend_scalar_row() {
+  if (scalar_row_ == kLongRow) return true;
+  if (stalled_ != 0 || watchpoints_in_use.load(std::memory_order_relaxed) || ++scalar_row_ < kLongRow) return false;
+  late_copies_->make_all();
+  return true;
+}
+
+// Whether the observer took it as a repeat. If not, `key` may be set for it to know the next one by.
+[[gnu::always_inline]] inline bool Core::repeats_scalar(const void* address, Use use, std::uint64_t kind,
+                                                        std::uint64_t& key) {
+  if (!writes(use)) count_load(address);
+  if (observer_ == nullptr || scalar_row_ < kLongRow) return false;
+  key = kind;
+  for (auto* frame = static_cast<void* const*>(__builtin_frame_address(0));;) {
+    key = std::rotl(key, 23) + reinterpret_cast<std::uintptr_t>(frame[1]) * 0x9E3779B97F4A7C15;
+    auto* outer = static_cast<void* const*>(frame[0]);
+    if (outer >= outer_frame_ || outer <= frame) break;
+    frame = outer;
+  }
+  key |= std::uint64_t{1} << 40;
+  return observer_->on_scalar_again(key, static_cast<const std::byte*>(address));
+}
+
+void Core::announce_scalar(ScalarAccess access, const void* caller) {
+  const std::byte* first = access.address;
+  std::span<const std::byte> memory = buffers_[index_of(access.space)];
+  if (access.space == Space::kGlobal) {
+    access.allocation = allocation_at(first);
+    if (access.allocation == nullptr || !access.allocation->holds(first, first + access.bytes)) {
+      fail_global_access(describe_access(access.use), first, first + access.bytes);
+    }
+    memory = {access.allocation->base, access.allocation->granted};
+  } else if (!holds(memory, first) || !holds(memory, first + access.bytes - 1)) {
+    fail_on_chip_access(describe_access(access.use), *this, access.space, first, first + access.bytes);
+  }
   if (watchpoints_in_use.load(std::memory_order_relaxed)) [[unlikely]]
     check_watchpoints(*this, access);
   if (stalled_ != 0) await_interlock(access.interlock);
+  if (access.allocation == nullptr) late_copies_->make_overlapping(first, first + access.bytes);
   if (writes(access.use)) {
+    if (access.allocation != nullptr) late_copies_->claim(*access.allocation);
     fence();
-  } else {
-    poll_credit_ += std::exchange(last_polled_, access.address) == access.address ? kRereadCost : 1;
-    if (poll_credit_ >= kPollCredit) {
-      poll_credit_ = 0;
-      pause(Pause::kPolling);
-    }
   }
-  if (observer_ != nullptr) observer_->on_scalar(access, current_site());
+  const bool is_long = extend_scalar_row();
+  if (observer_ != nullptr) return observer_->on_scalar(access, current_site());
+  if (!is_long || caller == nullptr) return;
+  const int admitted = running.passes.grant(caller, memory, access.bytes);
+  if (!writes(access.use)) poll_credit_ += admitted * (rereads_ ? kRereadCost : 1);
 }
 
 void Core::access_scalar(Space space, const void* address, std::uint32_t bytes, Use use, bool cached,
-                         Interlock interlock) {
+                         Interlock interlock, const void* caller) {
+  std::uint64_t key = 0;
+  const int route = 2 * static_cast<int>(space) + static_cast<int>(cached);
+  if (repeats_scalar(address, use, kind_of(bytes, use, route, interlock), key)) return;
   auto* first = static_cast<std::byte*>(const_cast<void*>(address));
-  const Allocation* allocation = nullptr;
-  if (space == Space::kGlobal) {
-    allocation = allocation_at(first);
-    if (allocation == nullptr || !allocation->holds(first, first + bytes)) {
-      fail_global_access(describe_access(use), first, first + bytes);
-    }
-  } else if (const auto buffer = buffers_[index_of(space)];
-             !holds(buffer, first) || !holds(buffer, first + bytes - 1)) {
-    fail_on_chip_access(describe_access(use), *this, space, first, first + bytes);
+  announce_scalar({first, bytes, use, space, nullptr, cached, interlock, key}, caller);
+}
+
+// Empty if the address is in none.
+std::span<const std::byte> Core::program_memory_at(const std::byte* address) {
+  const std::span arguments(static_cast<const std::byte*>(launch().arguments), launch().argument_bytes);
+  if (holds(arguments, address)) return arguments;
+  for (const auto segment : recent_program_memory_) {
+    if (holds(segment, address)) return segment;
   }
-  announce_scalar({first, bytes, use, space, allocation, cached, interlock});
+  if (allocation_at(address) != nullptr) return {};
+  const auto segment = loaded_segment(address);
+  if (!segment.empty()) {
+    std::shift_right(recent_program_memory_.begin(), recent_program_memory_.end(), 1);
+    recent_program_memory_.front() = segment;
+  }
+  return segment;
 }
 
-bool Core::is_program_memory(const std::byte* address) {
-  const auto held = [address](std::span<const std::byte> range) { return holds(range, address); };
-  return held({static_cast<const std::byte*>(launch().arguments), launch().argument_bytes}) ||
-         std::any_of(recent_program_memory_.begin(), recent_program_memory_.end(), held);
-}
-
-Interlock Core::interlock_lent_to(const void* address) const {
+inline Interlock Core::interlock_lent_to(const void* address) const {
   for (const auto& [lent, interlock] : std::span(loans_).first(std::min(loan_count_, loans_.size()))) {
     if (lent == address) return interlock;
   }
   return {};
 }
 
-void Core::access_pointer(const void* address, std::uint32_t bytes, Use use) {
-  const auto* first = static_cast<const std::byte*>(address);
+void Core::access_pointer(const void* address, std::uint32_t bytes, Use use, const void* caller) {
+  constexpr int kAnyRoute = 255;
+  std::uint64_t key = 0;
+  if (repeats_scalar(address, use, kind_of(bytes, use, kAnyRoute, interlock_lent_to(address)), key)) return;
+  announce_pointer(address, bytes, use, caller, key);
+}
+
+[[gnu::noinline]] void Core::announce_pointer(const void* address, std::uint32_t bytes, Use use, const void* caller,
+                                              std::uint64_t key) {
+  auto* first = static_cast<std::byte*>(const_cast<void*>(address));
   // A little below the window counts too, for a negative index.
   const std::ptrdiff_t offset = first - buffers_[index_of(Space::kUnified)].data();
-  if (offset >= -std::ptrdiff_t{1 << 20} && offset < std::ptrdiff_t{1} << 32) {
-    return access_scalar(Space::kUnified, first, bytes, use, true, interlock_lent_to(first));
+  const bool on_chip = offset >= -std::ptrdiff_t{1 << 20} && offset < std::ptrdiff_t{1} << 32;
+  if (const auto own = on_chip ? std::span<const std::byte>() : program_memory_at(first); !own.empty()) {
+    if (extend_scalar_row() && caller != nullptr) running.passes.grant(caller, own, bytes);
+    return;
   }
-  if (is_program_memory(first)) return;
-  if (allocation_at(first) == nullptr) {
-    if (const auto segment = loaded_segment(first); !segment.empty()) {
-      std::shift_right(recent_program_memory_.begin(), recent_program_memory_.end(), 1);
-      recent_program_memory_.front() = segment;
-      return;
-    }
-  }
-  access_scalar(Space::kGlobal, first, bytes, use, use != Use::kAtomic, interlock_lent_to(first));
+  announce_scalar({first, bytes, use, on_chip ? Space::kUnified : Space::kGlobal, nullptr,
+                   on_chip || use != Use::kAtomic, interlock_lent_to(first), key},
+                  caller);
 }
 
 void Core::flush_cache(const void* address) {

@@ -71,6 +71,7 @@ void Core::enqueue(Pipe pipe, Step step) {
   // Letting the block's other cores run usually brings the signal, and is cheaper than queueing what follows.
   const bool worth_a_pause = step.wait.kind == Wait::Kind::kSignal;
   if (observer_ != nullptr) observer_->on_queued(pipe);
+  end_scalar_row();
   backlog_->push(pipe, std::move(step));
   stalled_ |= bit_of(pipe);
   if (worth_a_pause) pause(Pause::kAdvanced);

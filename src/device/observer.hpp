@@ -52,6 +52,8 @@ struct ScalarAccess {
   const Allocation* allocation;  // Null on chip.
   bool cached;                   // False if it goes past the scalar cache.
   Interlock interlock;
+  // Equal for accesses that differ only in their address. 0 unless they may be told with `on_scalar_again`.
+  std::uint64_t key = 0;
 };
 
 // One core's events, on the thread that runs it. The cores of a block share a thread; other cores run in parallel.
@@ -77,6 +79,11 @@ class CoreObserver {
   }
   // Before the access.
   virtual void on_scalar(const ScalarAccess& /*access*/, Site /*site*/) {}
+  // In place of `on_scalar`, for an access that is not yet bounded. Returns false, having done nothing, unless it is in
+  // the bounds of an earlier one with this key, and no other kind of event has come since.
+  virtual bool on_scalar_again(std::uint64_t /*key*/, const std::byte* /*address*/) { return false; }
+  // The other cores of the block may run.
+  virtual void on_pause() {}
   // Writes back and drops the scalar cache's line that holds `address`, or every line if that is null.
   virtual void on_cache_flush(const std::byte* /*address*/, Site /*site*/) {}
 

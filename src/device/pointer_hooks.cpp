@@ -19,6 +19,13 @@ inline void touch(const volatile void* pointer, std::size_t bytes, Use use) {
   }
 }
 
+// For a hook of one size.
+[[gnu::always_inline]] inline void touch_quickly(const void* address, std::uint32_t bytes, Use use) {
+  const void* caller = __builtin_return_address(0);
+  if (running.passes.admit(caller, address)) return;
+  if (!running.on_stack(address) && running.core != nullptr) running.core->access_pointer(address, bytes, use, caller);
+}
+
 template <typename T>
 bool compare_exchange(volatile T* address, T* expected, T value) {
   touch(address, sizeof(T), Use::kAtomic);
@@ -27,11 +34,11 @@ bool compare_exchange(volatile T* address, T* expected, T value) {
 
 }  // namespace
 
-#define TILEHOST_ACCESS_HOOKS(bytes)                                                            \
-  void tilehost_hook_read##bytes(void* address) { touch(address, bytes, Use::kRead); }          \
-  void tilehost_hook_write##bytes(void* address) { touch(address, bytes, Use::kWrite); }        \
-  void tilehost_hook_volatile_read##bytes(void* address) { touch(address, bytes, Use::kRead); } \
-  void tilehost_hook_volatile_write##bytes(void* address) { touch(address, bytes, Use::kWrite); }
+#define TILEHOST_ACCESS_HOOKS(bytes)                                                                    \
+  void tilehost_hook_read##bytes(void* address) { touch_quickly(address, bytes, Use::kRead); }          \
+  void tilehost_hook_write##bytes(void* address) { touch_quickly(address, bytes, Use::kWrite); }        \
+  void tilehost_hook_volatile_read##bytes(void* address) { touch_quickly(address, bytes, Use::kRead); } \
+  void tilehost_hook_volatile_write##bytes(void* address) { touch_quickly(address, bytes, Use::kWrite); }
 
 #define TILEHOST_UPDATE_HOOK(bits, name, builtin)                                                \
   std::uint##bits##_t tilehost_hook_atomic##bits##_##name(volatile std::uint##bits##_t* address, \

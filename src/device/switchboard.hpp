@@ -42,7 +42,7 @@ class Switchboard {
 
   // One for each core, so that blocks on different threads do not meet at a lock.
   struct alignas(64) Desk {
-    std::mutex gates_mutex;  // Held while a round is delivered, so that rounds keep their order.
+    std::mutex gates_mutex;         // Held while a round is delivered, so that rounds keep their order.
     std::map<Channel, Gate> gates;  // Of the channels whose first sender it is.
     std::mutex mutex;
     std::map<int, std::deque<Round>> inbox;  // By flag.

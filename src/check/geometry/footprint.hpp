@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -28,6 +29,16 @@ struct ByteRange {
     return size() <= 0 ? other : ByteRange{std::min(begin, other.begin), std::max(end, other.end)};
   }
 };
+
+// Calls `visit(ByteRange)` for each run of set bits, where bit 0 stands for `line`.
+template <typename Visit>
+void for_each_run(Address line, std::uint64_t mask, const Visit& visit) {
+  while (mask != 0) {
+    const int first = std::countr_zero(mask);
+    visit(ByteRange{first, first + std::countr_one(mask >> first)}.moved(line));
+    mask &= mask + (mask & -mask);
+  }
+}
 
 struct Repeat {
   std::int64_t count;

@@ -7,6 +7,7 @@ namespace tilehost::check {
 namespace {
 
 constexpr std::size_t kLeastCrowded = 256;
+constexpr int kMostRunsAroundGap = 64;
 constexpr std::size_t kStepsPerSortedRun = 16;
 
 auto identity_of(const Run& run) { return std::tie(run.source, run.remote, run.last, run.step, run.count, run.digest); }
@@ -75,10 +76,34 @@ void History::add_irregular(const Source& source, Cursor& cursor, const Remote& 
   if (Run* run = find(cursor.latest, source, remote); run != nullptr && repeats(*run, entry)) {
     return renew(cursor.latest, *run, entry);
   }
-  if (size_ >= crowded_) drop_repeats();
-  if (remote != nullptr && (remotes_.empty() || remotes_.back() != remote)) remotes_.push_back(remote);
+  make_room(remote);
   cursor.latest = size_;
   append({&source, remote.get(), entry.address, 0, entry.digest, 1, entry.stamp, 0, 0, 0, entry.block, entry.block});
+}
+
+void History::add_adjacent(const Source& source, const Remote& remote, const Entry& entry, std::uint32_t count) {
+  make_room(remote);
+  const std::int64_t step = source.footprint.bytes();
+  append({&source, remote.get(), entry.address + (count - 1) * step, step, 0, count, entry.stamp, 0, 0, 0, entry.block,
+          entry.block});
+}
+
+ByteRange History::gap_in_unfinished(ListSet lists, const Clock& known, ByteRange around, Address address) const {
+  int budget = kMostRunsAroundGap;
+  for (ListSet left = lists & used_; left != 0; left &= left - 1) {
+    const int list = std::countr_zero(left);
+    for (auto at = newest_[list]; at != Run::kNone && runs_[at].stamp > known[list % kLanes]; at = runs_[at].older) {
+      const ByteRange span = runs_[at].pattern().span();
+      if (budget-- == 0 || span.meets({address, address + 1})) return {};
+      around = around.clipped(span.end <= address ? ByteRange{span.end, INT64_MAX} : ByteRange{0, span.begin});
+    }
+  }
+  return around;
+}
+
+void History::make_room(const Remote& remote) {
+  if (size_ >= crowded_) drop_repeats();
+  if (remote != nullptr && (remotes_.empty() || remotes_.back() != remote)) remotes_.push_back(remote);
 }
 
 void History::append(const Run& run) {

@@ -99,6 +99,12 @@ class History {
     }
   }
 
+  // `count` accesses side by side from `entry.address`, all at one time.
+  void add_adjacent(const Source& source, const Remote& remote, const Entry& entry, std::uint32_t count);
+
+  // Cuts `around` down to bytes that none of those runs meets, keeping `address`. Empty if that fails or takes long.
+  ByteRange gap_in_unfinished(ListSet lists, const Clock& known, ByteRange around, Address address) const;
+
  private:
   static constexpr int kFewRuns = 12;
 
@@ -141,6 +147,7 @@ class History {
   }
 
   void add_irregular(const Source& source, Cursor& cursor, const Remote& remote, const Entry& entry);
+  void make_room(const Remote& remote);
   void append(const Run& run);
   void drop_repeats();
 

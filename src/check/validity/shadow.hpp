@@ -41,6 +41,8 @@ class Shadow {
     return is_plainly_valid(footprint, base) || are_rows_valid(footprint, base);
   }
   bool is_valid(ByteRange range);
+  // Whether all of the aligned 32 bytes around the address are.
+  bool is_cell_valid(Address address) const { return cells_[cell_of(address - base_)] == kValid; }
   // Exact to the 32 bytes only.
   bool has_any_valid(ByteRange range) const;
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <type_traits>
 #include <vector>
 
 #include "tilehost/dialects/ascendc/core/operands.hpp"
@@ -19,15 +20,9 @@ struct UserTags {
   std::int32_t by_buffer[256];
 };
 
-// An element's bytes, once the access has been bounded and announced.
-template <Use kUse>
-std::byte* reach(Core& core, Space space, std::byte* first, std::int64_t index, std::uint32_t bits, bool auto_sync) {
-  std::byte* address = first + (index * bits >> 3);
-  core.access_scalar(space, address, (bits + 7) / 8, kUse, true, auto_sync_of(core, Pipe::kScalar, auto_sync));
-  return address;
-}
-
-std::uint64_t load(const std::byte* address, std::uint64_t index, std::uint32_t bits) {
+inline std::uint64_t load(const std::byte* address, std::uint64_t index, std::uint32_t bits) {
+  if (bits == 32) [[likely]]
+    return *reinterpret_cast<const std::uint32_t*>(address);
   switch (bits) {
     case 4:
       return std::to_integer<unsigned>(*address) >> (index % 2 * 4) & 15;
@@ -35,15 +30,13 @@ std::uint64_t load(const std::byte* address, std::uint64_t index, std::uint32_t 
       return std::to_integer<std::uint8_t>(*address);
     case 16:
       return *reinterpret_cast<const std::uint16_t*>(address);
-    case 32:
-      return *reinterpret_cast<const std::uint32_t*>(address);
     default:
       return *reinterpret_cast<const std::uint64_t*>(address);
   }
 }
 
-void store(std::byte* address, std::uint64_t index, std::uint32_t bits, std::uint64_t value) {
-  switch (bits) {
+inline void store(std::byte* address, std::uint64_t index, std::uint32_t bits, std::uint64_t value) {
+  switch (__builtin_expect(bits, 32)) {
     case 4:
       *address = (*address & std::byte(index % 2 == 0 ? 0xf0 : 0x0f)) | std::byte((value & 15) << (index % 2 * 4));
       break;
@@ -61,10 +54,69 @@ void store(std::byte* address, std::uint64_t index, std::uint32_t bits, std::uin
   }
 }
 
-// Null on the cube core of a mixed kernel, which has no unified buffer.
-[[gnu::always_inline]] inline std::byte* first_element(const Core& core, const char* call, LocalRef tensor) {
-  if (!is_unified(tensor)) require_space(call, "its tensor", tensor, Space::kUnified);
-  return runs_on(core, call, CoreKind::kVector) ? core.address(Space::kUnified, tensor.address()) : nullptr;
+struct Element {
+  std::byte* address;
+  std::uint64_t index;
+  std::uint32_t bits;
+  bool auto_sync;
+
+  Element(void* first, std::int64_t index, std::uint32_t bits, bool auto_sync)
+      : address(static_cast<std::byte*>(first) + (index * bits >> 3)), index(index), bits(bits), auto_sync(auto_sync) {}
+
+  // Loads it, or stores `value`.
+  template <Use kUse>
+  [[gnu::always_inline]] std::uint64_t use(std::uint64_t value) const {
+    if constexpr (kUse == Use::kRead) return load(address, index, bits);
+    store(address, index, bits, value);
+    return 0;
+  }
+
+  template <Use kUse>
+  [[gnu::always_inline]] std::uint64_t announce_and_use(Space space, std::uint64_t value, const void* caller) const {
+    Core& core = Core::current();
+    core.access_scalar(space, address, (bits + 7) / 8, kUse, true, auto_sync_of(core, Pipe::kScalar, auto_sync),
+                       caller);
+    return use<kUse>(value);
+  }
+};
+
+Element element_of(LocalRef tensor, std::uint32_t index, std::uint32_t bits) {
+  return {Core::current().address(Space::kUnified, tensor.address()), static_cast<std::int32_t>(index), bits,
+          tensor.auto_sync()};
+}
+
+Element element_of(GlobalRef tensor, std::uint64_t index, std::uint32_t bits) {
+  return {tensor.data, static_cast<std::int64_t>(index), bits, tensor.auto_sync};
+}
+
+// The cube core of a mixed kernel has no unified buffer, and skips the call.
+template <Use kUse>
+[[gnu::noinline]] std::uint64_t use_without_pass(LocalRef tensor, std::uint32_t index, std::uint32_t bits,
+                                                 std::uint64_t value, const void* caller) {
+  constexpr const char* kCall = kUse == Use::kRead ? "GetValue" : "SetValue";
+  const Core& core = Core::current();
+  if (!is_unified(tensor)) require_space(kCall, "its tensor", tensor, Space::kUnified);
+  if (!runs_on(core, kCall, CoreKind::kVector)) return 0;
+  return element_of(tensor, index, bits).announce_and_use<kUse>(Space::kUnified, value, caller);
+}
+
+template <Use kUse>
+[[gnu::noinline]] std::uint64_t use_without_pass(GlobalRef tensor, std::uint64_t index, std::uint32_t bits,
+                                                 std::uint64_t value, const void* caller) {
+  return element_of(tensor, index, bits).announce_and_use<kUse>(Space::kGlobal, value, caller);
+}
+
+template <Use kUse, typename Ref, typename Index>
+[[gnu::always_inline]] inline std::uint64_t use_element(Ref tensor, Index index, std::uint32_t bits,
+                                                        std::uint64_t value = 0) {
+  const void* caller = __builtin_return_address(0);
+  const Element element = element_of(tensor, index, bits);
+  bool may_pass = true;
+  if constexpr (std::is_same_v<Ref, LocalRef>) may_pass = is_unified(tensor);
+  if (__builtin_expect(may_pass, true) && device::running.passes.admit(caller, element.address)) {
+    return element.use<kUse>(value);
+  }
+  return use_without_pass<kUse>(tensor, index, bits, value, caller);
 }
 
 bool same_shape(const AscendC::ShapeInfo& a, const AscendC::ShapeInfo& b) {
@@ -75,32 +127,20 @@ bool same_shape(const AscendC::ShapeInfo& a, const AscendC::ShapeInfo& b) {
 
 }  // namespace
 
-std::uint64_t read_element(LocalRef tensor, std::uint32_t index, std::uint32_t bits) {
-  Core& core = Core::current();
-  std::byte* first = first_element(core, "GetValue", tensor);
-  if (first == nullptr) return 0;
-  const auto at = static_cast<std::int32_t>(index);
-  return load(reach<Use::kRead>(core, Space::kUnified, first, at, bits, tensor.auto_sync()), index, bits);
+[[gnu::flatten]] std::uint64_t read_element(LocalRef tensor, std::uint32_t index, std::uint32_t bits) {
+  return use_element<Use::kRead>(tensor, index, bits);
 }
 
-void write_element(LocalRef tensor, std::uint32_t index, std::uint32_t bits, std::uint64_t value) {
-  Core& core = Core::current();
-  std::byte* first = first_element(core, "SetValue", tensor);
-  if (first == nullptr) return;
-  const auto at = static_cast<std::int32_t>(index);
-  store(reach<Use::kWrite>(core, Space::kUnified, first, at, bits, tensor.auto_sync()), index, bits, value);
+[[gnu::flatten]] void write_element(LocalRef tensor, std::uint32_t index, std::uint32_t bits, std::uint64_t value) {
+  use_element<Use::kWrite>(tensor, index, bits, value);
 }
 
-std::uint64_t read_element(GlobalRef tensor, std::uint64_t index, std::uint32_t bits) {
-  auto* first = static_cast<std::byte*>(tensor.data);
-  const auto at = static_cast<std::int64_t>(index);
-  return load(reach<Use::kRead>(Core::current(), Space::kGlobal, first, at, bits, tensor.auto_sync), index, bits);
+[[gnu::flatten]] std::uint64_t read_element(GlobalRef tensor, std::uint64_t index, std::uint32_t bits) {
+  return use_element<Use::kRead>(tensor, index, bits);
 }
 
-void write_element(GlobalRef tensor, std::uint64_t index, std::uint32_t bits, std::uint64_t value) {
-  auto* first = static_cast<std::byte*>(tensor.data);
-  const auto at = static_cast<std::int64_t>(index);
-  store(reach<Use::kWrite>(Core::current(), Space::kGlobal, first, at, bits, tensor.auto_sync), index, bits, value);
+[[gnu::flatten]] void write_element(GlobalRef tensor, std::uint64_t index, std::uint32_t bits, std::uint64_t value) {
+  use_element<Use::kWrite>(tensor, index, bits, value);
 }
 
 void* lend_element(LocalRef tensor, std::uint32_t index, std::uint32_t bytes) {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "tilehost/device/global_memory.hpp"
+#include "tilehost/device/core.hpp"
 
 namespace tilehost::xetla {
 namespace {
@@ -17,7 +17,7 @@ std::byte* bounded(WorkGroup& group, std::uintptr_t address, bool local, std::in
   const auto offset = static_cast<std::int64_t>(address);
   if (local) return group.local_memory(offset, offset + bytes, writes);
   auto* first = reinterpret_cast<std::byte*>(address);
-  const device::Allocation* allocation = device::find_allocation(first);
+  const device::Allocation* allocation = device::Core::current().allocation_at(first);
   if (allocation == nullptr || !allocation->holds(first, first + bytes)) {
     device::fail_global_access(writes ? "the kernel writes" : "the kernel reads", first, first + bytes);
   }

@@ -1,0 +1,49 @@
+#include "tilehost/check/streak.hpp"
+
+#include <algorithm>
+#include <new>
+#include <utility>
+
+namespace tilehost::check {
+
+void Streak::begin(std::uint64_t key, const Access& access, ByteRange quiet) {
+  key_ = key;
+  slot_ = access.slot;
+  memory_ = &access.memory();
+  shift_ = std::countr_zero<std::uint64_t>(access.span().size());
+  first_ = (quiet.begin + bytes() - 1) & -bytes();
+  places_ = std::max<std::int64_t>(quiet.end - first_, 0) >> shift_;
+  // An abandoned launch leaves marks.
+  for (const std::size_t word : marked_words_) marks_[word] = 0;
+  marked_words_.clear();
+  if (const std::size_t words = places_ / 64 + 1; words > word_count_) {
+    marks_.reset(static_cast<std::uint64_t*>(std::calloc(words, sizeof(std::uint64_t))));
+    if (marks_ == nullptr) throw std::bad_alloc();
+    word_count_ = words;
+  }
+}
+
+void Streak::note_word(std::size_t word) { marked_words_.push_back(word); }
+
+void Streak::record_marks(Tracker& tracker, Stamp stamp, const Remote& remote) {
+  if (!std::is_sorted(marked_words_.begin(), marked_words_.end()))
+    std::sort(marked_words_.begin(), marked_words_.end());
+  std::int64_t begin = 0;
+  std::int64_t end = 0;
+  const auto record = [&] {
+    if (end > begin) tracker.record_adjacent({slot_, first_ + (begin << shift_), nullptr}, end - begin, stamp, remote);
+  };
+  for (const std::size_t word : marked_words_) {
+    for_each_run(static_cast<std::int64_t>(word * 64), std::exchange(marks_[word], 0), [&](ByteRange run) {
+      if (run.begin != end || end - begin >= INT32_MAX) {
+        record();
+        begin = run.begin;
+      }
+      end = run.end;
+    });
+  }
+  record();
+  marked_words_.clear();
+}
+
+}  // namespace tilehost::check

@@ -8,6 +8,8 @@
 #include <hwy/foreach_target.h>
 
 #include "tilehost/engine/map/folds-inl.hpp"
+#include "tilehost/engine/reduce/across-inl.hpp"
+#include "tilehost/engine/reduce/half_sums-inl.hpp"
 #include "tilehost/engine/reduce/kernels.hpp"
 #include "tilehost/engine/reduce/strips-inl.hpp"
 
@@ -17,7 +19,7 @@ namespace {
 
 constexpr std::int64_t kPartialResults = 64;
 constexpr std::int64_t kMaskLanes = 128;
-constexpr int kBatchRows = 16;
+constexpr std::int64_t kBatchRows = 16;
 
 // How elements enter a reduction, and how its result leaves.
 template <typename Op, typename Element>
@@ -82,46 +84,6 @@ constexpr Lane identity() {
   return std::is_same_v<Op, Min> ? std::numeric_limits<Lane>::max() : std::numeric_limits<Lane>::lowest();
 }
 
-constexpr int kBlockBytes = 16;
-
-// Joins the upper half of each block's first `kBytes` to the lower, and so on; its first lane holds the result.
-template <typename Op, typename E, int kBytes = kBlockBytes>
-HWY_INLINE typename E::V fold_lanes(typename E::V v) {
-  const typename E::D d;
-  if constexpr (kBytes == sizeof(hn::TFromD<typename E::D>)) {
-    return v;
-  } else {
-    const hn::RebindToUnsigned<typename E::D> bits;
-    const auto upper = hn::BitCast(d, hn::ShiftRightBytes<kBytes / 2>(bits, hn::BitCast(bits, v)));
-    return fold_lanes<Op, E, kBytes / 2>(Op::template apply<E>(v, upper));
-  }
-}
-
-// Folds vector i into block i in the same order, so that several rows share the remaining steps.
-template <typename Op, typename E, int kBlocks>
-HWY_INLINE typename E::V fold_blocks(const typename E::V (&rows)[kBlocks]) {
-  using V = typename E::V;
-  if constexpr (kBlocks == 1) {
-    return rows[0];
-  } else {
-    const typename E::D d;
-    const auto halve = [&](V a, V b) HWY_ATTR {
-      return Op::template apply<E>(hn::ConcatLowerLower(d, b, a), hn::ConcatUpperUpper(d, b, a));
-    };
-    if constexpr (kBlocks == 2) {
-      return halve(rows[0], rows[1]);
-    } else {
-      const hn::Repartition<std::uint64_t, typename E::D> words;
-      const auto a = hn::BitCast(words, halve(rows[0], rows[1]));
-      const auto b = hn::BitCast(words, halve(rows[2], rows[3]));
-#if TILEHOST_AVX512
-      return Op::template apply<E>(hn::BitCast(d, decltype(a){_mm512_maskz_shuffle_i64x2(0xff, a.raw, b.raw, 0x88)}),
-                                   hn::BitCast(d, decltype(a){_mm512_maskz_shuffle_i64x2(0xff, a.raw, b.raw, 0xdd)}));
-#endif
-    }
-  }
-}
-
 template <typename Op, typename E, int kCount>
 HWY_INLINE typename E::V fold_vectors(typename E::V* partial) {
   if constexpr (kCount == 1) {
@@ -152,7 +114,7 @@ HWY_FLATTEN void row_kernel(const Rows& rows) {
   std::uint64_t rest_lanes[std::max<std::int64_t>(kMaskLanes / E::kLanes, kVectors)];
   for (int k = 0; k < rest; ++k) rest_lanes[k] = job.lanes_from(whole + k * E::kLanes);
 
-  const auto fold_row = [&](const std::byte* row) HWY_ATTR {
+  const auto fold_row = [&](const std::byte* row, std::int64_t whole, int rest) HWY_ATTR {
     const std::byte* in = row;
     V partial[kVectors];
     if (whole == 0) {
@@ -175,23 +137,61 @@ HWY_FLATTEN void row_kernel(const Rows& rows) {
     return fold_vectors<Op, E, kVectors>(partial);
   };
 
-  constexpr int kBlocks = sizeof(V) / kBlockBytes;
-  V folded[kBatchRows / kBlocks][kBlocks];
-  for (std::int64_t first = 0; first < job.rows; first += kBatchRows) {
-    const auto count = static_cast<int>(std::min<std::int64_t>(kBatchRows, job.rows - first));
-    unrolled<kBlocks>([&](int k) HWY_ATTR { folded[(count - 1) / kBlocks][k] = neutral; });
-    const std::byte* in = job.in[0].base + first * job.in[0].row_stride;
-    for (V *to = folded[0], *end = to + count; to != end; ++to, in += job.in[0].row_stride) *to = fold_row(in);
-    HWY_ALIGN std::byte results[kBatchRows / kBlocks * kStep];
-    for (int group = 0; group * kBlocks < count; ++group) {
-      E::store(F::leave(fold_lanes<Op, E>(fold_blocks<Op, E>(folded[group]))), results + group * kStep);
+  constexpr std::int64_t kBatch = std::min(kBatchRows, E::kLanes);
+  const auto join = [](V a, V b) HWY_ATTR { return Op::template apply<E>(a, b); };
+  const std::int64_t stride = job.in[0].row_stride;
+  for (std::int64_t first = 0; first < job.rows; first += kBatch) {
+    const auto count = static_cast<int>(std::min(kBatch, job.rows - first));
+    const std::byte* in = job.in[0].base + first * stride;
+    V folded[kBatch];
+    const auto fold_rows = [&](std::int64_t whole, int rest) HWY_ATTR {
+      V* to = folded;
+      do {
+        *to = fold_row(in, whole, rest);
+        in += stride;
+      } while (++to != folded + count);
+    };
+    // Short rows are common, and would spend longer on their loops than on their elements.
+    if (rest == 0 && whole == 2 * kGroup) {
+      fold_rows(2 * kGroup, 0);
+    } else {
+      fold_rows(whole, rest);
     }
+    HWY_ALIGN std::byte results[kStep];
+    E::store(F::leave(fold_across(folded, count, join)), results);
     std::byte* out = job.out + first * job.out_row_stride;
+    if (count == kBatch && job.out_row_stride == E::kSize) {
+      std::memcpy(out, results, kBatch * E::kSize);
+      continue;
+    }
 #pragma GCC unroll 4
     for (int row = 0; row < count; ++row, out += job.out_row_stride) {
-      std::memcpy(out, results + row * (kStep / kBlocks), E::kSize);
+      std::memcpy(out, results + row * E::kSize, E::kSize);
     }
   }
+}
+
+// Sums a strip of f16 in order. False, with nothing stored, if HalfSums is not sure of a result.
+template <int kVectors, typename... Lanes>
+HWY_INLINE bool sum_halves(const Rows& job, std::int64_t first, Lanes... lanes) {
+  using E = HalfSums::E;
+  constexpr std::int64_t kStep = E::kLanes * E::kSize;
+  const std::byte* const top = job.in[0].base + first * E::kSize;
+  HalfSums halves;
+  E::V sums[kVectors];
+  unrolled<kVectors>([&](int k) HWY_ATTR { sums[k] = E::load(top + k * kStep, lanes...); });
+  const std::byte* in = top;
+  for (std::int64_t left = job.rows - 1; left > 0; --left) {
+    in += job.in[0].row_stride;
+    unrolled<kVectors>([&](int k) HWY_ATTR { sums[k] = HalfSums::rounded(sums[k]); });
+    halves.watch(sums);
+    unrolled<kVectors>([&](int k) HWY_ATTR { sums[k] = HalfSums::add(sums[k], E::load(in + k * kStep, lanes...)); });
+  }
+  unrolled<kVectors>([&](int k) HWY_ATTR { halves.watch_zero(sums[k], E::load(top + k * kStep, lanes...)); });
+  if (!halves.sure()) return false;
+  std::byte* out = job.out + first * E::kSize;
+  unrolled<kVectors>([&](int k) HWY_ATTR { E::store(with_one_nan(sums[k]), out + k * kStep, lanes...); });
+  return true;
 }
 
 template <typename Op, typename Element>
@@ -203,6 +203,9 @@ HWY_FLATTEN void column_kernel(const Rows& rows) {
   const Rows job = rows;
   for_each_strip<kWidest>(job.length, E::kLanes, [&](auto vectors, std::int64_t first, auto... lanes) HWY_ATTR {
     constexpr int kVectors = decltype(vectors)::value;
+    if constexpr (std::is_same_v<Op, Add> && std::is_same_v<Element, hwy::float16_t>) {
+      if (sum_halves<kVectors>(job, first, lanes...)) return;
+    }
     const std::byte* in = job.in[0].base + first * E::kSize;
     typename E::V running[kVectors];
     unrolled<kVectors>([&](int k) HWY_ATTR { running[k] = F::enter(E::load(in + k * kStep, lanes...)); });
@@ -215,38 +218,6 @@ HWY_FLATTEN void column_kernel(const Rows& rows) {
     std::byte* out = job.out + first * E::kSize;
     unrolled<kVectors>([&](int k) HWY_ATTR { E::store(F::leave(running[k]), out + k * kStep, lanes...); });
   });
-}
-
-template <typename Op, typename E, int kRows, typename... Lanes>
-HWY_INLINE typename E::V join_rows(const std::byte* in, std::int64_t stride, Lanes... lanes) {
-  if constexpr (kRows == 1) {
-    return E::load(in, lanes...);
-  } else {
-    constexpr int kHalf = kRows / 2;
-    const auto half = [&](const std::byte* first) HWY_ATTR {
-      const typename E::V joined = join_rows<Op, E, kHalf>(first, stride, lanes...);
-      return kHalf == 1 ? joined : E::rounded(joined);
-    };
-    return Op::template apply<E>(half(in), half(in + kHalf * stride));
-  }
-}
-
-template <typename Element>
-HWY_FLATTEN void sum_tree_kernel(const Rows& rows) {
-  using E = Elements<Element>;
-  const Rows job = rows;
-  const std::int64_t stride = job.in[0].row_stride;
-  for (std::int64_t row = 0; row < job.rows; ++row) {
-    const std::byte* in = job.in[0].base + row * kTreeRows * stride;
-    std::byte* out = job.out + row * job.out_row_stride;
-    const auto sum = [&](std::int64_t first, auto... lanes) HWY_ATTR {
-      const std::int64_t at = first * E::kSize;
-      E::store(with_one_nan(join_rows<Add, E, kTreeRows>(in + at, stride, lanes...)), out + at, lanes...);
-    };
-    std::int64_t first = 0;
-    for (; first + E::kLanes <= job.length; first += E::kLanes) sum(first);
-    if (first < job.length) sum(first, low_bits(job.length - first));
-  }
 }
 
 struct Table {
@@ -279,11 +250,6 @@ AxisKernels folds(Reduction reduction, DType type) {
   return kTable.kernels[static_cast<int>(type)][static_cast<int>(reduction)];
 }
 
-RowKernel sum_tree(DType type) {
-  if (type == DType::kF32) return sum_tree_kernel<float>;
-  return type == DType::kF16 ? sum_tree_kernel<hwy::float16_t> : nullptr;
-}
-
 }  // namespace tilehost::engine::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -291,9 +257,6 @@ HWY_AFTER_NAMESPACE();
 namespace tilehost::engine {
 
 HWY_EXPORT(folds);
-HWY_EXPORT(sum_tree);
-
-RowKernel find_sum_tree(DType type) { return HWY_DYNAMIC_DISPATCH(sum_tree)(type); }
 
 AxisKernels find_folds(Reduction reduction, DType type) { return HWY_DYNAMIC_DISPATCH(folds)(reduction, type); }
 

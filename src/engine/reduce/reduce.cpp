@@ -2,6 +2,7 @@
 #include "tilehost/engine/reduce.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <stdexcept>
 
 #include "tilehost/engine/convert.hpp"
@@ -84,16 +85,19 @@ void reduce_pairwise(Reduction reduction, const View& out, const View& in, OddRo
   if (!has_results(out, in, 0)) return;
   if (in.axes[0].tile != 0) throw std::invalid_argument("pairwise rows cannot be tiled");
   const MapOp step = step_of(reduction);
-  ViewBuffer buffer;
-  const View results = buffer.shaped_like(rows(in, 0, in.axes[0].extent / 2), in.type);
   const View* level = &in;
   std::int64_t count = in.axes[0].extent;
   const bool plain_rows = in.rank == 2 && !in.masked && steps_by(in.axes[1], in.element_size());
-  const RowKernel tree = reduction == Reduction::kSum && plain_rows ? find_sum_tree(in.type) : nullptr;
-  for (; tree != nullptr && count % kTreeRows == 0; level = &results) {
-    count /= kTreeRows;
-    const RowInput source = {level->base, level->axes[0].stride, RowInput::kAdjacent};
-    tree({count, in.axes[1].extent, nullptr, results.base, results.axes[0].stride, {source}});
+  const bool has_tree = reduction == Reduction::kSum && plain_rows && count % kTreeRows == 0;
+  const TreeKernel tree = has_tree ? find_sum_tree(in.type) : nullptr;
+  const int levels = tree != nullptr ? std::countr_zero(static_cast<std::uint64_t>(count)) : 1;
+  ViewBuffer buffer;
+  const View results = buffer.shaped_like(rows(in, 0, count >> levels), in.type);
+  if (tree != nullptr) {
+    count >>= levels;
+    const RowInput source = {in.base, in.axes[0].stride, RowInput::kAdjacent};
+    tree({count, in.axes[1].extent, nullptr, results.base, results.axes[0].stride, {source}}, std::int64_t{1} << levels);
+    level = &results;
   }
   for (; count > 1; count /= 2, level = &results) {
     const std::int64_t pairs = count / 2;

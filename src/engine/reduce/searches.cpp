@@ -53,6 +53,11 @@ HWY_INLINE std::uint64_t equal_words(const std::byte* in, __m512i wanted) {
   const __m512i bytes = _mm512_maskz_permutexvar_epi32(0xffff, order, packed);
   return _mm512_testn_epi8_mask(bytes, bytes);
 }
+
+HWY_INLINE std::uint64_t equal_halves(const std::byte* in, __m512i wanted) {
+  const auto equal = [&](int k) HWY_ATTR { return _mm512_cmpeq_epi16_mask(wanted, _mm512_loadu_si512(in + 64 * k)); };
+  return _mm512_kunpackd(equal(1), equal(0));
+}
 #endif
 
 template <typename Element>
@@ -76,6 +81,7 @@ HWY_FLATTEN void row_search_kernel(const Rows& rows) {
       const auto word_at = [&](std::int64_t first) HWY_ATTR {
 #if TILEHOST_AVX512
         if (E::kSize == 4 && !ambiguous) return equal_words(in + first * E::kSize, extreme.raw);
+        if (E::kSize == 2 && !ambiguous) return equal_halves(in + first * E::kSize, extreme.raw);
 #endif
         std::uint64_t word = 0;
         unrolled<kWordVectors>([&](int k) HWY_ATTR {
@@ -87,9 +93,9 @@ HWY_FLATTEN void row_search_kernel(const Rows& rows) {
       for (; first < whole; first += 2 * kWordLanes) {
         const std::uint64_t low = word_at(first);
         const std::uint64_t high = word_at(first + kWordLanes);
-        if ((low | high) == 0) continue;
-        const std::uint64_t skips_low = low == 0 ? ~std::uint64_t{0} : 0;
-        index = first + (skips_low & kWordLanes) + std::countr_zero(low | (skips_low & high));
+        if (HWY_UNLIKELY((low | high) == 0)) continue;
+        const std::uint32_t in_low = std::countr_zero(low);
+        index = first + (kWordLanes == 64 ? in_low : std::min<std::uint32_t>(in_low, kWordLanes)) + in_low / 64 * std::countr_zero(high);
         return;
       }
       for (; first < job.length; first += E::kLanes) {

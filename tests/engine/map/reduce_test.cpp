@@ -18,7 +18,7 @@ TEST(Reduce, FollowsItsStatedOrderAlongEitherAxis) {
     const DType type = kTypes[seed % std::size(kTypes)];
     const auto reduction = static_cast<Reduction>(seed % 4);
     const int axis = static_cast<int>(seed / 4 % 2);
-    Array in(type, choose.up_to(seed % 7 == 0 ? 40 : 9), choose.up_to(axis == 0 || seed % 3 == 0 ? 70 : 300),
+    Array in(type, choose.up_to(seed % 7 == 0 ? 40 : 9), seed % 13 == 0 ? 128 : choose.up_to(axis == 0 || seed % 3 == 0 ? 70 : 300),
              choose.layout());
     in.randomize(seed, seed % 5 == 0 ? 10 : 1000);
     const std::int64_t count = in.view.axes[1 - axis].extent;
@@ -75,6 +75,35 @@ TEST(Reduce, PairwiseJoinsAdjacentRows) {
       engine::reduce_pairwise(Reduction::kSum, out.view, in.view,
                               last ? engine::OddRow::kJoinsLast : engine::OddRow::kJoinsFirst);
       for (int col = 0; col < 19; ++col) ASSERT_EQ(out.at(0, col), sum_pairwise(type, in.line(0, col), last)) << rows;
+    });
+  }
+}
+
+// Sums of f16 are rounded by arithmetic, which ties, binades' ends, overflow and -0 put to the test.
+TEST(Reduce, HalfSumsRoundAsConversionsDo) {
+  constexpr DType kType = DType::kF16;
+  for (unsigned seed = 0; seed < 240; ++seed) {
+    std::mt19937 random(seed);
+    constexpr std::int64_t kRows[] = {2, 3, 8, 16, 24, 64};
+    Array in(kType, kRows[seed % 6], 128 + seed % 50);
+    const Bits top = 3 + seed / 6 % 28;
+    for (std::int64_t row = 0; row < in.rows(); ++row) {
+      for (std::int64_t col = 0; col < in.cols(); ++col) {
+        const Bits exponent = top - random() % std::min<Bits>(top + 1, col % 2 == 0 ? 2 : 16);
+        const Bits fraction = col % 3 == 0 ? random() : random() % 3 - 1;
+        in.set(row, col, (col % 5 == 0 ? 0 : random() % 2 << 15) | exponent << 10 | (fraction & 0x3ff));
+      }
+      if (seed % 7 < 2) in.set(row, 5, seed % 7 == 1 && row == 1 ? 0 : sign_bit(kType));
+    }
+    test::for_each_simd_target([&] {
+      const Array in_order(kType, 1, in.cols());
+      const Array pairwise(kType, 1, in.cols());
+      engine::reduce(Reduction::kSum, in_order.view, in.view, 0);
+      engine::reduce_pairwise(Reduction::kSum, pairwise.view, in.view, engine::OddRow::kJoinsLast);
+      for (int col = 0; col < in.cols(); ++col) {
+        ASSERT_EQ(in_order.at(0, col), reduce_in_order(Reduction::kSum, kType, in.line(0, col))) << seed;
+        ASSERT_EQ(pairwise.at(0, col), sum_pairwise(kType, in.line(0, col), true)) << seed;
+      }
     });
   }
 }

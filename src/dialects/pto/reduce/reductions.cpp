@@ -18,12 +18,12 @@ bool is_empty(TileRef tile) { return tile.rows() == 0 || tile.cols() == 0; }
 
 bool exceeds_repeat(TileRef tile) { return tile.cols() * tile.layout().element_size() > kVectorRepeatBytes; }
 
-Operand result_of(const Core& core, TileRef dst, TileRef src, int axis) {
+PTO_INLINE Operand result_of(const Core& core, TileRef dst, TileRef src, int axis) {
   return operand_of(core, dst, Use::kWrite, axis == kAlongRows ? src.rows() : 1, axis == kAlongRows ? 1 : src.cols());
 }
 
 // How much of tmp A2/A3 overwrites depends on the shape in ways that are not published; the first block is certain.
-Operand first_block(const Core& core, TileRef tmp, bool used) {
+PTO_INLINE Operand first_block(const Core& core, TileRef tmp, bool used) {
   return scratch_bytes(core, tmp, used && !is_a5(core) ? kVectorBlockBytes : 0);
 }
 
@@ -36,14 +36,19 @@ void issue_reduction(Core& core, const char* name, InnerSync sync, std::span<con
 void find_extremes(ReduceCall call, int axis, TileRef index, TileRef value, TileRef src, TileRef tmp) {
   if (is_empty(src)) return;
   Core& core = Core::current();
-  const Operand scratch = first_block(core, tmp, axis == kDownColumns || value || exceeds_repeat(src));
+  const bool uses_tmp = axis == kDownColumns || value || exceeds_repeat(src);
   const InnerSync sync = axis == kAlongRows ? InnerSync::kScalarPipe : InnerSync::kBarrierAfter;
   const auto body = [reduction = call.reduction, axis, with_value = static_cast<bool>(value)](const Operand* all) {
     engine::arg_reduce(reduction, all[0].view, with_value ? &all[2].view : nullptr, all[1].view, axis);
   };
+  if (value) {
+    const Operand operands[] = {result_of(core, index, src, axis), operand_of(core, src, Use::kRead),
+                                result_of(core, value, src, axis), first_block(core, tmp, uses_tmp)};
+    return issue_reduction(core, call.name, sync, operands, body);
+  }
   const Operand operands[] = {result_of(core, index, src, axis), operand_of(core, src, Use::kRead),
-                              value ? result_of(core, value, src, axis) : scratch, scratch};
-  issue_reduction(core, call.name, sync, std::span(operands).first(value ? 4 : 3), body);
+                              first_block(core, tmp, uses_tmp)};
+  issue_reduction(core, call.name, sync, operands, body);
 }
 
 // Of a plain view.

@@ -1,0 +1,69 @@
+// Sums that round to f16 at every step without leaving f32 lanes.
+#if defined(TILEHOST_ENGINE_REDUCE_HALF_SUMS_INL_HPP) == defined(HWY_TARGET_TOGGLE)
+#ifdef TILEHOST_ENGINE_REDUCE_HALF_SUMS_INL_HPP
+#undef TILEHOST_ENGINE_REDUCE_HALF_SUMS_INL_HPP
+#else
+#define TILEHOST_ENGINE_REDUCE_HALF_SUMS_INL_HPP
+#endif
+
+#include <hwy/highway.h>
+
+#include "tilehost/engine/reduce/strips-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tilehost::engine::HWY_NAMESPACE {
+
+// s * (1 - 2^-13) rounds s / 2^13 at the last place of s, which leaves it the 11 bits of f16, with ties to even. A sum
+// of f16 is exact where it is subnormal, so that is all there is to it, but for overflow and the sign of zero. The
+// caller watches for those, and adds again the slow way unless sure().
+//
+// Every fused product here is exact, so targets that do not fuse agree.
+class HalfSums {
+ public:
+  using E = Elements<hwy::float16_t>;
+  using V = E::V;
+
+  HWY_INLINE HalfSums() : seen_(hn::Zero(E::D())) {}
+
+  // A rounded value is this many times too small.
+  static constexpr float kUnit = 0x1p13F;
+
+  static HWY_INLINE V rounded(V sum) { return sum - sum * like(sum, 1 - 1 / kUnit); }
+
+  // The same, for loops whose adders are busier than their multipliers.
+  static HWY_INLINE V rounded_by_multipliers(V sum) {
+    return hn::NegMulAdd(sum * like(sum, kUnit - 1), like(sum, 1 / kUnit), sum);
+  }
+
+  // Keeps the scale of `sum`.
+  static HWY_INLINE V rounded_in_place(V sum) { return hn::MulSub(sum, like(sum, kUnit), sum * like(sum, kUnit - 1)); }
+
+  static HWY_INLINE V add(V rounded, V element) { return hn::MulAdd(rounded, like(rounded, kUnit), element); }
+
+  // Takes rounded values. The top bit of the exponent is set from 2^14 up, and so well before overflow.
+  template <int kCount>
+  HWY_INLINE void watch(const V (&rounded)[kCount]) {
+#pragma GCC unroll 4
+    for (int k = 0; k < kCount; k += 2) seen_ = hn::Or3(seen_, rounded[k], rounded[HWY_MIN(k + 1, kCount - 1)]);
+  }
+
+  // A sum is -0 only if every term is, and rounding loses that sign.
+  HWY_INLINE void watch_zero(V sum, V any_term) {
+    const auto is_negative_zero = hn::RebindMask(E::D(), hn::BitCast(Bits(), any_term) == hn::SignBit(Bits()));
+    seen_ = hn::IfThenElse(hn::And(is_negative_zero, sum == like(sum, 0)), like(sum, 2), seen_);
+  }
+
+  HWY_INLINE bool sure() const {
+    return hn::AllFalse(Bits(), hn::TestBit(hn::BitCast(Bits(), seen_), hn::Set(Bits(), 1 << 30)));
+  }
+
+ private:
+  using Bits = hn::RebindToSigned<E::D>;
+
+  V seen_;
+};
+
+}  // namespace tilehost::engine::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -9,8 +9,8 @@
 #include <hwy/foreach_target.h>
 
 #include "tilehost/engine/map/kernel-inl.hpp"
+#include "tilehost/engine/map/power_rows-inl.hpp"
 #include "tilehost/engine/math/arithmetic-inl.hpp"
-#include "tilehost/engine/math/power-inl.hpp"
 #include "tilehost/engine/math/transcendental-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -108,23 +108,6 @@ struct Modulo : Functor {
   }
 };
 
-struct Pow : Lengthy<Settled> {
-  static constexpr bool kRepairs = true;
-
-  template <typename E, typename V>
-  static HWY_INLINE V apply(V a, V b) {
-    return usual_power(a, b);
-  }
-  template <typename E, typename V>
-  static HWY_INLINE auto ordinary(V result, V a, V b) {
-    return usual_power_holds(result, a, b);
-  }
-  template <typename E, typename V>
-  static HWY_INLINE V repair(V result, V a, V b) {
-    return any_power(result, a, b);
-  }
-};
-
 struct ExpOfDifference : Lengthy<Settled> {
   template <typename E, typename V>
   static HWY_INLINE V apply(V a, V b) {
@@ -143,7 +126,10 @@ constexpr MapTable make_table() {
   table.add<MapOp::kDivide, Divide, kFloats>();
   table.add<MapOp::kRemainder, Remainder, kFloats>();
   table.add<MapOp::kModulo, Modulo, kFloats>();
-  table.add<MapOp::kPow, Pow, kFloats>();
+  // With no block kernel, every target lowers pow to the same rows, and so takes the same way through them.
+  for_each_type<kFloats>([&](DType type, auto element) {
+    table.kernels[static_cast<int>(MapOp::kPow)][static_cast<int>(type)].rows = &power_kernel<decltype(element)>;
+  });
   table.add<MapOp::kExpOfDifference, ExpOfDifference, kFloats>();
   return table;
 }

@@ -9,6 +9,9 @@
 
 #include <hwy/highway.h>
 
+#include <bit>
+#include <cstdlib>
+
 #include "tilehost/engine/math/power_tables.hpp"
 #include "tilehost/engine/math/transcendental-inl.hpp"
 
@@ -80,6 +83,50 @@ HWY_INLINE V paired_power(V x, V y) {
   const V mantissa = linear + fused(root, beyond_linear, fused(root, rest, root - linear));
   // AVX-512 scales by the floor of any number.
   return scale(mantissa, TILEHOST_AVX512 ? twos : hn::Floor(within(twos, 200)));
+}
+
+#if TILEHOST_AVX512
+inline constexpr float kLargestShortExponent = 8;
+
+// For operands that were f16 or bf16, and |y| up to kLargestShortExponent. A normal result is within 3 ULP of
+// paired_power()'s, and an x that is not positive and finite gives no normal one.
+template <typename V>
+HWY_INLINE V short_power(V x, V y) {
+  const hn::RebindToSigned<hn::DFromV<V>> bits;
+  const V fraction = {_mm512_getmant_ps(x.raw, _MM_MANT_NORM_1_2, _MM_MANT_SIGN_nan)};
+  const auto index = hn::ShiftRight<PowerTables::kIndexShift>(hn::BitCast(bits, fraction));
+  const V r = fused(fraction, look_up(kPowerTables.short_inverse, index), like(x, -1));
+  const V base = V{_mm512_getexp_ps(x.raw)} + look_up(kPowerTables.short_log2, index);
+  // log2(1 + r) / r on [-1/64, 1/64], and below 2^rest on the same.
+  const V slope = polynomial(r, 0.33337F / kLn2, -0.500051F / kLn2, 1 / kLn2);
+  const V rounder = like(x, 0x1.8p18);
+  const V shifted = fused(y, fused(r, slope, base), rounder);
+  const V twos = shifted - rounder;
+  const V rest = fused(y * r, slope, hn::MulSub(y, base, twos));
+  const V root = look_up(kPowerTables.root, hn::BitCast(bits, shifted));
+  return scale(fused(root * rest, polynomial(rest, 0.500004F * kLn2 * kLn2, 1.0000147F * kLn2), root), twos);
+}
+#endif
+
+inline constexpr float kLargestWholeExponent = 64;
+
+// For a whole power other than 0, up to kLargestWholeExponent in size. Products of doubles get every special case
+// right by themselves.
+template <typename V>
+HWY_INLINE V whole_power(V x, int power) {
+  const auto size = static_cast<unsigned>(std::abs(power));
+  const auto lower_base = lower_doubles(x);
+  const auto upper_base = upper_doubles(x);
+  auto lower = lower_base;
+  auto upper = upper_base;
+  for (unsigned bit = std::bit_floor(size) / 2; bit != 0; bit /= 2) {
+    lower = lower * lower;
+    upper = upper * upper;
+    if ((size & bit) == 0) continue;
+    lower = lower * lower_base;
+    upper = upper * upper_base;
+  }
+  return power > 0 ? to_floats(upper, lower) : to_floats(like(upper, 1) / upper, like(lower, 1) / lower);
 }
 
 // On doubles, where not every target can fuse. The even and odd powers run side by side to shorten the chain.

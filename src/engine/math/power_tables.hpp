@@ -23,6 +23,10 @@ struct alignas(64) PowerTables {
   // 2^(i / 32) is root * (1 + root_error).
   Column root = {};
   Column root_error = {};
+  // For each equal part of [1, 2): about 1 over its middle, chosen so that log2(1 / short_inverse) is very nearly the
+  // coarse number short_log2.
+  Column short_inverse = {};
+  Column short_log2 = {};
 
   // Sums of such numbers are exact in f32 below 256.
   static constexpr double coarse(double x) { return nearest_multiple(x, 0x1p-16); }
@@ -37,10 +41,26 @@ struct alignas(64) PowerTables {
       const double exact_root = series_exp(series_log(2) * at / kEntries);
       root[at] = static_cast<float>(exact_root);
       root_error[at] = static_cast<float>(exact_root / root[at] - 1);
+      choose_short_pair(at);
     }
   }
 
  private:
+  constexpr void choose_short_pair(int at) {
+    const double ln2 = series_log(2);
+    const double middle = coarse(series_log(1 + (at + 0.5) / kEntries) / ln2);
+    double least_error = 1;
+    for (int step = -16; step <= 16; ++step) {
+      const double log2 = middle + step * 0x1p-16;
+      const double exact = series_exp(-log2 * ln2);
+      const double error = static_cast<float>(exact) / exact - 1;
+      if (error * error >= least_error) continue;
+      least_error = error * error;
+      short_inverse[at] = static_cast<float>(exact);
+      short_log2[at] = static_cast<float>(log2);
+    }
+  }
+
   static constexpr double nearest_multiple(double x, double step) { return x + 0x1.8p52 * step - 0x1.8p52 * step; }
 
   static constexpr double series_log(double x) {

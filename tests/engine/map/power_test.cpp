@@ -1,0 +1,68 @@
+// The shorter ways through pow.
+#include <cmath>
+
+#include "engine/map/array.hpp"
+#include "tilehost/engine/convert.hpp"
+#include "tilehost/engine/map.hpp"
+
+namespace tilehost::definition {
+namespace {
+
+TEST(Pow, SixteenBitsAreTheFloatPowerRoundedForEveryBase) {
+  constexpr int kBases = 1 << 16;
+  for (const DType type : {DType::kF16, DType::kBF16}) {
+    Array base(type, 1, kBases);
+    Array exponent(type, 1, kBases);
+    for (int at = 0; at < kBases; ++at) base.set(0, at, at);
+    std::mt19937 random(1);
+    for (int round = 0; round < 24; ++round) {
+      const double reach = round % 4 == 0 ? 40 : 8;
+      for (int at = 0; at < kBases; ++at) {
+        const double drawn = std::uniform_real_distribution(-reach, reach)(random);
+        exponent.set(0, at, round == 1 ? random() : rounded(type, round == 2 ? std::round(drawn) : drawn));
+      }
+      const Array wide(DType::kF32, 1, kBases);
+      const Array expected(type, 1, kBases);
+      engine::map(MapOp::kPow, wide.view, base.view, exponent.view);
+      engine::convert(expected.view, wide.view);
+      // In place, and with a tail.
+      Array out(type, 1, kBases);
+      out.fill(base.line(1, 0));
+      engine::View part = out.view;
+      part.axes[1].extent -= round;
+      engine::map(MapOp::kPow, part, part, exponent.view);
+      for (int at = 0; at < kBases; ++at) {
+        ASSERT_EQ(out.at(0, at), at < kBases - round ? expected.at(0, at) : at) << std::hex << at << exponent.at(0, at);
+      }
+    }
+  }
+}
+
+TEST(Pow, AScalarExponentStaysWithinTheBound) {
+  for (const DType type : {DType::kF32, DType::kF16, DType::kBF16}) {
+    std::vector<Bits> bases = edge_values(type);
+    for (const Bits bits : sample(type, 1000, 1)) bases.push_back(bits);
+    for (int at = 0; at < 1000; ++at) bases.push_back(rounded(type, (at - 500) / 123.0));
+    const auto count = static_cast<std::int64_t>(bases.size());
+    Array base(type, 1, count);
+    base.fill(bases);
+    for (const double power : {0.0, 1.0, 2.0, 3.0, 4.0, 7.0, 37.0, 64.0, 65.0, -1.0, -2.0, -3.0, -64.0, 0.5, -2.5}) {
+      Array exponent(type, 1, count, Layout::kScalar);
+      exponent.set(0, 0, number(type, power));
+      std::vector<Bits> first;
+      test::for_each_simd_target([&] {
+        const Array out(type, 1, count);
+        engine::map(MapOp::kPow, out.view, base.view, exponent.view);
+        if (first.empty()) first = out.line(1, 0);
+        ASSERT_EQ(out.line(1, 0), first);
+      });
+      for (std::int64_t at = 0; at < count; ++at) {
+        ASSERT_TRUE(accepts(first[at], MapOp::kPow, type, bases[at], exponent.at(0, 0)))
+            << std::hex << bases[at] << " to " << power << " gave " << first[at];
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace tilehost::definition

@@ -107,6 +107,7 @@ struct Transfer {
     }
     if (options.quantize == Quantize::kScalar) return quantize_alike(to, sums, scalar);
     const std::int64_t columns = sums.axes[sums.rank - 1].extent;
+    if (columns > 0 && columns <= kBatchColumns) return quantize_columns(to, sums, {parameters, std::size_t(columns)});
     for (std::int64_t first = 0; first < columns; first += kBatchColumns) {
       const int count = static_cast<int>(std::min<std::int64_t>(kBatchColumns, columns - first));
       quantize_columns(columns_of(to, first, count), columns_of(sums, first, count),
@@ -124,23 +125,22 @@ struct Transfer {
   void quantize_columns(const View& to, const View& sums, std::span<const QuantWord> parameters) const {
     const Steps steps(sums.type, to.type, a2a3);
     const bool is_signed = parameters[0].is_signed();
-    float scales[kBatchColumns];
-    std::int32_t shifts[kBatchColumns];
-    std::int32_t offsets[kBatchColumns];
+    alignas(64) float scales[kBatchColumns];
+    alignas(64) std::int32_t shifts[kBatchColumns];
+    alignas(64) std::int32_t offsets[kBatchColumns];
     // The loops for shifts and offsets run only if some column has one.
     QuantWord any = {0};
-    QuantWord differences = {0};
-#pragma GCC unroll 4
+    QuantWord all = {~std::uint64_t{0}};
     for (std::size_t column = 0; column < parameters.size(); ++column) {
       scales[column] = parameters[column].scale();
       any.bits |= parameters[column].bits;
-      differences.bits |= parameters[column].bits ^ parameters[0].bits;
+      all.bits &= parameters[column].bits;
     }
     const bool any_shift = steps.shift(any) != 0;
     const bool any_offset = steps.offset(any) != 0;
     if (any_shift) std::ranges::transform(parameters, shifts, [&](QuantWord word) { return steps.shift(word); });
     if (any_offset) std::ranges::transform(parameters, offsets, [](QuantWord word) { return word.offset(); });
-    if (differences.is_signed() && is_byte(to.type)) {
+    if (any.is_signed() != all.is_signed() && is_byte(to.type)) {
       for (std::size_t column = 0; column < parameters.size(); ++column) {
         quantize_alike(columns_of(to, column, 1), columns_of(sums, column, 1), parameters[column]);
       }
@@ -153,18 +153,19 @@ struct Transfer {
     quantize(to, sums, steps, is_signed, any_shift ? shift : none, scale, any_offset ? offset : none);
   }
 
-  void quantize(View to, const View& sums, Steps steps, bool is_signed, engine::Parameter<std::int32_t> shift,
+  void quantize(const View& to, const View& sums, Steps steps, bool is_signed, engine::Parameter<std::int32_t> shift,
                 engine::Parameter<float> scale, engine::Parameter<std::int32_t> offset) const {
     engine::Conversion conversion{.shift = shift, .relu = options.relu, .zero_point = offset};
     if (!steps.always_shifts) conversion.scale = scale;
     if (to.type != DType::kF32) conversion.overflow = engine::Overflow::kSaturate;
     if (to.type == DType::kHiF8) conversion.rounding = engine::Rounding::kHalfAway;
     if (offset.given) conversion.rounded_limits = {-256, 255};
-    if (is_byte(to.type)) {
-      // The parameter, not the destination, says where the bytes saturate.
-      to.type = is_signed ? DType::kI8 : DType::kU8;
-    }
-    engine::convert(to, sums, conversion);
+    // The parameter, not the destination, says where the bytes saturate.
+    const DType byte = is_signed ? DType::kI8 : DType::kU8;
+    if (!is_byte(to.type) || to.type == byte) return engine::convert(to, sums, conversion);
+    View retyped = to;
+    retyped.type = byte;
+    engine::convert(retyped, sums, conversion);
   }
 };
 

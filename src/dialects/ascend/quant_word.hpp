@@ -18,7 +18,7 @@ struct QuantWord {
   float scale() const { return std::bit_cast<float>(static_cast<std::uint32_t>(bits) & 0xffffe000); }
   std::int32_t shift() const { return static_cast<std::int32_t>(bits >> 32 & 15) + 1; }
   bool asks_for_shift() const { return (bits >> 36 & 1) != 0; }
-  std::int32_t offset() const { return static_cast<std::int32_t>(static_cast<std::int64_t>(bits << 18) >> 55); }
+  std::int32_t offset() const { return static_cast<std::int32_t>(bits >> 14) >> 23; }
   bool is_signed() const { return (bits >> 46 & 1) != 0; }
 };
 

@@ -7,6 +7,7 @@
 #endif
 
 #include <algorithm>
+#include <array>
 
 #include "tilehost/engine/convert/rows-inl.hpp"
 
@@ -19,13 +20,15 @@ constexpr bool has_byte_tables(DType type) {
 
 template <DType kType, bool kHasTables = has_byte_tables(kType)>
 struct ByteEncoder {
-  explicit ByteEncoder(const Pass& /*pass*/) {}
+  ByteEncoder(Rounding /*rounding*/, Overflow /*overflow*/) {}
 };
 
 #if TILEHOST_AVX512
 
 using Words = hn::ScalableTag<std::uint16_t>;
 using WordVec = hn::Vec<Words>;
+using Bytes = hn::ScalableTag<std::uint8_t>;
+using ByteVec = hn::Vec<Bytes>;
 
 template <int kCount>
 struct alignas(64) WordTable {
@@ -74,7 +77,7 @@ struct Ranking {
       if (exponent >= least - 1) first += 1 << width;
     }
     largest = static_cast<int>(numeric::bits_of(numeric::largest_finite(type)) >> 16);
-    infinity = largest + (numeric::is_packed_pair(type) ? 0 : 1 << dropped.entries[(largest >> 7) % 64]);
+    infinity = largest + (1 << dropped.entries[(largest >> 7) % 64]);
   }
 };
 
@@ -89,13 +92,15 @@ inline constexpr WordTable<128> kMagnitudes = [] {
   return table;
 }();
 
-inline constexpr WordTable<128> kHif8ByRank = [] {
-  WordTable<128> table;
+// Within each run of eight ranks, HiF8's codes differ from them in the same bits.
+alignas(16) inline constexpr auto kHif8Flips = [] {
+  std::array<std::uint8_t, 16> flips = {};
   const auto& magnitudes = kMagnitudes<DType::kHiF8>.entries;
   for (int code = 0; code < 128; ++code) {
-    table.entries[std::ranges::count_if(magnitudes, [&](int other) { return other < magnitudes[code]; })] = code;
+    const auto rank = std::ranges::count_if(magnitudes, [&](int other) { return other < magnitudes[code]; });
+    flips[rank / 8] = rank ^ code;
   }
-  return table;
+  return flips;
 }();
 
 // Rounds to odd, which a later rounding to fewer bits cannot tell from the exact values.
@@ -105,57 +110,167 @@ HWY_INLINE WordVec to_odd_bf16(FloatVec first, FloatVec second) {
   return hn::Or(hn::ConcatOdd(d, hn::BitCast(d, second), hn::BitCast(d, first)), hn::Min(low, hn::Set(d, 1)));
 }
 
-HWY_INLINE void store_bytes(WordVec first, WordVec second, std::byte* to) {
-  const __m512i order = _mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7);
-  _mm512_storeu_si512(to, _mm512_maskz_permutexvar_epi64(0xff, order, _mm512_packus_epi16(first.raw, second.raw)));
+// A constant that stays in its register. GCC would make it again in every round of a loop with branches.
+template <class D>
+HWY_INLINE hn::Vec<D> held(D d, int value) {
+  hn::Vec<D> constant = hn::Set(d, static_cast<hn::TFromD<D>>(value));
+  asm("" : "+v"(constant.raw));
+  return constant;
 }
 
-// Rounds to nearest even, or for HiF8 also half away from zero.
+// Packing takes eight lanes from each vector in turn, and in_order() undoes that.
+HWY_INLINE ByteVec packed(WordVec first, WordVec second) { return {_mm512_packus_epi16(first.raw, second.raw)}; }
+
+HWY_INLINE ByteVec in_order(ByteVec bytes) {
+  return {_mm512_maskz_permutexvar_epi64(0xff, _mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7), bytes.raw)};
+}
+
+// Each top bit is the sign of a lane.
+HWY_INLINE ByteVec packed_signs(WordVec first, WordVec second) { return {_mm512_packs_epi16(first.raw, second.raw)}; }
+
+HWY_INLINE WordVec magnitude_of(WordVec bf16) { return hn::And(bf16, hn::Set(Words(), 0x7fff)); }
+
+HWY_INLINE auto packed_nans(WordVec first, WordVec second) {
+  const auto excess = [](WordVec bf16)
+                          HWY_ATTR { return hn::SaturatedSub(magnitude_of(bf16), hn::Set(Words(), 0x7f80)); };
+  return hn::Ne(packed(excess(first), excess(second)), hn::Zero(Bytes()));
+}
+
+// encode() gives the codes of 64 bf16 values, as packed() orders them. It rounds to nearest even, or for HiF8 also
+// half away from zero.
 template <DType kType>
-class ByteEncoder<kType, true> {
- public:
-  HWY_INLINE explicit ByteEncoder(const Pass& pass) {
-    const bool half_away = kTapered && pass.rounding == Rounding::kHalfAway;
-    addend_ = half_away ? kRanking<kType, kTapered>.addend : kNearest.addend;
-    tie_breaker_ = hn::Set(Words(), half_away ? 0 : 1);
-    saturates_ = pass.overflow == Overflow::kSaturate;
-    high_ = hn::Set(Words(), saturates_ ? kNearest.largest : kNearest.infinity);
-  }
-
-  HWY_INLINE WordVec encode(WordVec bf16) const {
-    const Words d;
-    const WordVec magnitude = hn::And(bf16, hn::Set(d, 0x7fff));
-    const WordVec bits = hn::Min(hn::Max(magnitude, hn::Set(d, kNearest.vanishing)), high_);
-    const WordVec field = hn::ShiftRight<7>(bits);
-    const WordVec dropped = kNearest.dropped[field];
-    const WordVec rank = (bits + addend_[field] + hn::And(bits >> dropped, tie_breaker_)) >> dropped;
-    const auto is_nan = hn::Gt(magnitude, hn::Set(d, 0x7f80));
-    constexpr numeric::FloatFormat kFormat = numeric::format_of(kType);
-    constexpr int kBits = kTapered ? 8 : kFormat.bits;
-    const auto with_sign = [&](WordVec code) HWY_ATTR {
-      return hn::OrAnd(code, hn::ShiftRight<16 - kBits>(bf16), hn::Set(d, 1 << (kBits - 1)));
-    };
-    if constexpr (kTapered) {
-      const WordVec number = hn::IfThenElseZero(hn::Ne(rank, hn::Zero(d)), with_sign(kHif8ByRank[rank]));
-      return hn::IfThenElse(is_nan, hn::Set(d, numeric::hif8::kNaN), number);
-    } else if constexpr (kFormat.nan == 0) {
-      return hn::IfThenZeroElse(is_nan, with_sign(rank));
-    } else {
-      // Where overflow gives the NaN, so does a NaN.
-      if (kFormat.nan == kFormat.infinity && !saturates_) return with_sign(rank);
-      return with_sign(hn::IfThenElse(is_nan, hn::Set(d, kFormat.nan), rank));
-    }
-  }
-
- private:
+requires(!numeric::is_packed_pair(kType)) class ByteEncoder<kType, true> {
   static constexpr bool kTapered = kType == DType::kHiF8;
   static constexpr const Ranking& kNearest = kRanking<kType, false>;
 
+ public:
+  HWY_INLINE ByteEncoder(Rounding rounding, Overflow overflow)
+      : half_away_(kTapered && rounding == Rounding::kHalfAway),
+        addend_(half_away_ ? kRanking<kType, kTapered>.addend : kNearest.addend),
+        low_(held(Words(), kNearest.vanishing)),
+        high_(held(Words(), overflow == Overflow::kSaturate ? kNearest.largest : kNearest.infinity)),
+        magnitude_(held(Words(), 0x7fff)),
+        infinity_(held(Words(), 0x7f80)),
+        one_(held(Words(), 1)),
+        sign_(held(Bytes(), 0x80)),
+        unsigned_(held(Bytes(), 0x7f)) {}
+
+  HWY_INLINE ByteVec encode(WordVec first, WordVec second) const {
+    const Bytes d;
+    const WordVec sizes[] = {hn::And(first, magnitude_), hn::And(second, magnitude_)};
+    const ByteVec ranks = rank(sizes[0], sizes[1]);
+    const ByteVec signs = packed_signs(first, second);
+    const bool ordinary = hn::AllFalse(Words(), hn::Gt(hn::Max(sizes[0], sizes[1]), infinity_));
+    const auto if_nan = [&](std::uint8_t code, ByteVec otherwise) HWY_ATTR {
+      return HWY_LIKELY(ordinary) ? otherwise : hn::IfThenElse(packed_nans(first, second), hn::Set(d, code), otherwise);
+    };
+    if constexpr (kTapered) {
+      const WordVec runs = hn::ShiftRight<3>(hn::BitCast(Words(), ranks));
+      const ByteVec flips =
+          hn::TableLookupBytes(hn::LoadDup128(d, kHif8Flips.data()), hn::And(hn::BitCast(d, runs), unsigned_));
+      const ByteVec signs_unless_zero = hn::And(signs, ranks + unsigned_);
+      return if_nan(numeric::hif8::kNaN, with_signs(hn::Xor(ranks, flips), signs_unless_zero));
+    } else {
+      return with_signs(if_nan(numeric::format_of(kType).nan, ranks), signs);
+    }
+  }
+
+  // The two halves of that, for numbers.
+  HWY_INLINE ByteVec rank(WordVec first_magnitudes, WordVec second_magnitudes) const {
+    const auto both = [&](bool to_even) HWY_ATTR {
+      return packed(rank(first_magnitudes, to_even), rank(second_magnitudes, to_even));
+    };
+    return kTapered && half_away_ ? both(false) : both(true);
+  }
+
+  HWY_INLINE ByteVec with_signs(ByteVec codes, ByteVec signs) const { return hn::OrAnd(codes, signs, sign_); }
+
+ private:
+  HWY_INLINE WordVec rank(WordVec magnitude, bool to_even) const {
+    const WordVec bits = hn::Min(hn::Max(magnitude, low_), high_);
+    const WordVec field = hn::ShiftRight<7>(bits);
+    const WordVec dropped = kNearest.dropped[field];
+    const WordVec sum = bits + addend_[field];
+    return (to_even ? sum + hn::And(bits >> dropped, one_) : sum) >> dropped;
+  }
+
+  bool half_away_;
   WordTable<64> addend_;
-  WordVec tie_breaker_;
+  WordVec low_;
   WordVec high_;
-  bool saturates_;
+  WordVec magnitude_;
+  WordVec infinity_;
+  WordVec one_;
+  ByteVec sign_;
+  ByteVec unsigned_;
 };
+
+// A 4-bit format is small enough for one table, of its magnitudes with two more bits that are rounded to odd.
+template <DType kType>
+requires(numeric::is_packed_pair(kType)) class ByteEncoder<kType, true> {
+  static constexpr numeric::FloatFormat kFormat = numeric::format_of(kType);
+  static constexpr int kDropped = 5 - kFormat.mantissa_bits;
+  static constexpr int kHalfOfLeast = (127 + kFormat.min_exponent() - kFormat.mantissa_bits - 1) << 7;
+
+ public:
+  // The negative bf16 that the table starts with.
+  static constexpr int kOrigin = 0x8000 + kHalfOfLeast;
+
+  HWY_INLINE ByteEncoder(Rounding /*rounding*/, Overflow /*overflow*/)
+      : origin_(held(Words(), kOrigin)),
+        sign_and_last_(held(Words(), 0x8000 + (1 << kDropped))),
+        beyond_table_(held(Words(), ~63)),
+        sign_(held(Bytes(), 8)) {}
+
+  HWY_INLINE ByteVec encode(WordVec first, WordVec second) const {
+    const WordVec places[] = {place(first, origin_), place(second, origin_)};
+    const ByteVec signs = packed_signs(first, second);
+    if (HWY_LIKELY(_mm512_test_epi16_mask(hn::Or(places[0], places[1]).raw, beyond_table_.raw) == 0)) {
+      return codes(places[0], places[1], signs);
+    }
+    const WordVec last = hn::Not(beyond_table_);
+    return hn::IfThenZeroElse(packed_nans(first, second),
+                              codes(hn::Min(places[0], last), hn::Min(places[1], last), signs));
+  }
+
+  // The two halves of that, for numbers within the table. Negating flips the sign, and also the last kept bit if a
+  // dropped one is set.
+  HWY_INLINE WordVec place(WordVec bf16, WordVec origin) const {
+    const WordVec negative_odd = hn::OrAnd(bf16, hn::Zero(Words()) - bf16, sign_and_last_);
+    return hn::ShiftRight<kDropped>(hn::SaturatedSub(negative_odd, origin));
+  }
+
+  HWY_INLINE ByteVec codes(WordVec first_places, WordVec second_places, ByteVec signs) const {
+    const WordVec lowered = hn::ShiftRight<4>(hn::BitCast(Words(), signs));
+    return hn::OrAnd(packed(kCodes[first_places], kCodes[second_places]), hn::BitCast(Bytes(), lowered), sign_);
+  }
+
+ private:
+  static constexpr WordTable<64> kCodes = [] {
+    WordTable<64> table;
+    for (int at = 0; at < 64; ++at) {
+      table.entries[at] = numeric::encode_nearest(kFormat, numeric::float_of((kHalfOfLeast + (at << kDropped)) << 16));
+    }
+    return table;
+  }();
+
+  WordVec origin_;
+  WordVec sign_and_last_;
+  WordVec beyond_table_;
+  ByteVec sign_;
+};
+
+// Stores the first `count` of an encoder's codes; with `in_pairs`, an even number and two to a byte.
+template <typename Count>
+HWY_INLINE void store_codes(ByteVec codes, bool in_pairs, std::byte* to, Count count) {
+  if (!in_pairs) return lanes::store(in_order(codes), Bytes(), to, count);
+  const WordVec pairs = {_mm512_maddubs_epi16(codes.raw, _mm512_set1_epi16(0x1001))};
+  const __m512i order = _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 0, 0, 0, 0, 0, 0, 0, 0);
+  const hn::Half<Bytes> half;
+  const ByteVec bytes = {_mm512_maskz_permutexvar_epi32(0xffff, order, packed(pairs, pairs).raw)};
+  if constexpr (std::is_same_v<Count, std::size_t>) count /= 2;
+  lanes::store(hn::LowerHalf(half, bytes), half, to, count);
+}
 
 // Two vectors of an 8-bit format.
 template <DType kType>

@@ -106,6 +106,7 @@ class Converter {
 
   void run() {
     if (is_packed_pair(dst_.type) || is_packed_pair(src_.type)) [[unlikely]] {
+      if (run_into_pairs()) return;
       const View to = is_packed_pair(dst_.type) ? counted_in_nibbles(dst_, src_) : dst_;
       const View from = is_packed_pair(src_.type) ? counted_in_nibbles(src_, dst_) : src_;
       views_[0] = &to;
@@ -137,21 +138,56 @@ class Converter {
 
   static bool suits_stages(const Plane& parameter) { return parameter.stride == 0 || parameter.stride == kWordSize; }
 
+  // False unless one stage can pack a plain matrix itself.
+  bool run_into_pairs() {
+    const int last = src_.rank - 1;
+    if (!plan_.is_one_float_stage || count_ != 2 || last < 0 || last > 1 || is_packed_pair(src_.type)) return false;
+    const auto has_plain_rows = [last](const View& view) {
+      return !view.masked && view.axes[0].tile == 0 && steps_by(view.axes[last], view.element_size());
+    };
+    pass_.rows = last == 0 ? 1 : src_.axes[0].extent;
+    pass_.length = src_.axes[last].extent;
+    if (pass_.length % 2 != 0 || !has_plain_rows(dst_) || !has_plain_rows(src_) || !can_write_pairs(dst_.type)) {
+      return false;
+    }
+    pass_.to = {dst_.base, dst_.axes[0].stride, 1};
+    pass_.from = {src_.base, src_.axes[0].stride, src_.element_size()};
+    pass_.writes_pairs = true;
+    plan_.steps[0].stage(pass_);
+    return true;
+  }
+
   // Whether the source is an accumulator and the other views are plain matrices, which the walker would cut into runs.
+  // The destination may be in fractals of the same width.
   bool has_fractal_source() const {
     if (src_.rank != 2 || src_.axes[1].tile != kRun || src_.axes[1].stride != kWordSize) return false;
     if (src_.element_size() != kWordSize || dst_.axes[1].stride != dst_.element_size() || src_.count() <= 0)
       return false;
     return std::all_of(views_, views_ + count_, [this](const View* view) {
       return !view->masked && steps_by(view->axes[0], view->axes[0].stride) &&
-             (view == &src_ || steps_by(view->axes[1], view->axes[1].stride));
+             (view == &src_ || steps_by(view->axes[1], view->axes[1].stride) || (view == &dst_ && in_fractals(dst_)));
     });
+  }
+
+  static bool in_fractals(const View& view) {
+    return view.axes[1].tile == kRun && view.axes[0].stride == kRun * view.element_size();
   }
 
   [[gnu::noinline]] void run_from_fractals() {
     Block block = {src_.axes[0].extent, src_.axes[1].extent, {}};
     for (std::size_t view = 0; view < count_; ++view) {
       block.planes[view] = {views_[view]->base, views_[view]->axes[0].stride, views_[view]->axes[1].stride};
+    }
+    if (in_fractals(dst_)) {
+      for (std::int64_t left = block.length; left > 0; left -= kRun) {
+        block.length = std::min(left, kRun);
+        run(block, count_);
+        for (std::size_t view = 0; view < count_; ++view) {
+          const Axis& columns = views_[view]->axes[1];
+          block.planes[view].base += view < 2 ? columns.tile_stride : kRun * columns.stride;
+        }
+      }
+      return;
     }
     pass_.source_gap = src_.axes[1].tile_stride - kRun * kWordSize;
     if (!plan_.is_one_float_stage) return run_in_pieces(block);

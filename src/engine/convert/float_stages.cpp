@@ -80,12 +80,24 @@ class Reader {
   hn::Vec<D> fixed_ = hn::Zero(D());
 };
 
+// One group's values of a parameter.
+template <typename V>
+struct Held {
+  template <typename Function>
+  HWY_INLINE explicit Held(const Function& vector) {
+    for_each_of(vectors, [&](V& v, int k) HWY_ATTR { v = vector(k); });
+  }
+
+  V vectors[kGroupVectors];
+};
+
 // A stage's choices cost one branch for each group, and narrow results leave in whole vectors.
 template <DType kTo, DType kFrom>
 class Groups {
  public:
   HWY_INLINE explicit Groups(const Pass& pass)
-      : stacked_(pass.length == kRun && pass.to.row_stride == kRun * size_of(kTo)),
+      : in_pairs_(pass.writes_pairs),
+        stacked_(pass.length == kRun && pass.to.row_stride == offset_of(kRun)),
         rows_(stacked_ ? 1 : pass.rows),
         length_(stacked_ ? pass.rows * kRun : pass.length),
         to_(pass.to),
@@ -94,24 +106,56 @@ class Groups {
   HWY_INLINE Track track(const Plane& parameter) const { return {parameter, parameter.stride, stacked_}; }
   HWY_INLINE const Track& source() const { return from_; }
 
+  // For parameters that are the same in every row, and can then stay in registers: `start(group)` gives the
+  // `body(values, destination)` for the groups that share that one's. The rest is left to for_each().
+  template <typename Start>
+  HWY_INLINE void down_columns(const Start& start) {
+    using Whole = Group<kGroupVectors, lanes::AllLanes>;
+    constexpr std::int64_t kLength = kGroupVectors * kWidth;
+    constexpr std::int64_t kBatchRows = 64;
+    done_ = length_ / kLength * kLength;
+    // A stacked row repeats its parameters along itself.
+    const std::int64_t rows = stacked_ ? done_ / kLength : rows_;
+    const std::int64_t length = stacked_ ? kLength : done_;
+    const std::int64_t to_stride = stacked_ ? offset_of(kLength) : to_.row_stride;
+    Track from = from_;
+    if (stacked_) from.row_stride = kLength / kRun * from.run_stride;
+    for (std::int64_t first = 0; first < rows; first += kBatchRows) {
+      for (std::int64_t at = 0; at < length; at += kLength) {
+        const auto body = start(Whole{0, at, {}});
+        Track next = from;
+        next.base = Whole{first, at, {}}.address(from);
+        std::byte* to = to_.base + first * to_stride + offset_of(at);
+        for (std::int64_t left = std::min(kBatchRows, rows - first); left > 0; --left) {
+          FloatVec values[kGroupVectors];
+          for_each_of(values, [&](FloatVec& v, int k)
+                                  HWY_ATTR { v = load_floats<kFrom>(Whole{}.address(next, k), lanes::kAllLanes); });
+          body(values, to);
+          next.base += next.row_stride;
+          to += to_stride;
+        }
+      }
+    }
+  }
+
   // Calls `body(group, destination)`.
   template <typename Body, typename... Readers>
   HWY_INLINE void for_each(const Body& body, Readers&... readers) const {
-    for (std::int64_t row = 0; row < rows_; ++row) {
+    for (std::int64_t row = 0; row < rows_ && done_ < length_; ++row) {
       (readers.start_row(row), ...);
       std::byte* const to = to_.row(row);
-      std::int64_t at = 0;
+      std::int64_t at = done_;
       // Groups of the narrowest vectors gain too little to be worth compiling.
       for (; kWidth > 4 && at + kGroupVectors * kWidth <= length_; at += kGroupVectors * kWidth) {
-        body(Group<kGroupVectors, lanes::AllLanes>{row, at, {}}, to + at * size_of(kTo));
+        body(Group<kGroupVectors, lanes::AllLanes>{row, at, {}}, to + offset_of(at));
       }
       // On AVX-512, a partial vector is as quick as a whole one.
       for (; !TILEHOST_AVX512 && at + kWidth <= length_; at += kWidth) {
-        body(Group<1, lanes::AllLanes>{row, at, {}}, to + at * size_of(kTo));
+        body(Group<1, lanes::AllLanes>{row, at, {}}, to + offset_of(at));
       }
       for (; at < length_; at += kWidth) {
         const auto count = static_cast<std::size_t>(std::min(kWidth, length_ - at));
-        body(Group<1, std::size_t>{row, at, count}, to + at * size_of(kTo));
+        body(Group<1, std::size_t>{row, at, count}, to + offset_of(at));
       }
     }
   }
@@ -132,11 +176,17 @@ class Groups {
   }
 
  private:
+  HWY_INLINE std::int64_t offset_of(std::int64_t at) const {
+    return has_byte_tables(kTo) && is_packed_pair(kTo) && in_pairs_ ? at >> 1 : at * size_of(kTo);
+  }
+
+  bool in_pairs_;
   bool stacked_;
   std::int64_t rows_;
   std::int64_t length_;
   Plane to_;
   Track from_;
+  std::int64_t done_ = 0;  // Of each row.
 };
 
 template <DType kTo, DType kFrom>
@@ -157,7 +207,7 @@ HWY_FLATTEN void plain(const Pass& pass) {
 template <DType kTo, DType kFrom>
 HWY_FLATTEN void affine(const Pass& pass) {
   const Floats d;
-  const Groups<kTo, kFrom> groups(pass);
+  Groups<kTo, kFrom> groups(pass);
   const Writer<kTo, false> writer(pass);
   Reader<Floats> bias(groups.track(pass.parameters[kBias]));
   Reader<Floats> scale(groups.track(pass.parameters[kScale]));
@@ -178,6 +228,20 @@ HWY_FLATTEN void affine(const Pass& pass) {
   if constexpr (TILEHOST_AVX512 && kFrom == kI32) {
     if (only_scales && pass.parameters[kScale].stride != 0) {
       const Track scales = groups.track(pass.parameters[kScale]);
+      if ((scales.row_stride | pass.parameters[kZeroPoint].row_stride) == 0) {
+        zero_point.start_row(0);
+        groups.down_columns([&](auto group) HWY_ATTR {
+          const Held<FloatVec> factors([&](int k) HWY_ATTR { return lanes::load(d, group.address(scales, k)); });
+          Held<IntVec> points([](int) HWY_ATTR { return hn::Zero(Ints()); });
+          zero_point.apply(group, points.vectors, add);
+          return [&writer, factors, points](FloatVec(&values)[kGroupVectors], std::byte* to) HWY_ATTR {
+            for_each_of(values, [&](FloatVec& v, int k) HWY_ATTR { v = v * factors.vectors[k]; });
+            writer.write(values, to, lanes::kAllLanes, [&](IntVec(&whole)[kGroupVectors]) HWY_ATTR {
+              for_each_of(whole, [&](IntVec& v, int k) HWY_ATTR { v = v + points.vectors[k]; });
+            });
+          };
+        });
+      }
       const auto scale_group = [&](auto group, std::byte* to) HWY_ATTR {
         FloatVec values[decltype(group)::kVectors];
         groups.load(group, values);
@@ -272,6 +336,8 @@ Stage find_float_stage(DType to, DType from, bool is_affine) {
   return kTable.stages[static_cast<int>(to)][static_cast<int>(from)][is_affine ? 1 : 0];
 }
 
+bool target_packs(DType to) { return is_packed_pair(to) && has_byte_tables(to); }
+
 bool target_rounds(DType to, Rounding rounding) {
   if (to == kHiF8) return has_byte_tables(to) && rounding <= Rounding::kHalfAway;
   return TILEHOST_AVX2 && to == kF16 && is_one_way(rounding);
@@ -285,6 +351,9 @@ namespace tilehost::engine::conversion {
 
 HWY_EXPORT(find_float_stage);
 HWY_EXPORT(target_rounds);
+HWY_EXPORT(target_packs);
+
+bool can_write_pairs(DType to) { return HWY_DYNAMIC_DISPATCH(target_packs)(to); }
 
 bool is_fused_for_float(DType to, Rounding rounding) { return HWY_DYNAMIC_DISPATCH(target_rounds)(to, rounding); }
 

@@ -194,6 +194,7 @@ void set_limits(DType to, DType from, const Conversion& conversion, Pass& pass) 
   pass.from_type = from;
   pass.to_type = pass.final_type = to;
   pass.is_last = true;
+  pass.writes_pairs = false;
   pass.divide = conversion.divide;
   pass.relu = conversion.relu;
   pass.prefetch = conversion.prefetch;

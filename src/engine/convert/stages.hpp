@@ -28,6 +28,7 @@ struct Pass {
   DType to_type;
   DType final_type;
   bool is_last;
+  bool writes_pairs;  // `to` holds two 4-bit values in each byte. See can_write_pairs().
   bool prefetch;
   bool divide;
   bool relu;
@@ -48,6 +49,9 @@ constexpr bool is_fused_for_integers(Rounding rounding) { return rounding <= Rou
 
 // Whether this target's float stages round to HiF8 themselves, or to f16 in a directed mode.
 bool is_fused_for_float(DType to, Rounding rounding);
+
+// Whether they can pack results of this type themselves, in rows of even length.
+bool can_write_pairs(DType to);
 
 // Through f32. If `affine`, with bias, scale, offset, ReLU and zero point. Null for a pair
 // that is not fused; every type of up to 16 bits and i32 go to f32 and, E8M0 apart, come from it.

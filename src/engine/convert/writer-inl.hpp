@@ -59,7 +59,8 @@ HWY_INLINE FloatVec reduce_for_wrapping(FloatVec value) {
 template <DType kTo, bool kSmall>
 class Writer {
  public:
-  HWY_INLINE explicit Writer(const Pass& pass) : encoder_(pass), rounding_(pass.rounding) {
+  HWY_INLINE explicit Writer(const Pass& pass)
+      : encoder_(pass.rounding, pass.overflow), rounding_(pass.rounding), in_pairs_(pass.writes_pairs) {
     if constexpr (kNarrow) {
       wraps_ = pass.overflow == Overflow::kWrap;
       const Limits first = wraps_ ? Limits{INT32_MIN, static_cast<std::int64_t>(kAllOnes)} : pass.rounded_limits;
@@ -69,10 +70,18 @@ class Writer {
       low_ = hn::Set(Ints(), static_cast<std::int32_t>(first.low));
       negative_high_ = first.high < 0;
       whole_high_ = hn::Set(Ints(), wraps_ ? INT32_MAX : static_cast<std::int32_t>(first.high));
-      packing_limits_ = wraps_ || (!has_zero_point_ && first.low <= hwy::LimitsMin<Stored<kTo>>() &&
-                                   first.high >= hwy::LimitsMax<Stored<kTo>>());
+      const auto spans_type = [](Limits limits) {
+        return limits.low <= hwy::LimitsMin<Stored<kTo>>() && limits.high >= hwy::LimitsMax<Stored<kTo>>();
+      };
+      packing_limits_ = wraps_ || spans_type(first);
+      whole_range_ = spans_type(second);
+      short_limits_ = !wraps_ && first.low >= -kShortReach && first.high <= kShortReach;
       lowest_ = hn::Set(Ints(), static_cast<std::int32_t>(second.low));
       highest_ = hn::Set(Ints(), static_cast<std::int32_t>(second.high));
+#if TILEHOST_AVX512
+      short_low_ = shortened(low_, low_);
+      short_high_ = shortened(whole_high_, whole_high_);
+#endif
     } else if constexpr (kTo != DType::kI32) {
       constexpr float kLargest = numeric::largest_finite(kTo);
       saturates_ = pass.overflow == Overflow::kSaturate && pass.is_last;
@@ -85,7 +94,20 @@ class Writer {
   HWY_INLINE void write(FloatVec (&values)[kCount], std::byte* to, Count count, const Adder& add_zero_points) const {
     if constexpr (kNarrow) {
       IntVec whole[kCount];
-      round_and_limit(values, whole);
+      bool limited = false;
+#if TILEHOST_AVX512
+      if constexpr (kCount == kGroupVectors) {
+        limited = convert_in_range(values, whole);
+        if (HWY_LIKELY(limited)) {
+          if constexpr (kPacks<kCount>) {
+            if (packing_limits_ && !has_zero_point_) return store_narrow(whole, to, count);
+            if (short_limits_) return limit_and_store_as_words(whole, to, add_zero_points);
+          }
+          for_each_of(whole, [&](IntVec& v, int) HWY_ATTR { v = hn::Max(hn::Min(v, whole_high_), low_); });
+        }
+      }
+#endif
+      if (!limited) round_and_limit(values, whole);
       if constexpr (!std::is_null_pointer_v<Adder>) {
         if (has_zero_point_) {
           add_zero_points(whole);
@@ -106,11 +128,16 @@ class Writer {
   // A whole group, to a type with byte tables.
   HWY_INLINE void write_bf16([[maybe_unused]] const std::byte* from, [[maybe_unused]] std::byte* to) const {
 #if TILEHOST_AVX512
-    store_bytes(encoder_.encode(lanes::load(Words(), from)), encoder_.encode(lanes::load(Words(), from + 64)), to);
+    store_codes(encoder_.encode(lanes::load(Words(), from), lanes::load(Words(), from + 64)), in_pairs(), to,
+                lanes::kAllLanes);
 #endif
   }
 
  private:
+  bool in_pairs() const { return is_packed_pair(kTo) && in_pairs_; }
+
+  // Within this, a sum with a zero point that was cut to 16 bits is still on the right side of a byte's range.
+  static constexpr std::int64_t kShortReach = 1 << 14;
   static constexpr bool kNarrow = numeric::is_integer(kTo) && size_of(kTo) < 4;
   static constexpr std::int64_t kStep = kWidth * size_of(kTo);
 
@@ -126,14 +153,6 @@ class Writer {
 
   template <int kCount>
   HWY_INLINE void round_and_limit(FloatVec (&values)[kCount], IntVec (&whole)[kCount]) const {
-#if TILEHOST_AVX512
-    if constexpr (kCount == kGroupVectors) {
-      if (convert_in_range(values, whole)) [[likely]] {
-        if (kPacks<kCount> && packing_limits_) return;
-        return for_each_of(whole, [&](IntVec& v, int) HWY_ATTR { v = hn::Max(hn::Min(v, whole_high_), low_); });
-      }
-    }
-#endif
     round_all(values);
     // The 0 that a NaN becomes needs limiting too.
     if (negative_high_) for_each_of(values, [](FloatVec& v, int) HWY_ATTR { v = nan_to_zero(v); });
@@ -162,6 +181,44 @@ class Writer {
     const IntVec least = hn::Min(hn::Min(whole[0], whole[1]), hn::Min(whole[2], whole[3]));
     return hn::AllFalse(Ints(), hn::Eq(least, hn::SignBit(Ints())));
   }
+
+  using ShortVec = hn::Vec<hn::ScalableTag<std::int16_t>>;
+
+  static HWY_INLINE ShortVec shortened(IntVec first, IntVec second) {
+    return {_mm512_packs_epi32(first.raw, second.raw)};
+  }
+
+  static HWY_INLINE void store_shorts(ShortVec first, ShortVec second, bool is_unsigned, std::byte* to) {
+    const __m512i bytes =
+        is_unsigned ? _mm512_packus_epi16(first.raw, second.raw) : _mm512_packs_epi16(first.raw, second.raw);
+    const __m512i order = _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
+    _mm512_storeu_si512(to, _mm512_maskz_permutexvar_epi32(0xffff, order, bytes));
+  }
+
+  // Packing first halves the work of the limits.
+  template <typename Adder>
+  HWY_INLINE void limit_and_store_as_words(const IntVec (&whole)[kGroupVectors], std::byte* to,
+                                           const Adder& add_zero_points) const {
+    ShortVec halves[] = {shortened(whole[0], whole[1]), shortened(whole[2], whole[3])};
+    const auto limit = [](ShortVec(&both)[2], ShortVec low, ShortVec high) HWY_ATTR {
+      for_each_of(both, [&](ShortVec& v, int) HWY_ATTR { v = hn::Max(hn::Min(v, high), low); });
+    };
+    limit(halves, short_low_, short_high_);
+    if constexpr (!std::is_null_pointer_v<Adder>) {
+      if (has_zero_point_) {
+        const IntVec zero = hn::Zero(Ints());
+        IntVec points[] = {zero, zero, zero, zero};
+        add_zero_points(points);
+        halves[0] = hn::SaturatedAdd(halves[0], shortened(points[0], points[1]));
+        halves[1] = hn::SaturatedAdd(halves[1], shortened(points[2], points[3]));
+        if (!whole_range_) limit(halves, shortened(lowest_, lowest_), shortened(highest_, highest_));
+      }
+    }
+    store_shorts(halves[0], halves[1], kTo == DType::kU8, to);
+  }
+
+  ShortVec short_low_;
+  ShortVec short_high_;
 #endif
 
   template <int kCount, typename Count>
@@ -169,12 +226,8 @@ class Writer {
 #if TILEHOST_AVX512
     if constexpr (kPacks<kCount>) {
       if (wraps_) for_each_of(whole, [](IntVec& v, int) HWY_ATTR { v = hn::And(v, hn::Set(Ints(), 0xff)); });
-      const __m512i first = _mm512_packs_epi32(whole[0].raw, whole[1].raw);
-      const __m512i second = _mm512_packs_epi32(whole[2].raw, whole[3].raw);
-      const bool is_unsigned = wraps_ || kTo == DType::kU8;
-      const __m512i bytes = is_unsigned ? _mm512_packus_epi16(first, second) : _mm512_packs_epi16(first, second);
-      const __m512i order = _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
-      return _mm512_storeu_si512(to, _mm512_maskz_permutexvar_epi32(0xffff, order, bytes));
+      return store_shorts(shortened(whole[0], whole[1]), shortened(whole[2], whole[3]), wraps_ || kTo == DType::kU8,
+                          to);
     }
 #endif
     for_each_of(whole, [&](IntVec v, int k)
@@ -182,6 +235,11 @@ class Writer {
   }
 
   HWY_INLINE FloatVec saturated(FloatVec value) const {
+#if TILEHOST_AVX512
+    // This leaves the units that convert half as much to do as a minimum and a maximum would.
+    constexpr int kLesserMagnitude = 2;
+    return {_mm512_mask_range_ps(value.raw, hn::Eq(value, value).raw, value.raw, high_.raw, kLesserMagnitude)};
+#endif
     // On x86 a NaN in the second operand passes through.
     if (HWY_ARCH_X86) return hn::Max(hn::Neg(high_), hn::Min(high_, value));
     return hn::IfThenElse(hn::Gt(hn::Abs(value), high_), hn::CopySignToAbs(high_, value), value);
@@ -191,12 +249,11 @@ class Writer {
   HWY_INLINE void write_floats(FloatVec (&values)[kCount], std::byte* to, [[maybe_unused]] Count count) const {
 #if TILEHOST_AVX512
     if constexpr (has_byte_tables(kTo) && kCount == 1) {
-      const WordVec codes = encoder_.encode(to_odd_bf16(values[0], values[0]));
-      const hn::Half<Words> half;
-      return lanes::store_truncated<std::uint8_t>(hn::LowerHalf(half, codes), half, to, count);
+      const WordVec bf16 = to_odd_bf16(values[0], values[0]);
+      return store_codes(encoder_.encode(bf16, bf16), in_pairs(), to, count);
     } else if constexpr (has_byte_tables(kTo)) {
-      return store_bytes(encoder_.encode(to_odd_bf16(values[0], values[1])),
-                         encoder_.encode(to_odd_bf16(values[2], values[3])), to);
+      const ByteVec codes = encoder_.encode(to_odd_bf16(values[0], values[1]), to_odd_bf16(values[2], values[3]));
+      return store_codes(codes, in_pairs(), to, count);
     }
 #endif
     if (saturates_) for_each_of(values, [&](FloatVec& v, int) HWY_ATTR { v = saturated(v); });
@@ -233,11 +290,14 @@ class Writer {
 
   ByteEncoder<kTo> encoder_;
   Rounding rounding_;
+  bool in_pairs_;
   bool saturates_ = false;
   bool wraps_ = false;
   bool has_zero_point_ = false;
   bool negative_high_ = false;
-  bool packing_limits_ = false;  // Packing with saturation is all the limiting that is needed.
+  bool packing_limits_ = false;  // With no zero point, packing with saturation is all the limiting that is needed.
+  bool short_limits_ = false;    // The first limits are within kShortReach.
+  bool whole_range_ = false;     // The second are those of the type.
   FloatVec high_;
   IntVec whole_high_;
   IntVec low_;

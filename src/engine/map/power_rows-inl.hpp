@@ -100,8 +100,10 @@ HWY_NOINLINE HWY_FLATTEN std::int64_t short_power_rows(const Rows& rows) {
         for (int k = 0; k < kCount; ++k) {
           // From the first tie among normal results.
           const auto shifted = hn::BitCast(bits, results[k]) + hn::Set(bits, kShift);
-          const __mmask16 normal = _mm512_mask_cmplt_epu32_mask(modest, shifted.raw, hn::Set(bits, 0x7f800000 + kShift).raw);
-          const __mmask16 sure = _mm512_mask_test_epi32_mask(normal, shifted.raw, hn::Set(bits, kLastKept - 2 * kDoubt).raw);
+          const __mmask16 normal =
+              _mm512_mask_cmplt_epu32_mask(modest, shifted.raw, hn::Set(bits, 0x7f800000 + kShift).raw);
+          const __mmask16 sure =
+              _mm512_mask_test_epi32_mask(normal, shifted.raw, hn::Set(bits, kLastKept - 2 * kDoubt).raw);
           // The other lanes may be inputs too.
           _mm256_mask_storeu_epi16(out + at + k * kStep, sure, E::narrow(results[k]).raw);
           doubts[waiting] = static_cast<std::uint64_t>(at + k * kStep) << 16 | sure;

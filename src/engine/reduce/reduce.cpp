@@ -96,7 +96,8 @@ void reduce_pairwise(Reduction reduction, const View& out, const View& in, OddRo
   if (tree != nullptr) {
     count >>= levels;
     const RowInput source = {in.base, in.axes[0].stride, RowInput::kAdjacent};
-    tree({count, in.axes[1].extent, nullptr, results.base, results.axes[0].stride, {source}}, std::int64_t{1} << levels);
+    tree({count, in.axes[1].extent, nullptr, results.base, results.axes[0].stride, {source}},
+         std::int64_t{1} << levels);
     level = &results;
   }
   for (; count > 1; count /= 2, level = &results) {

@@ -95,7 +95,8 @@ HWY_FLATTEN void row_search_kernel(const Rows& rows) {
         const std::uint64_t high = word_at(first + kWordLanes);
         if (HWY_UNLIKELY((low | high) == 0)) continue;
         const std::uint32_t in_low = std::countr_zero(low);
-        index = first + (kWordLanes == 64 ? in_low : std::min<std::uint32_t>(in_low, kWordLanes)) + in_low / 64 * std::countr_zero(high);
+        index = first + (kWordLanes == 64 ? in_low : std::min<std::uint32_t>(in_low, kWordLanes)) +
+                in_low / 64 * std::countr_zero(high);
         return;
       }
       for (; first < job.length; first += E::kLanes) {

@@ -53,9 +53,9 @@ std::uint64_t model(DType to, DType from, std::uint64_t bits, const Conversion& 
 
 class RandomCase {
  public:
-  explicit RandomCase(int seed)
+  explicit RandomCase(int seed, int most_rows = 5)
       : generator_(seed),
-        rows_(1 + pick(5)),
+        rows_(1 + pick(most_rows)),
         cols_(1 + pick(pick(20) == 0  ? 1300
                        : pick(3) == 0 ? 200
                                       : 70)) {}
@@ -67,7 +67,33 @@ class RandomCase {
     const View src = matrix(from);
     const View dst = matrix(to);
     std::vector<std::uint8_t>& output = memory_.back();
-    const Conversion how = conversion(to, from);
+    check(dst, src, conversion(to, from), output);
+  }
+
+  // Sums with a scale and perhaps a zero point for each column, as they leave an accumulator.
+  void check_columns() {
+    constexpr DType kTypes[] = {DType::kI8, DType::kU8, DType::kF16, DType::kBF16, DType::kF32};
+    const DType to = kTypes[pick(5)];
+    cols_ = pick(2) == 0 ? 16 * (1 + pick(13)) : 1 + pick(200);
+    const View src = matrix(DType::kI32, 3);
+    const View dst = matrix(to, 3);
+    std::vector<std::uint8_t>& output = memory_.back();
+    Conversion how = {.scale = per_column<float>([&] { return static_cast<float>(1 + pick(999)) / 500; }),
+                      .relu = pick(4) == 0,
+                      .overflow = Overflow::kSaturate};
+    if (is_integer(to)) {
+      const int reach = pick(4) == 0 ? 100000 : 256;
+      if (pick(3) != 0) how.zero_point = per_column<std::int32_t>([&] { return pick(2 * reach) - reach; });
+      if (pick(3) != 0) how.rounded_limits = {-256, 255};
+      if (pick(4) == 0) how.limits = {pick(100) - 150, pick(200) - 50};
+    }
+    check(dst, src, how, output);
+  }
+
+ private:
+  void check(const View& dst, const View& src, const Conversion& how, std::vector<std::uint8_t>& output) {
+    const DType to = dst.type;
+    const DType from = src.type;
     SCOPED_TRACE(std::string(name_of(from)) + " to " + name_of(to));
 
     const std::vector<std::uint8_t> before = output;
@@ -90,7 +116,6 @@ class RandomCase {
     });
   }
 
- private:
   int pick(int count) { return static_cast<int>(generator_() % count); }
 
   static std::uint8_t* address(const View& view, int row, int col) {
@@ -103,7 +128,7 @@ class RandomCase {
   }
 
   // Dense, padded, in fractals, transposed or backwards; half of its values are small, or all of them.
-  View matrix(DType type) {
+  View matrix(DType type, int layouts = 5) {
     const std::int64_t size = size_of(type);
     const std::int64_t cols = is_packed_pair(type) ? (cols_ + 1) / 2 : cols_;
     std::vector<std::uint64_t> values(2 * rows_ * (cols_ + 32));
@@ -114,7 +139,7 @@ class RandomCase {
           !all_small && pick(2) == 0 ? generator_() & value_mask(type) : rounded_to(type, numeric::exact(small), {});
     }
     const std::uint8_t* first = memory_.emplace_back(pack_values(type, values)).data();
-    switch (pick(is_packed_pair(type) ? 3 : 5)) {
+    switch (pick(is_packed_pair(type) ? 3 : layouts)) {
       case 0:
         return {first, type, {{rows_, cols * size}, {cols, size}}};
       case 1:
@@ -138,6 +163,13 @@ class RandomCase {
     const std::int64_t stride = 4 * pick(3);
     return views_.emplace_back(
         View(values, DType::kU32, {{rows_, pick(2) * std::max<std::int64_t>(4, cols_ * stride)}, {cols_, stride}}));
+  }
+
+  template <typename T, typename Make>
+  Parameter<T> per_column(const Make& make) {
+    auto* values = reinterpret_cast<T*>(memory_.emplace_back(4 * cols_).data());
+    std::generate_n(values, cols_, make);
+    return views_.emplace_back(View(values, DType::kU32, {{rows_, 0}, {cols_, 4}}));
   }
 
   Conversion conversion(DType to, DType from) {
@@ -176,6 +208,13 @@ TEST(ConvertSteps, RandomCasesMatchTheModel) {
   for (int seed = 0; seed < 12000 && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     RandomCase(seed).check();
+  }
+}
+
+TEST(ConvertSteps, ParametersForEachColumnMatchTheModel) {
+  for (int seed = 0; seed < 400 && !HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    RandomCase(seed, seed % 8 == 0 ? 300 : 12).check_columns();
   }
 }
 

@@ -18,8 +18,8 @@ TEST(Reduce, FollowsItsStatedOrderAlongEitherAxis) {
     const DType type = kTypes[seed % std::size(kTypes)];
     const auto reduction = static_cast<Reduction>(seed % 4);
     const int axis = static_cast<int>(seed / 4 % 2);
-    Array in(type, choose.up_to(seed % 7 == 0 ? 40 : 9), seed % 13 == 0 ? 128 : choose.up_to(axis == 0 || seed % 3 == 0 ? 70 : 300),
-             choose.layout());
+    Array in(type, choose.up_to(seed % 7 == 0 ? 40 : 9),
+             seed % 13 == 0 ? 128 : choose.up_to(axis == 0 || seed % 3 == 0 ? 70 : 300), choose.layout());
     in.randomize(seed, seed % 5 == 0 ? 10 : 1000);
     const std::int64_t count = in.view.axes[1 - axis].extent;
     std::vector<Bits> expected(count);

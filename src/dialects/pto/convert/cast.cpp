@@ -65,10 +65,13 @@ void cast_to_fp4(Core& core, TileRef dst, TileRef src, Rounding rounding) {
   const Operand operands[] = {operand_of(core, dst, Use::kWrite, dst.rows(), dst.layout().cols),
                               operand_of(core, src, Use::kRead, dst.rows(), dst.cols() / 2 * 2)};
   core.issue({"TCVT", Pipe::kVector, Dataflow::kGather}, operands, [rounding](const Operand* all) {
-    engine::View pairs = all[0].view;
-    engine::fill(pairs, 0);
-    pairs.axes[1].extent = all[1].view.axes[1].extent / 2;
-    engine::convert(pairs, all[1].view, {.rounding = rounding});
+    const engine::View& rows = all[0].view;
+    const std::int64_t pairs = all[1].view.axes[1].extent / 2;
+    const auto bytes = [&](std::int64_t first, std::int64_t count) {
+      return engine::View(rows.base + first, rows.type, {rows.axes[0], {count, 1}});
+    };
+    engine::convert(bytes(0, pairs), all[1].view, {.rounding = rounding});
+    engine::fill(bytes(pairs, rows.axes[1].extent - pairs), 0);
   });
 }
 

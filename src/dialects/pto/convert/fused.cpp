@@ -3,6 +3,7 @@
 #include "tilehost/dialects/pto/convert/operands.hpp"
 #include "tilehost/engine/map.hpp"
 #include "tilehost/engine/map/rows.hpp"
+#include "tilehost/engine/map_convert.hpp"
 
 namespace tilehost::pto {
 namespace {
@@ -20,12 +21,8 @@ void relu_convert(const char* name, engine::MapOp op, TileRef dst, TileRef a, Ti
   const Operand operands[] = {operand_of(core, dst, Use::kWrite),
                               operand_of(core, a, Use::kRead, dst.rows(), dst.cols()),
                               operand_of(core, b, Use::kRead, dst.rows(), dst.cols())};
-  core.issue({name, Pipe::kVector, Dataflow::kLanewise, overlap_of(dst, a, b)}, operands, [op](const Operand* all) {
-    engine::ViewBuffer buffer;
-    const View sum = buffer.shaped_like(all[1].view, all[1].view.type);
-    engine::map(op, sum, all[1].view, all[2].view);
-    engine::convert(all[0].view, sum, {.overflow = Overflow::kSaturate});
-  });
+  core.issue({name, Pipe::kVector, Dataflow::kLanewise, overlap_of(dst, a, b)}, operands,
+             [op](const Operand* all) { engine::map_and_convert(op, all[0].view, all[1].view, all[2].view); });
 }
 
 }  // namespace

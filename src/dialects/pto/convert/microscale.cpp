@@ -15,8 +15,8 @@ using engine::View;
 std::int64_t groups_in(std::int64_t count) { return (count + kMxGroup - 1) / kMxGroup; }
 
 // The instruction takes only its address from an output tile; the source's shape decides most row pitches.
-Operand matrix_at(const Core& core, TileRef tile, DType type, std::int64_t rows, std::int64_t cols,
-                  std::int64_t pitch) {
+PTO_INLINE Operand matrix_at(const Core& core, TileRef tile, DType type, std::int64_t rows, std::int64_t cols,
+                             std::int64_t pitch) {
   return {View(base_of(core, tile), type, {{rows, pitch * size_of(type)}, {cols, size_of(type)}}), tile.layout().space,
           Use::kWrite};
 }
@@ -34,7 +34,7 @@ void quantize_microscaled(TileRef dst, TileRef src, TileRef exponents, TileRef m
   const std::int64_t width = src.layout().cols;
   const bool flat = exponents.layout().rows == 1;
   const std::int64_t group_pitch = axis == 0 ? width : flat ? groups_in(width) : group_cols;
-  const auto per_group = [&](TileRef tile, DType type) {
+  const auto per_group = [&](TileRef tile, DType type) __attribute__((always_inline)) {
     return matrix_at(core, tile, type, group_rows, group_cols, group_pitch);
   };
 

@@ -3,6 +3,16 @@ target_compile_definitions(tilehost PRIVATE TILEHOST_VERSION="${PROJECT_VERSION}
 target_link_libraries(tilehost PRIVATE tilehost_options Threads::Threads)
 target_link_options(tilehost PRIVATE LINKER:-Bsymbolic-functions)
 
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS numeric/*.hpp engine/*.hpp device/*.hpp dialects/*.hpp)
+list(FILTER headers EXCLUDE REGEX "-inl\\.hpp$")
+set(script "${PROJECT_SOURCE_DIR}/cmake/interface.cmake")
+set(interface "${PROJECT_BINARY_DIR}/lib/tilehost/interface.map")
+add_custom_command(OUTPUT "${interface}" DEPENDS ${headers} "${script}" VERBATIM
+  COMMAND "${CMAKE_COMMAND}" "-DHEADERS=${headers}" "-DOUTPUT=${interface}" -P "${script}")
+target_sources(tilehost PRIVATE "${interface}")
+target_link_options(tilehost PRIVATE "LINKER:--version-script=${interface}")
+set_target_properties(tilehost PROPERTIES LINK_DEPENDS "${interface}")
+
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt dialects/*/CMakeLists.txt)
 foreach(list IN LISTS lists)
   cmake_path(GET list PARENT_PATH folder)

@@ -168,7 +168,7 @@ class Build {
   }
 
   Words tracked_files() const {
-    Words files;
+    Words files = {toolchain_.installation.interface()};
     for (const Unit& unit : units_) {
       files.push_back(unit.input.word);
       files = join({files, prerequisites(try_read_file(unit.folder / "unit.d").value_or(""))});

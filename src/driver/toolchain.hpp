@@ -13,6 +13,8 @@ struct Installation {
   Path include() const { return prefix / "include"; }
   Path lib() const { return prefix / "lib"; }
   Path library() const { return lib() / "libtilehost.so"; }
+  // Changes whenever programs must be compiled again to run with the library.
+  Path interface() const { return lib() / "tilehost" / "interface.map"; }
   // The stand-in for the directory that ASCEND_HOME_PATH names.
   Path ascend_home() const { return lib() / "tilehost" / "ascend"; }
 

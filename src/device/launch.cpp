@@ -6,8 +6,11 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <map>
 #include <optional>
+#include <system_error>
+#include <unordered_map>
 
 #include "tilehost/device/attempt.hpp"
 #include "tilehost/device/core.hpp"
@@ -60,7 +63,7 @@ class Grid {
     Recall recall(switchboard_);
     std::optional<Watchdog> watchdog;
     if (settings().timeout_seconds > 0) watchdog.emplace(settings().timeout_seconds, cores_);
-    share_work(threads_, [&] {
+    const auto take_part = [&] {
       if (watchdog) watchdog->watch_this_thread();
       recall.enlist_this_thread();
       catch_kernel_faults();
@@ -68,7 +71,13 @@ class Grid {
         serve();
       } catch (const Abandoned&) {  // Thrown again once every thread has left.
       }
-    });
+    };
+    // A kernel's last launch tells whether this one will last long enough for other threads to help.
+    static auto& joins = *new std::unordered_map<const char*, Join>;
+    Join& join = joins[launch_.name];
+    const auto start = std::chrono::steady_clock::now();
+    share_work(threads_, take_part, join);
+    join = std::chrono::steady_clock::now() - start > std::chrono::microseconds(50) ? Join::kAtOnce : Join::kIfItLasts;
   }
 
  private:
@@ -166,7 +175,11 @@ void run(const Launch& launch) {
     recorder->on_launch_begin(launch, turn, grid.cores(), current_site());
   }
   if (observer != nullptr) observer->on_launch_begin(launch, turn, grid.cores(), current_site());
-  grid.run();
+  try {
+    grid.run();
+  } catch (const std::system_error& error) {
+    fail_constraint(fmt::format("cannot start a thread for {}: {}; lower TILEHOST_THREADS", launch.name, error.what()));
+  }
   if (observer != nullptr && !abandoning) observer->on_launch_end();
   if (recorder != nullptr) recorder->on_launch_end();
   if (abandoning) throw Abandoned();

@@ -101,6 +101,22 @@ TEST_F(Failure, LinesMayEndWithCarriageReturnsAlone) {
               HasSubstr("known:3: 'wrong' is not a kind"));
 }
 
+TEST_F(Failure, AProgramCompiledWithOtherHeadersIsRefused) {
+  build("misuse_ascend.cpp");
+  const Outcome outcome = shell(R"(sed -i 's/\(_FOR_THIS_TILEHOST_\)./\1x/g' program; ./program fine 1 1)");
+  EXPECT_EQ(outcome.out, "");
+  EXPECT_THAT(outcome.err, ContainsRegex("RECOMPILE_FOR_THIS_TILEHOST_.* not found"));
+}
+
+// Sanitizers need more address space than these limits leave.
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+TEST_F(Failure, ALackOfAddressSpaceOrThreadsIsNamed) {
+  build("misuse_ascend.cpp");
+  expect_stop("ulimit -v 2000000; ./program fine 1 1", "cannot map .* address space");
+  expect_stop("ulimit -v 60000000 -s 50000000; TILEHOST_THREADS=3 ./program fine 3 1", "cannot start a thread");
+}
+#endif
+
 // A program has room for only one sanitizer.
 #if !defined(__SANITIZE_ADDRESS__)
 TEST_F(Failure, KernelsAreStillCheckedWhenTheHostHasThreadSanitizer) {

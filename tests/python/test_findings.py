@@ -81,6 +81,7 @@ def test_faults_that_stop_the_run(pto):
     for _ in range(3):
         assert only_finding(pto.wait_for_flag[3]).kind == "deadlock"
         assert "division" in only_finding(pto.divide[1], np.int32([1, 0])).message
+        assert "aborted" in only_finding(pto.give_up[2]).message
         assert only_finding(pto.divide[1], None).kind == "out-of-bounds"
         assert only_finding(pto.stall[6], word, 3).kind == "out-of-bounds"
         assert "0 blocks" in only_finding(pto.scale_twice, None, 0, 1, None).message

@@ -82,9 +82,9 @@ struct Packer {
                     std::uint32_t flip);
   // From 16 adjacent lines.
   void (*interleave)(Step* to, const std::byte* from, std::int64_t k_stride, int raw_steps, std::uint32_t flip);
-  // The same for several strips, `strip_steps` apart, in the order of memory.
+  // The same for several strips, `strip_steps` apart, in the order of memory. It prefetches `ahead` bytes on.
   void (*interleave_strips)(Step* to, int strip_steps, int strips, const std::byte* from, std::int64_t k_stride,
-                            int raw_steps, std::uint32_t flip);
+                            int raw_steps, std::uint32_t flip, std::int64_t ahead);
   // Steps that those write for each step of raw bytes: they widen f16 as they go.
   int growth;
   // Null where their output already has the format.

@@ -156,22 +156,28 @@ class Product {
     panel.steps = steps_for(values);
     panel.upcoming = upcoming_;
     const int columns = static_cast<int>(end - block.column);
-    const bool across = b_.packs_across();
+    // A panel that is packed just before its use stays in the first-level cache, but takes short pieces of many rows.
+    const bool by_panel = !b_.packs_across() || (!upcoming_.empty() && kept_b_ == nullptr && !is_skinny());
     Step* const block_of_b = kept_b_ != nullptr ? kept_b_ : space_.b;
     const int block_steps = (columns + kStripLines - 1) / kStripLines * panel.steps;
     if (kept_b_ != nullptr) kept_b_ += block_steps;
     Lookahead next[2];
-    if (across && upcoming_.empty() && rows > kStripLines) {
+    if (!by_panel && upcoming_.empty() && rows > kStripLines) {
       look_ahead(next, block, rows, columns, k + values, block_steps);
       panel.upcoming = next;
     }
-    if (across && !reuses_b_) b_.pack_across(block_of_b, panel.steps, block.column, columns, k, values);
+    if (!by_panel && !reuses_b_) b_.pack_across(block_of_b, panel.steps, block.column, columns, k, values, false);
     pack_rows(block.row, rows, panel.steps, k, values);
     for (std::int64_t column = block.column; column < end; column += panel.strips * kStripLines) {
       const int whole = direct_ ? static_cast<int>(end - column) / kStripLines : 0;
       panel.strips = std::clamp(whole, 1, kPanelStrips);
-      panel.b = block_of_b + (across ? (column - block.column) / kStripLines * panel.steps : 0);
-      if (!across) b_.pack(space_.b, panel.steps, column, panel.strips, k, values);
+      panel.b = block_of_b + (by_panel ? 0 : (column - block.column) / kStripLines * panel.steps);
+      if (by_panel && b_.packs_across()) {
+        const int lines = static_cast<int>(std::min<std::int64_t>(panel.strips * kStripLines, end - column));
+        b_.pack_across(space_.b, panel.steps, column, lines, k, values, true);
+      } else if (by_panel) {
+        b_.pack(space_.b, panel.steps, column, panel.strips, k, values);
+      }
       multiply_rows(panel, {block.row, column}, rows, whole > 0);
     }
   }

@@ -54,13 +54,16 @@ void Operand::pack_strip(Step* to, std::int64_t line, std::int64_t first, int va
 }
 
 void Operand::pack_across(Step* to, int strip_steps, std::int64_t line, int lines, std::int64_t first,
-                          int values) const {
+                          int values, bool is_cached) const {
   const int whole = lines / kStripLines;
   const int raw_steps = values * size_ / 4;
   const int done = raw_steps * 4 / size_;
   if (whole > 0) {
+    // Short rows defeat the processor's own prefetcher.
+    constexpr int kBytesAhead = 8192;
+    const int rows_ahead = is_cached ? 0 : std::max(kBytesAhead / (whole * kStripLines * size_), 4 / size_);
     packer_.interleave_strips(to, strip_steps, whole, base_ + line * size_ + first * k_.stride, k_.stride, raw_steps,
-                              flip_);
+                              flip_, rows_ahead * k_.stride);
   }
   // Packing an edge runs past the strip's end, so the last step of each goes by way of a spare strip.
   for (int strip = 0; strip < whole && done < values; ++strip) {

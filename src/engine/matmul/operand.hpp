@@ -45,8 +45,9 @@ class Operand {
   bool packs_across() const {
     return lines_.tile == 0 && k_.tile == 0 && lines_.stride == size_ && packer_.expand == nullptr;
   }
-  // Packs the strips of `lines` lines, `strip_steps` apart.
-  void pack_across(Step* to, int strip_steps, std::int64_t line, int lines, std::int64_t first, int values) const;
+  // Packs the strips of `lines` lines, `strip_steps` apart. `is_cached` says that someone has prefetched them.
+  void pack_across(Step* to, int strip_steps, std::int64_t line, int lines, std::int64_t first, int values,
+                   bool is_cached) const;
 
   // The memory that packing will read; none unless this is a plain matrix.
   Lookahead lookahead(std::int64_t line, int lines, std::int64_t first, int values) const;

@@ -150,12 +150,9 @@ HWY_INLINE void interleave_lines(Step* to, int strip_steps, const std::byte* fro
 
 template <typename Element, typename Sink>
 void interleave_strips(Step* to, int strip_steps, int strips, const std::byte* from, std::int64_t k_stride, int steps,
-                       std::uint32_t flip) {
+                       std::uint32_t flip, std::int64_t ahead) {
   constexpr int kPerWord = 4 / sizeof(Element);
   constexpr int kStripBytes = kStripLines * sizeof(Element);
-  // Short rows defeat the processor's own prefetcher.
-  constexpr int kBytesAhead = 8192;
-  const std::int64_t ahead = std::max(kBytesAhead / (strips * kStripBytes), kPerWord) * k_stride;
   for (int step = 0; step < steps; ++step, from += kPerWord * k_stride, to += Sink::kGrowth) {
     for (int strip = 0; strip < strips; strip += kPerWord) {
       const std::byte* line = from + strip * kStripBytes;

@@ -201,7 +201,8 @@ class Core {
   bool reissue(CachedInstruction& cached, const void* anchor);
   bool move_global_operand(CachedInstruction& cached, const void* anchor);
   void store(const Operand* sides);
-  const Allocation* streamed_allocation(const Operand& destination);
+  void store_run(std::byte* to, const std::byte* from, std::int64_t bytes);
+  const Allocation* streamed_allocation(const std::byte* first, std::int64_t bytes);
 
   void submit_set(Flag flag);
   void submit_wait(Flag flag);

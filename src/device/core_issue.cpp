@@ -10,16 +10,9 @@
 #include "tilehost/device/finding.hpp"
 #include "tilehost/device/prefetcher.hpp"
 #include "tilehost/device/watchpoint.hpp"
-#include "tilehost/engine/layout.hpp"
-#include "tilehost/engine/move.hpp"
 
 namespace tilehost::device {
 namespace {
-
-// A smaller output is likely to be read again while it is still in the cache.
-constexpr std::size_t kStreamedAllocation = 4 << 20;
-// A smaller store may be a flag that another core polls.
-constexpr std::int64_t kStreamedStore = 1024;
 
 [[noreturn, gnu::cold]] void fail_operand(const Core& core, const Traits& traits, const Operand& operand) {
   const auto [begin, end] = operand.view.span();
@@ -102,7 +95,9 @@ void Core::perform(const Instruction& instruction, const Places& places, Site si
   const auto body = [&](const Operand* /*operands*/) { late_copies_->execute(instruction, places); };
   if (observer_ == nullptr) return body(nullptr);
   // An observer sees the operands that the kernel named.
-  observer_->on_instruction(instruction_of(instruction.traits, instruction.operands, body), places.allocations, site);
+  Instruction wrapped = instruction_of(instruction.traits, instruction.operands, body);
+  wrapped.memo = instruction.memo;
+  observer_->on_instruction(wrapped, places.allocations, site);
 }
 
 bool Core::reissue_or_record(std::span<const std::uint64_t> key, const void* anchor) {
@@ -163,47 +158,6 @@ void Core::finish_recording() {
   return true;
 }
 
-void Core::issue_copy(Traits traits, const Operand (&sides)[2]) {
-  traits.purity = Purity::kCopy;
-  if (sides[0].space == Space::kGlobal) return issue(traits, sides, [this](const Operand* all) { store(all); });
-  issue(traits, sides, [](const Operand* all) { engine::copy(all[0].view, all[1].view); });
-}
-
-void Core::store(const Operand* sides) {
-  const engine::View& to = sides[0].view;
-  const engine::View& from = sides[1].view;
-  const Allocation* allocation = streamed_allocation(sides[0]);
-  if (allocation == nullptr) return engine::copy(to, from);
-  if (sides[1].space == Space::kGlobal || !engine::is_run(to) || !engine::is_run(from)) {
-    return engine::copy(to, from, engine::Stores::kStreaming);
-  }
-  const std::int64_t bytes = to.count() * to.element_size();
-  const std::int64_t fetched = prefetcher_->learn_store(*allocation, to.base, bytes);
-  engine::copy_bytes(to.base + fetched, from.base + fetched, bytes - fetched, engine::Stores::kStreaming);
-  if (fetched != 0) engine::copy_bytes(to.base, from.base, fetched);
-}
-
 std::span<engine::Lookahead> Core::take_upcoming_loads() { return prefetcher_->hand_over(); }
-
-bool Core::should_stream(const Operand& destination) { return streamed_allocation(destination) != nullptr; }
-
-const Allocation* Core::streamed_allocation(const Operand& destination) {
-  const Allocation* allocation = destination.space == Space::kGlobal ? allocation_at(destination.view.base) : nullptr;
-  const bool streamed = allocation != nullptr && allocation->bytes >= kStreamedAllocation &&
-                        destination.view.count() * destination.view.element_size() >= kStreamedStore;
-  if (streamed) {
-    unfenced_ = true;
-  } else {
-    fence();
-  }
-  return streamed ? allocation : nullptr;
-}
-
-// A stalled pipe may hold a streamed store that has not run yet, so the mark stays until it drains.
-void Core::fence() {
-  if (!unfenced_) return;
-  engine::stream_fence();
-  unfenced_ = stalled_ != 0;
-}
 
 }  // namespace tilehost::device

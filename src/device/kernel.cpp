@@ -136,7 +136,8 @@ void PendingLaunch::run(const KernelStub& stub, void (*invoke)(const void*, Kern
                      .stream = pending->stream_,
                      .program = &program,
                      .arguments = &program,
-                     .argument_bytes = sizeof program});
+                     .argument_bytes = sizeof program,
+                     .late_copies = !under_debugger()});
 }
 
 bool announce_images(EmbeddedImages& images) {

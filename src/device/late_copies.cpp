@@ -9,8 +9,6 @@
 namespace tilehost::device {
 namespace {
 
-// Making a smaller copy costs less than keeping track of it.
-constexpr std::int64_t kSmallestCopy = 4096;
 // A copy that is read more often than this is better made.
 constexpr std::int64_t kRunReadings = 1;
 constexpr std::int64_t kMatrixReadings = 2;
@@ -118,7 +116,7 @@ void LateCopies::execute(const Instruction& instruction, const Places& places) {
     const int index = std::countr_zero(rest);
     if (copy.is_run) {
       redirections.move(index).base += copy.shift;
-      copy.readable -= places.bounds[index].size();
+      if (rest == readers) copy.readable -= places.bounds[index].size();
     } else if (!read_matrix(instruction, copy, index, redirections)) {
       return false;
     }
@@ -157,7 +155,7 @@ bool LateCopies::read_matrix(const Instruction& instruction, Copy& copy, int ind
   const Bounds bounds = places.bounds[0];
   const auto slot = static_cast<std::size_t>(std::countr_one(waiting_));
   if ((!is_leased && places.allocations[1] == nullptr) || to.space == Space::kGlobal || to.owner != nullptr ||
-      bounds.size() < kSmallestCopy || slot == copies_.size() || from.view.masked) {
+      bounds.size() < kSmallest || slot == copies_.size() || from.view.masked) {
     return false;
   }
   // A source that was redirected may have another layout each time.

@@ -16,6 +16,9 @@ namespace tilehost::device {
 
 class LateCopies {
  public:
+  // Making a copy of fewer bytes costs less than keeping track of it.
+  static constexpr std::int64_t kSmallest = 4096;
+
   void begin(std::uint64_t launch, bool enabled);
 
   bool empty() const { return !leases_.any(); }

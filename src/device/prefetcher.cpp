@@ -106,8 +106,7 @@ void Prefetcher::learn_load(const Allocation& allocation, const std::byte* first
   if (is_small) fetch<3>(walk.row + covered, bytes - covered);
   if (is_small) return;
   walk.done_bytes = covered;
-  const bool is_aligned = (reinterpret_cast<std::intptr_t>(walk.row) | rows.pitch) % kLine == 0;
-  walk.reach = rows.bytes + (is_aligned ? 0 : kLine - 1);
+  walk.reach = rows.bytes + (rows.are_whole_lines(walk.row) ? 0 : kLine - 1);
   walk.pitch = rows.pitch;
   walk.rows_left = rows.count;
   const auto period = static_cast<std::int64_t>(walk.period);

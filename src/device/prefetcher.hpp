@@ -23,6 +23,10 @@ class Prefetcher {
     std::int64_t bytes;
     std::int64_t count;
     std::int64_t pitch;
+
+    bool are_whole_lines(const std::byte* first) const {
+      return (reinterpret_cast<std::intptr_t>(first) | bytes | pitch) % 64 == 0;
+    }
   };
   static Rows rows_of(const engine::View& view);
 

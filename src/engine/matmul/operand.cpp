@@ -53,8 +53,8 @@ void Operand::pack_strip(Step* to, std::int64_t line, std::int64_t first, int va
   packer_.expand(to, raw, (count * size_ + 3) / 4, {scales_ != nullptr ? scales : nullptr, rounding_, flip_});
 }
 
-void Operand::pack_across(Step* to, int strip_steps, std::int64_t line, int lines, std::int64_t first,
-                          int values, bool is_cached) const {
+void Operand::pack_across(Step* to, int strip_steps, std::int64_t line, int lines, std::int64_t first, int values,
+                          bool is_cached) const {
   const int whole = lines / kStripLines;
   const int raw_steps = values * size_ / 4;
   const int done = raw_steps * 4 / size_;

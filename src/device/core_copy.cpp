@@ -1,0 +1,78 @@
+// Plain copies, and the way that a store to global memory takes past the host's caches or through them.
+#include "tilehost/device/core.hpp"
+#include "tilehost/engine/layout.hpp"
+#include "tilehost/engine/move.hpp"
+
+namespace tilehost::device {
+namespace {
+
+// A smaller output is likely to be read again while it is still in the cache.
+constexpr std::size_t kStreamedAllocation = 4 << 20;
+// A smaller store may be a flag that another core polls.
+constexpr std::int64_t kStreamedStore = 1024;
+// The ragged ends of a shorter row are much of it, and each must be fetched before it can be written.
+constexpr std::int64_t kShortestRaggedStream = 1024;
+
+std::int64_t bytes_of(const engine::View& view) { return view.count() * view.element_size(); }
+
+}  // namespace
+
+void Core::issue_copy(Traits traits, const Operand (&sides)[2]) {
+  const Operand& to = sides[0];
+  const Operand& from = sides[1];
+  traits.purity = Purity::kCopy;
+  // These sides are apart, and a late copy never changes their layout.
+  const bool crosses = from.space == (to.space == Space::kGlobal ? Space::kUnified : Space::kGlobal);
+  const std::int64_t run = crosses && engine::is_run(to.view) && engine::is_run(from.view) ? bytes_of(to.view) : 0;
+  if (run == 0 && to.space == Space::kGlobal) return issue(traits, sides, [this](const Operand* all) { store(all); });
+  if (run == 0) return issue(traits, sides, [](const Operand* all) { engine::copy(all[0].view, all[1].view); });
+  if (to.space == Space::kGlobal || run < LateCopies::kSmallest) traits.purity = Purity::kPure;
+  if (to.space == Space::kGlobal && run >= kStreamedStore) {
+    return issue(traits, sides,
+                 [this, run](const Operand* all) { store_run(all[0].view.base, all[1].view.base, run); });
+  }
+  issue(traits, sides, [this, run, is_store = to.space == Space::kGlobal](const Operand* all) {
+    if (is_store) fence();
+    engine::copy_bytes(all[0].view.base, all[1].view.base, run);
+  });
+}
+
+void Core::store_run(std::byte* to, const std::byte* from, std::int64_t bytes) {
+  const Allocation* allocation = streamed_allocation(to, bytes);
+  const std::int64_t cached = allocation == nullptr ? bytes : prefetcher_->learn_store(*allocation, to, bytes);
+  if (cached != bytes) engine::copy_bytes(to + cached, from + cached, bytes - cached, engine::Stores::kStreaming);
+  if (cached != 0) engine::copy_bytes(to, from, cached);
+}
+
+void Core::store(const Operand* sides) {
+  const engine::View& to = sides[0].view;
+  const Allocation* allocation = streamed_allocation(to.base, bytes_of(to));
+  if (allocation == nullptr) return engine::copy(to, sides[1].view);
+  const Prefetcher::Rows rows = Prefetcher::rows_of(to);
+  const bool is_ragged = rows.count > 1 && rows.bytes < kShortestRaggedStream && !rows.are_whole_lines(to.base);
+  if (is_ragged) prefetcher_->learn_load(*allocation, to.base, rows);
+  engine::copy(to, sides[1].view, is_ragged ? engine::Stores::kCached : engine::Stores::kStreaming);
+}
+
+bool Core::should_stream(const Operand& destination) {
+  return streamed_allocation(destination.view.base, bytes_of(destination.view)) != nullptr;
+}
+
+const Allocation* Core::streamed_allocation(const std::byte* first, std::int64_t bytes) {
+  const Allocation* allocation = bytes >= kStreamedStore ? allocation_at(first) : nullptr;
+  if (allocation == nullptr || allocation->bytes < kStreamedAllocation) {
+    fence();
+    return nullptr;
+  }
+  unfenced_ = true;
+  return allocation;
+}
+
+// A stalled pipe may hold a streamed store that has not run yet, so the mark stays until it drains.
+void Core::fence() {
+  if (!unfenced_) return;
+  engine::stream_fence();
+  unfenced_ = stalled_ != 0;
+}
+
+}  // namespace tilehost::device

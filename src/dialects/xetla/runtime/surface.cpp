@@ -36,6 +36,14 @@ struct Runs {
     first = surface.base + (surface.column_major ? column * pitch + row * size : row * pitch + column * size);
   }
 
+  // Inlined, because the compiler drops a call that only prefetches.
+  [[gnu::always_inline]] void fetch() const {
+    for (std::int64_t run = 0; run < count; ++run) {
+      const auto* start = reinterpret_cast<const std::byte*>(first + run * pitch);
+      for (std::int64_t at = 0; at < bytes; at += 64) __builtin_prefetch(start + at, 1, 2);
+    }
+  }
+
   std::uintptr_t first;
   std::int64_t count;
   std::int64_t bytes;
@@ -106,11 +114,15 @@ void check_access(WorkGroup& group, const Surface& surface, const Rectangle& par
 void expect_store(const TileLayout& layout, const Surface& surface) {
   const Rectangle part = clip(surface, {0, 0, layout.height, layout.width});
   if (surface.local || part.is_empty()) return;
-  const Runs runs(surface, part);
-  for (std::int64_t run = 0; run < runs.count; ++run) {
-    const auto* first = reinterpret_cast<const std::byte*>(runs.first + run * runs.pitch);
-    for (std::int64_t at = 0; at < runs.bytes; at += 64) __builtin_prefetch(first + at, 1, 2);
-  }
+  Runs(surface, part).fetch();
+}
+
+void fetch_next(WorkGroup& group, const Surface& surface, const Rectangle& part, bool writes) {
+  if (surface.local) return;
+  Runs runs(surface, part);
+  const std::int64_t step = group.predict_step(runs.first, writes);
+  runs.first += step;
+  if (step != 0) runs.fetch();
 }
 
 bool is_block_surface(std::uintptr_t base, std::uint64_t width, std::uint64_t height, std::uint64_t pitch) {

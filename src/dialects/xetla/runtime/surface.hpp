@@ -35,6 +35,9 @@ inline Rectangle clip(const Surface& surface, const Rectangle& wanted) {
 // Rows by columns, of a rectangle that is not empty. Stops the run if it leaves its allocation.
 engine::View locate(WorkGroup& group, const Surface& surface, const Rectangle& part, bool writes);
 
+// Fetches the tile that is likely to follow this one.
+void fetch_next(WorkGroup& group, const Surface& surface, const Rectangle& part, bool writes);
+
 // With checking on: reports a broken rule of 2D block messages, or a race on shared local memory.
 void check_access(WorkGroup& group, const Surface& surface, const Rectangle& part, bool writes);
 

@@ -79,7 +79,9 @@ void move_tile(const void* registers, const TileLayout& layout, const Surface& s
   const Rectangle part = clip(surface, {0, 0, layout.height, layout.width});
   if (group.is_checked()) check_tile(group, layout, surface, part);
   check_access(group, surface, part, writes);
-  if (!part.is_empty()) pair_up(registers, layout, locate(group, surface, part, writes), part, move);
+  if (part.is_empty()) return;
+  pair_up(registers, layout, locate(group, surface, part, writes), part, move);
+  fetch_next(group, surface, part, writes);
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <deque>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "tilehost/device/fiber.hpp"
@@ -39,6 +40,13 @@ class WorkGroup {
   void report(device::Finding finding) const;
   [[noreturn]] void fail(device::Finding finding) const;
 
+  // Notes a tile's place in global memory. Returns how far on the running sub-group's next such tile will be, or 0.
+  std::int64_t predict_step(std::uintptr_t first, bool writes) {
+    Course& course = courses_[running_][writes ? 1 : 0];
+    const auto step = static_cast<std::int64_t>(first - std::exchange(course.last, first));
+    return step == std::exchange(course.step, step) ? step : 0;
+  }
+
   void declare_local_memory(std::uint32_t bytes) { local_bytes_ = std::max(local_bytes_, bytes); }
   // Stops the run unless bytes [begin, end) were declared.
   std::byte* local_memory(std::int64_t begin, std::int64_t end, bool writes);
@@ -64,6 +72,11 @@ class WorkGroup {
     ProductRequest* request;
     int barrier;
     device::Site waits_at;
+  };
+
+  struct Course {
+    std::uintptr_t last;
+    std::int64_t step;
   };
 
   struct Barrier {
@@ -98,6 +111,7 @@ class WorkGroup {
   int barrier_count_ = 0;
   std::uint32_t local_bytes_ = 0;
   std::array<SubGroup, kMaxSubGroups> members_ = {};
+  Course courses_[kMaxSubGroups][2] = {};  // They run on from one work-group to the next.
   std::array<Clock, kMaxSubGroups> clocks_ = {};
   std::array<Barrier, kMaxNamedBarriers + 1> barriers_ = {};
   std::deque<device::Fiber> fibers_;

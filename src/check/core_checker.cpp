@@ -41,6 +41,7 @@ void CoreChecker::begin_launch() {
   scalar_.begin_launch();
   tracker_.begin_launch();
   flags_.reset();
+  memos_in_use_ = 0;
 }
 
 void CoreChecker::on_block_begin() { tracker_.begin_block(); }
@@ -58,8 +59,9 @@ void CoreChecker::on_queued(Pipe pipe) {
   pipes_.queue(pipe);
 }
 
-void CoreChecker::on_instruction(const device::Instruction& instruction, const device::Allocation* const* allocations,
-                                 Site site) {
+template <bool kRemembered>
+[[gnu::noinline]] void CoreChecker::examine(const device::Instruction& instruction,
+                                            const device::Allocation* const* allocations, Site site, Memo* memo) {
   scalar_.settle();
   const device::Traits& traits = instruction.traits;
   const Knowledge& known = pipes_.enter(traits.pipe);
@@ -67,16 +69,21 @@ void CoreChecker::on_instruction(const device::Instruction& instruction, const d
 
   Access storage[device::Core::kMaxOperands];
   Access* end = storage;
-  bool has_moved = false;
+  bool has_moved = memo != nullptr;
   bool is_valid = true;
   bool is_unchecked = false;
   std::size_t number = 0;
   for (const device::Operand& operand : instruction.operands) {
-    Slot& slot = tracker_.slots().find(traits, operand, number, Route::kPipe, site);
+    Slot& slot =
+        kRemembered ? *memo->slots[number] : tracker_.slots().find(traits, operand, number, Route::kPipe, site);
+    if (!kRemembered && memo != nullptr) memo->slots[number] = &slot;
     const device::Allocation* allocation = allocations[number++];
     if (slot.footprint.empty()) continue;
     const Access& access = *end++ = tracker_.locate(slot, operand, allocation);
-    if (slot.base != access.base) {
+    if (kRemembered && allocation == nullptr) {
+      slot.base = Slot::kNowhere;
+      slot.valid_in = memo->valid_in[number - 1];
+    } else if (slot.base != access.base) {
       slot.base = access.base;
       slot.valid_in = 0;
       has_moved = true;
@@ -95,8 +102,14 @@ void CoreChecker::on_instruction(const device::Instruction& instruction, const d
   if (is_unchecked) {
     for (const Access& access : accesses) tracker_.check(access, known);
   }
-  if (has_moved) check_overlaps(traits.overlap, accesses, shared_.findings);
-  if (!is_valid) shared_.validity.follow(instruction, accesses);
+  // A cached instruction has one operand in global memory at most.
+  if (has_moved && !kRemembered) check_overlaps(traits.overlap, accesses, shared_.findings);
+  if (!is_valid) {
+    shared_.validity.follow(instruction, accesses);
+    if constexpr (kRemembered) {
+      for (std::size_t each = 0; each < number; ++each) memo->valid_in[each] = memo->slots[each]->valid_in;
+    }
+  }
 
   execute(instruction);
 
@@ -108,6 +121,23 @@ void CoreChecker::on_instruction(const device::Instruction& instruction, const d
     tracker_.record(access, stamp, known.remote, needs_digest ? digest_of_output(instruction, access) : 0);
   }
   if (traits.interlock.is != 0) pipes_.offer_interlock(traits.pipe, stamp);
+}
+
+void CoreChecker::on_instruction(const device::Instruction& instruction, const device::Allocation* const* allocations,
+                                 Site site) {
+  if (instruction.memo == nullptr || instruction.operands.size() > Memo::kOperands) {
+    return examine<false>(instruction, allocations, site, nullptr);
+  }
+  auto* memo = static_cast<Memo*>(*instruction.memo);
+  if (memo != nullptr && memo->site == site) [[likely]] {
+    return examine<true>(instruction, allocations, site, memo);
+  }
+  if (memo == nullptr) {
+    if (memos_in_use_ == memos_.size()) memos_.emplace_back();
+    *instruction.memo = memo = &memos_[memos_in_use_++];
+  }
+  *memo = {site, {}, {}};
+  examine<false>(instruction, allocations, site, memo);
 }
 
 void CoreChecker::on_scalar(const device::ScalarAccess& access, Site site) { scalar_.access(access, site); }

@@ -1,6 +1,9 @@
 // Takes one core's events, and hands each to the checks that it concerns.
 #pragma once
 
+#include <array>
+#include <deque>
+
 #include "tilehost/check/order/flags.hpp"
 #include "tilehost/check/scalar_unit.hpp"
 #include "tilehost/check/tracker.hpp"
@@ -37,6 +40,19 @@ class CoreChecker final : public device::CoreObserver {
   void on_wait_signal(Pipe pipe, int flag, std::span<const device::SignalId> signals, Site site) override;
 
  private:
+  // What holds for a cached instruction each time that it comes from one site.
+  struct Memo {
+    static constexpr std::size_t kOperands = 4;
+
+    Site site;
+    std::array<Slot*, kOperands> slots;
+    // The slot's own is lost when the line turns to another buffer and back.
+    std::array<std::uint64_t, kOperands> valid_in;
+  };
+
+  template <bool kRemembered>
+  void examine(const device::Instruction& instruction, const device::Allocation* const* allocations, Site site,
+               Memo* memo);
   void report_overflow(int flag, int receiver, Site site);
 
   const device::Core& core_;
@@ -45,6 +61,8 @@ class CoreChecker final : public device::CoreObserver {
   Tracker tracker_;
   ScalarUnit scalar_;
   Flags flags_;
+  std::deque<Memo> memos_;  // Kept from launch to launch, for their storage.
+  std::size_t memos_in_use_ = 0;
 };
 
 }  // namespace tilehost::check

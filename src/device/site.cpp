@@ -25,8 +25,12 @@ struct Frame {
 // Host code may have been built without frame pointers, so the walk trusts only a chain that climbs the stack.
 template <typename Visit>
 void walk(const Frame* frame, Visit visit) {
-  const std::uintptr_t last = running.stack_low + running.stack_bytes - sizeof(Frame);
   if (!running.on_stack(frame)) return;
+  // The frames that lead to a kernel are the same for all its sites.
+  const std::uintptr_t end = running.on_stack(running.outer_frame)
+                                 ? reinterpret_cast<std::uintptr_t>(running.outer_frame)
+                                 : running.stack_low + running.stack_bytes;
+  const std::uintptr_t last = end - sizeof(Frame);
   for (int depth = 0; depth < kMaxDepth; ++depth) {
     visit(frame->return_address);
     if (frame->caller <= frame || reinterpret_cast<std::uintptr_t>(frame->caller) > last) return;

@@ -91,7 +91,8 @@ bool Core::extend_scalar_row() {
   return observer_->on_scalar_again(key, static_cast<const std::byte*>(address));
 }
 
-void Core::announce_scalar(ScalarAccess access, const void* caller) {
+// Inlined, because a copy of the access would wait for the stores that made it.
+[[gnu::always_inline]] inline void Core::announce_scalar(ScalarAccess access, const void* caller) {
   const std::byte* first = access.address;
   std::span<const std::byte> memory = buffers_[index_of(access.space)];
   if (access.space == Space::kGlobal) {

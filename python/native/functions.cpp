@@ -4,8 +4,6 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <cstring>
 #include <optional>
@@ -15,6 +13,7 @@
 #include "bindings.hpp"
 #include "guarded_call.hpp"
 #include "tilehost/device/exports.hpp"
+#include "tilehost/device/image.hpp"
 #include "tilehost/device/kernel.hpp"
 #include "tilehost/device/stream.hpp"
 #include "tilehost/numeric/formats.hpp"
@@ -27,15 +26,14 @@ using device::Calling;
 using device::ExportedFunction;
 using device::ExportedType;
 
-// A library stays loaded and its file open, as findings read their source lines from it.
+// A library stays loaded.
 std::vector<ExportedFunction> load(const nb::bytes& file) {
-  const int descriptor = memfd_create("tilehost-module", MFD_CLOEXEC);
-  if (descriptor < 0 || write(descriptor, file.c_str(), file.size()) != static_cast<ssize_t>(file.size())) {
+  const int descriptor = device::memory_file({file.c_str(), file.size()});
+  if (descriptor < 0) {
     PyErr_SetFromErrno(PyExc_OSError);
     throw nb::python_error();
   }
-  const std::string path = "/proc/" + std::to_string(getpid()) + "/fd/" + std::to_string(descriptor);
-  void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* library = device::open_library(descriptor);
   const void* table = library == nullptr ? nullptr : dlsym(library, "tilehost_exports");
   if (table == nullptr) throw std::runtime_error(dlerror());
   std::vector<ExportedFunction> functions;

@@ -51,12 +51,15 @@ constexpr Chip kA5 = {
     .scalar_cache_line = 64,
 };
 
+constexpr const Chip* kByArch[] = {&kA2A3, &kA5};
+static_assert(std::size(kByArch) == kArchCount);
+
 }  // namespace
 
-const Chip& chip_of(Arch arch) { return arch == Arch::kA5 ? kA5 : kA2A3; }
+const Chip& chip_of(Arch arch) { return *kByArch[index_of(arch)]; }
 
 const Chip* find_chip(std::string_view name) {
-  for (const Chip* chip : {&kA2A3, &kA5}) {
+  for (const Chip* chip : kByArch) {
     if (name == chip->name) return chip;
   }
   return nullptr;

@@ -29,6 +29,11 @@ struct Chip {
   const Buffer& buffer(Space space) const { return buffers[index_of(space)]; }
 };
 
+// For a dialect whose cores keep their state in the kernel's own variables.
+constexpr Chip chip_without_buffers(const char* name, int vector_cores) {
+  return {name, 0, vector_cores, {}, 0, 0, 64};
+}
+
 const Chip& chip_of(Arch arch);
 
 // Null if no chip has this name.

@@ -35,6 +35,14 @@ void report_constraint(std::string text) {
   if (settings().check) report({.kind = FindingKind::kConstraint, .text = std::move(text)});
 }
 
+void warn(std::string text, std::string fix) {
+  if (!settings().check) return;
+  report({.kind = FindingKind::kConstraint,
+          .severity = Severity::kWarning,
+          .text = std::move(text),
+          .fix = std::move(fix)});
+}
+
 void fail_constraint(std::string text) { fail({.kind = FindingKind::kConstraint, .text = std::move(text)}); }
 
 }  // namespace tilehost::device

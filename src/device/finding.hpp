@@ -58,6 +58,8 @@ void report(Finding finding);
 // A documented rule that the hardware does not enforce: reported when checking is on, and the run goes on.
 void report_constraint(std::string text);
 
+// Something legal that is unlikely to be meant: a warning, when checking is on.
+void warn(std::string text, std::string fix = {});
 // A request with no meaning, or one that is not implemented.
 [[noreturn]] void fail_constraint(std::string text);
 

@@ -39,6 +39,12 @@ const Allocation* find_allocation(const void* address);
 // subject and verb, such as "TLOAD reads".
 [[noreturn]] void fail_global_access(std::string_view access, const std::byte* first, const std::byte* end);
 
+// Ends the run likewise unless one allocation holds these bytes.
+inline void require_allocated(std::string_view access, const std::byte* first, const std::byte* end) {
+  const Allocation* allocation = find_allocation(first);
+  if (allocation == nullptr || !allocation->holds(first, end)) fail_global_access(access, first, end);
+}
+
 // A host call that moves bytes. A side with no allocation is host memory.
 struct Transfer {
   const char* name;

@@ -7,6 +7,7 @@
 namespace tilehost::device {
 
 enum class Arch : std::uint8_t { kA2A3, kA5 };
+inline constexpr std::size_t kArchCount = 2;
 
 // kEither is a lone core with the buffers and pipes of both kinds, for a kernel that does not say which it wants.
 enum class CoreKind : std::uint8_t { kCube, kVector, kEither };

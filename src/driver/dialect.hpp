@@ -63,6 +63,14 @@ struct Dialect {
   std::string (*build)(const KernelFile& file, const Path& scratch, const Path& object) = nullptr;
 };
 
+// One column of a table of chips.
+template <typename Table, typename Name>
+Dialect::Names names_in(const Table& chips, Name name) {
+  Dialect::Names names;
+  for (const auto& chip : chips) names.push_back(chip.*name);
+  return names;
+}
+
 std::span<const Dialect* const> dialects();
 
 // Each gives null for plain host code.

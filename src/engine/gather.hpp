@@ -37,6 +37,9 @@ void spread(const View& out, const View& in, int period, int phase);
 void list_set_bits(const View& positions, const View& counts, const View& mask, std::uint32_t first,
                    std::uint32_t row_step);
 
+// Among the first `lanes` of every row of `mask`.
+std::int64_t count_set_bits(const View& mask, std::int64_t lanes);
+
 // counts[i, b] (32-bit, 256 to a row) is how many of values[i, :] (unsigned) have byte `byte` at most b, among those
 // whose higher bytes equal prefixes[i, :], most significant first.
 void count_digits(const View& counts, const View& values, int byte, const View& prefixes);

@@ -21,6 +21,16 @@ constexpr std::uint64_t low_bits(std::int64_t count) {
   return count >= 64 ? ~std::uint64_t{0} : (std::uint64_t{1} << count) - 1;
 }
 
+constexpr LaneMask leading_lanes(std::uint64_t count) {
+  const auto lanes = static_cast<std::int64_t>(std::min<std::uint64_t>(count, kMaskLanes));
+  return {low_bits(lanes), lanes > 64 ? low_bits(lanes - 64) : 0};
+}
+
+// One more than its last lane.
+constexpr int width_of(const LaneMask& mask) {
+  return mask.high != 0 ? 128 - std::countl_zero(mask.high) : 64 - std::countl_zero(mask.low);
+}
+
 struct LaneRun {
   std::int64_t begin;
   std::int64_t end;

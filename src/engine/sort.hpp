@@ -11,6 +11,7 @@
 
 namespace tilehost::engine {
 
+inline constexpr std::int64_t kRecordBytes = 8;
 inline constexpr std::int64_t kSortRun = 32;
 
 // Pairs keys[m, n] with payloads[m, n], and sorts each run of 32 in a row. A row of `records` may be longer than n,
@@ -22,5 +23,8 @@ enum class MergeUntil : std::uint8_t { kAllEmpty, kOneEmpty };
 // Merges up to four sorted rank-1 lists into `out`, which lies apart from them and has room for all. Of equal keys,
 // the earlier list's goes first. Returns how many records each list gave.
 std::array<std::int64_t, 4> merge(std::byte* out, std::span<const View> lists, DType key, MergeUntil until);
+
+// One such merge for each row of the lists, which are matrices, with the results end to end. Returns the last counts.
+std::array<std::int64_t, 4> merge_rows(std::byte* out, std::span<const View> lists, DType key, MergeUntil until);
 
 }  // namespace tilehost::engine

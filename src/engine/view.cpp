@@ -42,10 +42,8 @@ struct Reach {
   Reach reach(axis.offset(run.begin));
   if (axis.stride >= 0 && (axis.tile == 0 || axis.tile_stride >= (axis.tile - 1) * axis.stride)) {
     // Offsets only grow, so the last lane is the farthest.
-    const auto below = [](std::uint64_t word, std::int64_t end) { return end <= 0 ? 0 : word & low_bits(end); };
-    const std::uint64_t high = below(mask.high, axis.extent - 64);
-    reach.include(
-        axis.offset((high != 0 ? 127 - std::countl_zero(high) : 63 - std::countl_zero(below(mask.low, axis.extent)))));
+    const LaneMask present = leading_lanes(axis.extent);
+    reach.include(axis.offset(width_of({mask.low & present.low, mask.high & present.high}) - 1));
     return reach;
   }
   for (; run.length() > 0; run = next_run(mask, run.end, axis.extent)) {
@@ -93,7 +91,7 @@ std::uint64_t folded_lanes(const View& view) {
   std::int64_t last = lanes.extent - 1;
   if (view.masked) {
     first = std::countr_zero(view.mask.low);
-    last = view.mask.high != 0 ? 127 - std::countl_zero(view.mask.high) : 63 - std::countl_zero(view.mask.low);
+    last = width_of(view.mask) - 1;
   }
   const bool repeats =
       lanes.tile_stride == 0 && lanes.tile <= 64 && std::has_single_bit(static_cast<std::uint64_t>(lanes.tile));

@@ -227,18 +227,6 @@ HWY_INLINE void store_f32(hn::Vec<D> value, D d, void* to, Count count = {}) {
   }
 }
 
-// What storing as T and loading again would give.
-template <typename T, class D>
-HWY_INLINE hn::Vec<D> round_as(D d, hn::Vec<D> value) {
-  if constexpr (std::is_same_v<T, float>) {
-    return value;
-  } else if constexpr (std::is_same_v<T, Half>) {
-    return widen_f16(d, narrow_f16(d, value));
-  } else {
-    return decode_lanes<dtype_of<T>>(d, encode_lanes<dtype_of<T>>(d, value));
-  }
-}
-
 // a * b + c in double lanes, rounded to odd, which a later rounding to f32 cannot tell from the exact result.
 template <class V>
 HWY_INLINE V multiply_add_to_odd(V a, V b, V c) {

@@ -6,22 +6,9 @@
 
 #include "kernel_operator.h"
 #include "support/device_test.hpp"
-#include "tilehost/check/checker.hpp"
 #include "tilehost/dialects/ascendc/core/operands.hpp"
 
 namespace tilehost::testing {
-
-// A checker reports each fault once. While this lives, one that has seen nothing takes its place.
-class FreshChecker {
- public:
-  FreshChecker() = default;
-  FreshChecker(const FreshChecker&) = delete;
-  ~FreshChecker() { device::set_observer(previous_); }
-
- private:
-  std::unique_ptr<device::Observer> checker_ = check::make_checker();
-  device::Observer* previous_ = device::set_observer(checker_.get());
-};
 
 // Runs `kernel()` on every core of the launch, and returns what the checker found.
 template <typename Kernel>
@@ -35,16 +22,6 @@ std::vector<device::Finding> findings_of(device::BlockShape shape, int blocks, c
 template <typename Kernel>
 std::vector<device::Finding> findings_of(const Kernel& kernel) {
   return findings_of(device::kEitherBlock, 1, kernel);
-}
-
-// "error: TEXT" or "warning: TEXT" for each.
-inline std::vector<std::string> texts_of(const std::vector<device::Finding>& findings) {
-  std::vector<std::string> texts;
-  texts.reserve(findings.size());
-  for (const device::Finding& finding : findings) {
-    texts.push_back((finding.severity == device::Severity::kError ? "error: " : "warning: ") + finding.text);
-  }
-  return texts;
 }
 
 // The same, expecting no finding at all.

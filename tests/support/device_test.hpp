@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "tilehost/check/checker.hpp"
 #include "tilehost/device/finding.hpp"
 #include "tilehost/device/global_memory.hpp"
 #include "tilehost/device/launch.hpp"
@@ -88,6 +89,28 @@ class Findings : device::Reporter {
   device::Reporter* previous_;
   std::mutex mutex_;
   std::vector<device::Finding> findings_;
+};
+
+// "error: TEXT" or "warning: TEXT" for each.
+inline std::vector<std::string> texts_of(const std::vector<device::Finding>& findings) {
+  std::vector<std::string> texts;
+  texts.reserve(findings.size());
+  for (const device::Finding& finding : findings) {
+    texts.push_back((finding.severity == device::Severity::kError ? "error: " : "warning: ") + finding.text);
+  }
+  return texts;
+}
+
+// A checker reports each fault once. While this lives, one that has seen nothing takes its place.
+class FreshChecker {
+ public:
+  FreshChecker() = default;
+  FreshChecker(const FreshChecker&) = delete;
+  ~FreshChecker() { device::set_observer(previous_); }
+
+ private:
+  std::unique_ptr<device::Observer> checker_ = check::make_checker();
+  device::Observer* previous_ = device::set_observer(checker_.get());
 };
 
 // `action()` must end the run with status 66 and a report that matches the regular expression.

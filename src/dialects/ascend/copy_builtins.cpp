@@ -17,12 +17,6 @@ using device::Pipe;
 using device::Space;
 using device::Use;
 
-Pipe pipe_between(Space to, Space from) {
-  if (from == Space::kGlobal) return Pipe::kMte2;
-  if (to == from) return Pipe::kVector;
-  return to == Space::kUnified ? Pipe::kMte1 : Pipe::kMte3;
-}
-
 Operand bursts_of(Core& core, Core& owner, BurstSide side, Use use, std::int64_t count, std::int64_t bytes) {
   Operand operand{{side.first, engine::DType::kU8, {{count, side.pitch}, {bytes, 1}}}, side.space, use};
   if (side.space == Space::kGlobal) return operand;
@@ -30,10 +24,6 @@ Operand bursts_of(Core& core, Core& owner, BurstSide side, Use use, std::int64_t
   if (&owner != &core) operand.owner = &owner;
   return operand;
 }
-
-struct BurstPadRegister {
-  std::optional<std::uint64_t> bits;
-};
 
 // Fills around the `bytes` of data in each burst. With no pad value set, the margins are undefined.
 void pad_bursts(Core& core, const Mover& mover, const Operand& bursts, std::int64_t bytes, BurstPadding padding) {
@@ -43,12 +33,10 @@ void pad_bursts(Core& core, const Mover& mover, const Operand& bursts, std::int6
   // Bursts that lie end to end have no room for more.
   const std::int64_t end =
       std::min(round_up(used, kBlockBytes), rows.extent > 1 ? std::max(rows.stride, used) : INT64_MAX);
-  const std::optional<std::uint64_t> bits = core.registers<BurstPadRegister>().bits;
+  const std::optional<std::uint64_t> bits = core.registers<PadRegister>().bits;
   const auto fill = [&](std::int64_t first, std::int64_t last) {
     if (last - first < size) return;
-    Operand margin = slice(bursts, 1, first, 0);
-    margin.view.type = numeric::bits_of_size(padding.element_size);
-    margin.view.axes[1] = {(last - first) / size, size};
+    Operand margin = retyped(slice(bursts, 1, first, last - first), numeric::bits_of_size(padding.element_size));
     if (!bits) margin.use = Use::kScratch;
     mover.fill(margin, bits.value_or(0));
   };
@@ -58,7 +46,7 @@ void pad_bursts(Core& core, const Mover& mover, const Operand& bursts, std::int6
 
 }  // namespace
 
-void set_burst_pad_bits(std::uint64_t bits) { Core::current().registers<BurstPadRegister>().bits = bits; }
+void set_burst_pad_bits(std::uint64_t bits) { Core::current().registers<PadRegister>().bits = bits; }
 
 void copy_bursts(const char* name, BurstSide to, BurstSide from, std::int64_t count, std::int64_t bytes,
                  BurstPadding padding, int sub_block) {
@@ -77,14 +65,12 @@ void copy_bursts(const char* name, BurstSide to, BurstSide from, std::int64_t co
 }
 
 void fill_bursts(const char* name, const void* first, std::uint64_t config, std::uint32_t bits, int element_size) {
-  const auto field = [config](int shift) { return static_cast<std::int64_t>(config >> shift & 0x7FFF); };
+  const auto field = [config](int first) { return numeric::bit_field(config, first, 15); };
   const std::int64_t bytes = field(16) * kBlockBytes;
   Core& core = Core::current();
-  Operand to =
+  const Operand to =
       bursts_of(core, core, {Space::kL1, first, bytes + field(32) * kBlockBytes}, Use::kWrite, field(0), bytes);
-  to.view.type = numeric::bits_of_size(element_size);
-  to.view.axes[1] = {bytes / element_size, element_size};
-  Mover(core, name, Pipe::kMte2).fill(to, bits);
+  Mover(core, name, Pipe::kMte2).fill(retyped(to, numeric::bits_of_size(element_size)), bits);
 }
 
 }  // namespace tilehost::ascend

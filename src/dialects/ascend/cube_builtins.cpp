@@ -4,11 +4,12 @@
 
 #include "tilehost/device/finding.hpp"
 #include "tilehost/dialects/ascend/sums_copy.hpp"
+#include "tilehost/numeric/integers.hpp"
 
 namespace tilehost::ascend {
 
 void set_matrix_batch(std::uint64_t config) {
-  const auto field = [&](int index) { return static_cast<std::int64_t>(config >> 16 * index & 0xffff); };
+  const auto field = [config](int index) { return numeric::bit_field(config, 16 * index, 16); };
   device::Core::current().registers<SumsBatch>() = {field(0), field(1), field(2)};
 }
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <cstdint>
-#include <type_traits>
 
 #include "tilehost/numeric/dtype.hpp"
+#include "tilehost/numeric/traits.hpp"
 
 namespace tilehost::ascend {
 
@@ -18,13 +18,10 @@ struct Int4 {
   constexpr operator std::int8_t() const { return static_cast<std::int8_t>(((storage & 15) ^ 8) - 8); }
 };
 
-template <typename T, typename... Choices>
-inline constexpr bool kIsOneOf = (std::is_same_v<std::remove_cv_t<T>, Choices> || ...);
+using numeric::kIsOneOf;
 
 template <typename T>
-using BitsOf = std::conditional_t<sizeof(T) == 1, std::uint8_t,
-                                  std::conditional_t<sizeof(T) == 2, std::uint16_t,
-                                                     std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>>>;
+using BitsOf = numeric::Unsigned<sizeof(T)>;
 
 // A scalar travels to the library as its bits, zero-extended.
 template <typename T>

@@ -6,12 +6,13 @@
 
 #include <optional>
 
+#include "tilehost/device/atomic_store.hpp"
 #include "tilehost/device/finding.hpp"
-#include "tilehost/dialects/ascend/atomic_store.hpp"
 #include "tilehost/dialects/ascend/quant_word.hpp"
+#include "tilehost/dialects/ascend/transfer.hpp"
 #include "tilehost/engine/convert.hpp"
-#include "tilehost/engine/map/rows.hpp"
 #include "tilehost/engine/move.hpp"
+#include "tilehost/engine/view_buffer.hpp"
 
 namespace tilehost::ascend {
 namespace {
@@ -95,7 +96,7 @@ struct Transfer {
   }
 
   void deliver(const View& to, const View& from) const {
-    options.atomic_add ? combine_atomically(details.atomic_op, to, from) : engine::copy(to, from, stores);
+    options.atomic_add ? device::combine_atomically(details.atomic_op, to, from) : engine::copy(to, from, stores);
   }
 
   void convert(const View& to, const View& sums, const QuantWord* parameters) const {
@@ -192,11 +193,7 @@ void issue_fixpipe(device::Core& core, const char* name, const Operand& destinat
   Operand operands[3] = {destination, {accumulator, Space::kL0C, Use::kRead}};
   operands[0].use = options.atomic_add ? Use::kAtomic : Use::kWrite;
   const bool streams = destination.space == Space::kGlobal && !options.atomic_add && core.should_stream(destination);
-  Transfer transfer{options,
-                    details,
-                    &core.chip() == &device::chip_of(device::Arch::kA2A3),
-                    streams ? engine::Stores::kStreaming : engine::Stores::kCached,
-                    {}};
+  Transfer transfer{options, details, !is_a5(core), streams ? engine::Stores::kStreaming : engine::Stores::kCached, {}};
   if (options.quantize == Quantize::kScalar) {
     transfer.scalar = {read_register(core.registers<QuantRegisters>().scalar, name, "by a scalar",
                                      "SET_QUANT_SCALAR or SetFixpipePreQuantFlag")};

@@ -1,5 +1,7 @@
 #include "tilehost/dialects/ascend/image_layouts.hpp"
 
+#include "tilehost/numeric/integers.hpp"
+
 namespace tilehost::ascend {
 
 engine::View blocked_filters(void* first, engine::DType type, const ImageShape& shape, std::int64_t block,
@@ -7,7 +9,7 @@ engine::View blocked_filters(void* first, engine::DType type, const ImageShape& 
   const std::int64_t size = numeric::size_of(type);
   const std::int64_t tap = filters * block * size;
   const std::int64_t plane = shape[kHeight] * shape[kWidth] * tap;
-  const std::int64_t blocks = (shape[kChannel] + block - 1) / block;
+  const std::int64_t blocks = numeric::divide_up(shape[kChannel], block);
   return {first,
           type,
           {{shape[kGroup], shape[kDepth] * blocks * plane},

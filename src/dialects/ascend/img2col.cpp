@@ -24,7 +24,7 @@ struct Range {
 Range stops_inside(const Slide& slide, std::int64_t stops, std::int64_t tap) {
   const auto first_at = [&](std::int64_t position) {
     const std::int64_t ahead = std::max<std::int64_t>(position + slide.before - tap * slide.dilation, 0);
-    return std::min(slide.stride == 1 ? ahead : (ahead + slide.stride - 1) / slide.stride, stops);
+    return std::min(slide.stride == 1 ? ahead : divide_up(ahead, slide.stride), stops);
   };
   return {first_at(0), first_at(slide.extent)};
 }
@@ -74,7 +74,7 @@ void unfold(const View& to, const View& features, const Unfolding& unfolding, Or
   const std::int64_t pixel = block * size;
   const std::int64_t taps = std::int64_t{unfolding.down.taps} * unfolding.across.taps;
   const std::int64_t rows = to.axes[0].extent;
-  const std::int64_t strips = (to.axes[1].extent + block - 1) / block;
+  const std::int64_t strips = divide_up(to.axes[1].extent, block);
   // Strips of whole pixels are made in place if the destination has them, and staged otherwise.
   const bool direct = to.axes[0].tile == 0 && to.axes[0].stride == pixel && to.axes[1].tile == block;
   std::vector<std::byte> staged(direct ? 0 : strips * rows * pixel);
@@ -120,7 +120,7 @@ void img2col(device::Core& core, const char* name, const Operand& to, const std:
   const std::int64_t size = to.view.element_size();
   const std::int64_t plane = std::int64_t{unfolding.down.extent} * unfolding.across.extent * unfolding.block;
   const std::int64_t columns_per_plane = std::int64_t{unfolding.down.taps} * unfolding.across.taps * unfolding.block;
-  const std::int64_t planes = (unfolding.channels + unfolding.block - 1) / unfolding.block;
+  const std::int64_t planes = divide_up(unfolding.channels, unfolding.block);
   const std::int64_t first = std::min(planes, origin.col / columns_per_plane);
   const std::int64_t end = std::min(planes, (origin.col + to.view.axes[1].extent - 1) / columns_per_plane + 1);
   const Operand whole{

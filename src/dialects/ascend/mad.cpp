@@ -5,6 +5,7 @@
 #include "tilehost/device/core.hpp"
 #include "tilehost/device/finding.hpp"
 #include "tilehost/device/overtaking.hpp"
+#include "tilehost/dialects/ascend/transfer.hpp"
 #include "tilehost/engine/matmul.hpp"
 #include "tilehost/engine/sparse.hpp"
 
@@ -29,10 +30,6 @@ struct MadRegisters {
   engine::InputRounding rounding;
 };
 
-constexpr std::int64_t padded(std::int64_t count, std::int64_t unit) { return (count + unit - 1) / unit * unit; }
-
-bool is_a5(const Core& core) { return &core.chip() == &device::chip_of(device::Arch::kA5); }
-
 void place(Operand& operand, const Core& core, Space space, std::uint32_t address, DType type, Use use, Axis rows,
            Axis cols) {
   operand.space = space;
@@ -44,10 +41,10 @@ void place(Operand& operand, const Core& core, Space space, std::uint32_t addres
 }
 
 void place_scales(Operand* operands, const Core& core, const Mad& mad) {
-  const std::int64_t blocks = padded(mad.k, engine::kScaleBlock) / engine::kScaleBlock;
+  const std::int64_t blocks = divide_up(mad.k, engine::kScaleBlock);
   const Axis along_k(blocks, 1, kLineScales, kLines * kLineScales);
   const auto lines = [&](std::int64_t count) {
-    return Axis(count, kLineScales, kLines, padded(blocks, kLineScales) * kLines);
+    return Axis(count, kLineScales, kLines, round_up(blocks, kLineScales) * kLines);
   };
   place(operands[0], core, Space::kScaleA, mad.a / kScaleAddressDivisor, DType::kF8E8M0, Use::kRead, lines(mad.m),
         mad.gemv ? Axis(blocks, 1) : along_k);
@@ -108,11 +105,12 @@ MadPitches issue_mad(const Mad& mad) {
   const std::int64_t per_line = kLineBytes >> (size / 2);
   // Each fractal of a sparse B goes with two of A.
   const bool sparse = mad.sparse_places != nullptr;
-  const std::int64_t row_bytes = padded(k * size, sparse || (mad.k_aligned && size == 4) ? 2 * kLineBytes : kLineBytes);
+  const std::int64_t row_bytes =
+      round_up(k * size, sparse || (mad.k_aligned && size == 4) ? 2 * kLineBytes : kLineBytes);
   const bool a5 = is_a5(core);
-  const MadPitches pitches{padded(mad.m, kLines) * kLines * kSumBytes,
-                           a5 ? padded(mad.m, kLines) * kLineBytes : row_bytes * kLines,
-                           padded(mad.n, kLines) * kLineBytes};
+  const MadPitches pitches{round_up(mad.m, kLines) * kLines * kSumBytes,
+                           a5 ? round_up(mad.m, kLines) * kLineBytes : row_bytes * kLines,
+                           round_up(mad.n, kLines) * kLineBytes};
 
   Operand operands[6];
   place(operands[0], core, Space::kL0C, mad.c, sum_type, mad.start == Mad::kSums ? Use::kUpdate : Use::kWrite,
@@ -121,7 +119,7 @@ MadPitches issue_mad(const Mad& mad) {
   const Axis a_cols = mad.gemv ? Axis(k, size) : Axis(k, size, per_line, a5 ? pitches.a : kLines * kLineBytes);
   place(operands[1], core, Space::kL0A, mad.a, mad.a_type, Use::kRead, a_rows, a_cols);
   place(operands[2], core, Space::kL0B, mad.b, mad.b_type, Use::kRead,
-        {sparse ? padded(k, 4) / 2 : k, size, per_line, pitches.b}, {mad.n, kLineBytes});
+        {sparse ? round_up(k, 4) / 2 : k, size, per_line, pitches.b}, {mad.n, kLineBytes});
   std::size_t count = 3;
   if (mad.start == Mad::kBias) {
     place(operands[count++], core, Space::kBias, mad.bias, sum_type, Use::kRead, {mad.m, 0}, {mad.n, kSumBytes});

@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "tilehost/dialects/ascend/transfer.hpp"
+#include "tilehost/engine/lane_runs.hpp"
 
 namespace tilehost::ascend {
 
@@ -22,16 +23,13 @@ struct MaskRegister {
   engine::LaneMask lanes = {~std::uint64_t{0}, ~std::uint64_t{0}};
 };
 
-constexpr engine::LaneMask leading_lanes(std::uint64_t count) {
-  const auto word = [](std::uint64_t bits) { return bits >= 64 ? ~std::uint64_t{0} : (std::uint64_t{1} << bits) - 1; };
-  return {word(count), count > 64 ? word(count - 64) : 0};
-}
+using engine::leading_lanes;
 
 // One lane for each `group` lanes, which takes part if any of them does.
 inline engine::LaneMask grouped(const engine::LaneMask& mask, std::int64_t group) {
   std::uint64_t groups = 0;
   for (std::int64_t lane = 0; lane < 128; lane += group) {
-    const bool any = ((lane < 64 ? mask.low : mask.high) >> (lane & 63) & leading_lanes(group).low) != 0;
+    const bool any = ((lane < 64 ? mask.low : mask.high) >> (lane & 63) & engine::low_bits(group)) != 0;
     groups |= static_cast<std::uint64_t>(any) << (lane / group);
   }
   return {groups, 0};
@@ -65,7 +63,7 @@ inline RepeatRuns runs_of(const MaskRegister& mask, std::int64_t repeats, std::i
   if (mask.counts) return counted_runs(static_cast<std::uint32_t>(mask.lanes.low), lanes);
   const engine::LaneMask all = leading_lanes(lanes);
   const engine::LaneMask used = {mask.lanes.low & all.low, mask.lanes.high & all.high};
-  const int width = used.high != 0 ? 128 - std::countl_zero(used.high) : 64 - std::countl_zero(used.low);
+  const int width = width_of(used);
   const engine::LaneMask leading = leading_lanes(width);
   return {{0, repeats, width, used.low != leading.low || used.high != leading.high, used}, {}};
 }

@@ -35,7 +35,7 @@ int in_range(const char* call, const char* what, std::int64_t value, int count) 
 }
 
 [[gnu::always_inline]] inline device::Flag flag_of(const char* call, pipe_t from, pipe_t to, std::int64_t id) {
-  return {pipe_of(call, from), pipe_of(call, to), static_cast<std::uint8_t>(in_range(call, "event id", id, kEventIds))};
+  return {pipe_of(call, from), pipe_of(call, to), event_id(call, id)};
 }
 
 CoreRange partners_of(const Core& core) {
@@ -54,6 +54,10 @@ Pipe pipe_of(const char* call, pipe_t pipe) {
   if (pipe == PIPE_FIX) return Pipe::kFix;
   if (static_cast<unsigned>(pipe) > PIPE_MTE3) fail_pipe(call, pipe);
   return static_cast<Pipe>(pipe);
+}
+
+std::uint8_t event_id(const char* call, std::int64_t id) {
+  return static_cast<std::uint8_t>(in_range(call, "event id", id, kEventIds));
 }
 
 void signal_across(Core& core, Pipe pipe, CrossCoreMode mode, int flag) {

@@ -11,6 +11,9 @@ namespace tilehost::ascend {
 // Stops the run unless it is one pipe. `call` names the caller in that message.
 device::Pipe pipe_of(const char* call, pipe_t pipe);
 
+// Stops the run unless it is an event id.
+std::uint8_t event_id(const char* call, std::int64_t id);
+
 enum class CrossCoreMode : std::uint8_t {
   kSameKind,      // Every core of the sender's kind.
   kBlockVectors,  // The two vector cores that sit together.

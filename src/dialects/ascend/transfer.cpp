@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "tilehost/device/atomic_store.hpp"
 #include "tilehost/device/finding.hpp"
-#include "tilehost/dialects/ascend/atomic_store.hpp"
 #include "tilehost/engine/move.hpp"
 
 namespace tilehost::ascend {
@@ -47,6 +47,23 @@ Operand slice(Operand operand, int axis, std::int64_t first, std::int64_t count)
   return operand;
 }
 
+Operand retyped(Operand operand, numeric::DType type) {
+  Axis& last = operand.view.axes[operand.view.rank - 1];
+  const int before = operand.view.element_size();
+  const int after = numeric::size_of(type);
+  last = {last.extent * before / after, after, last.tile * before / after, last.tile_stride};
+  operand.view.type = type;
+  return operand;
+}
+
+device::Pipe pipe_between(Space to, Space from) {
+  using enum device::Pipe;
+  if (from == Space::kGlobal) return kMte2;
+  if (from == Space::kUnified && to == from) return kVector;
+  if (from == Space::kUnified || to == Space::kGlobal) return kMte3;
+  return to == Space::kScaling ? kFix : kMte1;
+}
+
 device::Core& owner_of(device::Core& core, Space space, int sub_block) {
   const device::CoreKind kind = core.chip().buffer(space).owner;
   if (core.kind() == kind || core.kind() == device::CoreKind::kEither) return core;
@@ -59,16 +76,16 @@ device::Core& owner_of(device::Core& core, Space space, int sub_block) {
 }
 
 void Mover::copy(const Sides& sides, device::Overlap overlap) const {
-  core_.issue_copy({name_, pipe_, Dataflow::kMove, overlap}, sides);
+  core_.issue_copy(traits(Dataflow::kMove, overlap), sides);
 }
 
 void Mover::combine(engine::MapOp op, const Sides& sides) const {
-  core_.issue({name_, pipe_, Dataflow::kLanewise}, sides,
-              [op](const Operand* all) { combine_atomically(op, all[0].view, all[1].view); });
+  core_.issue(traits(Dataflow::kLanewise), sides,
+              [op](const Operand* all) { device::combine_atomically(op, all[0].view, all[1].view); });
 }
 
 void Mover::fill(const Operand& to, std::uint64_t bits) const {
-  core_.issue({name_, pipe_, Dataflow::kLanewise}, std::span(&to, 1),
+  core_.issue(traits(Dataflow::kLanewise), std::span(&to, 1),
               [bits](const Operand* all) { engine::fill(all[0].view, bits); });
 }
 
@@ -110,7 +127,7 @@ void Mover::turn_nibbles(const Sides& sides, bool to_pairs_cols, Origin to, Orig
         fmt::format("{}: a transposed window of 4-bit values must start at multiples of 64", name_));
   }
   const Sides squares = {squares_of(sides[0], to_pairs_cols, to), squares_of(sides[1], !to_pairs_cols, from)};
-  core_.issue({name_, pipe_, Dataflow::kMove}, squares,
+  core_.issue(traits(Dataflow::kMove), squares,
               [](const Operand* all) { engine::transpose_nibbles(all[0].view, all[1].view); });
 }
 

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "tilehost/device/core.hpp"
 #include "tilehost/engine/map/op.hpp"
+#include "tilehost/numeric/integers.hpp"
 
 namespace tilehost::ascend {
 
@@ -12,9 +14,8 @@ namespace tilehost::ascend {
 inline constexpr std::int64_t kBlockBytes = 32;
 inline constexpr std::int64_t kFractalRows = 16;
 
-constexpr std::int64_t round_up(std::int64_t value, std::int64_t multiple) {
-  return (value + multiple - 1) / multiple * multiple;
-}
+using numeric::divide_up;
+using numeric::round_up;
 
 // The destination, then the source.
 using Sides = device::Operand[2];
@@ -28,6 +29,14 @@ struct Origin {
 // Indices [first, first + count) of one axis. On a tiled axis they start a run or stay within one.
 device::Operand slice(device::Operand operand, int axis, std::int64_t first, std::int64_t count);
 
+// The same bytes as elements of another type. The last axis is contiguous, at least within its runs.
+device::Operand retyped(device::Operand operand, numeric::DType type);
+
+inline bool is_a5(const device::Core& core) { return &core.chip() == &device::chip_of(device::Arch::kA5); }
+
+// The pipe that copies between two buffers, other than from the accumulator.
+device::Pipe pipe_between(device::Space to, device::Space from);
+
 // The core whose buffer this is, as seen from `core`. A block shares its cube's buffers; `sub_block` picks the
 // unified buffer that a cube core means.
 device::Core& owner_of(device::Core& core, device::Space space, int sub_block = 0);
@@ -38,10 +47,16 @@ inline bool leaves_l1_to_cube(const device::Core& core) {
   return core.kind() == device::CoreKind::kVector && core.block_cores(device::CoreKind::kCube).count > 0;
 }
 
+// What a padded load puts around its bursts. Until it is set, that is undefined.
+struct PadRegister {
+  std::optional<std::uint64_t> bits;
+};
+
 // Issues the parts of one vendor instruction on its pipe.
 class Mover {
  public:
-  Mover(device::Core& core, const char* name, device::Pipe pipe) : core_(core), name_(name), pipe_(pipe) {}
+  Mover(device::Core& core, const char* name, device::Pipe pipe, device::Interlock interlock = {})
+      : core_(core), name_(name), pipe_(pipe), interlock_(interlock) {}
 
   void copy(const Sides& sides, device::Overlap overlap = device::Overlap::kExact) const;
   void combine(engine::MapOp op, const Sides& sides) const;
@@ -59,9 +74,14 @@ class Mover {
   void turn_nibbles(const Sides& sides, bool to_pairs_cols, Origin to, Origin from) const;
 
  private:
+  device::Traits traits(device::Dataflow dataflow, device::Overlap overlap = device::Overlap::kExact) const {
+    return {name_, pipe_, dataflow, overlap, interlock_};
+  }
+
   device::Core& core_;
   const char* name_;
   device::Pipe pipe_;
+  device::Interlock interlock_;
 };
 
 }  // namespace tilehost::ascend

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <type_traits>
+#include "tilehost/dialects/ascend/elements.hpp"
 
 namespace tilehost::ascend {
 
@@ -22,8 +23,7 @@ inline void vector_dup(T* to, std::remove_cv_t<T> value, std::uint8_t repeats, s
                        std::uint16_t /*source_block_stride*/, std::uint16_t repeat_stride,
                        std::uint16_t /*source_repeat_stride*/) {
   static_assert(sizeof(T) == 2 || sizeof(T) == 4, "vector_dup: elements must have 2 or 4 bytes");
-  using Bits = std::conditional_t<sizeof(T) == 2, std::uint16_t, std::uint32_t>;
-  fill_repeats(to, __builtin_bit_cast(Bits, value), sizeof(T), repeats, block_stride, repeat_stride);
+  fill_repeats(to, bits_of(value), sizeof(T), repeats, block_stride, repeat_stride);
 }
 
 }  // namespace builtins

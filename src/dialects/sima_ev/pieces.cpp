@@ -7,6 +7,7 @@
 #include "tilehost/device/workers.hpp"
 #include "tilehost/dialects/sima_ev/float_environment.hpp"
 #include "tilehost/engine/move.hpp"
+#include "tilehost/numeric/integers.hpp"
 
 namespace tilehost::sima_ev {
 namespace {
@@ -17,7 +18,7 @@ constexpr std::int64_t kElementsPerThread = 1 << 15;
 constexpr std::int64_t kRunsPerThread = 8;
 constexpr std::int64_t kBlockSide = 64;
 
-std::int64_t divide_up(std::int64_t value, std::int64_t step) { return (value + step - 1) / step; }
+using numeric::divide_up;
 
 using Takes = std::array<std::int64_t, Nest::kMaxLoops>;
 

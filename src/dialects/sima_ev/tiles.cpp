@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
+#include "tilehost/numeric/integers.hpp"
+
 namespace tilehost::sima_ev {
 namespace {
 
 __extension__ using Wide = __int128;
 using Extents = std::array<std::int64_t, kMaxRank>;
 
-std::int64_t round_up(std::int64_t value, std::int64_t step) { return (value + step - 1) / step * step; }
+using numeric::round_up;
 
 std::int64_t stored_channels(const Tiling& tiling, const Extents& tile) {
   const std::int64_t channels = tile[tiling.channel_axis];

@@ -5,6 +5,7 @@
 #include "tilehost/dialects/sima_ev/pieces.hpp"
 #include "tilehost/dialects/sima_ev/tiles.hpp"
 #include "tilehost/engine/channel_blocks.hpp"
+#include "tilehost/engine/layouts.hpp"
 #include "tilehost/engine/move.hpp"
 
 namespace tilehost::sima_ev {
@@ -32,14 +33,6 @@ std::vector<T> repeated(const std::vector<T>& values, std::int64_t times) {
   result.reserve(values.size() * times);
   for (; times > 0; --times) result.insert(result.end(), values.begin(), values.end());
   return result;
-}
-
-View packed_like(std::byte* first, View shape) {
-  shape.base = first;
-  for (std::int64_t axis = shape.rank - 1, stride = shape.element_size(); axis >= 0; --axis) {
-    shape.axes[axis].stride = std::exchange(stride, stride * shape.axes[axis].extent);
-  }
-  return shape;
 }
 
 class Execution {
@@ -154,7 +147,7 @@ class Execution {
     alignas(64) std::byte buffer[kBufferBytes];
     const View from = input_of(piece);
     const View to = output_of(piece);
-    const View middle = packed_like(buffer, lead_ == kInput ? to : from);
+    const View middle = packed_like(buffer, (lead_ == kInput ? to : from).type, to);
     if (lead_ == kInput) {
       convert(middle, from, piece);
       copy(to, middle, piece, Stores::kCached);

@@ -23,9 +23,7 @@ const device::Chip& device_chip(const GaudiChip& gaudi) {
   static const auto chips = [] {
     std::array<device::Chip, kChips.size()> all = {};
     for (std::size_t index = 0; index < all.size(); ++index) {
-      all[index].name = kChips[index].name;
-      all[index].vector_cores = kChips[index].cores;
-      all[index].scalar_cache_line = 64;
+      all[index] = device::chip_without_buffers(kChips[index].name, kChips[index].cores);
     }
     return all;
   }();

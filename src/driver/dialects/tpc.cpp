@@ -7,6 +7,7 @@
 #include "tilehost/dialects/tpc/package.hpp"
 #include "tilehost/dialects/tpc/runtime/chips.hpp"
 #include "tilehost/driver/assembly.hpp"
+#include "tilehost/driver/dialects/inlined.hpp"
 #include "tilehost/driver/exports.hpp"
 #include "tilehost/driver/image_link.hpp"
 #include "tilehost/driver/kernel_file.hpp"
@@ -40,14 +41,8 @@ std::size_t take_flag(std::span<const std::string> words, Target& target) {
 Words kernel_code_flags(const Words& user_flags) {
   const bool debugging = std::count(user_flags.begin(), user_flags.end(), "-g") != 0;
   const bool unoptimized = debugging && std::count(user_flags.begin(), user_flags.end(), "-O0") != 0;
-  return join({{"-std=gnu++20", debugging ? "-g" : "-g1", unoptimized ? "-O0" : "-O2", "-fvect-cost-model=dynamic",
-                "-fpeel-loops"},
-#ifdef __x86_64__
-               {"-march=native", "-mprefer-vector-width=512"},
-#else
-               {"-mcpu=native"},
-#endif
-               {"-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math", "-fno-strict-aliasing", "-fsigned-char"},
+  return join({lane_loop_flags(),
+               {debugging ? "-g" : "-g1", unoptimized ? "-O0" : "-O2", "-fpeel-loops", "-fsigned-char"},
                stack_probe_flags(),
                // These take a third of a long kernel's compile time, and gain it nothing.
                {"-fno-gcse", "-fno-schedule-insns2", "-fira-region=one"},
@@ -112,7 +107,7 @@ std::string build(const KernelFile& file, const Path& scratch, const Path& objec
 
 const Dialect& tpc_dialect() {
   static const Dialect dialect = {
-      .arches = {tpc::kChips[0].name, tpc::kChips[1].name, tpc::kChips[2].name},
+      .arches = names_in(tpc::kChips, &tpc::GaudiChip::name),
       .languages = {"tpc-c"},
       .extensions = {},
       .keywords = {"int5", "get_index_space_offset", "get_dim_size"},

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tilehost/driver/dialects/inlined.hpp"
 #include "tilehost/driver/exports.hpp"
 #include "tilehost/driver/kernel_file.hpp"
 
@@ -50,13 +51,8 @@ const Dialect& xetla_dialect() {
       .extensions = {},
       .keywords = {"xetla", "KERNEL_MAIN"},
       .include_folders = {},
-      .kernel_flags = join({{"-std=gnu++20", "-fvect-cost-model=dynamic", "-fno-omit-frame-pointer"},
-#ifdef __x86_64__
-                            {"-march=native", "-mprefer-vector-width=512"},
-#else
-                            {"-mcpu=native"},
-#endif
-                            {"-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math", "-fno-strict-aliasing"},
+      .kernel_flags = join({lane_loop_flags(),
+                            {"-fno-omit-frame-pointer"},
                             stack_probe_flags(),
                             // Clang, which DPC++ is, lets a member alias take the name of the template that it uses.
                             {"-fpermissive", "-Wno-unknown-pragmas", "-Wno-psabi"}}),

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "tilehost/engine/gather.hpp"
+#include "tilehost/engine/lane_runs.hpp"
 
 namespace tilehost::engine {
 namespace {
@@ -38,6 +39,16 @@ void list_set_bits(const View& positions, const View& counts, const View& mask, 
     }
     std::memcpy(counts.base + counts.axes[0].offset(row), &found, sizeof found);
   }
+}
+
+std::int64_t count_set_bits(const View& mask, std::int64_t lanes) {
+  std::int64_t count = 0;
+  for (std::int64_t row = 0; row < mask.axes[0].extent; ++row) {
+    for (std::int64_t lane = 0; lane < lanes; lane += 8) {
+      count += std::popcount(element<std::uint8_t>(mask, row, lane / 8) & low_bits(lanes - lane));
+    }
+  }
+  return count;
 }
 
 void count_digits(const View& counts, const View& values, int byte, const View& prefixes) {

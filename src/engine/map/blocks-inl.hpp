@@ -27,7 +27,7 @@ HWY_INLINE bool as_blocks(const View* const (&views)[kViews], Pattern (&scalars)
   job.rows = out.axes[0].extent;
   job.length = out.axes[1].extent;
   if (job.length <= 0 || job.length > kMaskLanes || job.rows <= 0) return false;
-  job.lanes = {low_bits(job.length), job.length > 64 ? low_bits(job.length - 64) : 0};
+  job.lanes = leading_lanes(job.length);
   if (out.masked) job.lanes = {job.lanes.low & out.mask.low, job.lanes.high & out.mask.high};
 #pragma GCC unroll 4
   for (std::size_t index = 0; index < kViews; ++index) {

@@ -1,4 +1,4 @@
-// Copies and logic on bits; shifts, division and powers on integers.
+// Copies and logic on bits; shifts, division and powers on integers; remainders of any type.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tilehost/engine/map/integer_ops.cpp"
 #include <hwy/foreach_target.h>
@@ -100,8 +100,8 @@ constexpr MapTable make_table() {
   table.add<MapOp::kShiftLeft, Shift<true>, kBits>();
   table.add<MapOp::kShiftRight, Shift<false>, kIntegers>();
   table.add<MapOp::kDivide, Divide, kIntegers>();
-  table.add<MapOp::kRemainder, Remainder, kIntegers>();
-  table.add<MapOp::kModulo, Modulo, kSigned>();
+  table.add<MapOp::kRemainder, Remainder, kFloats | kIntegers>();
+  table.add<MapOp::kModulo, Modulo, kFloats | kSigned>();
   table.add<MapOp::kModulo, Remainder, kUnsigned>();
   table.add<MapOp::kPow, Pow, kIntegers>();
   for_each_type<kIntegers>([&](DType type, auto element) {

@@ -166,7 +166,7 @@ bool run_masked_rows(RowKernel kernel, const View* const (&views)[kViews]) {
   // A mask of leading lanes is only a shorter row.
   const LaneMask* mask = shape.mask;
   if (mask != nullptr) {
-    const int width = mask->high != 0 ? 128 - std::countl_zero(mask->high) : 64 - std::countl_zero(mask->low);
+    const int width = width_of(*mask);
     block.length = std::min<std::int64_t>(block.length, width);
     if (std::popcount(mask->low) + std::popcount(mask->high) == width) mask = nullptr;
   }

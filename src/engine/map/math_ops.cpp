@@ -94,20 +94,6 @@ struct Divide : Functor {
   }
 };
 
-struct Remainder : Functor {
-  template <typename E, typename V>
-  static HWY_INLINE V apply(V a, V b) {
-    return truncated_remainder(a, b);
-  }
-};
-
-struct Modulo : Functor {
-  template <typename E, typename V>
-  static HWY_INLINE V apply(V a, V b) {
-    return floored_remainder(a, b);
-  }
-};
-
 struct ExpOfDifference : Lengthy<Settled> {
   template <typename E, typename V>
   static HWY_INLINE V apply(V a, V b) {
@@ -124,8 +110,6 @@ constexpr MapTable make_table() {
   table.add<MapOp::kLog, Log, kFloats>();
   table.add<MapOp::kTanh, Tanh, kFloats>();
   table.add<MapOp::kDivide, Divide, kFloats>();
-  table.add<MapOp::kRemainder, Remainder, kFloats>();
-  table.add<MapOp::kModulo, Modulo, kFloats>();
   // With no block kernel, every target lowers pow to the same rows, and so takes the same way through them.
   for_each_type<kFloats>([&](DType type, auto element) {
     table.kernels[static_cast<int>(MapOp::kPow)][static_cast<int>(type)].rows = &power_kernel<decltype(element)>;

@@ -20,21 +20,6 @@ void copy_lanes(std::byte* to, const std::byte* from, std::int64_t size, std::ui
   }
 }
 
-View ViewBuffer::shaped_like(const View& shape, DType type) {
-  View dense(small_, type, {});
-  dense.rank = shape.rank;
-  std::int64_t bytes = numeric::size_of(type);
-  for (int axis = shape.rank - 1; axis >= 0; --axis) {
-    dense.axes[axis] = {shape.axes[axis].extent, bytes};
-    bytes *= shape.axes[axis].extent;
-  }
-  if (bytes > static_cast<std::int64_t>(sizeof small_)) {
-    large_ = std::make_unique_for_overwrite<std::byte[]>(bytes);
-    dense.base = large_.get();
-  }
-  return dense;
-}
-
 void AdjacentRows::allocate() {
   dense_ = buffer_.shaped_like(*view_, view_->type);
   base_ = dense_.base;

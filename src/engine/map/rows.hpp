@@ -3,10 +3,10 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 
 #include "tilehost/engine/lane_runs.hpp"
-#include "tilehost/engine/view.hpp"
+#include "tilehost/engine/layouts.hpp"
+#include "tilehost/engine/view_buffer.hpp"
 
 namespace tilehost::engine {
 
@@ -46,26 +46,12 @@ struct Rows {
 
 using RowKernel = void (*)(const Rows&);
 
+// How many lanes of E a step along a bit mask takes: whole vectors, and whole bytes of the mask.
+template <typename E>
+inline constexpr std::int64_t kStepBits = E::kLanes < 8 ? 8 : E::kLanes;
+
 // Copies element i if bit i of `lanes` is set.
 void copy_lanes(std::byte* to, const std::byte* from, std::int64_t size, std::uint64_t lanes);
-
-// Whether an axis is as good as plain, with this stride.
-inline bool steps_by(const Axis& axis, std::int64_t stride) {
-  if (axis.extent <= 1) return true;
-  return axis.stride == stride &&
-         (axis.tile == 0 || axis.extent <= axis.tile || axis.tile_stride == axis.tile * stride);
-}
-
-// Memory for one temporary view.
-class ViewBuffer {
- public:
-  // A dense view with the extents of `shape`.
-  View shaped_like(const View& shape, DType type);
-
- private:
-  std::unique_ptr<std::byte[]> large_;
-  alignas(kPatternBytes) std::byte small_[2048];
-};
 
 // A view as rows of adjacent elements, one row for each index of its outer axes: in place if it has that layout, and
 // in a buffer otherwise.

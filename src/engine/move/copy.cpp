@@ -4,6 +4,7 @@
 #include <limits>
 #include <memory>
 
+#include "tilehost/engine/layouts.hpp"
 #include "tilehost/engine/move.hpp"
 #include "tilehost/engine/move/kernels.hpp"
 #include "tilehost/engine/walk.hpp"
@@ -160,17 +161,6 @@ bool is_same_layout(const View& to, const View& from) {
   });
 }
 
-View packed_like(const void* first, const View& shape) {
-  View packed(first, shape.type, {});
-  packed.rank = shape.rank;
-  std::int64_t stride = shape.element_size();
-  for (int axis = shape.rank - 1; axis >= 0; --axis) {
-    packed.axes[axis] = {shape.axes[axis].extent, stride};
-    stride *= shape.axes[axis].extent;
-  }
-  return packed;
-}
-
 // False if the spans turn out to be apart.
 bool copy_overlapping(const View& to, const View& from) {
   const std::int64_t shift = bytes_between(to.base, from.base);
@@ -179,7 +169,7 @@ bool copy_overlapping(const View& to, const View& from) {
   const ByteSpan read = from.span();
   if (written.begin + shift >= read.end || read.begin >= written.end + shift) return false;
   const auto saved = std::make_unique_for_overwrite<std::byte[]>(to.count() * to.element_size());
-  View dense = packed_like(saved.get(), to);
+  View dense = packed_like(saved.get(), to.type, to);
   dense.masked = to.masked;
   dense.mask = to.mask;
   copy_boxes(dense, from, Stores::kCached);

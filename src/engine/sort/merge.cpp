@@ -142,4 +142,19 @@ Counts merge(std::byte* out, std::span<const View> lists, DType key, MergeUntil 
   return merge_in_turn(out, lists, shift, until);
 }
 
+Counts merge_rows(std::byte* out, std::span<const View> lists, DType key, MergeUntil until) {
+  Counts counts = {};
+  for (std::int64_t row = 0; row < lists[0].axes[0].extent; ++row) {
+    View rows[4];
+    std::int64_t total = 0;
+    for (std::size_t list = 0; list < lists.size(); ++list) {
+      const View& whole = lists[list];
+      rows[list] = View::dense(whole.base + whole.axes[0].offset(row), DType::kU64, whole.axes[1].extent);
+      total += whole.axes[1].extent;
+    }
+    counts = merge(out + row * total * kRecordBytes, {rows, lists.size()}, key, until);
+  }
+  return counts;
+}
+
 }  // namespace tilehost::engine

@@ -17,27 +17,16 @@ namespace tilehost::check {
 class Session {
  public:
   explicit Session(int threads = 2) { device::settings() = {.check = true, .threads = threads, .timeout_seconds = 0}; }
-  ~Session() {
-    device::set_observer(previous_);
-    device::settings() = saved_;
-  }
+  ~Session() { device::settings() = saved_; }
 
   const std::vector<device::Finding>& findings() const { return findings_.all(); }
 
-  // "error: TEXT" or "warning: TEXT" for each.
-  std::vector<std::string> lines() const {
-    std::vector<std::string> lines;
-    for (const device::Finding& finding : findings()) {
-      lines.push_back((finding.severity == device::Severity::kError ? "error: " : "warning: ") + finding.text);
-    }
-    return lines;
-  }
+  std::vector<std::string> lines() const { return testing::texts_of(findings()); }
 
  private:
   device::Settings saved_ = device::settings();
   testing::Findings findings_;
-  std::unique_ptr<device::Observer> checker_ = make_checker();
-  device::Observer* previous_ = device::set_observer(checker_.get());
+  testing::FreshChecker checker_;
 };
 
 class Dice {

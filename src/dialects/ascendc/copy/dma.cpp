@@ -2,24 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "tilehost/dialects/ascend/atomic_store.hpp"
 #include "tilehost/dialects/ascendc/copy/atomic_mode.hpp"
-#include "tilehost/engine/move.hpp"
 
 namespace tilehost::ascendc {
-namespace {
-
-// The same bytes as elements of another type. The last axis is contiguous, at least within its runs.
-Operand retyped(Operand operand, DType type) {
-  engine::Axis& last = operand.view.axes[operand.view.rank - 1];
-  const int before = operand.view.element_size();
-  const int after = numeric::size_of(type);
-  last = {last.extent * before / after, after, last.tile * before / after, last.tile_stride};
-  operand.view.type = type;
-  return operand;
-}
-
-}  // namespace
 
 void Dma::move(const ascend::Sides& sides) const {
   const Operand& on_chip = sides[loads_ ? 0 : 1];
@@ -40,15 +25,9 @@ void Dma::store_atomically(const Operand& to, const Operand& from) const {
                      numeric::name_of(type)),
          "call SetAtomicNone after the last atomic store, or set the mode for this type");
   }
-  Operand sides[] = {retyped(to, type), retyped(from, type)};
+  Operand sides[] = {ascend::retyped(to, type), ascend::retyped(from, type)};
   sides[0].use = Use::kAtomic;
-  core_.issue(traits(Dataflow::kLanewise), sides,
-              [op = mode.op](const Operand* all) { ascend::combine_atomically(op, all[0].view, all[1].view); });
-}
-
-void Dma::fill(const Operand& to, std::uint64_t bits) const {
-  core_.issue(traits(Dataflow::kLanewise), std::span(&to, 1),
-              [bits](const Operand* all) { engine::fill(all[0].view, bits); });
+  mover().combine(mode.op, sides);
 }
 
 void Dma::fail_path() const {

@@ -30,7 +30,7 @@ class Dma {
   void move(const Operand& on_chip, const Operand& in_global) const {
     move({loads_ ? on_chip : in_global, loads_ ? in_global : on_chip});
   }
-  void fill(const Operand& to, std::uint64_t bits) const;
+  void fill(const Operand& to, std::uint64_t bits) const { mover().fill(to, bits); }
 
   // Reports a parameter that does not fit its field of the instruction.
   void limit(const char* parameter, std::int64_t value, std::int64_t most) const {
@@ -44,6 +44,10 @@ class Dma {
   }
 
  private:
+  ascend::Mover mover() const {
+    const device::Traits shared = traits(Dataflow::kMove);
+    return {core_, call_, shared.pipe, shared.interlock};
+  }
   [[noreturn]] void fail_path() const;
   void report_limit(const char* parameter, std::int64_t value, std::int64_t most) const;
   void store_atomically(const Operand& to, const Operand& from) const;

@@ -7,11 +7,6 @@
 namespace tilehost::ascendc {
 namespace {
 
-struct PadRegister {
-  bool is_set;
-  std::uint64_t bits;
-};
-
 constexpr std::int64_t kMaxRowBytes = (1 << 21) - 1;
 
 bool is_ragged(PaddedRows rows) { return rows.count > 1 && rows.bytes % kBlockBytes != 0; }
@@ -47,7 +42,7 @@ LocalRef check_compact_rows(LocalRef local, PaddedRows rows, const char* verb) {
 
 }  // namespace
 
-void set_pad_value(std::uint64_t bits) { Core::current().registers<PadRegister>() = {true, bits}; }
+void set_pad_value(std::uint64_t bits) { Core::current().registers<ascend::PadRegister>().bits = bits; }
 
 void load_padded(LocalRef to, GlobalRef from, PaddedRows rows, AscendC::DataCopyPadParams padding) {
   const Dma dma("DataCopyPad", Direction::kLoad, check_compact_rows(to, rows, "writes"));
@@ -64,13 +59,10 @@ void load_padded(LocalRef to, GlobalRef from, PaddedRows rows, AscendC::DataCopy
   if (width == rows.bytes) return;
 
   const auto margin = [&](std::int64_t first, std::int64_t end) {
-    Operand part = ascend::slice(whole, 1, first, 0);
-    part.view.type = numeric::bits_of_size(to.element_size());
-    part.view.axes[1] = {(end - first) / size, size};
-    return part;
+    return ascend::retyped(ascend::slice(whole, 1, first, end - first), numeric::bits_of_size(to.element_size()));
   };
   Operand right = margin(left + rows.bytes, width);
-  PadRegister& value = dma.core().registers<PadRegister>();
+  const std::optional<std::uint64_t> value = dma.core().registers<ascend::PadRegister>().bits;
   if (padding.leftPadding + padding.rightPadding == 0) {
     // The filler repeats each row's first element. No kernel means to use that, so it counts as uninitialized.
     right.use = Use::kScratch;
@@ -83,8 +75,8 @@ void load_padded(LocalRef to, GlobalRef from, PaddedRows rows, AscendC::DataCopy
     });
   }
   for (Operand part : {margin(0, left), right}) {
-    if (!padding.isPad && !value.is_set) part.use = Use::kScratch;
-    if (part.view.count() > 0) dma.fill(part, padding.isPad ? padding.paddingValue : value.bits);
+    if (!padding.isPad && !value) part.use = Use::kScratch;
+    if (part.view.count() > 0) dma.fill(part, padding.isPad ? padding.paddingValue : value.value_or(0));
   }
 }
 

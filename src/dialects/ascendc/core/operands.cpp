@@ -16,14 +16,6 @@ const char* name_of(TPosition position) {
 
 bool checking() { return device::active_observer() != nullptr; }
 
-void warn(std::string text, std::string fix) {
-  if (!checking()) return;
-  device::report({.kind = FindingKind::kConstraint,
-                  .severity = Severity::kWarning,
-                  .text = std::move(text),
-                  .fix = std::move(fix)});
-}
-
 void fail_unplaced(const char* call, LocalRef tensor) {
   if (tensor) {
     device::fail_constraint(fmt::format("{} is given a LocalTensor at {}, which is not on-chip memory on this chip",

@@ -11,6 +11,7 @@
 
 namespace tilehost::ascendc {
 
+using ascend::divide_up;
 using ascend::kBlockBytes;
 using ascend::round_up;
 using device::Core;
@@ -21,6 +22,7 @@ using device::Overlap;
 using device::Pipe;
 using device::Space;
 using device::Use;
+using device::warn;
 
 [[noreturn]] void fail_unplaced(const char* call, LocalRef tensor);
 void check_other_kind(const Core& core, const char* call, CoreKind kind);
@@ -80,9 +82,6 @@ inline device::Traits traits_of(const Core& core, const char* call, Pipe pipe, L
 
 // Whether the checker is on. Guard a diagnosis with it, so that an unchecked run pays nothing.
 bool checking();
-
-// Reported only when checking.
-void warn(std::string text, std::string fix = {});
 
 // Reports an operand that reaches past the end of its tensor, which on the device is its neighbour's memory. A write
 // past a TPipe buffer is an error; the rest are warnings, since a tensor's size is otherwise only advice.

@@ -31,7 +31,7 @@ void copy_to_table(LocalRef to, LocalRef from, std::int64_t bursts, std::int64_t
       operand_of(core, kCall, to, Use::kWrite, {{bursts, count * size + written_gap}, {count, size}}),
       operand_of(core, kCall, from, Use::kRead, {{bursts, bytes + read_gap}, {count, from.element_size()}})};
   sides[0].alignment = static_cast<std::uint16_t>(unit_of(to, from));
-  const Pipe pipe = to.space() == Space::kBias ? Pipe::kMte1 : Pipe::kFix;
+  const Pipe pipe = ascend::pipe_between(to.space(), from.space());
   if (to.type() == from.type()) return ascend::Mover(core, kCall, pipe).copy(sides);
   core.issue({kCall, pipe, Dataflow::kLanewise}, sides,
              [](const Operand* all) { engine::convert(all[0].view, all[1].view); });

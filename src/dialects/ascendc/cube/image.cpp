@@ -7,6 +7,7 @@
 
 #include "tilehost/dialects/ascendc/cube/fractals.hpp"
 #include "tilehost/engine/convert.hpp"
+#include "tilehost/engine/layouts.hpp"
 #include "tilehost/engine/move.hpp"
 
 namespace tilehost::ascendc {
@@ -43,17 +44,13 @@ Operand channel_of(const ImageSource& source, const LoadImageToLocalParams& crop
                {crop.vertSize, crop.srcHorizSize * pixel}, {crop.horizSize, pixel});
 }
 
-View part_of(const View& view, int axis, std::int64_t first, std::int64_t count) {
-  return ascend::slice({view, Space::kL1, Use::kWrite}, axis, first, count).view;
-}
-
 // Fills both margins of one axis from the picture between them.
 void extend(const View& image, int axis, std::int64_t before, std::int64_t after, std::uint32_t mode) {
   const std::int64_t end = image.axes[axis].extent - after;
   const auto fill = [&](std::int64_t first, std::int64_t count, std::int64_t from) {
-    View source = part_of(image, axis, from, count);
+    View source = slice(image, axis, from, count);
     source.axes[axis].stride *= mode == kNearest ? 0 : mode == kBlock ? 1 : -1;
-    if (count > 0) engine::copy(part_of(image, axis, first, count), source);
+    if (count > 0) engine::copy(slice(image, axis, first, count), source);
   };
   fill(0, before, mode == kMirror ? 2 * before - 1 : before);
   fill(end, after, mode == kBlock ? end - after : end - 1);
@@ -83,7 +80,7 @@ struct Preprocess {
         conversion.bias = static_cast<float>(minima[channel]);
         conversion.scale = static_cast<float>(factors[channel]);
       }
-      engine::convert(part_of(part_of(plane, 0, crop.topPadSize, crop.vertSize), 1, crop.leftPadSize, crop.horizSize),
+      engine::convert(slice(slice(plane, 0, crop.topPadSize, crop.vertSize), 1, crop.leftPadSize, crop.horizSize),
                       operands[1 + channel].view, conversion);
     }
     if (pad.paddingMode == kConstant) return;

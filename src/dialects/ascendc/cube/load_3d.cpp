@@ -27,9 +27,7 @@ struct LoadRegisters {
 
 LoadRegisters& registers() { return Core::current().registers<LoadRegisters>(); }
 
-std::int32_t field(std::uint64_t packed, int bits, int index) {
-  return static_cast<std::int32_t>(packed >> bits * index & ((1U << bits) - 1));
-}
+std::int32_t field(std::uint64_t packed, int bits, int index) { return numeric::bit_field(packed, bits * index, bits); }
 
 // `side` is 0 for the width and 1 for the height.
 Slide slide_of(std::int32_t extent, std::int32_t before, std::int32_t after, std::uint64_t filter, int side,
@@ -177,25 +175,16 @@ void load_unfolded(LocalRef to, LocalRef from, AscendC::LoadData3DParamsV2Pro pa
         fmt::format("LoadData is given a kStartPt of {}, not a multiple of {}", origin.col << pairs, block << pairs));
   }
 
-  // The repeats make one matrix, each starting at a new fractal.
-  const bool along_k = state.repeat.repeatMode != 0;
-  const Origin placing = along_k ? Origin{0, cols} : Origin{round_up(rows, kFractalRows), 0};
-  const std::int64_t stride = state.repeat.repeatStride;
-  const Origin step = along_k ? Origin{0, stride * block} : Origin{stride * kFractalRows, 0};
-  const Operand whole = destination_of(core, to.as(type), params.enTranspose, rows + (repeats - 1) * placing.row,
-                                       cols + (repeats - 1) * placing.col);
+  const ascend::UnfoldRepeats windows(repeats, state.repeat.repeatMode != 0, state.repeat.repeatStride, {rows, cols},
+                                      round_up(rows, kFractalRows), block);
+  const Operand whole =
+      destination_of(core, to.as(type), params.enTranspose, rows + windows.last().row, cols + windows.last().col);
   const Unfolder unfolder(core, from.as(type), unfolding, state.boundary);
-  for (std::int64_t repeat = 0; repeat < repeats; ++repeat) {
-    // A transposed fractal of 32-bit values holds two blocks of columns, which a slice cannot start between.
-    const std::int64_t piece =
-        whole.view.axes[1].tile > block && (repeats > 1 || state.boundary != 0 || unfolding.channels % block != 0)
-            ? block
-            : cols;
-    for (std::int64_t col = 0; col < cols; col += piece) {
-      unfolder.load(slice(slice(whole, 0, repeat * placing.row, rows), 1, repeat * placing.col + col, piece),
-                    {origin.row + repeat * step.row, origin.col + repeat * step.col + col});
-    }
-  }
+  // A transposed fractal of 32-bit values holds two blocks of columns, which a slice cannot start between.
+  const bool by_block =
+      whole.view.axes[1].tile > block && (repeats > 1 || state.boundary != 0 || unfolding.channels % block != 0);
+  windows.for_each(whole, origin, by_block ? block : cols,
+                   [&](const Operand& part, Origin first) { unfolder.load(part, first); });
 }
 
 }  // namespace tilehost::ascendc

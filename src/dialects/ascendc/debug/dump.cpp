@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <cstdio>
-#include <cstring>
 #include <string>
 #include <vector>
 
+#include "tilehost/dialects/ascend/printing.hpp"
 #include "tilehost/dialects/ascendc/core/operands.hpp"
 
 namespace tilehost::ascendc {
@@ -17,27 +17,16 @@ std::string format_element(const std::byte* first, DType type, std::int64_t inde
     const auto pair = numeric::Int4x2(std::to_integer<std::uint8_t>(first[index / 2]));
     return std::to_string(static_cast<int>(pair[static_cast<int>(index % 2)]));
   }
-  const int size = numeric::size_of(type);
-  std::uint64_t bits = 0;
-  std::memcpy(&bits, first + index * size, size);
-  if (numeric::is_unsigned(type)) return std::to_string(bits);
-  if (numeric::is_integer(type))
-    return std::to_string(static_cast<std::int64_t>(bits << (64 - 8 * size)) >> (64 - 8 * size));
-  return std::to_string(type == DType::kF32 ? from_bits<float>(bits) : numeric::decode(type, bits));
+  return ascend::format_number(first + index * numeric::size_of(type), type, 6);
 }
 
-// Reads between full barriers, as the device does.
 std::vector<std::string> read_values(Operand operand, std::uint32_t count) {
   const DType type = operand.view.type;
   operand.view.append({type == DType::kI4x2 ? (count + 1) / 2 : count, numeric::size_of(type)});
   operand.alignment = 1;
   std::vector<std::string> values;
-  Core& core = Core::current();
-  core.full_barrier();
-  // The scalar pipe runs its work at once.
-  core.issue({"DumpTensor", Pipe::kScalar, Dataflow::kGather}, std::span(&operand, 1), [&](const Operand* all) {
-    for (std::uint32_t index = 0; index < count; ++index)
-      values.push_back(format_element(all[0].view.base, type, index));
+  ascend::read_when_idle("DumpTensor", operand, [&](const engine::View& view) {
+    for (std::uint32_t index = 0; index < count; ++index) values.push_back(format_element(view.base, type, index));
   });
   return values;
 }

@@ -48,10 +48,7 @@ void spoil(Core& core, const char* call, LocalRef scratch, std::int64_t blocks) 
 
 void require_workspace(const char* call, GlobalRef workspace, std::int64_t blocks) {
   const auto* first = static_cast<const std::byte*>(workspace.data);
-  const device::Allocation* allocation = device::find_allocation(first);
-  if (allocation == nullptr || !allocation->holds(first, first + blocks * kBlockBytes)) {
-    device::fail_global_access(fmt::format("{} writes", call), first, first + blocks * kBlockBytes);
-  }
+  device::require_allocated(fmt::format("{} writes", call), first, first + blocks * kBlockBytes);
 }
 
 std::int32_t* group_slot(std::uint8_t* workspace, std::uint32_t index) {

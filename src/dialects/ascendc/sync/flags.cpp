@@ -1,7 +1,6 @@
 #include "tilehost/dialects/ascendc/sync/flags.hpp"
 
-#include <fmt/core.h>
-
+#include "tilehost/dialects/ascend/sync.hpp"
 #include "tilehost/dialects/ascendc/core/operands.hpp"
 
 namespace tilehost::ascendc {
@@ -12,16 +11,10 @@ using device::bit_of;
 constexpr device::PipeSet kCubeOnly = bit_of(Pipe::kMatrix) | bit_of(Pipe::kMte1) | bit_of(Pipe::kFix);
 constexpr device::PipeSet kMissingPipes[] = {bit_of(Pipe::kVector), kCubeOnly, 0};  // By kind of core.
 
-[[noreturn, gnu::cold]] void fail_id(const char* call, std::int32_t id) {
-  device::fail({.kind = device::FindingKind::kFlag,
-                .text = fmt::format("{} is given event id {}; the range is 0 to 7", call, id)});
-}
-
 device::Flag flag_of(const char* call, AscendC::HardEvent event, std::int32_t id) {
-  if (id < 0 || id > EVENT_ID7) fail_id(call, id);
   const std::size_t number = device::index_of(event);
   return {static_cast<Pipe>(number / device::kPipeCount), static_cast<Pipe>(number % device::kPipeCount),
-          static_cast<std::uint8_t>(id)};
+          ascend::event_id(call, id)};
 }
 
 bool has_pipes(const Core& core, device::Flag flag) {

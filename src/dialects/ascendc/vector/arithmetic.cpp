@@ -40,7 +40,7 @@ bool may_accumulate(MapOp op, DType type) {
 }
 
 [[gnu::always_inline]] inline void map_with(MapOp op, const View& out, const View& in, std::uint64_t scalar) {
-  engine::map(op, out, in, scalar_view(&scalar, out.type, out));
+  engine::map(op, out, in, scalar_view(&scalar, out));
 }
 
 // The sign bit stays, and the bits below it are shifted out.
@@ -49,7 +49,7 @@ bool may_accumulate(MapOp op, DType type) {
     const View& out = all[0].view;
     const std::uint64_t sign = std::uint64_t{1} << (8 * out.element_size() - 1);
     engine::ViewBuffer buffer;
-    const View signs = temporary_like(buffer, out, out.type);
+    const View signs = buffer.masked_like(out, out.type);
     map_with(MapOp::kAnd, signs, all[1].view, sign);
     map_with(MapOp::kShiftLeft, out, all[1].view, bits);
     map_with(MapOp::kAnd, out, out, sign - 1);
@@ -179,7 +179,7 @@ void shift_right_rounding(LocalRef dst, LocalRef src, std::uint64_t bits, Repeat
   issue_arithmetic({"ShiftRight"}, dst, Use::kWrite, {src}, repeats, [bits](const Operand* all) {
     const View& out = all[0].view;
     engine::ViewBuffer buffer;
-    const View carries = temporary_like(buffer, out, out.type);
+    const View carries = buffer.masked_like(out, out.type);
     map_with(MapOp::kShiftRight, carries, all[1].view, bits - 1);
     map_with(MapOp::kAnd, carries, carries, 1);
     map_with(MapOp::kShiftRight, out, all[1].view, bits);
@@ -206,11 +206,11 @@ void add_product(LocalRef dst, LocalRef src0, LocalRef src1, Repeats repeats) {
 
 void add_scaled(LocalRef dst, LocalRef src, std::uint64_t scalar, Repeats repeats) {
   if (dst.type() != src.type()) scalar = bits_of(static_cast<float>(from_bits<half>(scalar)));
-  issue_arithmetic(
-      {.name = "Axpy", .keeps_order = true}, dst, Use::kUpdate, {src}, repeats, [scalar](const Operand* all) {
-        const View& sums = all[0].view;
-        engine::map(MapOp::kFusedMultiplyAdd, sums, all[1].view, scalar_view(&scalar, sums.type, sums), sums);
-      });
+  issue_arithmetic({.name = "Axpy", .keeps_order = true}, dst, Use::kUpdate, {src}, repeats,
+                   [scalar](const Operand* all) {
+                     const View& sums = all[0].view;
+                     engine::map(MapOp::kFusedMultiplyAdd, sums, all[1].view, scalar_view(&scalar, sums), sums);
+                   });
 }
 
 }  // namespace tilehost::ascendc

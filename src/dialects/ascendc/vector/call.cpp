@@ -4,16 +4,6 @@
 
 namespace tilehost::ascendc {
 
-bool Sweep::blocks_meet() const {
-  const RepeatLayout& layout = tracks[0].layout;
-  const std::int64_t blocks = (layout.bytes_of(runs.body.lanes) + layout.block_bytes - 1) / layout.block_bytes;
-  for (std::int64_t block = 1; block < blocks; ++block) {
-    const std::int64_t offset = block * layout.block_step;
-    if (offset != 0 && offset % layout.repeat_step == 0 && offset / layout.repeat_step < count()) return true;
-  }
-  return false;
-}
-
 void place_row(Operand& operand, const Core& core, const char* call, LocalRef tensor, Use use, std::int64_t count) {
   if (!is_unified(tensor)) require_space(call, "its operands", tensor, Space::kUnified);
   const std::int64_t size = tensor.element_size();
@@ -22,6 +12,12 @@ void place_row(Operand& operand, const Core& core, const char* call, LocalRef te
   operand.space = Space::kUnified;
   operand.use = use;
   if (count * size > tensor.bytes()) check_extent(call, tensor, operand);
+}
+
+DestinationCall::DestinationCall(const char* name, LocalRef dst, const Repeats& repeats)
+    : rules_{name}, track_(track_of("dst", dst, Use::kWrite, repeats.strides, 0)) {
+  if (!runs_on(core, name, CoreKind::kVector)) return;
+  sweep_.emplace(core, rules_, std::span(&track_, 1), repeats, lanes_of(dst)).inspect(core, repeats);
 }
 
 void run_stepwise(std::span<const Operand> operands, engine::Visitor<const Operand*> body) {
@@ -33,7 +29,7 @@ void run_stepwise(std::span<const Operand> operands, engine::Visitor<const Opera
       step[index] = ascend::slice(operands[index], 0, repeat, 1);
       if (index == 0) continue;
       View& view = step[index].view;
-      const View copy = temporary_like(buffers[index], view, view.type);
+      const View copy = buffers[index].masked_like(view, view.type);
       engine::copy(copy, view);
       view = copy;
     }

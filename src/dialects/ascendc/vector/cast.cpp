@@ -98,7 +98,9 @@ void convert_packed(View to, View from, const engine::Conversion& conversion) {
   const std::int64_t pitch = round_up(lanes, kBlockBytes / from.element_size());
   const bool scatters = to.masked || to.axes[1].tile != 0;
   // The rest of a source's last block is harmless to read.
-  if (reinterpret_cast<std::uintptr_t>(from.base) % kBlockBytes == 0) from.axes[1].extent = pitch;
+  const std::int64_t starts =
+      reinterpret_cast<std::intptr_t>(from.base) | from.axes[0].stride | from.axes[1].tile_stride;
+  if (starts % kBlockBytes == 0) from.axes[1].extent = pitch;
   const bool gathers = from.axes[1].tile != 0 || from.axes[1].extent != pitch;
   from.masked = false;
   for (std::int64_t left = to.axes[0].extent; left > 0; left -= kBatch) {
@@ -219,7 +221,7 @@ void map_and_cast(const char* name, MapOp op, LocalRef dst, LocalRef src0, Local
   issue_lanewise(core, {name}, tracks, repeats, lanes,
                  [op, saturating = state.saturates_floats, scale = half_scale(state)](const Operand* all) {
                    engine::ViewBuffer buffer;
-                   const View wide = temporary_like(buffer, all[1].view, all[1].view.type);
+                   const View wide = buffer.masked_like(all[1].view, all[1].view.type);
                    engine::map(op, wide, all[1].view, all[2].view);
                    if (wide.type == DType::kI32) {
                      convert_repeats(all[0].view, wide,

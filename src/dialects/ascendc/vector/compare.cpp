@@ -77,7 +77,7 @@ void compare_scalar(const char* name, LocalRef dst, LocalRef src, std::uint64_t 
   issue_lanewise(Core::current(), {name}, tracks, whole_repeats(name, repeats, lanes), lanes,
                  [scalar, comparison = comparison_of(name, src, mode)](const Operand* all) {
                    const View& values = all[1].view;
-                   engine::compare(comparison, all[0].view, values, scalar_view(&scalar, values.type, values));
+                   engine::compare(comparison, all[0].view, values, scalar_view(&scalar, values));
                  });
 }
 
@@ -131,7 +131,7 @@ void select_scalar(LocalRef dst, LocalRef bits, LocalRef src, bool has_scalar, s
   const void* held = has_scalar ? nullptr : core.registers<VectorState>().compare_mask.data();
   issue_lanewise(core, {"Select"}, tracks, repeats, lanes, [scalar, held](const Operand* all) {
     const View& out = all[0].view;
-    engine::select(out, all[2].view, all[1].view, scalar_view(held == nullptr ? &scalar : held, out.type, out));
+    engine::select(out, all[2].view, all[1].view, scalar_view(held == nullptr ? &scalar : held, out));
   });
 }
 

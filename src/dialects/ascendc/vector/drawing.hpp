@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "tilehost/dialects/ascendc/vector/call.hpp"
+#include "tilehost/dialects/ascendc/vector/sweep.hpp"
 
 namespace tilehost::ascendc {
 

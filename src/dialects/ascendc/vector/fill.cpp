@@ -16,48 +16,38 @@ void duplicate(LocalRef dst, std::uint64_t bits, Repeats repeats) {
   issue_lanewise(Core::current(), {.name = "Duplicate", .keeps_order = true}, tracks, repeats, lanes_of(dst),
                  [bits](const Operand* all) {
                    const View& out = all[0].view;
-                   engine::map(MapOp::kCopy, out, scalar_view(&bits, out.type, out));
+                   engine::map(MapOp::kCopy, out, scalar_view(&bits, out));
                  });
 }
 
 void broadcast_to_blocks(LocalRef dst, LocalRef src, Repeats repeats) {
-  Core& core = Core::current();
-  const CallRules rules = {"Brcb"};
-  if (!runs_on(core, rules.name, CoreKind::kVector)) return;
-  repeats.strides.block[0] = std::max<std::uint16_t>(repeats.strides.block[0], 1);
-  const Track tracks[] = {track_of("dst", dst, Use::kWrite, repeats.strides, 0)};
-  const Sweep sweep(core, rules, tracks, repeats, lanes_of(dst));
-  sweep.inspect(core, repeats);
-  if (sweep.empty()) return;
+  const DestinationCall call("Brcb", dst, with_moving_blocks(repeats));
+  if (call.empty()) return;
+  const Sweep& sweep = call.sweep();
   const std::int64_t size = dst.element_size();
-  Operand operands[] = {operand_of(core, tracks[0], sweep.runs.body),
-                        row_of(core, rules.name, src, Use::kRead, sweep.count() * kRepeatBlocks)};
+  Operand operands[] = {call.operand(), row_of(call.core, "Brcb", src, Use::kRead, sweep.count() * kRepeatBlocks)};
   View& from = operands[1].view;
   from.axes[0] = {sweep.count(), kRepeatBlocks * size};
   from.axes[1] = {sweep.lanes, 0, kBlockBytes / size, size};
-  core.issue(vector_traits(core, rules.name, dst, Dataflow::kMove, Overlap::kNone), operands,
-             [stepwise = sweep.revisits()](const Operand* all) {
-               const auto copy = [](const Operand* sides) { engine::copy(sides[0].view, sides[1].view); };
-               stepwise ? run_stepwise({all, 2}, copy) : copy(all);
-             });
+  call.core.issue(call.traits(Dataflow::kMove, Overlap::kNone), operands,
+                  [stepwise = sweep.revisits()](const Operand* all) {
+                    const auto copy = [](const Operand* sides) { engine::copy(sides[0].view, sides[1].view); };
+                    stepwise ? run_stepwise({all, 2}, copy) : copy(all);
+                  });
 }
 
 // A lane's number counts the lanes that the mask leaves out, too.
 void create_index(LocalRef dst, std::uint64_t first, Repeats repeats) {
-  Core& core = Core::current();
-  const CallRules rules = {"CreateVecIndex"};
-  if (!runs_on(core, rules.name, CoreKind::kVector)) return;
-  const Track tracks[] = {track_of("dst", dst, Use::kWrite, repeats.strides, 0)};
-  const Sweep sweep(core, rules, tracks, repeats, lanes_of(dst));
-  sweep.inspect(core, repeats);
-  for_each_run(core, sweep, [&](const RepeatRun& run) {
-    core.issue(
-        vector_traits(core, rules.name, dst, Dataflow::kLanewise), {operand_of(core, tracks[0], run)},
-        [first, run, lanes = sweep.lanes](const Operand* all) {
+  const DestinationCall call("CreateVecIndex", dst, repeats);
+  if (call.empty()) return;
+  for_each_run(call.core, call.sweep(), [&](const RepeatRun& run) {
+    call.core.issue(
+        call.traits(Dataflow::kLanewise), {call.operand(run)},
+        [first, run, lanes = call.sweep().lanes](const Operand* all) {
           const View& to = all[0].view;
           const std::int64_t size = to.element_size();
           engine::ViewBuffer buffer;
-          const View numbers = temporary_row(buffer, to.type, (run.first + run.count) * lanes);
+          const View numbers = buffer.row(to.type, (run.first + run.count) * lanes);
           engine::fill_sequence(numbers, static_cast<std::uint32_t>(first), 1);
           engine::map(
               MapOp::kCopy, to,

@@ -56,7 +56,7 @@ class Quantization {
 void apply(MapOp op, const View& values, const Operand* all, FactorSlot factor) {
   if (factor.operand != 0) return engine::map(op, values, values, all[factor.operand].view);
   const std::uint64_t bits = values.type == DType::kF16 ? bits_of(half(factor.value)) : bits_of(factor.value);
-  engine::map(op, values, values, scalar_view(&bits, values.type, values));
+  engine::map(op, values, values, scalar_view(&bits, values));
 }
 
 }  // namespace
@@ -117,7 +117,7 @@ void dequantize(LocalRef dst, LocalRef src, LocalRef tmp, Factor scale, AscendC:
   const FactorSlot scales = call.add(scale, {rows, 0}, {cols, scale_step});
   call.issue(tmp, Overlap::kNone, [scales](const Operand* all) {
     if (scales.operand == 0) return engine::convert(all[0].view, all[1].view, {.scale = scales.value});
-    const View given = ascend::slice(all[scales.operand], 0, 0, 1).view;
+    const View given = slice(all[scales.operand].view, 0, 0, 1);
     engine::ViewBuffer buffer;
     View per_column = buffer.shaped_like(given, DType::kF32);
     engine::convert(per_column, given);

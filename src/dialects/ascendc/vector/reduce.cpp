@@ -21,8 +21,8 @@ Reduction reduction_of(ReduceType type) {
 
 // -0 for a sum, and the losing infinity for an extreme.
 std::uint32_t neutral_of(Reduction reduction, DType type) {
-  const std::uint32_t sign = type == DType::kF32 ? 0x80000000 : 0x8000;
-  const std::uint32_t infinity = type == DType::kF32 ? 0x7f800000 : 0x7c00;
+  const std::uint32_t sign = numeric::format_of(type).sign();
+  const std::uint32_t infinity = numeric::format_of(type).infinity;
   return reduction == Reduction::kSum ? sign : reduction == Reduction::kMin ? infinity : sign | infinity;
 }
 
@@ -44,8 +44,7 @@ void fold_trees(Reduction reduction, const View& out, const View& in, std::int64
   const bool staged = !is_dense(in, width);
   const std::int64_t room = staged ? rows * width : rows * width / 2;
   alignas(64) std::byte on_stack[kStackedBytes];
-  std::byte* const work =
-      room * in.element_size() <= kStackedBytes ? on_stack : temporary_row(buffer, in.type, room).base;
+  std::byte* const work = room * in.element_size() <= kStackedBytes ? on_stack : buffer.row(in.type, room).base;
   if (staged) {
     if (in.masked || lanes != width)
       engine::fill(View::dense(work, in.type, rows * width), neutral_of(reduction, in.type));
@@ -138,7 +137,7 @@ struct Total {
       return store(out.base, state->extreme, size);
     }
     engine::ViewBuffer buffer;
-    const View partial = temporary_row(buffer, out.type, repeats);
+    const View partial = buffer.row(out.type, repeats);
     std::byte* next = partial.base;
     for (const Operand& run : runs) {
       const View column = matrix_at(next, out.type, run.view.axes[0].extent, 1, 1);

@@ -4,7 +4,7 @@
 #include "tilehost/dialects/ascendc/vector/state.hpp"
 #include "tilehost/engine/compare.hpp"
 #include "tilehost/engine/map.hpp"
-#include "tilehost/engine/map/rows.hpp"
+#include "tilehost/engine/view_buffer.hpp"
 
 namespace tilehost::ascendc {
 
@@ -30,18 +30,18 @@ const VectorState& results(bool auto_sync) {
 
 void saturate(const engine::View& values) {
   if (values.type != DType::kF16 && values.type != DType::kBF16) return;
-  const std::uint16_t largest = values.type == DType::kF16 ? 0x7bff : 0x7f7f;
-  const std::uint16_t lowest = largest | 0x8000;
+  const numeric::FloatFormat format = numeric::format_of(values.type);
+  const std::uint32_t largest = format.largest;
+  const std::uint32_t lowest = largest | format.sign();
   const std::uint16_t zero = 0;
   engine::ViewBuffer buffer;
-  const engine::View shape(nullptr, DType::kU8, {{values.axes[0].extent, 0}, {(values.axes[1].extent + 7) / 8, 0}});
-  const engine::View is_number = buffer.shaped_like(shape, DType::kU8);
+  const engine::View is_number = buffer.bits_for(values);
   engine::View every_lane = values;
   every_lane.masked = false;
   engine::compare(engine::Comparison::kEqual, is_number, every_lane, every_lane);
-  engine::select(values, is_number, values, scalar_view(&zero, values.type, values));
-  engine::map(engine::MapOp::kMin, values, values, scalar_view(&largest, values.type, values));
-  engine::map(engine::MapOp::kMax, values, values, scalar_view(&lowest, values.type, values));
+  engine::select(values, is_number, values, scalar_view(&zero, values));
+  engine::map(engine::MapOp::kMin, values, values, scalar_view(&largest, values));
+  engine::map(engine::MapOp::kMax, values, values, scalar_view(&lowest, values));
 }
 
 }  // namespace tilehost::ascendc

@@ -8,7 +8,8 @@
 namespace tilehost::ascendc {
 namespace {
 
-constexpr std::int64_t kRecordBytes = 8;
+using engine::kRecordBytes;
+
 constexpr int kLongestList = 4095;
 
 // Repeats apply only to four equal lists that lie end to end.
@@ -74,14 +75,9 @@ void merge_lists(LocalRef dst, LocalRef first, LocalRef second, LocalRef third, 
   core.issue(vector_traits(core, name, dst, Dataflow::kGather, Overlap::kNone),
              std::span<const Operand>(operands, 1 + count),
              [=, key = dst.type(), taken = &core.registers<VectorState>().merged](const Operand* all) {
-               for (std::int64_t offset = 0; offset < merges * total * kRecordBytes; offset += total * kRecordBytes) {
-                 View views[4];
-                 for (std::size_t list = 0; list < count; ++list) {
-                   const View& whole = all[1 + list].view;
-                   views[list] = View::dense(whole.base + offset, DType::kU64, whole.axes[1].extent);
-                 }
-                 *taken = engine::merge(all[0].view.base + offset, {views, count}, key, until);
-               }
+               View views[4];
+               for (std::size_t list = 0; list < count; ++list) views[list] = all[1 + list].view;
+               *taken = engine::merge_rows(all[0].view.base, {views, count}, key, until);
              });
 }
 

@@ -46,18 +46,20 @@ Overflow overflow_of(DType to, DType from, SaturationMode saturation) {
 
 // What A2/A3 uses of `tmp` to wrap a float into a narrow integer, by the formulas in the vendor's manual.
 std::int64_t wrap_scratch_bytes(TileRef dst, TileRef src) {
-  const auto blocks = [](std::int64_t count, std::int64_t per_block) { return (count + per_block - 1) / per_block; };
   const std::int64_t cols = dst.cols();
   if (cols == 0 || dst.rows() == 0) return 0;
   if (src.type() == DType::kF32 && dst.type() == DType::kI16) {
     const std::int64_t tail_rows = std::min<std::int64_t>(dst.rows(), 255);
-    const std::int64_t tail = cols % 64 == 0 ? 0 : (tail_rows - 1) * (src.layout().cols / 8) + blocks(cols % 64, 8);
+    const std::int64_t tail =
+        cols % 64 == 0 ? 0 : (tail_rows - 1) * (src.layout().cols / 8) + numeric::divide_up(cols % 64, 8);
     return std::max(256 * std::min<std::int64_t>(cols / 64, 255), 32 * tail);
   }
   if (src.type() != DType::kF16) return 0;
   const std::int64_t piece = std::min<std::int64_t>(cols, 64);
-  if (dst.type() == DType::kI16) return 32 * blocks(piece, 8);
-  return dst.type() == DType::kI8 ? std::max(32 * blocks(piece, 8), 128 + 32 * blocks(piece, 16)) : 0;
+  if (dst.type() == DType::kI16) return 32 * numeric::divide_up(piece, 8);
+  return dst.type() == DType::kI8
+             ? std::max(32 * numeric::divide_up(piece, 8), 128 + 32 * numeric::divide_up(piece, 16))
+             : 0;
 }
 
 // fp4 results fill whole rows: an odd last value is dropped, and the rest of the row is cleared.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tilehost/dialects/pto/convert/operands.hpp"
+#include "tilehost/engine/layouts.hpp"
 #include "tilehost/engine/microscale.hpp"
 #include "tilehost/engine/move.hpp"
 
@@ -12,13 +13,12 @@ namespace {
 using engine::kMxGroup;
 using engine::View;
 
-std::int64_t groups_in(std::int64_t count) { return (count + kMxGroup - 1) / kMxGroup; }
+std::int64_t groups_in(std::int64_t count) { return numeric::divide_up(count, kMxGroup); }
 
 // The instruction takes only its address from an output tile; the source's shape decides most row pitches.
 PTO_INLINE Operand matrix_at(const Core& core, TileRef tile, DType type, std::int64_t rows, std::int64_t cols,
                              std::int64_t pitch) {
-  return {View(base_of(core, tile), type, {{rows, pitch * size_of(type)}, {cols, size_of(type)}}), tile.layout().space,
-          Use::kWrite};
+  return {engine::matrix_at(base_of(core, tile), type, rows, cols, pitch), tile.layout().space, Use::kWrite};
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "tilehost/dialects/pto/core/constants.hpp"
 #include "tilehost/dialects/pto/core/debug.hpp"
+#include "tilehost/engine/layouts.hpp"
 
 namespace tilehost::pto {
 namespace {
@@ -51,14 +52,9 @@ std::uint32_t report_unassigned() {
 }
 
 Operand operand_of(const Core& core, const ConvRef& tile, Use use) {
-  Operand operand{{base_of(core, tile.space, tile.address), tile.type, {}}, tile.space, use};
-  operand.view.rank = tile.rank;
-  std::int64_t stride = numeric::size_of(tile.type);
-  for (int dim = tile.rank - 1; dim >= 0; --dim) {
-    operand.view.axes[dim] = {tile.shape[dim], stride};
-    stride *= tile.shape[dim];
-  }
-  return operand;
+  engine::View shape;
+  for (int dim = 0; dim < tile.rank; ++dim) shape.append({tile.shape[dim], 0});
+  return {packed_like(base_of(core, tile.space, tile.address), tile.type, shape), tile.space, use};
 }
 
 std::uint64_t read_element(std::uint32_t address, std::uint32_t index, std::uint32_t size) {

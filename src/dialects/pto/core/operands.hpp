@@ -5,10 +5,12 @@
 
 #include "tilehost/device/core.hpp"
 #include "tilehost/device/finding.hpp"
+#include "tilehost/dialects/ascend/transfer.hpp"
 #include "tilehost/dialects/pto/core/descriptors.hpp"
 
 namespace tilehost::pto {
 
+using ascend::is_a5;
 using device::Core;
 using device::Dataflow;
 using device::Operand;
@@ -94,7 +96,5 @@ inline Operand operand_of(const GlobalRef& tensor, Use use) {
 }
 
 Operand operand_of(const Core& core, const ConvRef& tile, Use use);
-
-inline bool is_a5(const Core& core) { return &core.chip() == &device::chip_of(device::Arch::kA5); }
 
 }  // namespace tilehost::pto

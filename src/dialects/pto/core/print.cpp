@@ -3,11 +3,10 @@
 #include <fmt/format.h>
 
 #include <cstdio>
-#include <cstring>
 #include <string>
 
+#include "tilehost/dialects/ascend/printing.hpp"
 #include "tilehost/dialects/pto/core/operands.hpp"
-#include "tilehost/engine/convert.hpp"
 
 namespace tilehost::pto {
 namespace {
@@ -16,18 +15,9 @@ using engine::View;
 
 std::string format_element(const std::byte* element, DType type, PrintFormat format) {
   const int width = format == PrintFormat::Width10_Precision6 ? 10 : 8;
-  const int size = numeric::size_of(type);
-  if (numeric::is_integer(type) || numeric::is_packed_pair(type)) {
-    std::uint64_t bits = 0;
-    std::memcpy(&bits, element, size);
-    if (numeric::is_packed_pair(type)) return fmt::format("{:#{}x}", bits, width);
-    if (numeric::is_unsigned(type)) return fmt::format("{:{}}", bits, width);
-    return fmt::format("{:{}}", static_cast<std::int64_t>(bits << (64 - 8 * size)) >> (64 - 8 * size), width);
-  }
-  float value = 0;
-  engine::convert(View::dense(&value, DType::kF32, 1), View::dense(element, type, 1));
+  if (numeric::is_packed_pair(type)) return fmt::format("{:#{}x}", std::to_integer<unsigned>(*element), width);
   const int precision = format == PrintFormat::Width8_Precision4 ? 4 : format == PrintFormat::Width8_Precision2 ? 2 : 6;
-  return fmt::format("{:{}.{}f}", value, width, precision);
+  return fmt::format("{:>{}}", ascend::format_number(element, type, precision), width);
 }
 
 // One line for each row of the last axis. Bars close the first `valid_rows` rows and `valid_cols` columns.
@@ -47,11 +37,8 @@ void append_rows(std::string& text, const View& view, int axis, const std::byte*
 
 void print_operand(std::string text, const Operand& operand, std::int64_t valid_rows, std::int64_t valid_cols,
                    PrintFormat format) {
-  Core& core = Core::current();
-  core.full_barrier();
-  // The scalar pipe runs its work at once.
-  core.issue({"TPRINT", Pipe::kScalar, Dataflow::kGather}, std::span(&operand, 1), [&](const Operand* all) {
-    append_rows(text, all[0].view, 0, all[0].view.base, valid_rows, valid_cols, format);
+  ascend::read_when_idle("TPRINT", operand, [&](const View& view) {
+    append_rows(text, view, 0, view.base, valid_rows, valid_cols, format);
   });
   std::fputs(text.c_str(), stdout);
 }

@@ -12,12 +12,7 @@ struct LastProduct {
   std::int64_t pitch;
 };
 
-void warn(std::string text, std::string fix) {
-  device::report({.kind = device::FindingKind::kConstraint,
-                  .severity = device::Severity::kWarning,
-                  .text = std::move(text),
-                  .fix = std::move(fix)});
-}
+using device::warn;
 
 // A pitch only matters if the matrix spans more than one fractal along that axis.
 void compare_pitch(const char* name, const char* tile, const engine::Axis& axis, std::int64_t extent,

@@ -34,7 +34,7 @@ auto tile_tile(MapOp op) {
 }
 
 auto tile_scalar(MapOp op, std::uint64_t scalar) {
-  return [=](const Operand* all) { engine::map(op, all[0].view, all[1].view, scalar_view(scalar, all[0].view)); };
+  return [=](const Operand* all) { engine::map(op, all[0].view, all[1].view, scalar_view(&scalar, all[0].view)); };
 }
 
 void issue_unary(VectorCall call, TileRef dst, TileRef a) {
@@ -104,14 +104,14 @@ void divide_scalar(const char* name, TileRef dst, std::uint64_t scalar, TileRef 
   // A2/A3 first fills the destination with the scalar.
   const InnerSync sync = numeric::is_integer(dst.type()) ? InnerSync::kScalarPipe : InnerSync::kBarrierInside;
   const auto body = [scalar](const Operand* all) {
-    engine::map(MapOp::kDivide, all[0].view, scalar_view(scalar, all[0].view), all[1].view);
+    engine::map(MapOp::kDivide, all[0].view, scalar_view(&scalar, all[0].view), all[1].view);
   };
   issue_map({name, MapOp::kDivide, sync, is_a5(Core::current())}, Use::kWrite, body, dst, b);
 }
 
 void map_tile_scalar_tile(VectorCall call, TileRef dst, TileRef a, std::uint64_t scalar, TileRef c) {
   const auto body = [op = call.op, scalar](const Operand* all) {
-    engine::map(op, all[0].view, all[1].view, scalar_view(scalar, all[0].view), all[2].view);
+    engine::map(op, all[0].view, all[1].view, scalar_view(&scalar, all[0].view), all[2].view);
   };
   issue_map(call, Use::kWrite, body, dst, a, c);
 }
@@ -132,7 +132,7 @@ void map_onto_dst(VectorCall call, TileRef dst, TileRef a, TileRef b) {
 
 void map_scalar_onto_dst(VectorCall call, TileRef dst, TileRef a, std::uint64_t scalar) {
   const auto body = [op = call.op, scalar](const Operand* all) {
-    engine::map(op, all[0].view, all[1].view, scalar_view(scalar, all[0].view), all[0].view);
+    engine::map(op, all[0].view, all[1].view, scalar_view(&scalar, all[0].view), all[0].view);
   };
   issue_map(call, Use::kUpdate, body, dst, a);
 }

@@ -14,7 +14,7 @@ Operand row_values(const Core& core, TileRef values, TileRef dst) {
   Operand operand = source_over(core, values, dst);
   const std::int64_t size = values.layout().element_size();
   operand.view.axes[1] = {dst.cols(), 0};
-  if (values.layout().row_major) operand.view.axes[1] = {dst.cols(), size, kVectorBlockBytes / size, 0};
+  if (values.layout().row_major) operand.view.axes[1] = {dst.cols(), size, kBlockBytes / size, 0};
   return operand;
 }
 
@@ -28,7 +28,7 @@ Operand column_values(const Core& core, TileRef values, TileRef dst) {
 Operand block_scratch(const Core& core, TileRef values, TileRef tmp, std::int64_t rows) {
   if (is_a5(core) || values.layout().row_major) return scratch_bytes(core, tmp, 0);
   constexpr std::int64_t kBatchRepeats = 30;
-  const std::int64_t bytes = (rows < 256 ? (rows + 7) / 8 : kBatchRepeats) * kVectorRepeatBytes;
+  const std::int64_t bytes = (rows < 256 ? (rows + 7) / 8 : kBatchRepeats) * kRepeatBytes;
   if (tmp) return scratch_bytes(core, tmp, bytes);
   return {engine::View::dense(core.address(Space::kUnified, TMP_UB_OFFSET), DType::kU8, bytes), Space::kUnified,
           Use::kHidden};
@@ -83,7 +83,7 @@ void expand_row_values(TileRef dst, TileRef src) {
   // A tile of one row holds the values side by side.
   if (layout.rows == 1) source.view.axes[0] = {dst.rows(), layout.element_size()};
   // Only one block for each value is a single operation; otherwise scalar code reads each value.
-  const bool one_block = dst.layout().cols * layout.element_size() == kVectorBlockBytes && layout.element_size() > 1 &&
+  const bool one_block = dst.layout().cols * layout.element_size() == kBlockBytes && layout.element_size() > 1 &&
                          (layout.rows == 1 || layout.cols == 1);
   if (!one_block && !is_a5(core)) pass_through_scalar_pipe(core);
   issue_copy(core, {"TROWEXPAND"}, dst, source);

@@ -38,7 +38,7 @@ void issue_compare(Core& core, const char* name, CmpMode mode, std::span<Operand
   }
   const auto body = [comparison = comparison_of(core, name, mode, type), scalar,
                      two = operands.size() == 3](const Operand* all) {
-    engine::compare(comparison, mask_bytes(all[0]), all[1].view, two ? all[2].view : scalar_view(scalar, all[1].view));
+    engine::compare(comparison, mask_bytes(all[0]), all[1].view, two ? all[2].view : scalar_view(&scalar, all[1].view));
   };
   const InnerSync sync = mode == CmpMode::NE ? InnerSync::kBarrierInside : InnerSync::kNone;
   issue_vector(core, {name, {}, sync}, Dataflow::kLanewise, Overlap::kAny, operands, body);
@@ -74,7 +74,7 @@ void compare_with_scalar(CmpMode mode, TileRef mask, TileRef a, std::uint64_t sc
 
 void select_tiles(TileRef dst, TileRef mask, TileRef if_set, TileRef if_clear, TileRef tmp) {
   Core& core = Core::current();
-  const std::int64_t mask_bytes_per_repeat = kVectorRepeatBytes / dst.layout().element_size() / 8;
+  const std::int64_t mask_bytes_per_repeat = kRepeatBytes / dst.layout().element_size() / 8;
   const Operand operands[] = {operand_of(core, dst, Use::kWrite), mask_operand(core, mask, Use::kRead, dst),
                               source_over(core, if_set, dst), source_over(core, if_clear, dst),
                               scratch_bytes(core, tmp, is_a5(core) ? 0 : mask_bytes_per_repeat)};
@@ -89,7 +89,7 @@ void select_or_scalar(TileRef dst, TileRef mask, TileRef if_set, std::uint64_t i
                               scratch_bytes(core, tmp, is_a5(core) ? 0 : dst.layout().element_size())};
   if (!is_a5(core)) core.order(Pipe::kScalar, Pipe::kVector);
   issue_lanewise(core, {"TSELS", {}, InnerSync::kBarrierInside}, operands, [if_clear](const Operand* all) {
-    engine::select(all[0].view, mask_bytes(all[1]), all[2].view, scalar_view(if_clear, all[0].view));
+    engine::select(all[0].view, mask_bytes(all[1]), all[2].view, scalar_view(&if_clear, all[0].view));
   });
 }
 

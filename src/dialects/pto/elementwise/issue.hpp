@@ -3,13 +3,15 @@
 
 #include <span>
 
+#include "tilehost/dialects/ascend/repeats.hpp"
 #include "tilehost/dialects/pto/core/operands.hpp"
 #include "tilehost/dialects/pto/elementwise/rules.hpp"
+#include "tilehost/engine/layouts.hpp"
 
 namespace tilehost::pto {
 
-inline constexpr std::int64_t kVectorBlockBytes = 32;
-inline constexpr std::int64_t kVectorRepeatBytes = 256;
+using ascend::kBlockBytes;
+using ascend::kRepeatBytes;
 
 template <typename Visit>
 [[gnu::always_inline]] inline void for_each_word(const VectorCall& call, const Visit& visit) {
@@ -53,11 +55,6 @@ template <typename Body>
 [[gnu::always_inline]] inline void issue_lanewise(Core& core, const VectorCall& call, std::span<const Operand> operands,
                                                   const Body& body) {
   issue_vector(core, call, Dataflow::kLanewise, call.in_place ? Overlap::kExact : Overlap::kNone, operands, body);
-}
-
-// `bits` at every index of `shape`; it must outlive the view.
-inline engine::View scalar_view(const std::uint64_t& bits, const engine::View& shape) {
-  return {&bits, shape.type, {{shape.axes[0].extent, 0}, {shape.axes[1].extent, 0}}};
 }
 
 }  // namespace tilehost::pto

@@ -5,8 +5,8 @@
 #include "tilehost/dialects/pto/elementwise/issue.hpp"
 #include "tilehost/engine/compare.hpp"
 #include "tilehost/engine/map.hpp"
-#include "tilehost/engine/map/rows.hpp"
 #include "tilehost/engine/move.hpp"
+#include "tilehost/engine/view_buffer.hpp"
 
 namespace tilehost::pto {
 namespace {
@@ -60,8 +60,7 @@ void choose(MapOp op, const Operand* all) {
   const engine::View& a = all[2].view;
   const engine::View& b = all[4].view;
   engine::ViewBuffer buffer;
-  const engine::View shape(nullptr, DType::kU8, {{a.axes[0].extent, 0}, {(a.axes[1].extent + 7) / 8, 0}});
-  const engine::View a_wins = buffer.shaped_like(shape, DType::kU8);
+  const engine::View a_wins = buffer.bits_for(a);
   engine::compare(op == MapOp::kMax ? engine::Comparison::kGreaterEqual : engine::Comparison::kLessEqual, a_wins, a, b);
   engine::select(all[0].view, a_wins, a, b);
   engine::select(all[1].view, a_wins, all[3].view, all[5].view);

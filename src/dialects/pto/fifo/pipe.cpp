@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "tilehost/device/settings.hpp"
 #include "tilehost/dialects/pto/core/operands.hpp"
 #include "tilehost/dialects/pto/move/load_store.hpp"
 
@@ -15,12 +14,8 @@ int own_part() { return on_cube() ? 0 : Core::current().sub_block(); }
 
 // The manual defines these, but a kernel that uses one would go wrong on the device.
 void warn_of_odd_split(const char* name, const char* which) {
-  if (!device::settings().check) return;
-  device::report(
-      {.kind = device::FindingKind::kConstraint,
-       .severity = device::Severity::kWarning,
-       .text = fmt::format("{}: the vendor's device library does not carry out an odd split {}", name, which),
-       .fix = "pad the tile to an even extent, and use TILE_UP_DOWN or TILE_LEFT_RIGHT"});
+  device::warn(fmt::format("{}: the vendor's device library does not carry out an odd split {}", name, which),
+               "pad the tile to an even extent, and use TILE_UP_DOWN or TILE_LEFT_RIGHT");
 }
 
 // Where a tile lies in a slot. An odd split gives part 0 the larger half.

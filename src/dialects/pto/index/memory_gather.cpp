@@ -3,7 +3,7 @@
 #include <initializer_list>
 #include <tuple>
 
-#include "tilehost/dialects/ascend/atomic_store.hpp"
+#include "tilehost/device/atomic_store.hpp"
 #include "tilehost/dialects/pto/index/lookup.hpp"
 #include "tilehost/engine/gather.hpp"
 #include "tilehost/engine/move.hpp"
@@ -20,7 +20,7 @@ constexpr Stray kScatterStrays[] = {Stray::kStop, Stray::kSkip, Stray::kClamp, S
 
 template <engine::MapOp kOp>
 void combine(const View& entry, const View& value) {
-  ascend::combine_atomically(kOp, entry, value);
+  device::combine_atomically(kOp, entry, value);
 }
 constexpr engine::Combiner kCombiners[] = {nullptr, combine<engine::MapOp::kAdd>, combine<engine::MapOp::kMax>,
                                            combine<engine::MapOp::kMin>};

@@ -4,16 +4,17 @@
 
 #include "tilehost/dialects/ascend/transfer.hpp"
 #include "tilehost/dialects/pto/index/lookup.hpp"
+#include "tilehost/engine/layouts.hpp"
 #include "tilehost/engine/sort.hpp"
 
 namespace tilehost::pto {
 namespace {
 
+using engine::kRecordBytes;
 using engine::kSortRun;
 using engine::MergeUntil;
 using engine::View;
 
-constexpr std::int64_t kRecordBytes = 8;
 constexpr std::size_t kWays = 4;
 
 std::int64_t records_in(TileRef tile, std::int64_t elements) {
@@ -71,14 +72,12 @@ void merge_blocks(TileRef dst, TileRef src, std::uint32_t block_length) {
   const Operand operands[] = {records_of(core, dst, Use::kWrite, total), records_of(core, src, Use::kRead, total)};
   core.issue({"TMRGSORT", Pipe::kVector, Dataflow::kGather, Overlap::kNone}, operands,
              [=, key = src.type()](const Operand* all) {
-               for (std::int64_t first = 0; first < total; first += group) {
-                 View lists[kWays];
-                 for (std::int64_t list = 0; list < std::ssize(lists); ++list) {
-                   lists[list] =
-                       View::dense(all[1].view.base + (first + list * length) * kRecordBytes, DType::kU64, length);
-                 }
-                 engine::merge(all[0].view.base + first * kRecordBytes, lists, key, MergeUntil::kAllEmpty);
+               View lists[kWays];
+               for (std::int64_t list = 0; list < std::ssize(lists); ++list) {
+                 lists[list] = engine::matrix_at(all[1].view.base + list * length * kRecordBytes, DType::kU64,
+                                                 total / group, length, group);
                }
+               engine::merge_rows(all[0].view.base, lists, key, MergeUntil::kAllEmpty);
              });
 }
 

@@ -93,27 +93,19 @@ void unfold_features(TileRef to, ConvRef from, ConvWindow window, SetFmatrixMode
   const ConvWindow& repeat = state.repeat[shared];
   if (repeat.repeat_time == 0) return;
 
-  // The repeats make one matrix, each starting at a new fractal.
   const std::int64_t rows = to.rows();
   const std::int64_t cols = ascend::round_up(to.cols(), block);
   const std::int64_t tall =
       ascend::round_up(rows, window.transpose ? std::max(block, ascend::kFractalRows) : ascend::kFractalRows);
-  const bool along_k = repeat.repeat_mode != 0;
-  const Origin placing = along_k ? Origin{0, cols} : Origin{tall, 0};
-  const Origin step =
-      along_k ? Origin{0, repeat.repeat_stride * block} : Origin{repeat.repeat_stride * ascend::kFractalRows, 0};
-  const std::int64_t last = repeat.repeat_time - 1;
-  const Operand whole = destination_of(core, to.with_shape(tall + last * placing.row, cols + last * placing.col),
+  const ascend::UnfoldRepeats repeats(repeat.repeat_time, repeat.repeat_mode != 0, repeat.repeat_stride, {rows, cols},
+                                      tall, block);
+  const Operand whole = destination_of(core, to.with_shape(tall + repeats.last().row, cols + repeats.last().col),
                                        window.transpose, repeat);
   // Transposed, a fractal of floats holds two blocks of columns, and a repeat may start at the second.
-  const std::int64_t piece = last > 0 && whole.view.axes[1].tile > block ? block : cols;
-  for (std::int64_t turn = 0; turn <= last; ++turn) {
-    for (std::int64_t first = 0; first < cols; first += piece) {
-      ascend::img2col(
-          core, "TIMG2COL", slice(slice(whole, 0, turn * placing.row, rows), 1, turn * placing.col + first, piece),
-          base_of(core, from.space, from.address), unfolding, {row + turn * step.row, col + turn * step.col + first});
-    }
-  }
+  const std::int64_t piece = repeats.count > 1 && whole.view.axes[1].tile > block ? block : cols;
+  repeats.for_each(whole, {row, col}, piece, [&](const Operand& part, Origin origin) {
+    ascend::img2col(core, "TIMG2COL", part, base_of(core, from.space, from.address), unfolding, origin);
+  });
 }
 
 }  // namespace tilehost::pto

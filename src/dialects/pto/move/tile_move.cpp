@@ -55,11 +55,6 @@ Origin fractal_extent(TileRef tile, bool all) {
   return all ? room_after(layout, {}) : smaller(in_values(layout, touched), room_after(layout, {}));
 }
 
-Pipe pipe_between(Space to, Space from) {
-  if (from == Space::kUnified) return to == from ? Pipe::kVector : Pipe::kMte3;
-  return to == Space::kScaling ? Pipe::kFix : Pipe::kMte1;
-}
-
 // A5's vector unit packs the NZ that it makes by the valid rows, whatever the tile's capacity.
 std::int64_t packed_pitch(TileRef tile) {
   const bool skewed = tile.layout().compact == CompactMode::RowPlusOne;
@@ -94,7 +89,7 @@ void move_window(const char* name, TileRef to, Origin at, TileRef from, Origin o
   if (&owner != &core) sides[0].owner = &owner;
   note_packing(core, to);
   if (makes_nz(written, read) && is_a5(core)) sides[0].view.axes[1].tile_stride = packed_pitch(to);
-  const Mover mover(core, name, pipe_between(written.space, read.space));
+  const Mover mover(core, name, ascend::pipe_between(written.space, read.space));
   if (turns) return mover.turn_nibbles(sides, written.rows_contiguous(), at, origin);
   mover.copy_window(sides, in_units(written, at), in_units(read, origin));
 }

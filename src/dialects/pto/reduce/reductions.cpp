@@ -3,10 +3,10 @@
 
 #include "tilehost/dialects/pto/elementwise/issue.hpp"
 #include "tilehost/dialects/pto/reduce/calls.hpp"
-#include "tilehost/engine/map/rows.hpp"
 #include "tilehost/engine/move.hpp"
 #include "tilehost/engine/neighbours.hpp"
 #include "tilehost/engine/reduce.hpp"
+#include "tilehost/engine/view_buffer.hpp"
 
 namespace tilehost::pto {
 namespace {
@@ -16,7 +16,7 @@ constexpr int kAlongRows = 1;
 
 bool is_empty(TileRef tile) { return tile.rows() == 0 || tile.cols() == 0; }
 
-bool exceeds_repeat(TileRef tile) { return tile.cols() * tile.layout().element_size() > kVectorRepeatBytes; }
+bool exceeds_repeat(TileRef tile) { return tile.cols() * tile.layout().element_size() > kRepeatBytes; }
 
 PTO_INLINE Operand result_of(const Core& core, TileRef dst, TileRef src, int axis) {
   return operand_of(core, dst, Use::kWrite, axis == kAlongRows ? src.rows() : 1, axis == kAlongRows ? 1 : src.cols());
@@ -24,7 +24,7 @@ PTO_INLINE Operand result_of(const Core& core, TileRef dst, TileRef src, int axi
 
 // How much of tmp A2/A3 overwrites depends on the shape in ways that are not published; the first block is certain.
 PTO_INLINE Operand first_block(const Core& core, TileRef tmp, bool used) {
-  return scratch_bytes(core, tmp, used && !is_a5(core) ? kVectorBlockBytes : 0);
+  return scratch_bytes(core, tmp, used && !is_a5(core) ? kBlockBytes : 0);
 }
 
 template <typename Body>
@@ -49,12 +49,6 @@ void find_extremes(ReduceCall call, int axis, TileRef index, TileRef value, Tile
   const Operand operands[] = {result_of(core, index, src, axis), operand_of(core, src, Use::kRead),
                               first_block(core, tmp, uses_tmp)};
   issue_reduction(core, call.name, sync, operands, body);
-}
-
-// Of a plain view.
-engine::View columns(const engine::View& whole, std::int64_t first, std::int64_t count) {
-  const std::int64_t stride = whole.axes[1].stride;
-  return {whole.base + first * stride, whole.type, {whole.axes[0], {count, stride}}};
 }
 
 // The engine joins neighbours in one dense run.
@@ -101,7 +95,7 @@ void sum_columns_pairwise(TileRef dst, TileRef src, TileRef tmp) {
   const std::int64_t pitch = std::int64_t{tmp.layout().cols} * tmp.layout().element_size();
   const std::int64_t size = src.layout().element_size();
   // A5 takes the columns a vector at a time, so it needs only so much of each row.
-  const std::int64_t cols = is_a5(core) ? std::min(src.cols(), kVectorRepeatBytes / size) : src.cols();
+  const std::int64_t cols = is_a5(core) ? std::min(src.cols(), kRepeatBytes / size) : src.cols();
   if (cols * size > pitch) device::report_constraint("TCOLSUM: a row of tmp is too short for the source's valid row");
   const engine::View partial_sums(base_of(core, tmp), src.type(), {{src.rows() / 2, pitch}, {cols, size}});
   const Operand operands[] = {result_of(core, dst, src, kDownColumns),
@@ -130,8 +124,8 @@ void sum_adjacent_pairs(TileRef dst, TileRef src) {
                  const engine::View& in = all[1].view;
                  const std::int64_t cols = out.axes[1].extent;
                  const std::int64_t pairs = cols / 2;
-                 sum_neighbours(columns(out, 0, pairs), columns(in, 0, 2 * pairs));
-                 engine::fill(columns(out, pairs, cols - pairs), 0);
+                 sum_neighbours(slice(out, 1, 0, pairs), slice(in, 1, 0, 2 * pairs));
+                 engine::fill(slice(out, 1, pairs, cols - pairs), 0);
                });
 }
 

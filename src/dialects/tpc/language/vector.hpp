@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "tilehost/numeric/floats.hpp"
+#include "tilehost/numeric/traits.hpp"
 
 #define TILEHOST_LANES [[gnu::always_inline]] inline
 
@@ -16,9 +17,7 @@ namespace tilehost::tpc {
 
 inline constexpr int kVectorBytes = 256;
 
-template <int kBytes>
-using Unsigned =
-    std::conditional_t<kBytes == 1, std::uint8_t, std::conditional_t<kBytes == 2, std::uint16_t, std::uint32_t>>;
+using numeric::Unsigned;
 template <int kBytes>
 using Signed = std::make_signed_t<Unsigned<kBytes>>;
 

@@ -15,11 +15,11 @@ struct GaudiChip {
   std::uint32_t arithmetic_rounding_register;
 };
 
-inline constexpr std::array<GaudiChip, 3> kChips = {{
+inline constexpr auto kChips = std::to_array<GaudiChip>({
     {"gaudi", 1, 8, 1 << 10, 0x8FC},
     {"gaudi2", 2, 24, 16 << 10, 0xD68},
     {"gaudi3", 3, 64, 16 << 10, 0xD68},
-}};
+});
 
 inline constexpr std::uint32_t kVectorMemoryBytes = 80 << 10;
 inline constexpr std::uint32_t kVectorMemoryBytesWithLookup = 16 << 10;

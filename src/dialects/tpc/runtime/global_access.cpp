@@ -3,8 +3,8 @@
 
 #include <algorithm>
 #include <cstring>
-#include <mutex>
 
+#include "tilehost/device/atomic_store.hpp"
 #include "tilehost/device/finding.hpp"
 #include "tilehost/dialects/tpc/language/switches.hpp"
 #include "tilehost/dialects/tpc/runtime/audit.hpp"
@@ -185,9 +185,7 @@ void store_combined(const Int5& at, int number, const void* value, int bytes, in
   const auto memory = engine::View::dense(tensor.address(part.run.first), type, count);
   const auto operand =
       engine::View::dense(static_cast<const std::byte*>(value) + (part.skipped << tensor.size_shift), type, count);
-  static std::mutex mutex;
-  const std::lock_guard lock(mutex);
-  engine::map(kOperations[operation], memory, memory, operand);
+  device::combine_atomically(kOperations[operation], memory, operand);
 }
 
 void* element_address(const Int5& at, int number) {

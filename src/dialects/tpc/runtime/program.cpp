@@ -55,33 +55,11 @@ Package find_package(std::string_view bytes) {
   return package;
 }
 
-template <typename T>
-T read_at(std::string_view file, std::size_t offset) {
-  if (offset > file.size() || sizeof(T) > file.size() - offset) reject_package();
-  T value;
-  std::memcpy(&value, &file[offset], sizeof value);
-  return value;
-}
-
 // Vectors are the variables that are a whole number of them.
 LocalBytes measure_variables(std::string_view image) {
-  const auto header = read_at<Elf64_Ehdr>(image, 0);
-  const auto section = [&](std::size_t index) {
-    return read_at<Elf64_Shdr>(image, header.e_shoff + index * sizeof(Elf64_Shdr));
-  };
   LocalBytes bytes;
-  for (std::size_t index = 0; index < header.e_shnum; ++index) {
-    const Elf64_Shdr table = section(index);
-    if (table.sh_type != SHT_SYMTAB) continue;
-    for (std::size_t at = 0; at < table.sh_size; at += sizeof(Elf64_Sym)) {
-      const auto symbol = read_at<Elf64_Sym>(image, table.sh_offset + at);
-      if (ELF64_ST_TYPE(symbol.st_info) != STT_OBJECT || symbol.st_shndx >= header.e_shnum) continue;
-      const Elf64_Shdr home = section(symbol.st_shndx);
-      const std::string_view name = image.substr(section(header.e_shstrndx).sh_offset + home.sh_name);
-      if (!name.starts_with(".bss") && !(name.starts_with(".data") && !name.starts_with(".data.rel.ro"))) continue;
-      (symbol.st_size % kVectorBytes == 0 && home.sh_addralign >= alignof(Mask) ? bytes.vector : bytes.scalar) +=
-          symbol.st_size;
-    }
+  for (const auto [size, alignment] : device::variables_of(image)) {
+    (size % kVectorBytes == 0 && alignment >= alignof(Mask) ? bytes.vector : bytes.scalar) += size;
   }
   return bytes;
 }

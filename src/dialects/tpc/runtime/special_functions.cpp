@@ -4,6 +4,7 @@
 #include "tilehost/dialects/tpc/language/vector.hpp"
 #include "tilehost/dialects/tpc/runtime/services.hpp"
 #include "tilehost/engine/convert.hpp"
+#include "tilehost/engine/layouts.hpp"
 #include "tilehost/engine/map.hpp"
 
 namespace tilehost::tpc {
@@ -14,10 +15,7 @@ using numeric::DType;
 
 // The engine's shortest path is for matrices.
 [[gnu::always_inline]] inline View row_of(const void* first, DType type, int count) {
-  View view(first, type, {});
-  view.append({1, count * view.element_size()});
-  view.append({count, view.element_size()});
-  return view;
+  return engine::matrix_at(first, type, 1, count, count);
 }
 
 [[gnu::noinline]] void evaluate_as_floats(engine::SpecialOp op, DType type, void* result, const void* a) {

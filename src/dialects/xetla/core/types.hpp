@@ -6,6 +6,7 @@
 
 #include "tilehost/dialects/xetla/runtime/services.hpp"
 #include "tilehost/dialects/xetla/sycl/scalars.hpp"
+#include "tilehost/numeric/traits.hpp"
 
 #define KERNEL_MAIN
 #define KERNEL_FUNC
@@ -60,8 +61,7 @@ namespace tilehost::xetla {
 
 using namespace ::gpu::xetla;
 
-template <typename T, typename... Listed>
-inline constexpr bool kIsOneOf = (std::is_same_v<std::remove_const_t<T>, Listed> || ...);
+using numeric::kIsOneOf;
 
 // For moving elements unchanged, which a double can do too.
 template <typename T>
@@ -82,9 +82,7 @@ template <typename T>
 using native_type_t = std::conditional_t<std::is_same_v<T, int4x2>, std::uint8_t, T>;
 
 template <int kBytes>
-using get_uint_type_t = std::conditional_t<
-    kBytes == 1, std::uint8_t,
-    std::conditional_t<kBytes == 2, std::uint16_t, std::conditional_t<kBytes == 4, std::uint32_t, std::uint64_t>>>;
+using get_uint_type_t = tilehost::numeric::Unsigned<kBytes>;
 template <typename T>
 using uint_type_t = get_uint_type_t<sizeof(T)>;
 

@@ -18,16 +18,7 @@ namespace {
 constexpr std::size_t kLeastBatch = 32;
 
 // To the device an Xe core is a vector core with no buffers, which runs one work-group after another.
-const device::Chip& xe_chip() {
-  static const device::Chip chip = [] {
-    device::Chip xe = {};
-    xe.name = "xe";
-    xe.vector_cores = 64;
-    xe.scalar_cache_line = 64;
-    return xe;
-  }();
-  return chip;
-}
+constexpr device::Chip kXe = device::chip_without_buffers("xe", 64);
 
 // Transfers are bounded but not announced: the checker does not see a kernel's stores, and would call them missing.
 void bound_transfer(const char* access, const void* address, std::size_t bytes) {
@@ -43,7 +34,7 @@ void bound_transfer(const char* access, const void* address, std::size_t bytes) 
 void run_grid(const Grid& grid, Kernel kernel, const void* closure) {
   const std::size_t groups = grid.groups[0] * grid.groups[1] * grid.groups[2];
   if (groups == 0) return;
-  const auto cores = std::min<std::size_t>(groups, std::min(device::settings().threads, xe_chip().vector_cores));
+  const auto cores = std::min<std::size_t>(groups, std::min(device::settings().threads, kXe.vector_cores));
   static std::atomic<std::uint64_t> launches = 0;
   const std::uint64_t launch = ++launches;
   std::atomic<std::size_t> next = 0;
@@ -60,7 +51,7 @@ void run_grid(const Grid& grid, Kernel kernel, const void* closure) {
       }
     }
   };
-  device::run({"the SYCL kernel", &xe_chip(), device::kVectorBlock, static_cast<std::int64_t>(cores), device::kHost},
+  device::run({"the SYCL kernel", &kXe, device::kVectorBlock, static_cast<std::int64_t>(cores), device::kHost},
               take_work_groups);
 }
 

@@ -7,6 +7,7 @@
 
 #include "tilehost/dialects/xetla/runtime/surface.hpp"
 #include "tilehost/engine/convert.hpp"
+#include "tilehost/engine/layouts.hpp"
 #include "tilehost/engine/map.hpp"
 #include "tilehost/engine/matmul/packed_copy.hpp"
 
@@ -34,8 +35,7 @@ class Buffer {
   }
 
   View matrix(DType type, std::int64_t rows, std::int64_t columns) {
-    const std::int64_t size = numeric::size_of(type);
-    return {reserve(rows * columns * size), type, {{rows, columns * size}, {columns, size}}};
+    return engine::matrix_at(reserve(rows * columns * size_of(type)), type, rows, columns, columns);
   }
 
  private:

@@ -1,10 +1,10 @@
-#include "tilehost/dialects/ascend/atomic_store.hpp"
+#include "tilehost/device/atomic_store.hpp"
 
 #include <mutex>
 
 #include "tilehost/engine/map.hpp"
 
-namespace tilehost::ascend {
+namespace tilehost::device {
 
 void combine_atomically(engine::MapOp op, const engine::View& to, const engine::View& from) {
   // One lock for a whole tile lets the arithmetic run in vectors, which beats an atomic for each element.
@@ -13,4 +13,4 @@ void combine_atomically(engine::MapOp op, const engine::View& to, const engine::
   engine::map(op, to, to, from);
 }
 
-}  // namespace tilehost::ascend
+}  // namespace tilehost::device

@@ -13,7 +13,7 @@
 namespace tilehost::device {
 
 // An in-core flag. kImpliedFlag is the id behind ordering that an instruction brings itself.
-struct Flag {
+struct alignas(4) Flag {  // Three bytes would be passed in pieces.
   Pipe from;
   Pipe to;
   std::uint8_t id;

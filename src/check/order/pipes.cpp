@@ -3,21 +3,13 @@
 #include <limits>
 
 namespace tilehost::check {
-namespace {
-
-// An interlock nearly always waits for recent work. For older work it orders that work's own lane alone.
-constexpr std::size_t kOffersKept = 64;
-
-}  // namespace
 
 void Pipes::reset() {
   ++version_;
   scalar_stamp_open_ = false;
   latest_ = {};
   known_ = {};
-  for (auto& offers : offers_) {
-    if (!offers.empty()) offers.clear();
-  }
+  for (Offers& offers : offers_) offers.count = 0;
 }
 
 void Pipes::catch_up(Pipe pipe) {
@@ -59,18 +51,23 @@ void Pipes::full_barrier() {
 
 void Pipes::offer_interlock(Pipe pipe, Stamp stamp) {
   if (pipe == Pipe::kScalar) close_scalar_stamp();
-  auto& offers = offers_[index_of(pipe)];
-  if (offers.size() == kOffersKept) offers.pop_front();
-  offers.push_back({stamp, known_[index_of(pipe)]});
+  auto& [count, ring] = offers_[index_of(pipe)];
+  if (count == 0) ring.resize(Offers::kKept);
+  Offer& offer = ring[count++ % Offers::kKept];
+  offer.stamp = stamp;
+  offer.known.assign(known_[index_of(pipe)]);
 }
 
 void Pipes::follow_interlock(Pipe pipe, std::size_t lane, Stamp stamp) {
   Knowledge& known = known_[index_of(pipe)];
   if (lane == index_of(pipe)) return known.local.raise(lane, stamp);
-  const auto& offers = offers_[lane == kLoadLane ? kStoreLane : lane];
-  const auto offer =
-      std::find_if(offers.rbegin(), offers.rend(), [&](const Offer& each) { return each.stamp <= stamp; });
-  if (offer != offers.rend()) known.join(offer->known);
+  const auto& [count, ring] = offers_[lane == kLoadLane ? kStoreLane : lane];
+  for (std::size_t age = 1; age <= std::min(count, Offers::kKept); ++age) {
+    const Offer& offer = ring[(count - age) % Offers::kKept];
+    if (offer.stamp > stamp) continue;
+    known.join(offer.known);
+    break;
+  }
   known.local.raise(lane, stamp);
   learned(pipe);
 }

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <deque>
+#include <vector>
 
 #include "tilehost/check/order/clock.hpp"
 
@@ -81,6 +82,14 @@ class Pipes {
     Knowledge known;
   };
 
+  // An interlock nearly always waits for recent work. For older work it orders that work's own lane alone.
+  struct Offers {
+    static constexpr std::size_t kKept = 64;
+
+    std::size_t count = 0;
+    std::vector<Offer> ring;  // Made at the first.
+  };
+
   void catch_up(Pipe pipe);
 
   std::uint64_t version_ = 1;
@@ -92,7 +101,7 @@ class Pipes {
   std::array<Knowledge, device::kPipeCount> known_;
   Stamps issued_before_ = {};
   std::array<std::deque<Issue>, device::kPipeCount> queues_;
-  std::array<std::deque<Offer>, device::kPipeCount> offers_;
+  std::array<Offers, device::kPipeCount> offers_;
 };
 
 }  // namespace tilehost::check

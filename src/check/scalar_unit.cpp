@@ -77,7 +77,7 @@ void ScalarUnit::access(const device::ScalarAccess& access, device::Site site) {
 }
 
 // The place of this key's streak, or an empty one.
-inline Streak* ScalarUnit::find_streak(std::uint64_t key) {
+[[gnu::always_inline]] inline Streak* ScalarUnit::find_streak(std::uint64_t key) {
   std::size_t place = key >> (64 - kStreakBits);
   while (streaks_[place].key() != key && streaks_[place].key() != 0) place = (place + 1) % (1 << kStreakBits);
   return &streaks_[place];
@@ -202,7 +202,7 @@ void ScalarUnit::load(const Access& access, Line& line, Stamp stamp) {
   tracker_.record(access, stamp, line.at_fill.remote, 0);
 }
 
-inline void ScalarUnit::store(const Access& access, Line& line, Stamp stamp) {
+[[gnu::always_inline]] inline void ScalarUnit::store(const Access& access, Line& line, Stamp stamp) {
   if (line.dirty == 0) {
     line.at_first_store = pipes_.scalar().remote;
     dirty_bounds_ = dirty_bounds_.joined({line.address, line.address + line_bytes_});
@@ -272,7 +272,7 @@ void ScalarUnit::settle_last() {
   }
 }
 
-inline void ScalarUnit::keep_stored(const Access& access, Line& line) {
+[[gnu::always_inline]] inline void ScalarUnit::keep_stored(const Access& access, Line& line) {
   std::byte* to = &line.data[access.base - line.address];
   const std::int64_t bytes = access.span().size();
   // The usual size is worth a copy with no call.
@@ -280,12 +280,12 @@ inline void ScalarUnit::keep_stored(const Access& access, Line& line) {
 }
 
 // Neighbours take neighbouring ways, so a sweep's lines are written back in order and make one run.
-inline ScalarUnit::Line& ScalarUnit::way_of(Address line) {
+[[gnu::always_inline]] inline ScalarUnit::Line& ScalarUnit::way_of(Address line) {
   const std::uint64_t number = line / static_cast<std::uint64_t>(sizeof(Line::data));
   return lines_[(number + (mix(0, number >> kLineCountBits) >> (64 - kLineCountBits))) % (1 << kLineCountBits)];
 }
 
-inline ScalarUnit::Line& ScalarUnit::fill(const Access& access) {
+[[gnu::always_inline]] inline ScalarUnit::Line& ScalarUnit::fill(const Access& access) {
   const Address address = line_of(access.base);
   Line& line = way_of(address);
   if (line.address == address && line.allocation == access.memory().allocation) return line;

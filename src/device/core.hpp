@@ -108,8 +108,11 @@ class Core {
   template <auto Call, typename... Arguments>
   [[gnu::always_inline]] void issue_cached(const void* anchor, Arguments... arguments) {
     CachedInstruction& expected = cache_.expected();
-    if (expected.is_for(Call, arguments...) && reissue(expected, anchor)) [[likely]]
-      return;
+    if (expected.is_for(Call, arguments...)) [[likely]] {
+      (expected.take(arguments), ...);
+      if (reissue(expected, anchor)) [[likely]]
+        return;
+    }
     issue_unexpected<Call>(anchor, arguments...);
   }
   // The call that is running does something that the cache would not repeat.
@@ -192,11 +195,14 @@ class Core {
     std::size_t words = 0;
     const auto append = [&](std::uint64_t word) { key[words++] = word; };
     (for_each_word(Call, append), ..., for_each_word(arguments, append));
-    if (reissue_or_record({key, words}, anchor)) return;
+    if (CachedInstruction* cached = find_or_record({key, words}, anchor)) {
+      (cached->take(arguments), ...);
+      if (reissue(*cached, anchor)) return;
+    }
     Call(arguments...);
     if (recording_ != nullptr) finish_recording();
   }
-  bool reissue_or_record(std::span<const std::uint64_t> key, const void* anchor);
+  CachedInstruction* find_or_record(std::span<const std::uint64_t> key, const void* anchor);
   void finish_recording();
   bool reissue(CachedInstruction& cached, const void* anchor);
   bool move_global_operand(CachedInstruction& cached, const void* anchor);

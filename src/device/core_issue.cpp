@@ -100,14 +100,14 @@ void Core::perform(const Instruction& instruction, const Places& places, Site si
   observer_->on_instruction(wrapped, places.allocations, site);
 }
 
-bool Core::reissue_or_record(std::span<const std::uint64_t> key, const void* anchor) {
+CachedInstruction* Core::find_or_record(std::span<const std::uint64_t> key, const void* anchor) {
   spoil_recording();
   bool is_new = false;
   CachedInstruction* cached = recording_ == nullptr ? cache_.find(key, is_new) : nullptr;
-  if (!is_new) return cached != nullptr && reissue(*cached, anchor);
+  if (!is_new) return cached;
   recording_ = cached;
   cached->global_anchor = static_cast<const std::byte*>(anchor);
-  return false;
+  return nullptr;
 }
 
 void Core::finish_recording() {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <memory>
+#include <new>
 
 namespace tilehost::device {
 namespace {
@@ -58,7 +58,7 @@ CachedInstruction* InstructionCache::find(std::span<const std::uint64_t> key, bo
     if (used_ == kMaxEntries || ++recent.sightings < kSightingsToRecord) return nullptr;
     if (used_ == entries_.size()) entries_.emplace_back();
     recent.entry = static_cast<std::uint8_t>(used_++);
-    std::construct_at(&entries_[recent.entry]);
+    new (&entries_[recent.entry]) CachedInstruction;  // Not cleared: most of it is never used.
     std::copy(key.begin(), key.end(), entries_[recent.entry].key);
     is_new = true;
   }

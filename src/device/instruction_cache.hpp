@@ -31,6 +31,28 @@ template <typename Argument, typename Visit>
   }
 }
 
+// An argument that may differ each time without making another instruction, such as the scalar of an addition. The
+// call must use it for nothing but to make the instruction's whole body with `bind`.
+struct Immediate {
+  template <typename Body>
+  struct Bound {
+    std::uint64_t bits;
+    Body body;
+
+    void operator()(const Operand* operands) const { body(operands, bits); }
+  };
+
+  template <typename Body>
+  Bound<Body> bind(const Body& body) const {
+    return {bits, body};
+  }
+
+  std::uint64_t bits;
+};
+
+template <typename Visit>
+void for_each_word(const Immediate& /*immediate*/, const Visit& /*visit*/) {}
+
 struct CachedInstruction {
   static constexpr std::size_t kKeyWords = 16;
   static constexpr int kNone = -1;
@@ -41,6 +63,11 @@ struct CachedInstruction {
     const std::uint64_t* kept = key;
     (for_each_word(arguments, [&](std::uint64_t word) { difference |= word ^ *kept++; }), ...);
     return difference == 0;
+  }
+
+  template <typename Argument>
+  [[gnu::always_inline]] void take(const Argument& argument) {
+    if constexpr (std::is_same_v<Argument, Immediate>) std::memcpy(body, &argument.bits, sizeof argument.bits);
   }
 
   // What the dialect's call does, while it is recorded.

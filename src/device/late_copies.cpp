@@ -164,7 +164,13 @@ bool LateCopies::read_matrix(const Instruction& instruction, Copy& copy, int ind
   // Vector instructions take a row at a time, so they would lose more on a matrix's short rows than a copy costs.
   const bool is_matrix = !is_run && to.space != Space::kUnified && engine::is_gapless_matrix(to.view) &&
                          (from.view.axes[0].tile | from.view.axes[1].tile) == 0;
-  if (!(is_run || is_matrix) || !pays(to.space) || !(is_leased || leases_.take(*places.allocations[1]))) return false;
+  if (!is_run && !is_matrix) return false;
+  if (!pays(to.space)) {
+    // Instructions go a shorter way while the core has no lease.
+    if (waiting_ == 0 && !is_leased) leases_.give_back();
+    return false;
+  }
+  if (!is_leased && !leases_.take(*places.allocations[1])) return false;
 
   waiting_ |= 1U << slot;
   Copy& copy = copies_[slot];

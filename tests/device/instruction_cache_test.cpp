@@ -70,6 +70,25 @@ TEST_P(InstructionCacheTest, AGlobalOperandFollowsItsAnchorAcrossAllocations) {
   }
 }
 
+void announce(Immediate number) {
+  ++calls;
+  Core::current().issue(
+      {"announce", Pipe::kVector, Dataflow::kLanewise}, std::span<const Operand>(),
+      number.bind([](const Operand* /*all*/, std::uint64_t bits) { events.push_back(std::to_string(bits)); }));
+}
+
+TEST_P(InstructionCacheTest, AnImmediateChangesWithoutAnotherEntry) {
+  calls = 0;
+  events.clear();
+  testing::launch(Arch::kA2A3, [&] {
+    for (std::uint64_t turn = 0; turn < kTurns; ++turn)
+      Core::current().issue_cached<announce>(nullptr, Immediate{turn});
+  });
+  EXPECT_LT(calls, 10);
+  ASSERT_EQ(events.size(), kTurns);
+  for (int turn = 0; turn < kTurns; ++turn) EXPECT_EQ(events[turn], std::to_string(turn));
+}
+
 TEST_P(InstructionCacheTest, MoreInstructionsThanItHoldsAllRun) {
   constexpr int kKinds = 250;
   const DeviceArray<std::uint8_t> array(4 * kKinds * 8);

@@ -72,7 +72,10 @@ HWY_INLINE bool join_numbers(std::byte* out, const std::byte* in) {
     const auto a = at(0), b = at(1), c = at(2), d = at(3);
     const __mmask16 first = _mm512_cmp_ps_mask(a.raw, b.raw, _CMP_ORD_Q);
     ordered = _kand_mask16(ordered, _mm512_mask_cmp_ps_mask(first, c.raw, d.raw, _CMP_ORD_Q));
-    return Quick::template apply<E>(Quick::template apply<E>(a, b), Quick::template apply<E>(c, d));
+    auto joined = Quick::template apply<E>(Quick::template apply<E>(a, b), Quick::template apply<E>(c, d));
+    // Otherwise GCC leaves every join until after the test for NaN, and spills the inputs.
+    asm volatile("" : "+v"(joined.raw));
+    return joined;
   };
   const auto result = tree<Quick, E, kLeaves>(span, 0);
   if (HWY_UNLIKELY(ordered != 0xffff)) return false;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "tilehost/dialects/ascendc/vector/cached_call.hpp"
 #include "tilehost/dialects/ascendc/vector/call.hpp"
 #include "tilehost/engine/map.hpp"
 
@@ -76,31 +77,33 @@ void check_shift(const char* name, LocalRef dst, std::uint64_t bits) {
   map_binary(name, op, dst.as(DType::kU16), src0.as(DType::kU16), src1.as(DType::kU16), repeats);
 }
 
-// Issues a row of one type that has no fault and needs no care. False, with nothing done, for any other.
-template <std::size_t kSources, typename Compute>
-[[gnu::always_inline]] inline bool issue_row(const char* name, LocalRef dst, Use use,
-                                             const LocalRef (&sources)[kSources], Row row, const Compute& compute) {
-  Core& core = Core::current();
+// Whether the registers leave a row as it is given. If so, it sets the mask register for it.
+[[gnu::always_inline]] inline bool admit_row(Core& core, LocalRef dst, Row row) {
   auto& mask = core.registers<ascend::MaskRegister>();
   const VectorState& state = core.registers<VectorState>();
+  if (core.kind() == CoreKind::kCube || mask.counts || !state.wraps.empty() || state.saturates_floats) [[unlikely]]
+    return false;
+  mask.lanes = {FULL_MASK, row.in_repeats && dst.element_size() == 4 ? 0 : FULL_MASK};
+  return true;
+}
+
+// The tensors are the destination, then the sources. False, with nothing done, if they have a fault or need care.
+template <std::size_t kCount, typename Compute>
+[[gnu::always_inline]] inline bool issue_row(const char* name, Use use, const LocalRef (&tensors)[kCount], Row row,
+                                             const Compute& compute) {
+  Core& core = Core::current();
+  const LocalRef dst = tensors[0];
   const std::int64_t size = dst.element_size();
   const std::int64_t bytes = row.count * size;
-  const auto is_plain = [&](LocalRef tensor) {
-    const std::int64_t distance = std::int64_t{tensor.address()} - dst.address();
-    return is_unified(tensor) && bytes <= tensor.bytes() && (distance == 0 || std::abs(distance) >= bytes);
-  };
-  if (bytes <= 0 || core.kind() == CoreKind::kCube || mask.counts || !state.wraps.empty() ||
-      (state.saturates_floats && dst.type() == DType::kF16) || !is_plain(dst) || !is_plain(sources[0]) ||
-      !is_plain(sources[kSources - 1])) [[unlikely]] {
-    return false;
-  }
-  mask.lanes = {FULL_MASK, row.in_repeats && size == 4 ? 0 : FULL_MASK};
-
-  Operand operands[kSources + 1];
+  Operand operands[kCount];
 #pragma GCC unroll 3
-  for (std::size_t index = 0; index <= kSources; ++index) {
-    const LocalRef tensor = index == 0 ? dst : sources[index - 1];
-    lay_out_matrix(operands[index].view, core.address(Space::kUnified, tensor.address()), dst.type(), 1, bytes,
+  for (std::size_t index = 0; index < kCount; ++index) {
+    const std::int64_t distance = std::int64_t{tensors[index].address()} - dst.address();
+    if (bytes <= 0 || !is_unified(tensors[index]) || bytes > tensors[index].bytes() ||
+        (distance != 0 && std::abs(distance) < bytes)) [[unlikely]] {
+      return false;
+    }
+    lay_out_matrix(operands[index].view, core.address(Space::kUnified, tensors[index].address()), dst.type(), 1, bytes,
                    row.count, size);
     operands[index].space = Space::kUnified;
     operands[index].use = index == 0 ? use : Use::kRead;
@@ -129,38 +132,34 @@ auto binary(MapOp op) {
 }
 
 auto with_scalar(MapOp op, std::uint64_t scalar) {
-  return [op, scalar](const Operand* all) { map_with(op, all[0].view, all[1].view, scalar); };
+  return device::Immediate{scalar}.bind(
+      [op](const Operand* all, std::uint64_t bits) { map_with(op, all[0].view, all[1].view, bits); });
 }
 
 auto with_destination(MapOp op) {
   return [op](const Operand* all) { engine::map(op, all[0].view, all[1].view, all[0].view, all[2].view); };
 }
 
-}  // namespace
-
-[[gnu::noinline]] void map_unary(const char* name, MapOp op, LocalRef dst, LocalRef src, Repeats repeats) {
+void unary_repeats(const char* name, MapOp op, LocalRef dst, LocalRef src, Repeats repeats) {
   issue_arithmetic({.name = name, .keeps_order = true}, dst, Use::kWrite, {src}, repeats, unary(op));
 }
 
-[[gnu::flatten]] void map_unary(const char* name, MapOp op, LocalRef dst, LocalRef src, Row row) {
-  if (!issue_row(name, dst, Use::kWrite, {src}, row, unary(op))) map_unary(name, op, dst, src, repeats_of(row, dst));
+void unary_row(const char* name, MapOp op, LocalRef dst, LocalRef src, Row row) {
+  if (issue_row(name, Use::kWrite, {dst, src}, row, unary(op))) return;
+  unary_repeats(name, op, dst, src, repeats_of(row, dst));
 }
 
-[[gnu::noinline]] void map_binary(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1,
-                                  Repeats repeats) {
-  if (is_wide_logic(op, dst)) [[unlikely]]
-    return map_wide_logic(name, op, dst, src0, src1, repeats);
+void binary_repeats(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, Repeats repeats) {
   issue_arithmetic({.name = name, .keeps_order = true, .may_accumulate = may_accumulate(op, dst.type())}, dst,
                    Use::kWrite, {src0, src1}, repeats, binary(op));
 }
 
-[[gnu::flatten]] void map_binary(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, Row row) {
-  if (!is_wide_logic(op, dst) && issue_row(name, dst, Use::kWrite, {src0, src1}, row, binary(op))) return;
-  map_binary(name, op, dst, src0, src1, repeats_of(row, dst));
+void binary_row(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, Row row) {
+  if (issue_row(name, Use::kWrite, {dst, src0, src1}, row, binary(op))) return;
+  binary_repeats(name, op, dst, src0, src1, repeats_of(row, dst));
 }
 
-[[gnu::noinline]] void map_scalar(const char* name, MapOp op, LocalRef dst, LocalRef src, std::uint64_t scalar,
-                                  Repeats repeats) {
+void scalar_repeats(const char* name, MapOp op, LocalRef dst, LocalRef src, std::uint64_t scalar, Repeats repeats) {
   if (is_shift(op)) [[unlikely]] {
     check_shift(name, dst, scalar);
     if (op == MapOp::kShiftLeft && !is_unsigned(dst.type())) return shift_left_signed(dst, src, scalar, repeats);
@@ -168,10 +167,59 @@ auto with_destination(MapOp op) {
   issue_arithmetic({.name = name, .keeps_order = true}, dst, Use::kWrite, {src}, repeats, with_scalar(op, scalar));
 }
 
-[[gnu::flatten]] void map_scalar(const char* name, MapOp op, LocalRef dst, LocalRef src, std::uint64_t scalar,
-                                 Row row) {
-  if (!is_shift(op) && issue_row(name, dst, Use::kWrite, {src}, row, with_scalar(op, scalar))) return;
-  map_scalar(name, op, dst, src, scalar, repeats_of(row, dst));
+void scalar_row(const char* name, MapOp op, LocalRef dst, LocalRef src, device::Immediate scalar, Row row) {
+  if (issue_row(name, Use::kWrite, {dst, src}, row, with_scalar(op, scalar.bits))) return;
+  Core::current().spoil_recording();  // This body is more than the immediate's.
+  scalar_repeats(name, op, dst, src, scalar.bits, repeats_of(row, dst));
+}
+
+void scaling_repeats(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, Repeats repeats) {
+  issue_arithmetic({.name = name, .keeps_order = true}, dst, Use::kUpdate, {src0, src1}, repeats, with_destination(op));
+}
+
+void scaling_row(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, Row row) {
+  if (issue_row(name, Use::kUpdate, {dst, src0, src1}, row, with_destination(op))) return;
+  scaling_repeats(name, op, dst, src0, src1, repeats_of(row, dst));
+}
+
+}  // namespace
+
+[[gnu::noinline]] void map_unary(const char* name, MapOp op, LocalRef dst, LocalRef src, Repeats repeats) {
+  issue_cached<unary_repeats>(lanes_of(dst), repeats, name, op, dst, src);
+}
+
+void map_unary(const char* name, MapOp op, LocalRef dst, LocalRef src, Row row) {
+  Core& core = Core::current();
+  if (!admit_row(core, dst, row)) return map_unary(name, op, dst, src, repeats_of(row, dst));
+  core.issue_cached<unary_row>(nullptr, name, op, dst, src, row);
+}
+
+[[gnu::noinline]] void map_binary(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1,
+                                  Repeats repeats) {
+  if (is_wide_logic(op, dst)) [[unlikely]]
+    return map_wide_logic(name, op, dst, src0, src1, repeats);
+  issue_cached<binary_repeats>(lanes_of(dst), repeats, name, op, dst, src0, src1);
+}
+
+void map_binary(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, Row row) {
+  Core& core = Core::current();
+  if (is_wide_logic(op, dst) || !admit_row(core, dst, row)) {
+    return map_binary(name, op, dst, src0, src1, repeats_of(row, dst));
+  }
+  core.issue_cached<binary_row>(nullptr, name, op, dst, src0, src1, row);
+}
+
+[[gnu::noinline]] void map_scalar(const char* name, MapOp op, LocalRef dst, LocalRef src, std::uint64_t scalar,
+                                  Repeats repeats) {
+  issue_cached<scalar_repeats>(lanes_of(dst), repeats, name, op, dst, src, scalar);
+}
+
+void map_scalar(const char* name, MapOp op, LocalRef dst, LocalRef src, std::uint64_t scalar, Row row) {
+  Core& core = Core::current();
+  if (is_shift(op) || !admit_row(core, dst, row)) {
+    return map_scalar(name, op, dst, src, scalar, repeats_of(row, dst));
+  }
+  core.issue_cached<scalar_row>(nullptr, name, op, dst, src, device::Immediate{scalar}, row);
 }
 
 void shift_right_rounding(LocalRef dst, LocalRef src, std::uint64_t bits, Repeats repeats) {
@@ -189,13 +237,13 @@ void shift_right_rounding(LocalRef dst, LocalRef src, std::uint64_t bits, Repeat
 
 [[gnu::noinline]] void scale_destination(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1,
                                          Repeats repeats) {
-  issue_arithmetic({.name = name, .keeps_order = true}, dst, Use::kUpdate, {src0, src1}, repeats, with_destination(op));
+  issue_cached<scaling_repeats>(lanes_of(dst), repeats, name, op, dst, src0, src1);
 }
 
-[[gnu::flatten]] void scale_destination(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1,
-                                        Row row) {
-  if (issue_row(name, dst, Use::kUpdate, {src0, src1}, row, with_destination(op))) return;
-  scale_destination(name, op, dst, src0, src1, repeats_of(row, dst));
+void scale_destination(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, Row row) {
+  Core& core = Core::current();
+  if (!admit_row(core, dst, row)) return scale_destination(name, op, dst, src0, src1, repeats_of(row, dst));
+  core.issue_cached<scaling_row>(nullptr, name, op, dst, src0, src1, row);
 }
 
 void add_product(LocalRef dst, LocalRef src0, LocalRef src1, Repeats repeats) {

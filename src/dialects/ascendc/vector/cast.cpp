@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "tilehost/dialects/ascend/quant_word.hpp"
+#include "tilehost/dialects/ascendc/vector/cached_call.hpp"
 #include "tilehost/dialects/ascendc/vector/call.hpp"
 #include "tilehost/engine/convert.hpp"
 #include "tilehost/engine/map.hpp"
@@ -170,9 +171,7 @@ void cast_to_bytes(Core& core, LocalRef dst, LocalRef src, bool per_lane, bool u
   });
 }
 
-}  // namespace
-
-void cast(LocalRef dst, LocalRef src, RoundMode mode, Repeats repeats) {
+void issue_cast(LocalRef dst, LocalRef src, RoundMode mode, Repeats repeats) {
   Core& core = Core::current();
   if (!runs_on(core, "Cast", CoreKind::kVector)) return;
   const DType to = dst.type();
@@ -196,6 +195,12 @@ void cast(LocalRef dst, LocalRef src, RoundMode mode, Repeats repeats) {
                : convert_repeats(all[0].view, all[1].view, conversion);
         if (saturating) saturate(all[0].view);
       });
+}
+
+}  // namespace
+
+void cast(LocalRef dst, LocalRef src, RoundMode mode, Repeats repeats) {
+  issue_cached<issue_cast>(lanes_of(dst, src), repeats, dst, src, mode);
 }
 
 void cast_dequantized(LocalRef dst, LocalRef src, bool per_lane, bool upper_half, Repeats repeats) {

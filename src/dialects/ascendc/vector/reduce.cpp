@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "tilehost/dialects/ascendc/vector/cached_call.hpp"
 #include "tilehost/dialects/ascendc/vector/call.hpp"
 #include "tilehost/engine/move.hpp"
 #include "tilehost/engine/neighbours.hpp"
@@ -165,10 +166,8 @@ struct Total {
   }
 };
 
-}  // namespace
-
-void reduce_groups(const char* name, ReduceType type, Group group, ReduceOrder order, LocalRef dst, LocalRef src,
-                   Repeats repeats) {
+void issue_groups(const char* name, ReduceType type, Group group, ReduceOrder order, LocalRef dst, LocalRef src,
+                  Repeats repeats) {
   Core& core = Core::current();
   if (!runs_on(core, name, CoreKind::kVector)) return;
   const CallRules rules = {name};
@@ -205,6 +204,13 @@ void reduce_groups(const char* name, ReduceType type, Group group, ReduceOrder o
                    : fold_trees(reduction, all[0].view, all[1].view, leaves, saturating);
         });
   });
+}
+
+}  // namespace
+
+void reduce_groups(const char* name, ReduceType type, Group group, ReduceOrder order, LocalRef dst, LocalRef src,
+                   Repeats repeats) {
+  issue_cached<issue_groups>(lanes_of(src), repeats, name, type, group, order, dst, src);
 }
 
 void reduce_all(ReduceType type, LocalRef dst, LocalRef src, LocalRef tmp, bool count_form, bool with_index,

@@ -141,6 +141,21 @@ struct Sweep {
     return from < to ? to < from + reach(source) : from < to + reach(target);
   }
 
+  // What the call leaves in the mask register. Doing it again changes nothing.
+  [[gnu::always_inline]] static const ascend::MaskRegister& set_mask(Core& core, const Repeats& repeats,
+                                                                     std::int64_t lanes) {
+    auto& mask = core.registers<ascend::MaskRegister>();
+    if (repeats.form == Repeats::kCount) {
+      mask = {};
+    } else if (repeats.form == Repeats::kMasked && repeats.mask.bits != nullptr) {
+      mask.lanes = {repeats.mask.bits[0], lanes > 64 ? repeats.mask.bits[1] : 0};
+    } else if (repeats.form == Repeats::kMasked) {
+      const std::uint64_t leading = repeats.mask.leading;
+      mask.lanes = mask.counts ? engine::LaneMask{leading, 0} : ascend::leading_lanes(leading);
+    }
+    return mask;
+  }
+
  private:
   [[gnu::always_inline]] static bool fits(Core& core, const Repeats& repeats) {
     return repeats.times >> 8 == 0 && core.registers<VectorState>().wraps.empty();
@@ -151,18 +166,8 @@ struct Sweep {
   [[gnu::always_inline]] static ascend::RepeatRuns resolve(Core& core, const Repeats& repeats, std::int64_t lanes) {
     const std::int64_t times = repeats.any_times ? std::max<std::int64_t>(repeats.times, 0) : repeats.times & 255;
     if (repeats.form == Repeats::kUnmasked) return {{0, times, lanes}, {}};
-    auto& mask = core.registers<ascend::MaskRegister>();
-    if (repeats.form == Repeats::kCount) {
-      mask = {};
-      return ascend::counted_runs(times, lanes);
-    }
-    if (repeats.form == Repeats::kMasked && repeats.mask.bits != nullptr) {
-      mask.lanes = {repeats.mask.bits[0], lanes > 64 ? repeats.mask.bits[1] : 0};
-    } else if (repeats.form == Repeats::kMasked) {
-      const std::uint64_t leading = repeats.mask.leading;
-      mask.lanes = mask.counts ? engine::LaneMask{leading, 0} : ascend::leading_lanes(leading);
-    }
-    return ascend::runs_of(mask, times, lanes);
+    const ascend::MaskRegister& mask = set_mask(core, repeats, lanes);
+    return repeats.form == Repeats::kCount ? ascend::counted_runs(times, lanes) : ascend::runs_of(mask, times, lanes);
   }
 };
 

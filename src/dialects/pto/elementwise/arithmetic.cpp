@@ -34,7 +34,9 @@ auto tile_tile(MapOp op) {
 }
 
 auto tile_scalar(MapOp op, std::uint64_t scalar) {
-  return [=](const Operand* all) { engine::map(op, all[0].view, all[1].view, scalar_view(&scalar, all[0].view)); };
+  return device::Immediate{scalar}.bind([op](const Operand* all, std::uint64_t scalar) {
+    engine::map(op, all[0].view, all[1].view, scalar_view(&scalar, all[0].view));
+  });
 }
 
 void issue_unary(VectorCall call, TileRef dst, TileRef a) {
@@ -51,8 +53,8 @@ void issue_binary(VectorCall call, TileRef dst, TileRef a, TileRef b) {
   issue_map(call, Use::kWrite, tile_tile(call.op), dst, a, b);
 }
 
-void issue_with_scalar(VectorCall call, TileRef dst, TileRef a, std::uint64_t scalar) {
-  issue_map(call, Use::kWrite, tile_scalar(call.op, scalar), dst, a);
+void issue_with_scalar(VectorCall call, TileRef dst, TileRef a, device::Immediate scalar) {
+  issue_map(call, Use::kWrite, tile_scalar(call.op, scalar.bits), dst, a);
 }
 
 }  // namespace
@@ -74,7 +76,7 @@ void map_tiles_through(VectorCall call, TileRef dst, TileRef a, TileRef b, TileR
 }
 
 void map_tile_scalar(VectorCall call, TileRef dst, TileRef a, std::uint64_t scalar) {
-  issue_cached<issue_with_scalar>(call, dst, a, scalar);
+  issue_cached<issue_with_scalar>(call, dst, a, device::Immediate{scalar});
 }
 
 void map_tile_scalar_through(VectorCall call, TileRef dst, TileRef a, std::uint64_t scalar, TileRef scratch) {

@@ -101,6 +101,10 @@ TEST_F(Failure, LinesMayEndWithCarriageReturnsAlone) {
               HasSubstr("known:3: 'wrong' is not a kind"));
 }
 
+TEST_F(Failure, AnExtensionMayBeInCapitals) {
+  EXPECT_EQ(output("mv misuse_ascend.cpp KERNEL.ASC; tilehost run KERNEL.ASC -- fine 3 1"), "3\n");
+}
+
 TEST_F(Failure, AProgramCompiledWithOtherHeadersIsRefused) {
   build("misuse_ascend.cpp");
   const Outcome outcome = shell(R"(sed -i 's/\(_FOR_THIS_TILEHOST_\)./\1x/g' program; ./program fine 1 1)");

@@ -81,7 +81,7 @@ const Dialect& ascend_dialect() {
   static const Dialect dialect = {
       .arches = {kChips[0].arch, kChips[1].arch},
       .languages = {"cce", "asc"},
-      .extensions = {".cce", ".asc"},
+      .extensions = {".cce", ".asc", ".CCE", ".ASC"},
       .keywords = {"__global__", "__aicore__", "AICORE", "<<<"},
       .include_folders = {"tilehost/dialects/ascend/include", "tilehost/dialects/pto/include",
                           "tilehost/dialects/ascendc/include", "tilehost-ascendc"},

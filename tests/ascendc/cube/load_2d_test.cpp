@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "ascendc/cube/support.hpp"
 
 namespace tilehost::testing {

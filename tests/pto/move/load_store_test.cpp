@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "pto/move/matrices.hpp"
 
 namespace tilehost::testing {

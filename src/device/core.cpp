@@ -112,12 +112,12 @@ Pause Core::resume() {
 void Core::forget_last_launch() {
   signals_sent_ = 0;
   recording_ = nullptr;
-  cache_.begin(assignment_.serial);
+  cache_.begin();
   late_copies_->begin(assignment_.serial, launch().late_copies);
   recent_program_memory_ = {};
   if (recent_allocations_.front() != nullptr) {
     recent_allocations_ = {};
-    *prefetcher_ = {};
+    prefetcher_->reset();
   }
   if (std::exchange(has_registers_, false)) registers_ = {};
   if (std::exchange(flags_pending_, 0) != 0) std::memset(flags_, 0, sizeof flags_);

@@ -191,6 +191,7 @@ class Core {
 
   template <auto Call, typename... Arguments>
   [[gnu::noinline]] void issue_unexpected(const void* anchor, Arguments... arguments) {
+    if (!cache_.is_warm()) return Call(arguments...);
     std::uint64_t key[CachedInstruction::kKeyWords];
     std::size_t words = 0;
     const auto append = [&](std::uint64_t word) { key[words++] = word; };

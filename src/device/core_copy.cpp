@@ -1,6 +1,6 @@
 // Plain copies, and the way that a store to global memory takes past the host's caches or through them.
 #include "tilehost/device/core.hpp"
-#include "tilehost/engine/layout.hpp"
+#include "tilehost/engine/contiguity.hpp"
 #include "tilehost/engine/move.hpp"
 
 namespace tilehost::device {

@@ -8,8 +8,11 @@ namespace tilehost::device {
 namespace {
 
 // Recording takes as long as several instructions, which a short loop would not win back.
-constexpr int kSightingsToRecord = 4;
+constexpr int kSightingsToRecord = 3;
+// When the cache is full, this many show that the kernel has gone on to another loop.
+constexpr int kSightingsToClear = 64;
 constexpr std::size_t kMaxEntries = 64;
+constexpr std::uint8_t kNoEntry = 255;
 
 }  // namespace
 
@@ -38,24 +41,27 @@ void CachedInstruction::note_barrier(Pipe pipe) {
   (is_usable ? barrier_after : barrier_before) = true;
 }
 
-void InstructionCache::begin(std::uint64_t launch) {
-  launch_ = launch;
+void InstructionCache::clear() {
+  ++salt_;
   if (used_ == 0) return;
   used_ = 0;
   last_ = none_.successor = &none_;
 }
 
 CachedInstruction* InstructionCache::find(std::span<const std::uint64_t> key, bool& is_new) {
-  std::uint64_t hash = launch_;
+  std::uint64_t hash = salt_;
   for (const std::uint64_t word : key) hash = std::rotl(hash, 13) + word;
   hash = (hash ^ hash >> 32) * 0x9E3779B97F4A7C15;
   const auto tag = static_cast<std::uint16_t>(hash >> 32);
   auto& [recent, older] = slots_[hash >> 57];
   if (recent.tag != tag) std::swap(recent, older);
-  if (recent.tag != tag) recent = {tag, 0, 0};
+  if (recent.tag != tag) recent = {tag, 0, kNoEntry};
 
-  if (recent.sightings < kSightingsToRecord) {
-    if (used_ == kMaxEntries || ++recent.sightings < kSightingsToRecord) return nullptr;
+  if (recent.entry == kNoEntry) {
+    if (++recent.sightings == kSightingsToClear) clear();
+    if (used_ == kMaxEntries || recent.sightings < kSightingsToRecord || recent.sightings >= kSightingsToClear) {
+      return nullptr;
+    }
     if (used_ == entries_.size()) entries_.emplace_back();
     recent.entry = static_cast<std::uint8_t>(used_++);
     new (&entries_[recent.entry]) CachedInstruction;  // Not cleared: most of it is never used.

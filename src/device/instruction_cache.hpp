@@ -85,30 +85,40 @@ struct CachedInstruction {
   Prefetcher::Rows rows = {};
   void* memo = nullptr;
   Instruction instruction = {};
-  alignas(std::max_align_t) std::byte body[48];
+  alignas(std::max_align_t) std::byte body[192];
   Places places;
   Operand operands[4];
 };
 
 class InstructionCache {
  public:
-  void begin(std::uint64_t launch);
+  void begin() {
+    calls_ = 0;
+    clear();
+  }
 
   CachedInstruction& expected() const { return *last_->successor; }
   void follow(CachedInstruction& entry) { last_ = &entry; }
 
+  // A launch's first calls on a core are not looked up: it may have few.
+  bool is_warm() { return calls_ == kColdCalls || ++calls_ == kColdCalls; }
   // The entry with this key; a new one if the key has come often enough, and then `is_new` is set; or null.
   CachedInstruction* find(std::span<const std::uint64_t> key, bool& is_new);
 
  private:
+  static constexpr int kColdCalls = 16;
+
   struct Slot {
     std::uint16_t tag;
     std::uint8_t sightings;
     std::uint8_t entry;
   };
 
+  void clear();
+
   CachedInstruction* last_ = &none_;
-  std::uint64_t launch_ = 0;
+  int calls_ = 0;
+  std::uint64_t salt_ = 0;  // Makes the slots of other launches, and of entries that were dropped, miss.
   std::size_t used_ = 0;
   std::deque<CachedInstruction> entries_;
   std::array<std::array<Slot, 2>, 128> slots_ = {};

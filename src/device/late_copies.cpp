@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "tilehost/engine/layout.hpp"
+#include "tilehost/engine/contiguity.hpp"
 #include "tilehost/engine/move.hpp"
 
 namespace tilehost::device {

@@ -95,7 +95,7 @@ inline std::int64_t Prefetcher::trickle(Walk& walk, std::int64_t bytes) {
 }
 
 void Prefetcher::learn_load(const Allocation& allocation, const std::byte* first, const Rows& rows) {
-  if (rows.count == 0) return;
+  if (rows.count == 0 || instructions_ < kColdInstructions) return;
   Walk& walk = follow(allocation, first, rows.bytes, false);
   if (walk.steady_step == 0 || walk.period == 0) return;
   const std::int64_t bytes = rows.bytes * rows.count;
@@ -117,7 +117,7 @@ void Prefetcher::learn_load(const Allocation& allocation, const std::byte* first
 
 // Streamed and cached stores take separate ways to memory, so a long store uses both.
 std::int64_t Prefetcher::learn_store(const Allocation& allocation, const std::byte* first, std::int64_t bytes) {
-  if (bytes <= kBufferedStream) return 0;
+  if (bytes <= kBufferedStream || instructions_ < kColdInstructions) return 0;
   Walk& walk = follow(allocation, first, bytes, true);
   const std::int64_t fetched = walk.row == first ? walk.done_bytes / kLine * kLine : 0;
   walk.row = first + walk.steady_step;

@@ -34,6 +34,11 @@ class Prefetcher {
   // For a store of one run. Returns how many of its first bytes have been fetched.
   std::int64_t learn_store(const Allocation& allocation, const std::byte* first, std::int64_t bytes);
 
+  void reset() {
+    if (instructions_ >= kColdInstructions) *this = {};
+    instructions_ = 0;
+  }
+
   // Once per instruction.
   void advance() {
     ++instructions_;
@@ -45,6 +50,9 @@ class Prefetcher {
   std::span<engine::Lookahead> hand_over();
 
  private:
+  // A launch's first few on a core teach nothing: it may have no more.
+  static constexpr std::uint64_t kColdInstructions = 8;
+
   // Transfers of one shape in one allocation, and the rows of the predicted one that are still to be fetched.
   struct Walk {
     const Allocation* allocation;

@@ -63,7 +63,7 @@ TEST_P(InstructionCacheTest, AGlobalOperandFollowsItsAnchorAcrossAllocations) {
   testing::launch(Arch::kA2A3, [&] {
     for (int turn = 0; turn < 2 * kTurns; ++turn) fill_cached(arrays[turn % 2].data() + turn / 2 * 4, 7 + turn % 3);
   });
-  EXPECT_LT(calls, 20);
+  EXPECT_LT(calls, 30);
   for (int array = 0; array < 2; ++array) {
     const auto bytes = arrays[array].download();
     for (int at = 0; at < 4 * kTurns; ++at) ASSERT_EQ(bytes[at], at % 4 == 0 ? 0 : 7 + (at / 4 * 2 + array) % 3) << at;
@@ -84,7 +84,7 @@ TEST_P(InstructionCacheTest, AnImmediateChangesWithoutAnotherEntry) {
     for (std::uint64_t turn = 0; turn < kTurns; ++turn)
       Core::current().issue_cached<announce>(nullptr, Immediate{turn});
   });
-  EXPECT_LT(calls, 10);
+  EXPECT_LT(calls, 25);
   ASSERT_EQ(events.size(), kTurns);
   for (int turn = 0; turn < kTurns; ++turn) EXPECT_EQ(events[turn], std::to_string(turn));
 }
@@ -97,6 +97,17 @@ TEST_P(InstructionCacheTest, MoreInstructionsThanItHoldsAllRun) {
   });
   const auto bytes = array.download();
   for (int at = 0; at < kKinds * 8; ++at) ASSERT_EQ(bytes[4 * at + 1], at < kKinds * 5 ? at / 5 : at % kKinds) << at;
+}
+
+TEST_P(InstructionCacheTest, AFullCacheMakesRoomForTheNextLoop) {
+  const DeviceArray<std::uint8_t> array(4);
+  testing::launch(Arch::kA2A3, [&] {
+    for (int at = 0; at < 1000; ++at) fill_cached(array.data(), at / 10);
+    calls = 0;
+    for (int at = 0; at < 1000; ++at) fill_cached(array.data(), 200);
+  });
+  EXPECT_LT(calls, 100);
+  EXPECT_EQ(array.download()[1], 200);
 }
 
 TEST_P(InstructionCacheTest, ALoopThatLeavesItsAllocationIsStopped) {
@@ -118,7 +129,7 @@ TEST_P(InstructionCacheTest, AnObserverSeesWhatItWouldWithoutTheCache) {
       testing::launch(Arch::kA2A3, [&] {
         Log log;
         Core::current().observe(&log);
-        for (int turn = 0; turn < 10; ++turn)
+        for (int turn = 0; turn < 30; ++turn)
           cached ? Core::current().issue_cached<probe>(nullptr, extras) : probe(extras);
         Core::current().observe(nullptr);
       });

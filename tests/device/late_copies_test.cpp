@@ -168,7 +168,7 @@ TEST_P(LateCopiesTest, RandomLoopsLeaveTheBytesThatPromptCopiesWould) {
     const DeviceArray output(model.memories[kOutput]);
     std::vector<Step> steps(2 + trial % 12);
     std::generate(steps.begin(), steps.end(), [&] { return random_step(random); });
-    const int turns = trial % 2 == 0 ? 1 : 6;
+    const int turns = trial % 2 == 0 ? 1 : 9;
 
     Machine machine = {{reinterpret_cast<std::byte*>(input.data()), reinterpret_cast<std::byte*>(output.data())}, {}};
     launch_late(kEitherBlock, 1, [&] {

@@ -4,6 +4,7 @@
 #include <hwy/foreach_target.h>
 
 #include "tilehost/engine/map/folds-inl.hpp"
+#include "tilehost/engine/map/run-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tilehost::engine::HWY_NAMESPACE {
@@ -107,9 +108,21 @@ constexpr MapTable make_table() {
   return table;
 }
 
+constexpr RunTable make_run_table() {
+  RunTable table;
+  table.add<MapOp::kRelu, ThenRelu<Identity>>();
+  table.add<MapOp::kAdd, Add>();
+  table.add<MapOp::kSubtract, Subtract>();
+  table.add<MapOp::kMultiply, Multiply>();
+  table.add<MapOp::kMin, Min>();
+  table.add<MapOp::kMax, Max>();
+  return table;
+}
+
 }  // namespace
 
 constinit const MapTable kBasicOps = make_table();
+constinit const RunTable kBasicRuns = make_run_table();
 
 }  // namespace tilehost::engine::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "tilehost/engine/contiguity.hpp"
 #include "tilehost/engine/convert.hpp"
 #include "tilehost/engine/walk.hpp"
 
@@ -15,6 +16,7 @@
 
 #include "tilehost/engine/map/kernel-inl.hpp"
 #include "tilehost/engine/map/pattern-inl.hpp"
+#include "tilehost/engine/map/run-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tilehost::engine::HWY_NAMESPACE {
@@ -177,7 +179,7 @@ bool run_masked_rows(RowKernel kernel, const View* const (&views)[kViews]) {
 // The block kernel takes spaced blocks, and masks where it may go down the columns: no lane then reads another's
 // result.
 template <std::size_t kViews>
-HWY_INLINE bool run_spaced_blocks(BlockKernel kernel, const View* const (&views)[kViews]) {
+HWY_INLINE bool suit_blocks(const View* const (&views)[kViews]) {
   const View& out = *views[0];
   if (out.rank != 2) return false;
   const std::int64_t pitch = out.axes[0].stride;
@@ -187,13 +189,17 @@ HWY_INLINE bool run_spaced_blocks(BlockKernel kernel, const View* const (&views)
                             : pitch >= out.axes[1].extent * out.element_size());
 #pragma GCC unroll 4
   for (const View* view : views) {
-    // A block that repeats along an unmasked row is quicker as a pattern.
-    spaced |= has_spaced_blocks(*view) && (view->axes[1].tile_stride != 0 || out.masked);
+    spaced |= has_spaced_blocks(*view);
     masked &= view->base != out.base || view->axes[0].stride == pitch;
   }
+  return spaced || masked;
+}
+
+template <std::size_t kViews>
+HWY_INLINE bool run_spaced_blocks(BlockKernel kernel, const View* const (&views)[kViews]) {
   Pattern scalars[kViews];
   Blocks job;
-  if (!(spaced || masked) || kernel == nullptr || !as_blocks(views, scalars, job)) return false;
+  if (!suit_blocks(views) || kernel == nullptr || !as_blocks(views, scalars, job)) return false;
   kernel(job);
   return true;
 }
@@ -280,7 +286,45 @@ HWY_INLINE void map_views(MapOp op, const View& out, const Inputs&... inputs) {
   kernels.rows(job);
 }
 
+void run_planned_blocks(std::byte* out, const std::byte* a, const std::byte* b, const MapPlan& plan) {
+  Blocks job = plan.blocks;
+  Pattern scalar;
+  if (plan.bytes != 0) spread(&scalar, 1, b, 0, plan.bytes);
+  job.planes[0].base = out;
+  job.planes[1].base = const_cast<std::byte*>(a);
+  job.planes[2].base = plan.bytes != 0 ? scalar.bytes : const_cast<std::byte*>(b);
+  plan.block_kernel(job);
+}
+
+bool is_scalar(const View& view) {
+  return std::all_of(view.axes, view.axes + view.rank, [](const Axis& axis) { return (axis.stride | axis.tile) == 0; });
+}
+
+template <typename... Inputs>
+void plan_views(MapOp op, MapPlan& plan, const View& out, const Inputs&... inputs) {
+  const View* const views[] = {&out, &inputs...};
+  const View& last = *views[sizeof...(inputs)];
+  if (input_count(op) != sizeof...(inputs) || ((inputs.type != out.type) || ...) || is_scalar(*views[1])) return;
+  if (is_run(out) && is_run(*views[1]) && (is_scalar(last) || is_run(last))) {
+    plan.bytes = out.count() * out.element_size();
+    plan.run = kBasicRuns.find(op, out.type, is_scalar(last));
+    return;
+  }
+  Pattern scalars[std::size(views)];
+  plan.block_kernel = find_kernels(op, out.type).blocks;
+  plan.bytes = is_scalar(last) ? out.element_size() : 0;
+  if (plan.block_kernel != nullptr && suit_blocks(views) && as_blocks(views, scalars, plan.blocks)) {
+    plan.run = run_planned_blocks;
+  }
+}
+
 }  // namespace
+
+void make_map_plan(MapOp op, std::span<const View* const> views, MapPlan& plan) {
+  plan.run = nullptr;
+  if (views.size() == 2) plan_views(op, plan, *views[0], *views[1]);
+  if (views.size() == 3) plan_views(op, plan, *views[0], *views[1], *views[2]);
+}
 
 bool has_kernel(MapOp op, DType type) { return find_kernels(op, type).rows != nullptr; }
 
@@ -299,9 +343,14 @@ HWY_AFTER_NAMESPACE();
 namespace tilehost::engine {
 
 HWY_EXPORT(has_kernel);
+HWY_EXPORT(make_map_plan);
 HWY_EXPORT(map_unary);
 HWY_EXPORT(map_binary);
 HWY_EXPORT(map_ternary);
+
+void plan_map(MapOp op, std::span<const View* const> views, MapPlan& plan) {
+  HWY_DYNAMIC_DISPATCH(make_map_plan)(op, views, plan);
+}
 
 bool can_map(MapOp op, DType type) { return HWY_DYNAMIC_DISPATCH(has_kernel)(op, type); }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "tilehost/dialects/ascend/map_body.hpp"
 #include "tilehost/dialects/ascendc/vector/cached_call.hpp"
 #include "tilehost/dialects/ascendc/vector/call.hpp"
 #include "tilehost/engine/map.hpp"
@@ -9,6 +10,8 @@
 namespace tilehost::ascendc {
 namespace {
 
+using ascend::MapBody;
+using ascend::scalar_map_body;
 using AscendC::FULL_MASK;
 
 bool saturates(Core& core, LocalRef dst) {
@@ -123,39 +126,26 @@ bool is_wide_logic(MapOp op, LocalRef dst) {
 
 bool is_shift(MapOp op) { return op == MapOp::kShiftLeft || op == MapOp::kShiftRight; }
 
-auto unary(MapOp op) {
-  return [op](const Operand* all) { engine::map(op, all[0].view, all[1].view); };
-}
-
-auto binary(MapOp op) {
-  return [op](const Operand* all) { engine::map(op, all[0].view, all[1].view, all[2].view); };
-}
-
-auto with_scalar(MapOp op, std::uint64_t scalar) {
-  return device::Immediate{scalar}.bind(
-      [op](const Operand* all, std::uint64_t bits) { map_with(op, all[0].view, all[1].view, bits); });
-}
-
 auto with_destination(MapOp op) {
   return [op](const Operand* all) { engine::map(op, all[0].view, all[1].view, all[0].view, all[2].view); };
 }
 
 void unary_repeats(const char* name, MapOp op, LocalRef dst, LocalRef src, Repeats repeats) {
-  issue_arithmetic({.name = name, .keeps_order = true}, dst, Use::kWrite, {src}, repeats, unary(op));
+  issue_arithmetic({.name = name, .keeps_order = true}, dst, Use::kWrite, {src}, repeats, MapBody<1>(op));
 }
 
 void unary_row(const char* name, MapOp op, LocalRef dst, LocalRef src, Row row) {
-  if (issue_row(name, Use::kWrite, {dst, src}, row, unary(op))) return;
+  if (issue_row(name, Use::kWrite, {dst, src}, row, MapBody<1>(op))) return;
   unary_repeats(name, op, dst, src, repeats_of(row, dst));
 }
 
 void binary_repeats(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, Repeats repeats) {
   issue_arithmetic({.name = name, .keeps_order = true, .may_accumulate = may_accumulate(op, dst.type())}, dst,
-                   Use::kWrite, {src0, src1}, repeats, binary(op));
+                   Use::kWrite, {src0, src1}, repeats, MapBody<2>(op));
 }
 
 void binary_row(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, Row row) {
-  if (issue_row(name, Use::kWrite, {dst, src0, src1}, row, binary(op))) return;
+  if (issue_row(name, Use::kWrite, {dst, src0, src1}, row, MapBody<2>(op))) return;
   binary_repeats(name, op, dst, src0, src1, repeats_of(row, dst));
 }
 
@@ -164,11 +154,11 @@ void scalar_repeats(const char* name, MapOp op, LocalRef dst, LocalRef src, std:
     check_shift(name, dst, scalar);
     if (op == MapOp::kShiftLeft && !is_unsigned(dst.type())) return shift_left_signed(dst, src, scalar, repeats);
   }
-  issue_arithmetic({.name = name, .keeps_order = true}, dst, Use::kWrite, {src}, repeats, with_scalar(op, scalar));
+  issue_arithmetic({.name = name, .keeps_order = true}, dst, Use::kWrite, {src}, repeats, scalar_map_body(op, scalar));
 }
 
 void scalar_row(const char* name, MapOp op, LocalRef dst, LocalRef src, device::Immediate scalar, Row row) {
-  if (issue_row(name, Use::kWrite, {dst, src}, row, with_scalar(op, scalar.bits))) return;
+  if (issue_row(name, Use::kWrite, {dst, src}, row, scalar_map_body(op, scalar.bits))) return;
   Core::current().spoil_recording();  // This body is more than the immediate's.
   scalar_repeats(name, op, dst, src, scalar.bits, repeats_of(row, dst));
 }

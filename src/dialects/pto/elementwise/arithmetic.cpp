@@ -1,4 +1,5 @@
 // Arithmetic and logic on whole tiles and scalars.
+#include "tilehost/dialects/ascend/map_body.hpp"
 #include "tilehost/dialects/pto/elementwise/calls.hpp"
 #include "tilehost/dialects/pto/elementwise/issue.hpp"
 #include "tilehost/engine/map.hpp"
@@ -29,19 +30,8 @@ bool cancels(MapOp op, TileRef a, TileRef b) {
          a.layout().cols == b.layout().cols;
 }
 
-auto tile_tile(MapOp op) {
-  return [op](const Operand* all) { engine::map(op, all[0].view, all[1].view, all[2].view); };
-}
-
-auto tile_scalar(MapOp op, std::uint64_t scalar) {
-  return device::Immediate{scalar}.bind([op](const Operand* all, std::uint64_t scalar) {
-    engine::map(op, all[0].view, all[1].view, scalar_view(&scalar, all[0].view));
-  });
-}
-
 void issue_unary(VectorCall call, TileRef dst, TileRef a) {
-  const auto body = [op = call.op](const Operand* all) { engine::map(op, all[0].view, all[1].view); };
-  issue_map(call, Use::kWrite, body, dst, a);
+  issue_map(call, Use::kWrite, ascend::MapBody<1>(call.op), dst, a);
 }
 
 void issue_binary(VectorCall call, TileRef dst, TileRef a, TileRef b) {
@@ -50,11 +40,11 @@ void issue_binary(VectorCall call, TileRef dst, TileRef a, TileRef b) {
     return issue_map(
         call, Use::kWrite, [](const Operand* all) { engine::fill(all[0].view, 0); }, dst);
   }
-  issue_map(call, Use::kWrite, tile_tile(call.op), dst, a, b);
+  issue_map(call, Use::kWrite, ascend::MapBody<2>(call.op), dst, a, b);
 }
 
 void issue_with_scalar(VectorCall call, TileRef dst, TileRef a, device::Immediate scalar) {
-  issue_map(call, Use::kWrite, tile_scalar(call.op, scalar.bits), dst, a);
+  issue_map(call, Use::kWrite, ascend::scalar_map_body(call.op, scalar.bits), dst, a);
 }
 
 }  // namespace
@@ -72,7 +62,7 @@ void map_tiles(VectorCall call, TileRef dst, TileRef a, TileRef b, TileRef c) {
 
 void map_tiles_through(VectorCall call, TileRef dst, TileRef a, TileRef b, TileRef scratch) {
   if (!scratch) return map_tiles(call, dst, a, b);
-  issue_map_through(call, scratch, tile_tile(call.op), dst, a, b);
+  issue_map_through(call, scratch, ascend::MapBody<2>(call.op), dst, a, b);
 }
 
 void map_tile_scalar(VectorCall call, TileRef dst, TileRef a, std::uint64_t scalar) {
@@ -81,7 +71,7 @@ void map_tile_scalar(VectorCall call, TileRef dst, TileRef a, std::uint64_t scal
 
 void map_tile_scalar_through(VectorCall call, TileRef dst, TileRef a, std::uint64_t scalar, TileRef scratch) {
   if (!scratch) return map_tile_scalar(call, dst, a, scalar);
-  issue_map_through(call, scratch, tile_scalar(call.op, scalar), dst, a);
+  issue_map_through(call, scratch, ascend::scalar_map_body(call.op, scalar), dst, a);
 }
 
 void divide_by_scalar(TileRef dst, TileRef a, std::uint64_t scalar) {

@@ -1,4 +1,4 @@
-#include "tilehost/engine/layout.hpp"
+#include "tilehost/engine/contiguity.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-// Questions about how a view lies in memory.
+// Whether a view fills the memory that it spans, and in what order.
 #pragma once
 
 #include <array>

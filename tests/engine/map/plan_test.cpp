@@ -1,0 +1,55 @@
+#include "engine/map/array.hpp"
+#include "support/simd_targets.hpp"
+#include "tilehost/engine/map.hpp"
+#include "tilehost/engine/map_plan.hpp"
+
+namespace tilehost::definition {
+namespace {
+
+using engine::MapOp;
+
+// Whether there was a plan. `map` is held to the scalar definitions by the other tests.
+bool expect_bits_of_map(MapOp op, DType type, unsigned seed) {
+  Choices choices(seed);
+  const std::int64_t rows = choices.up_to(5);
+  const std::int64_t cols = choices.up_to(seed % 3 == 0 ? 300 : 128);
+  const bool dense = seed % 2 == 0;
+  const Layout layouts[] = {dense ? Layout::kDense : choices.writable(), dense ? Layout::kDense : choices.layout(),
+                            seed % 5 == 0 ? Layout::kScalar
+                            : dense       ? Layout::kDense
+                                          : choices.layout()};
+  // The plan is made on one set of arrays, and run on another.
+  Array expected(type, rows, cols, layouts[0]);
+  const Array planned_a(type, rows, cols, layouts[1]);
+  const Array planned_b(type, rows, cols, layouts[2]);
+  if (!dense) choices.mask(expected.view);
+  const engine::View* const views[] = {&expected.view, &planned_a.view, &planned_b.view};
+  engine::MapPlan plan;
+  engine::plan_map(op, std::span(views, 1 + input_count(op)), plan);
+  if (plan.run == nullptr) return false;
+
+  const Array got(type, rows, cols, layouts[0]);
+  Array a(type, rows, cols, layouts[1]);
+  Array b(type, rows, cols, layouts[2]);
+  a.randomize(seed);
+  b.randomize(seed + 1);
+  input_count(op) == 1 ? engine::map(op, expected.view, a.view) : engine::map(op, expected.view, a.view, b.view);
+  plan.run(got.view.base, a.view.base, b.view.base, plan);
+  EXPECT_EQ(got.bytes(), expected.bytes()) << "operation " << static_cast<int>(op) << ", seed " << seed;
+  return true;
+}
+
+TEST(MapPlan, GivesTheBitsOfMapAndWritesNothingElse) {
+  test::for_each_simd_target([] {
+    for (const MapOp op : {MapOp::kAdd, MapOp::kSubtract, MapOp::kMultiply, MapOp::kMin, MapOp::kMax, MapOp::kRelu}) {
+      for (const DType type : {DType::kF32, DType::kF16, DType::kI32}) {
+        int planned = 0;
+        for (unsigned seed = 0; seed < 150; ++seed) planned += expect_bits_of_map(op, type, seed) ? 1 : 0;
+        EXPECT_GT(planned, 0);
+      }
+    }
+  });
+}
+
+}  // namespace
+}  // namespace tilehost::definition

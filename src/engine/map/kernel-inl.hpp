@@ -87,44 +87,65 @@ struct Source {
   const std::byte* at(std::int64_t offset) const { return base + (offset & wrap); }
 };
 
+// Where a row loop stands.
+template <std::size_t kInputs>
+struct RowCursor {
+  std::byte* out;
+  Source in[kInputs];
+  std::int64_t out_row_stride;
+  std::int64_t row_stride[kInputs];
+
+  HWY_INLINE void next_row() {
+    out += out_row_stride;
+#pragma GCC unroll 3
+    for (std::size_t input = 0; input < kInputs; ++input) in[input].base += row_stride[input];
+  }
+};
+
 // Four vectors a step. With `kPattern` the last input is one, and stays in registers, so that it is loaded, and if need
 // be widened, only once.
-template <typename Op, typename E, bool kPattern, std::size_t... kInput>
-HWY_INLINE std::int64_t map_unrolled(std::byte* out, std::int64_t bytes, const Source* in,
+template <typename Op, typename E, bool kPattern, typename Cursor, std::size_t... kInput>
+HWY_INLINE std::int64_t map_unrolled(Cursor row, std::int64_t rows, std::int64_t bytes,
                                      std::index_sequence<kInput...> /*inputs*/) {
   constexpr std::int64_t kStep = E::kLanes * E::kSize;
   constexpr std::size_t kLast = sizeof...(kInput) - 1;
-  typename E::V parts[2] = {};
-  if constexpr (kPattern) {
-    parts[0] = E::load(in[kLast].base);
-    parts[1] = E::load(in[kLast].base + kStep % kPatternBytes);
-  }
-  Trickle trickle;
-  std::int64_t at = 0;
-  for (; at + 4 * kStep <= bytes; at += 4 * kStep) {
-    trickle.take_turns<1>();
-#pragma GCC unroll 4
-    for (int k = 0; k < 4; ++k) {
-      const std::int64_t here = at + k * kStep;
-      E::store(evaluate<Op, E>((kPattern && kInput == kLast ? parts[k % 2] : E::load(in[kInput].base + here))...),
-               out + here);
+  const std::int64_t end = bytes & -(4 * kStep);
+  Trickle::count_turns(rows * (end / (4 * kStep)));
+  for (Trickle trickle; rows > 0; --rows, row.next_row()) {
+    typename E::V parts[2] = {};
+    if constexpr (kPattern) {
+      parts[0] = E::load(row.in[kLast].base);
+      parts[1] = E::load(row.in[kLast].base + kStep % kPatternBytes);
     }
+    std::int64_t at = 0;
+    do {
+      trickle.take_turns<1>();
+#pragma GCC unroll 4
+      for (int k = 0; k < 4; ++k) {
+        const std::int64_t here = at + k * kStep;
+        E::store(evaluate<Op, E>((kPattern && kInput == kLast ? parts[k % 2] : E::load(row.in[kInput].base + here))...),
+                 row.out + here);
+      }
+    } while ((at += 4 * kStep) < end);
   }
-  Trickle::count_turns(at / (4 * kStep));
-  return at;
+  return end;
 }
 
-// Maps as much of the start of a row as a faster loop suits, and returns how many bytes that was.
-template <typename Op, typename E, std::size_t... kInput>
-HWY_INLINE std::int64_t map_start(std::byte* out, std::int64_t bytes, const Source* in,
+template <typename Op, typename E>
+inline constexpr bool kUnrolls =
+    Op::kSideBySide == 1 && kIsFloat<typename E::V> && !Op::kRepairs && 2 * E::kLanes * E::kSize >= kPatternBytes;
+
+// Maps as much of the start of some rows as a faster loop suits, and returns how many bytes of each that was. There is
+// just one row unless kUnrolls.
+template <typename Op, typename E, typename Cursor, std::size_t... kInput>
+HWY_INLINE std::int64_t map_start(const Cursor& row, [[maybe_unused]] std::int64_t rows, std::int64_t bytes,
                                   std::index_sequence<kInput...> inputs) {
-  constexpr std::int64_t kStep = E::kLanes * E::kSize;
   if constexpr (Op::kSideBySide > 1) {
-    return map_side_by_side<Op, E>(out, bytes, in[kInput]...);
-  } else if constexpr (kIsFloat<typename E::V> && !Op::kRepairs && 2 * kStep >= kPatternBytes) {
-    if ((in[kInput].wrap & ...) == RowInput::kAdjacent) return map_unrolled<Op, E, false>(out, bytes, in, inputs);
+    return map_side_by_side<Op, E>(row.out, bytes, row.in[kInput]...);
+  } else if constexpr (kUnrolls<Op, E>) {
+    if ((row.in[kInput].wrap & ...) == RowInput::kAdjacent) return map_unrolled<Op, E, false>(row, rows, bytes, inputs);
     if constexpr (sizeof...(kInput) == 2) {
-      if (in[0].wrap == RowInput::kAdjacent) return map_unrolled<Op, E, true>(out, bytes, in, inputs);
+      if (row.in[0].wrap == RowInput::kAdjacent) return map_unrolled<Op, E, true>(row, rows, bytes, inputs);
     }
   }
   return 0;
@@ -135,11 +156,9 @@ HWY_INLINE void map_rows(const Rows& job, std::index_sequence<kInput...> inputs)
   constexpr std::int64_t kStep = E::kLanes * E::kSize;
   const std::int64_t whole_bytes = job.whole_vectors(E::kLanes) * kStep;
   const std::int64_t bytes = job.length * E::kSize;
-  Source in[] = {{job.in[kInput].base, job.in[kInput].wrap}...};
-  std::byte* out = job.out;
   // Copies, since a store may alias the job.
-  const std::int64_t row_stride[] = {job.in[kInput].row_stride...};
-  const std::int64_t out_row_stride = job.out_row_stride;
+  RowCursor<sizeof...(kInput)> row = {
+      job.out, {{job.in[kInput].base, job.in[kInput].wrap}...}, job.out_row_stride, {job.in[kInput].row_stride...}};
   // What is left of a row has the same lanes in every row: less than a vector, or at most 128 under a mask.
   const std::int64_t first_left = whole_bytes / E::kSize;
   const std::uint64_t low = whole_bytes < bytes ? job.lanes_from(first_left) : 0;
@@ -152,22 +171,29 @@ HWY_INLINE void map_rows(const Rows& job, std::index_sequence<kInput...> inputs)
         const auto load = [&](Source from) HWY_ATTR {
           return hn::ZeroExtendVector(typename E::D(), S::load_half(from.at(at), low));
         };
-        return S::store_half(hn::LowerHalf(evaluate<Op, E>(load(in[kInput])...)), out + at, low);
+        return S::store_half(hn::LowerHalf(evaluate<Op, E>(load(row.in[kInput])...)), row.out + at, low);
       }
     }
     for (std::int64_t lane = 0; at < bytes; at += kStep, lane += E::kLanes) {
       const std::uint64_t lanes = (lane < 64 ? low : high) >> (lane & 63);
-      E::store(evaluate<Op, E>(E::load(in[kInput].at(at), lanes)...), out + at, lanes);
+      E::store(evaluate<Op, E>(E::load(row.in[kInput].at(at), lanes)...), row.out + at, lanes);
     }
   };
-  for (std::int64_t rows = job.rows; rows > 0; --rows) {
+  // Short rows would spend longer starting than working: those of a fractal, and those that are nothing but a start.
+  if (kUnrolls<Op, E> && sizeof...(kInput) == 2 && whole_bytes == kStep && bytes == kStep) {
+    for (std::int64_t rows = job.rows; rows > 0; --rows, row.next_row()) {
+      E::store(evaluate<Op, E>(E::load(row.in[kInput].base)...), row.out);
+    }
+    return;
+  }
+  const bool all_start = kUnrolls<Op, E> && whole_bytes == bytes && bytes % (4 * kStep) == 0;
+  for (std::int64_t rows = job.rows; rows > 0; --rows, row.next_row()) {
     std::int64_t at = whole_bytes < (Op::kSideBySide > 1 ? Op::kSideBySide : 4) * kStep
                           ? 0
-                          : map_start<Op, E>(out, whole_bytes, in, inputs);
-    for (; at < whole_bytes; at += kStep) E::store(evaluate<Op, E>(E::load(in[kInput].at(at))...), out + at);
+                          : map_start<Op, E>(row, all_start ? rows : 1, whole_bytes, inputs);
+    if (all_start && at == bytes) return;
+    for (; at < whole_bytes; at += kStep) E::store(evaluate<Op, E>(E::load(row.in[kInput].at(at))...), row.out + at);
     if (at < bytes) map_tail(at);
-    ((in[kInput].base += row_stride[kInput]), ...);
-    out += out_row_stride;
   }
 }
 

@@ -98,50 +98,68 @@ HWY_NOINLINE void turn_tiles(Byte* to, const Byte* from, const Nest nest, const 
 }
 
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
-// Squares whose rows are short runs, `Pitch` apart on both sides: from one fractal order to the other.
-template <typename T, std::int64_t Pitch, typename Source>
-HWY_NOINLINE void turn_fractals(Byte* to, const Byte* from, const Step batch, const Source source) {
+// Squares whose rows are short runs, `pitch` apart on both sides: from one fractal order to the other.
+template <typename T>
+HWY_INLINE bool are_fractals(const Nest& nest, std::int64_t pitch) {
+  return nest.inner.from == pitch && nest.outer.to == pitch && nest.inner.count * kSize<T> == kShortRun &&
+         nest.outer.count == nest.inner.count;
+}
+
+// Two turned rows side by side. Their even blocks belong to the upper half of the result, and the odd ones to the lower.
+template <typename Vector>
+HWY_INLINE void store_halves(Vector first, Vector second, Byte* upper, Byte* lower) {
+  const hn::DFromV<Vector> d;
+  store(Vector{_mm512_shuffle_i64x2(first.raw, second.raw, 0x88)}, d, upper);
+  store(Vector{_mm512_shuffle_i64x2(first.raw, second.raw, 0xDD)}, d, lower);
+}
+
+template <typename T>
+HWY_NOINLINE void turn_fractals(Byte* to, const Byte* from, const Step batch) {
   constexpr int kSide = kBlock / sizeof(T);
-  const Tag<T, 2 * kShortRun> d;
-  const auto store_two = [&](Byte* first, __m512i runs) HWY_ATTR {
-    const hn::Vec<decltype(d)> both{runs};
-    if constexpr (Pitch == kShortRun) return store(both, d, first);
-    const Tag<T, kShortRun> half;
-    store(hn::LowerHalf(half, both), half, first);
-    store(hn::UpperHalf(half, both), half, first + Pitch);
-  };
   for (std::int64_t left = batch.count; left > 0; --left, to += batch.to, from += batch.from) {
-    hn::Vec<decltype(d)> turned[kSide];
-    load_turned<T, 2, kShortRun>(turned, from, Pitch, source);
+    hn::Vec<Tag<T, 2 * kShortRun>> turned[kSide];
+    load_turned<T, 2, kShortRun>(turned, from, kShortRun, Plain());
 #pragma GCC unroll 8
     for (int line = 0; line < kSide; line += 2) {
-      // The even blocks belong to the upper half of the result, and the odd ones to the lower.
-      store_two(to + line * Pitch, _mm512_shuffle_i64x2(turned[line].raw, turned[line + 1].raw, 0x88));
-      store_two(to + (kSide + line) * Pitch, _mm512_shuffle_i64x2(turned[line].raw, turned[line + 1].raw, 0xDD));
+      store_halves(turned[line], turned[line + 1], to + line * kShortRun, to + (kSide + line) * kShortRun);
+    }
+  }
+}
+
+// The two rows of each 2 x 2 square are neighbours, and so fill a vector.
+HWY_NOINLINE void turn_nibble_fractals(Byte* to, const Byte* from, const Step batch) {
+  constexpr std::int64_t kPitch = 2 * kShortRun;
+  for (std::int64_t left = batch.count; left > 0; --left, to += batch.to, from += batch.from) {
+    hn::Vec<Tag<Byte, kPitch>> low[kBlock];
+    hn::Vec<Tag<Byte, kPitch>> high[kBlock];
+    load_turned<Byte, 2, kShortRun>(low, from, kPitch, Nibbles<false>{kShortRun});
+    load_turned<Byte, 2, kShortRun>(high, from, kPitch, Nibbles<true>{kShortRun});
+#pragma GCC unroll 16
+    for (int line = 0; line < kBlock; ++line) {
+      store_halves(low[line], high[line], to + line * kPitch, to + (kBlock + line) * kPitch);
     }
   }
 }
 #endif
 
-template <typename T, std::int64_t FractalPitch, typename Source>
-HWY_INLINE void turn_as(Byte* to, const Byte* from, const Nest& nest, const Step& batch, const Source source) {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
-  if (nest.inner.from == FractalPitch && nest.outer.to == FractalPitch && nest.inner.count * kSize<T> == kShortRun &&
-      nest.outer.count == nest.inner.count) {
-    return turn_fractals<T, FractalPitch>(to, from, batch, source);
-  }
-#endif
-  turn_tiles<T, kVector / kBlock>(to, from, nest, batch, source);
-}
-
 void turn(Byte* to, const Byte* from, const Nest& nest, const Step& batch) {
-  with_unit(nest.bytes,
-            [&](auto unit) HWY_ATTR { turn_as<decltype(unit), kShortRun>(to, from, nest, batch, Plain()); });
+  with_unit(nest.bytes, [&](auto unit) HWY_ATTR {
+    using T = decltype(unit);
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+    if (are_fractals<T>(nest, kShortRun)) return turn_fractals<T>(to, from, batch);
+#endif
+    turn_tiles<T, kVector / kBlock>(to, from, nest, batch, Plain());
+  });
 }
 
 void turn_nibbles(Byte* to, const Byte* from, const Nest& nest, const Step& batch, const Step& pair) {
-  turn_as<Byte, 2 * kShortRun>(to, from, nest, batch, Nibbles<false>{pair.from});
-  turn_as<Byte, 2 * kShortRun>(to + pair.to, from, nest, batch, Nibbles<true>{pair.from});
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  if (pair.to == kShortRun && pair.from == kShortRun && are_fractals<Byte>(nest, 2 * kShortRun)) {
+    return turn_nibble_fractals(to, from, batch);
+  }
+#endif
+  turn_tiles<Byte, kVector / kBlock>(to, from, nest, batch, Nibbles<false>{pair.from});
+  turn_tiles<Byte, kVector / kBlock>(to + pair.to, from, nest, batch, Nibbles<true>{pair.from});
 }
 
 }  // namespace

@@ -53,6 +53,7 @@ HWY_INLINE V fold_into_shares(const V* vectors, int count, const Join& join) {
 }
 
 // Lane i of the result, below `count`, is the fold of vector i: its upper half joins the lower until one lane is left.
+// The other lanes repeat some of those.
 template <typename V, int kMost, typename Join>
 HWY_INLINE V fold_across(const V (&vectors)[kMost], int count, const Join& join) {
   return fold_into_shares<hn::MaxLanes(hn::DFromV<V>()), kMost>(vectors, count, join);

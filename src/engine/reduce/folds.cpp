@@ -12,6 +12,7 @@
 #include "tilehost/engine/reduce/half_sums-inl.hpp"
 #include "tilehost/engine/reduce/kernels.hpp"
 #include "tilehost/engine/reduce/strips-inl.hpp"
+#include "tilehost/engine/trickle.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tilehost::engine::HWY_NAMESPACE {
@@ -95,6 +96,38 @@ HWY_INLINE typename E::V fold_vectors(typename E::V* partial) {
   }
 }
 
+// Most maxima are positive and most minima negative, and the bits of such an extreme are the largest as a signed or an
+// unsigned integer, which saves making keys. False if one is not, or there is a NaN. Rows are pairs of whole vectors.
+template <typename Op, typename F, int kBatch>
+HWY_INLINE bool extremes_by_bits(std::byte* results, const std::byte* in, std::int64_t stride, int count,
+                                 std::int64_t length) {
+  constexpr bool kLargest = std::is_same_v<Op, Max>;
+  using Key = typename F::Key;
+  using E = Elements<std::conditional_t<kLargest, Key, hwy::MakeUnsigned<Key>>>;
+  using Other = Elements<std::conditional_t<kLargest, hwy::MakeUnsigned<Key>, Key>>;
+  using V = typename E::V;
+  constexpr std::int64_t kStep = E::kLanes * E::kSize;
+  auto other_sign = hn::Zero(typename Other::D());
+  const auto pair_at = [&](const std::byte* from) HWY_ATTR {
+    other_sign = hn::Max(other_sign, hn::Max(Other::load(from), Other::load(from + kStep)));
+    return hn::Max(E::load(from), E::load(from + kStep));
+  };
+  V folded[kBatch];
+  int row = 0;
+  do {
+    V largest = pair_at(in);
+    for (std::int64_t at = 2 * kStep; at < length * E::kSize; at += 2 * kStep) largest = hn::Max(largest, pair_at(in + at));
+    folded[row] = largest;
+    in += stride;
+  } while (++row < count);
+  const V found = fold_across(folded, count, [](V a, V b) HWY_ATTR { return hn::Max(a, b); });
+  E::store(found, results);
+  const auto beyond = [](auto bits, int sign) HWY_ATTR { return bits > like(bits, sign + F::kInfinity); };
+  constexpr int kSign = kLargest ? 0 : 0x8000;
+  return hn::AllFalse(typename E::D(), hn::Or(beyond(found, kSign), found < like(found, kSign))) &&
+         hn::AllFalse(typename Other::D(), beyond(other_sign, 0x8000 - kSign));
+}
+
 template <typename Op, typename Element>
 HWY_FLATTEN void row_kernel(const Rows& rows) {
   using F = Folding<Op, Element>;
@@ -114,6 +147,8 @@ HWY_FLATTEN void row_kernel(const Rows& rows) {
   std::uint64_t rest_lanes[std::max<std::int64_t>(kMaskLanes / E::kLanes, kVectors)];
   for (int k = 0; k < rest; ++k) rest_lanes[k] = job.lanes_from(whole + k * E::kLanes);
 
+  Trickle trickle;
+  constexpr bool kTrickles = kGroup >= 4 * E::kLanes;
   const auto fold_row = [&](const std::byte* row, std::int64_t whole, int rest) HWY_ATTR {
     const std::byte* in = row;
     V partial[kVectors];
@@ -122,6 +157,7 @@ HWY_FLATTEN void row_kernel(const Rows& rows) {
     } else {
       unrolled<kVectors>([&](int k) HWY_ATTR { partial[k] = S::enter(in + k * kStep); });
       for (in += kGroup * E::kSize; in < row + whole * E::kSize; in += kGroup * E::kSize) {
+        if (kTrickles) trickle.take_turns<1>();
         unrolled<kVectors>([&](int k)
                                HWY_ATTR { partial[k] = Op::template apply<E>(partial[k], S::enter(in + k * kStep)); });
       }
@@ -137,28 +173,35 @@ HWY_FLATTEN void row_kernel(const Rows& rows) {
     return fold_vectors<Op, E, kVectors>(partial);
   };
 
+  if (kTrickles && whole > 0) Trickle::count_turns(job.rows * (whole / kGroup - 1));
   constexpr std::int64_t kBatch = std::min(kBatchRows, E::kLanes);
+  bool by_bits = kIsHalf<Element> && !kIsFloat<V> && rest == 0;
   const auto join = [](V a, V b) HWY_ATTR { return Op::template apply<E>(a, b); };
   const std::int64_t stride = job.in[0].row_stride;
   for (std::int64_t first = 0; first < job.rows; first += kBatch) {
     const auto count = static_cast<int>(std::min(kBatch, job.rows - first));
     const std::byte* in = job.in[0].base + first * stride;
-    V folded[kBatch];
-    const auto fold_rows = [&](std::int64_t whole, int rest) HWY_ATTR {
-      V* to = folded;
-      do {
-        *to = fold_row(in, whole, rest);
-        in += stride;
-      } while (++to != folded + count);
-    };
-    // Short rows are common, and would spend longer on their loops than on their elements.
-    if (rest == 0 && whole == 2 * kGroup) {
-      fold_rows(2 * kGroup, 0);
-    } else {
-      fold_rows(whole, rest);
-    }
     HWY_ALIGN std::byte results[kStep];
-    E::store(F::leave(fold_across(folded, count, join)), results);
+    if constexpr (kIsHalf<Element> && !kIsFloat<V>) {
+      by_bits = by_bits && extremes_by_bits<Op, F, kBatch>(results, in, stride, count, whole);
+    }
+    if (!by_bits) {
+      V folded[kBatch];
+      const auto fold_rows = [&](std::int64_t whole, int rest) HWY_ATTR {
+        V* to = folded;
+        do {
+          *to = fold_row(in, whole, rest);
+          in += stride;
+        } while (++to != folded + count);
+      };
+      // Short rows are common, and would spend longer on their loops than on their elements.
+      if (rest == 0 && whole == 2 * kGroup) {
+        fold_rows(2 * kGroup, 0);
+      } else {
+        fold_rows(whole, rest);
+      }
+      E::store(F::leave(fold_across(folded, count, join)), results);
+    }
     std::byte* out = job.out + first * job.out_row_stride;
     if (count == kBatch && job.out_row_stride == E::kSize) {
       std::memcpy(out, results, kBatch * E::kSize);

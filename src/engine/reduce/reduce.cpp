@@ -2,7 +2,6 @@
 #include "tilehost/engine/reduce.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <stdexcept>
 
 #include "tilehost/engine/convert.hpp"
@@ -90,15 +89,14 @@ void reduce_pairwise(Reduction reduction, const View& out, const View& in, OddRo
   const bool plain_rows = in.rank == 2 && !in.masked && steps_by(in.axes[1], in.element_size());
   const bool has_tree = reduction == Reduction::kSum && plain_rows && count % kTreeRows == 0;
   const TreeKernel tree = has_tree ? find_sum_tree(in.type) : nullptr;
-  const int levels = tree != nullptr ? std::countr_zero(static_cast<std::uint64_t>(count)) : 1;
+  const auto next_span = [&] { return std::min<std::int64_t>(count & -count, kMostTreeRows); };
   ViewBuffer buffer;
-  const View results = buffer.shaped_like(rows(in, 0, count >> levels), in.type);
-  if (tree != nullptr) {
-    count >>= levels;
-    const RowInput source = {in.base, in.axes[0].stride, RowInput::kAdjacent};
-    tree({count, in.axes[1].extent, nullptr, results.base, results.axes[0].stride, {source}},
-         std::int64_t{1} << levels);
-    level = &results;
+  const View results = buffer.shaped_like(rows(in, 0, count / (tree != nullptr ? next_span() : 2)), in.type);
+  for (; tree != nullptr && count % kTreeRows == 0; level = &results) {
+    const std::int64_t span = next_span();
+    count /= span;
+    const RowInput source = {level->base, level->axes[0].stride, RowInput::kAdjacent};
+    tree({count, in.axes[1].extent, nullptr, results.base, results.axes[0].stride, {source}}, span);
   }
   for (; count > 1; count /= 2, level = &results) {
     const std::int64_t pairs = count / 2;

@@ -84,7 +84,7 @@ TEST(Reduce, HalfSumsRoundAsConversionsDo) {
   constexpr DType kType = DType::kF16;
   for (unsigned seed = 0; seed < 240; ++seed) {
     std::mt19937 random(seed);
-    constexpr std::int64_t kRows[] = {2, 3, 8, 16, 24, 64};
+    constexpr std::int64_t kRows[] = {2, 3, 8, 256, 24, 64};
     Array in(kType, kRows[seed % 6], 128 + seed % 50);
     const Bits top = 3 + seed / 6 % 28;
     for (std::int64_t row = 0; row < in.rows(); ++row) {
@@ -105,6 +105,29 @@ TEST(Reduce, HalfSumsRoundAsConversionsDo) {
         ASSERT_EQ(pairwise.at(0, col), sum_pairwise(kType, in.line(0, col), true)) << seed;
       }
     });
+  }
+}
+
+TEST(Reduce, ExtremesOfHalvesSeeEveryEdgeValueBesideEitherSign) {
+  for (const DType type : {DType::kF16, DType::kBF16}) {
+    std::vector<Bits> edges = edge_values(type);
+    edges.push_back(0xffff);
+    for (const Bits edge : edges) {
+      for (const double others : {2.0, -2.0}) {
+        Array in(type, 19, 128);
+        in.fill(std::vector<Bits>(19 * 128, number(type, others)));
+        in.set(17, 70, edge);
+        for (const Reduction extreme : {Reduction::kMin, Reduction::kMax}) {
+          test::for_each_simd_target([&] {
+            const Array out(type, 19, 1);
+            engine::reduce(extreme, out.view, in.view, 1);
+            for (int row = 0; row < 19; ++row) {
+              ASSERT_EQ(out.at(row, 0), reduce_interleaved(extreme, type, in.line(1, row))) << std::hex << edge;
+            }
+          });
+        }
+      }
+    }
   }
 }
 

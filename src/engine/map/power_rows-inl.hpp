@@ -56,69 +56,10 @@ HWY_INLINE bool has_whole_exponent(const RowInput& exponents) {
          std::memcmp(exponents.base, exponents.base + E::kSize, kPatternBytes - E::kSize) == 0;
 }
 
-#if TILEHOST_AVX512
-// Gives 16-bit floats the bits that Pow does: short_power() rounds the same way unless it is next to a tie. The few
-// vectors with a lane in doubt wait in a list, since a branch for them could not be predicted. Returns how many
-// elements of each row it did.
+// In short_power.cpp, for AVX-512 and 16-bit floats. Gives the start of each row the bits that `exact` gives in f32,
+// rounded, and returns how many elements that was.
 template <typename Element>
-HWY_NOINLINE HWY_FLATTEN std::int64_t short_power_rows(const Rows& rows) {
-  using E = Elements<Element>;
-  using V = typename E::V;
-  constexpr bool kIsF16 = std::is_same_v<Element, hwy::float16_t>;
-  constexpr std::uint32_t kLastKept = kIsF16 ? 1 << 13 : 1 << 16;
-  constexpr std::uint32_t kLeastNormal = numeric::bits_of(kIsF16 ? 0x1p-14F : 0x1p-126F);
-  constexpr std::uint32_t kDoubt = 4;
-  constexpr std::uint32_t kShift = kLastKept / 2 + kDoubt - kLeastNormal - kLastKept;
-  constexpr std::int64_t kStep = E::kLanes * E::kSize;
-  constexpr int kCount = 4;
-  constexpr int kLargerMagnitude = 11;
-  const typename E::D d;
-  const hn::RebindToUnsigned<typename E::D> bits;
-  const Rows job = rows;
-  const std::int64_t length = job.whole_vectors(kCount * E::kLanes) * kCount * E::kLanes;
-  for (std::int64_t row = 0; row < job.rows && length > 0; ++row) {
-    const Source base = {job.in[0].base + row * job.in[0].row_stride, job.in[0].wrap};
-    const Source exponent = {job.in[1].base + row * job.in[1].row_stride, job.in[1].wrap};
-    std::byte* const out = job.out + row * job.out_row_stride;
-    for (std::int64_t at = 0; at < length * E::kSize;) {
-      // A vector's offset, and below that its sure lanes.
-      std::uint64_t doubts[64];
-      std::size_t waiting = 0;
-      for (const std::int64_t end = length * E::kSize; at < end && waiting + kCount <= std::size(doubts);
-           at += kCount * kStep) {
-        V y[kCount];
-        V results[kCount];
-#pragma GCC unroll 4
-        for (int k = 0; k < kCount; ++k) {
-          y[k] = E::load(exponent.at(at + k * kStep));
-          results[k] = short_power(E::load(base.at(at + k * kStep)), y[k]);
-        }
-        const V largest = {_mm512_range_ps(_mm512_range_ps(y[0].raw, y[1].raw, kLargerMagnitude),
-                                           _mm512_range_ps(y[2].raw, y[3].raw, kLargerMagnitude), kLargerMagnitude)};
-        const __mmask16 modest = (largest <= hn::Set(d, kLargestShortExponent)).raw;
-#pragma GCC unroll 4
-        for (int k = 0; k < kCount; ++k) {
-          // From the first tie among normal results.
-          const auto shifted = hn::BitCast(bits, results[k]) + hn::Set(bits, kShift);
-          const __mmask16 normal =
-              _mm512_mask_cmplt_epu32_mask(modest, shifted.raw, hn::Set(bits, 0x7f800000 + kShift).raw);
-          const __mmask16 sure =
-              _mm512_mask_test_epi32_mask(normal, shifted.raw, hn::Set(bits, kLastKept - 2 * kDoubt).raw);
-          // The other lanes may be inputs too.
-          _mm256_mask_storeu_epi16(out + at + k * kStep, sure, E::narrow(results[k]).raw);
-          doubts[waiting] = static_cast<std::uint64_t>(at + k * kStep) << 16 | sure;
-          waiting += sure != 0xffff ? 1 : 0;
-        }
-      }
-      for (std::size_t index = 0; index < waiting; ++index) {
-        const auto place = static_cast<std::int64_t>(doubts[index] >> 16);
-        E::store(evaluate<Pow, E>(E::load(base.at(place)), E::load(exponent.at(place))), out + place, ~doubts[index]);
-      }
-    }
-  }
-  return length;
-}
-#endif
+std::int64_t short_power_rows(const Rows& rows, RowKernel exact);
 
 template <typename Element>
 void power_kernel(const Rows& job) {
@@ -127,7 +68,7 @@ void power_kernel(const Rows& job) {
   Rows rest = job;
 #if TILEHOST_AVX512
   if constexpr (E::kSize == 2) {
-    const std::int64_t done = short_power_rows<Element>(job);
+    const std::int64_t done = short_power_rows<Element>(job, run_power_rows<Pow, float>);
     if (done == job.length) return;
     rest.length -= done;
     rest.out += done * E::kSize;

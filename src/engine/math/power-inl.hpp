@@ -46,6 +46,12 @@ struct Reduced {
   hn::Vec<Bits> index;
 };
 
+// What rounding took from a product.
+template <typename V>
+HWY_INLINE V lost_from(V product, V a, V b) {
+  return TILEHOST_AVX2 ? hn::MulSub(a, b, product) : fused(a, b, hn::Neg(product));
+}
+
 inline constexpr float kLargestPairedExponent = 128;
 
 // For a normal x and |y| up to kLargestPairedExponent, if the result is normal. A name with `_low` holds what rounding
@@ -73,7 +79,7 @@ HWY_INLINE V paired_power(V x, V y) {
   const auto step = hn::BitCast(typename Reduced<V>::Bits(), shifted);
   constexpr float kLn2Rounded = kLn2;
   const V rest = fused(twos, like(x, -kLn2Rounded), power);
-  const V power_low = fused(y, log_low, fused(y, log, hn::Neg(power)));
+  const V power_low = fused(y, log_low, lost_from(power, y, log));
   const V rest_low = power_low + fused(twos, like(x, kLn2Rounded - kLn2), look_up(kPowerTables.root_error, step));
 
   const V sum = rest + rest_low;
@@ -84,29 +90,6 @@ HWY_INLINE V paired_power(V x, V y) {
   // AVX-512 scales by the floor of any number.
   return scale(mantissa, TILEHOST_AVX512 ? twos : hn::Floor(within(twos, 200)));
 }
-
-#if TILEHOST_AVX512
-inline constexpr float kLargestShortExponent = 8;
-
-// For operands that were f16 or bf16, and |y| up to kLargestShortExponent. A normal result is within 3 ULP of
-// paired_power()'s, and an x that is not positive and finite gives no normal one.
-template <typename V>
-HWY_INLINE V short_power(V x, V y) {
-  const hn::RebindToSigned<hn::DFromV<V>> bits;
-  const V fraction = {_mm512_getmant_ps(x.raw, _MM_MANT_NORM_1_2, _MM_MANT_SIGN_nan)};
-  const auto index = hn::ShiftRight<PowerTables::kIndexShift>(hn::BitCast(bits, fraction));
-  const V r = fused(fraction, look_up(kPowerTables.short_inverse, index), like(x, -1));
-  const V base = V{_mm512_getexp_ps(x.raw)} + look_up(kPowerTables.short_log2, index);
-  // log2(1 + r) / r on [-1/64, 1/64], and below 2^rest on the same.
-  const V slope = polynomial(r, 0.33337F / kLn2, -0.500051F / kLn2, 1 / kLn2);
-  const V rounder = like(x, 0x1.8p18);
-  const V shifted = fused(y, fused(r, slope, base), rounder);
-  const V twos = shifted - rounder;
-  const V rest = fused(y * r, slope, hn::MulSub(y, base, twos));
-  const V root = look_up(kPowerTables.root, hn::BitCast(bits, shifted));
-  return scale(fused(root * rest, polynomial(rest, 0.500004F * kLn2 * kLn2, 1.0000147F * kLn2), root), twos);
-}
-#endif
 
 inline constexpr float kLargestWholeExponent = 64;
 

@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <array>
 
-#include "tilehost/engine/convert/rows-inl.hpp"
+#include "tilehost/engine/convert/elements-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tilehost::engine::conversion::HWY_NAMESPACE {
@@ -108,6 +108,51 @@ HWY_INLINE WordVec to_odd_bf16(FloatVec first, FloatVec second) {
   const Words d;
   const WordVec low = hn::ConcatEven(d, hn::BitCast(d, second), hn::BitCast(d, first));
   return hn::Or(hn::ConcatOdd(d, hn::BitCast(d, second), hn::BitCast(d, first)), hn::Min(low, hn::Set(d, 1)));
+}
+
+// Those of `count` elements that are in the vector from `first` on.
+template <class D, typename Count>
+HWY_INLINE Count part_of(D d, Count count, std::size_t first) {
+  if constexpr (std::is_same_v<Count, std::size_t>) return std::min(std::max(count, first) - first, hn::Lanes(d));
+  return count;
+}
+
+// A vector of them, rounded to odd.
+template <DType kFrom, typename Count>
+HWY_INLINE WordVec load_bf16(const std::byte* from, std::size_t first, Count count) {
+  if constexpr (kFrom == DType::kBF16) {
+    return lanes::load(Words(), from + 2 * first, part_of(Words(), count, first));
+  } else {
+    const auto floats = [&](std::size_t at) HWY_ATTR {
+      return load_floats<kFrom>(from + at * size_of(kFrom), part_of(Floats(), count, at));
+    };
+    return to_odd_bf16(floats(first), floats(first + hn::Lanes(Floats())));
+  }
+}
+
+// Calls `finish(first, second, at, count)` for each two vectors of a row. The steps after rounding are a long chain, so
+// they run beside the rounding of the next two.
+template <DType kFrom, typename Finish>
+HWY_INLINE void for_each_bf16_pair(const std::byte* from, std::int64_t length, const Finish& finish) {
+  constexpr std::int64_t kHalf = hn::MaxLanes(Words());
+  constexpr bool kAhead = kFrom != DType::kBF16;
+  const auto load = [from](std::int64_t at, std::size_t first, auto count)
+                        HWY_ATTR { return load_bf16<kFrom>(from + at * size_of(kFrom), first, count); };
+  std::int64_t at = 0;
+  WordVec next[] = {hn::Zero(Words()), hn::Zero(Words())};
+  const auto load_next = [&](std::int64_t start) HWY_ATTR {
+    next[0] = load(start, 0, lanes::kAllLanes);
+    next[1] = load(start, kHalf, lanes::kAllLanes);
+  };
+  if (kAhead && length >= 2 * kHalf) load_next(0);
+  for (; at + 2 * kHalf <= length; at += 2 * kHalf) {
+    if (!kAhead) load_next(at);
+    const WordVec now[] = {next[0], next[1]};
+    if (kAhead && HWY_LIKELY(at + 4 * kHalf <= length)) load_next(at + 2 * kHalf);
+    finish(now[0], now[1], at, lanes::kAllLanes);
+  }
+  const auto left = static_cast<std::size_t>(length - at);
+  if (HWY_UNLIKELY(left != 0)) finish(load(at, 0, left), load(at, kHalf, left), at, left);
 }
 
 // A constant that stays in its register. GCC would make it again in every round of a loop with branches.

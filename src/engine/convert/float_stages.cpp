@@ -7,6 +7,7 @@
 #include <hwy/foreach_target.h>
 
 #include "tilehost/engine/convert/writer-inl.hpp"
+#include "tilehost/engine/trickle.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tilehost::engine::conversion::HWY_NAMESPACE {
@@ -141,12 +142,16 @@ class Groups {
   // Calls `body(group, destination)`.
   template <typename Body, typename... Readers>
   HWY_INLINE void for_each(const Body& body, Readers&... readers) const {
-    for (std::int64_t row = 0; row < rows_ && done_ < length_; ++row) {
+    if (done_ >= length_) return;
+    Trickle trickle;
+    Trickle::count_turns(rows_ * ((length_ - done_) / (kGroupVectors * kWidth)));
+    for (std::int64_t row = 0; row < rows_; ++row) {
       (readers.start_row(row), ...);
       std::byte* const to = to_.row(row);
       std::int64_t at = done_;
       // Groups of the narrowest vectors gain too little to be worth compiling.
       for (; kWidth > 4 && at + kGroupVectors * kWidth <= length_; at += kGroupVectors * kWidth) {
+        trickle.take_turns<1>();
         body(Group<kGroupVectors, lanes::AllLanes>{row, at, {}}, to + offset_of(at));
       }
       // On AVX-512, a partial vector is as quick as a whole one.
@@ -189,15 +194,37 @@ class Groups {
   std::int64_t done_ = 0;  // Of each row.
 };
 
+#if TILEHOST_AVX512
+// From rows without gaps to a type with byte tables.
+template <DType kTo, DType kFrom, bool kInPairs>
+HWY_INLINE void encode_rows(const Pass& pass) {
+  const ByteEncoder<kTo> encoder(pass.rounding, pass.overflow);
+  const Plane to = pass.to;
+  const Plane from = pass.from;
+  const std::int64_t length = pass.length;
+  for (std::int64_t row = 0, rows = pass.rows; row < rows; ++row) {
+    for_each_bf16_pair<kFrom>(
+        from.row(row), length, [&](WordVec first, WordVec second, std::int64_t at, auto count) HWY_ATTR {
+          store_codes(encoder.encode(first, second), kInPairs, to.row(row) + (kInPairs ? at >> 1 : at), count);
+        });
+  }
+}
+#endif
+
 template <DType kTo, DType kFrom>
 HWY_FLATTEN void plain(const Pass& pass) {
+#if TILEHOST_AVX512
+  if constexpr (has_byte_tables(kTo)) {
+    if constexpr (is_packed_pair(kTo)) {
+      if (pass.writes_pairs) return encode_rows<kTo, kFrom, true>(pass);
+    }
+    if (pass.source_gap == 0 && pass.length > kRun) return encode_rows<kTo, kFrom, false>(pass);
+  }
+#endif
   const Groups<kTo, kFrom> groups(pass);
   const Writer<kTo, kFrom == kF16> writer(pass);
   groups.for_each([&](auto group, std::byte* to) HWY_ATTR {
     constexpr int kCount = decltype(group)::kVectors;
-    if constexpr (kFrom == kBF16 && has_byte_tables(kTo) && kCount > 1) {
-      if (groups.source().run_stride == 2 * kRun) return writer.write_bf16(group.address(groups.source()), to);
-    }
     FloatVec values[kCount];
     groups.load(group, values);
     writer.write(values, to, group.count, nullptr);
@@ -228,17 +255,24 @@ HWY_FLATTEN void affine(const Pass& pass) {
   if constexpr (TILEHOST_AVX512 && kFrom == kI32) {
     if (only_scales && pass.parameters[kScale].stride != 0) {
       const Track scales = groups.track(pass.parameters[kScale]);
-      if ((scales.row_stride | pass.parameters[kZeroPoint].row_stride) == 0) {
+      // Other sources than fractals may be converted in place, which needs the order of their rows.
+      const bool from_fractals = pass.source_gap != 0 || pass.length == kRun;
+      if (from_fractals && (scales.row_stride | pass.parameters[kZeroPoint].row_stride) == 0) {
         zero_point.start_row(0);
         groups.down_columns([&](auto group) HWY_ATTR {
           const Held<FloatVec> factors([&](int k) HWY_ATTR { return lanes::load(d, group.address(scales, k)); });
           Held<IntVec> points([](int) HWY_ATTR { return hn::Zero(Ints()); });
           zero_point.apply(group, points.vectors, add);
-          return [&writer, factors, points](FloatVec(&values)[kGroupVectors], std::byte* to) HWY_ATTR {
+          bool shrinks = true;
+          for_each_of(factors.vectors,
+                      [&](FloatVec v, int) HWY_ATTR { shrinks &= hn::AllTrue(d, hn::Abs(v) < hn::Set(d, 1)); });
+          return [&writer, factors, points, shrinks](FloatVec(&values)[kGroupVectors], std::byte* to) HWY_ATTR {
             for_each_of(values, [&](FloatVec& v, int k) HWY_ATTR { v = v * factors.vectors[k]; });
-            writer.write(values, to, lanes::kAllLanes, [&](IntVec(&whole)[kGroupVectors]) HWY_ATTR {
-              for_each_of(whole, [&](IntVec& v, int k) HWY_ATTR { v = v + points.vectors[k]; });
-            });
+            writer.write(
+                values, to, lanes::kAllLanes,
+                [&](IntVec(&whole)[kGroupVectors])
+                    HWY_ATTR { for_each_of(whole, [&](IntVec& v, int k) HWY_ATTR { v = v + points.vectors[k]; }); },
+                shrinks);
           };
         });
       }

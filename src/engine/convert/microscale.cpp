@@ -175,26 +175,6 @@ struct Encoding {
 };
 
 #if TILEHOST_AVX512
-// Those of `count` elements that are in the vector from `first` on.
-template <class D, typename Count>
-HWY_INLINE Count part_of(D d, Count count, std::size_t first) {
-  if constexpr (std::is_same_v<Count, std::size_t>) return std::min(std::max(count, first) - first, hn::Lanes(d));
-  return count;
-}
-
-// A group of them, rounded to odd.
-template <DType kFrom, typename Count>
-HWY_INLINE WordVec load_bf16(const std::byte* from, std::size_t first, Count count) {
-  if constexpr (kFrom == DType::kBF16) {
-    return lanes::load(Words(), from + 2 * first, part_of(Words(), count, first));
-  } else {
-    const auto floats = [&](std::size_t at) HWY_ATTR {
-      return load_floats<kFrom>(from + at * size_of(kFrom), part_of(Floats(), count, at));
-    };
-    return to_odd_bf16(floats(first), floats(first + kMxGroup / 2));
-  }
-}
-
 template <DType kTo, DType kFrom, int kAxis>
 HWY_FLATTEN void encode_groups(const std::uint16_t* origins, const Matrix& whole) {
   const Matrix matrix = whole;
@@ -209,18 +189,13 @@ HWY_FLATTEN void encode_groups(const std::uint16_t* origins, const Matrix& whole
       std::memcpy(&twice, std::exchange(next, next + 2), sizeof twice);
       return hn::BitCast(Words(), hn::Set(Ints(), twice));
     };
-    const std::byte* const from = matrix.from.row(row);
     std::byte* const to = matrix.to.row(row);
-    const auto encode = [&](std::int64_t at, auto count) HWY_ATTR {
+    const auto encode = [&](WordVec first, WordVec second, std::int64_t at, auto count) HWY_ATTR {
       const WordVec first_origins = take_origins();
-      const ByteVec codes =
-          encoder.encode(load_bf16<kFrom>(from + at * size_of(kFrom), 0, count), first_origins,
-                         load_bf16<kFrom>(from + at * size_of(kFrom), kMxGroup, count), take_origins());
-      store_codes(codes, kPairs, to + (kPairs ? at >> 1 : at), count);
+      store_codes(encoder.encode(first, first_origins, second, take_origins()), kPairs, to + (kPairs ? at >> 1 : at),
+                  count);
     };
-    std::int64_t at = 0;
-    for (; at + 2 * kMxGroup <= matrix.cols; at += 2 * kMxGroup) encode(at, lanes::kAllLanes);
-    if (at < matrix.cols) encode(at, static_cast<std::size_t>(matrix.cols - at));
+    for_each_bf16_pair<kFrom>(matrix.from.row(row), matrix.cols, encode);
   }
 }
 

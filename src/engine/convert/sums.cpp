@@ -7,7 +7,7 @@
 
 #include "tilehost/engine/convert/writer-inl.hpp"
 #include "tilehost/engine/map.hpp"
-#include "tilehost/engine/map_convert.hpp"
+#include "tilehost/engine/rectified_sum.hpp"
 #include "tilehost/engine/reduce/half_sums-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -16,32 +16,62 @@ namespace {
 
 namespace mapping = engine::HWY_NAMESPACE;
 
-// What is converted: the sum after ReLU in the type of its terms, or something that gives the same result.
-template <DType kFrom>
-HWY_INLINE FloatVec rectified(FloatVec sum) {
-  const Floats d;
-  if constexpr (kFrom == DType::kF16) {
-    // On the way to a byte, a NaN and anything negative end as 0, and nothing above 256 matters.
-    const FloatVec limited = hn::IfThenElseZero(sum > hn::Zero(d), hn::Min(sum, hn::Set(d, 256)));
-    return mapping::HalfSums::rounded_in_place(limited);
+struct Job {
+  Block block;
+  bool subtracts;
+  float scale;
+};
+
+// Before ReLU, and for f16 before its rounding.
+template <DType kFrom, typename Count>
+HWY_INLINE FloatVec load_sum(const std::byte* a, const std::byte* b, Count count, FloatVec sign, FloatVec scale) {
+  if constexpr (kFrom == DType::kI32) {
+    const IntVec flip = hn::BroadcastSignBit(hn::BitCast(Ints(), sign));
+    const IntVec term = hn::Xor(lanes::load(Ints(), b, count), flip) - flip;
+    return hn::ConvertTo(Floats(), lanes::load(Ints(), a, count) + term) * scale;
   } else {
-    return mapping::with_one_nan(hn::IfThenZeroElse(sum <= hn::Zero(d), sum));
+    // The product is exact, and the adders have enough to do converting.
+    return hn::MulAdd(load_floats<kFrom>(b, count), sign, load_floats<kFrom>(a, count));
   }
 }
 
-template <DType kTo, DType kFrom, bool kSubtracts>
-HWY_FLATTEN void convert_sums(const Block& whole, const Pass& pass) {
+template <DType kTo, DType kFrom>
+HWY_FLATTEN void convert_sums(const Job& job, const Pass& pass) {
+  const Floats d;
   const Writer<kTo, true> writer(pass);
-  const std::int64_t length = whole.length;
-  const Plane planes[] = {whole.planes[0], whole.planes[1], whole.planes[2]};
-  for (std::int64_t row = 0, rows = whole.rows; row < rows; ++row) {
+  const FloatVec sign = hn::Set(d, job.subtracts ? -1 : 1);
+  const FloatVec scale = hn::Set(d, job.scale);
+  // On the way to a byte, nothing above 256 matters.
+  const FloatVec most = hn::Set(d, 256);
+  const std::int64_t length = job.block.length;
+  const Plane planes[] = {job.block.planes[0], job.block.planes[1], job.block.planes[2]};
+  for (std::int64_t row = 0, rows = job.block.rows; row < rows; ++row) {
     const auto convert = [&](auto& values, std::int64_t at, auto count) HWY_ATTR {
+      std::byte* const to = planes[0].row(row) + at * size_of(kTo);
       for_each_of(values, [&](FloatVec& v, int k) HWY_ATTR {
-        const FloatVec a = load_floats<kFrom>(planes[1].row(row) + (at + k * kWidth) * size_of(kFrom), count);
-        const FloatVec b = load_floats<kFrom>(planes[2].row(row) + (at + k * kWidth) * size_of(kFrom), count);
-        v = rectified<kFrom>(kSubtracts ? a - b : a + b);
+        const std::int64_t offset = (at + k * kWidth) * size_of(kFrom);
+        v = load_sum<kFrom>(planes[1].row(row) + offset, planes[2].row(row) + offset, count, sign, scale);
       });
-      writer.write(values, planes[0].row(row) + at * size_of(kTo), count, nullptr);
+#if TILEHOST_AVX512
+      if constexpr (kFrom == DType::kF16 && std::is_same_v<decltype(count), lanes::AllLanes>) {
+        // A NaN passes the minimum and becomes the lowest integer, which ReLU then clears.
+        IntVec whole[kGroupVectors];
+        transform(values, whole, [&](FloatVec v) HWY_ATTR {
+          return IntVec{_mm512_maskz_cvtps_epi32(0xffff, mapping::HalfSums::rounded_in_place(hn::Min(most, v)).raw)};
+        });
+        const auto rectified = [](ShortVec v) HWY_ATTR { return hn::Max(v, mapping::like(v, 0)); };
+        return store_shorts(rectified(shortened(whole[0], whole[1])), rectified(shortened(whole[2], whole[3])), false,
+                            to);
+      }
+#endif
+      for_each_of(values, [&](FloatVec& v, int) HWY_ATTR {
+        if constexpr (kFrom == DType::kF16) {
+          v = mapping::HalfSums::rounded_in_place(hn::IfThenElseZero(v > hn::Zero(d), hn::Min(v, most)));
+        } else {
+          v = hn::IfThenZeroElse(v <= hn::Zero(d), kFrom == DType::kF32 ? mapping::with_one_nan(v) : v);
+        }
+      });
+      writer.write(values, to, count, nullptr);
     };
     std::int64_t at = 0;
     for (FloatVec values[kGroupVectors]; at + kGroupVectors * kWidth <= length; at += kGroupVectors * kWidth) {
@@ -54,24 +84,25 @@ HWY_FLATTEN void convert_sums(const Block& whole, const Pass& pass) {
 }
 
 template <DType kTo, DType kFrom>
-bool try_types(bool subtracts, const View& dst, const View& a, const Block& block) {
+bool try_types(const View& dst, const View& a, const Job& job) {
   if (dst.type != kTo || a.type != kFrom) return false;
   Plan plan;
   Pass pass;
-  make_plan(kTo, kFrom, {.overflow = Overflow::kSaturate}, plan, pass);
-  (subtracts ? convert_sums<kTo, kFrom, true> : convert_sums<kTo, kFrom, false>)(block, pass);
+  make_plan(kTo, DType::kF32, {.overflow = Overflow::kSaturate}, plan, pass);
+  convert_sums<kTo, kFrom>(job, pass);
   return true;
 }
 
 }  // namespace
 
 // False if there is no single pass for these views.
-bool try_one_pass(MapOp op, const View& dst, const View& a, const View& b) {
+bool try_one_pass(MapOp op, const View& dst, const View& a, const View& b, std::optional<float> scale) {
   const View* const views[] = {&dst, &a, &b};
-  Block block;
-  if ((op != MapOp::kAddRelu && op != MapOp::kSubtractRelu) || a.type != b.type || !as_one_block(views, block)) {
-    return false;
-  }
+  Job job;
+  job.subtracts = op == MapOp::kSubtract;
+  job.scale = scale.value_or(1);
+  const Block& block = job.block;
+  if (a.type != b.type || !as_one_block(views, job.block)) return false;
   const ByteSpan written = dst.span();
   for (std::size_t view = 0; view < std::size(views); ++view) {
     if (block.planes[view].stride != views[view]->element_size()) return false;
@@ -85,9 +116,8 @@ bool try_one_pass(MapOp op, const View& dst, const View& a, const View& b) {
       return false;
     }
   }
-  const bool subtracts = op == MapOp::kSubtractRelu;
-  return try_types<DType::kI8, DType::kF16>(subtracts, dst, a, block) ||
-         try_types<DType::kF16, DType::kF32>(subtracts, dst, a, block);
+  if (scale) return try_types<DType::kF16, DType::kI32>(dst, a, job);
+  return try_types<DType::kI8, DType::kF16>(dst, a, job) || try_types<DType::kF16, DType::kF32>(dst, a, job);
 }
 
 }  // namespace tilehost::engine::conversion::HWY_NAMESPACE
@@ -100,19 +130,21 @@ namespace {
 
 HWY_EXPORT(try_one_pass);
 
-bool dispatch(MapOp op, const View& dst, const View& a, const View& b) {
-  return HWY_DYNAMIC_DISPATCH(try_one_pass)(op, dst, a, b);
+bool dispatch(MapOp op, const View& dst, const View& a, const View& b, std::optional<float> scale) {
+  return HWY_DYNAMIC_DISPATCH(try_one_pass)(op, dst, a, b, scale);
 }
 
 }  // namespace
 }  // namespace conversion
 
-void map_and_convert(MapOp op, const View& dst, const View& a, const View& b) {
-  if (conversion::dispatch(op, dst, a, b)) return;
+void convert_rectified_sum(MapOp op, const View& dst, const View& a, const View& b, std::optional<float> scale) {
+  if (!dst.masked && conversion::dispatch(op, dst, a, b, scale)) return;
   ViewBuffer buffer;
-  const View results = buffer.shaped_like(a, a.type);
-  map(op, results, a, b);
-  convert(dst, results, {.overflow = Overflow::kSaturate});
+  View sums = buffer.shaped_like(a, a.type);
+  sums.masked = dst.masked;
+  sums.mask = dst.mask;
+  map(op, sums, a, b);
+  convert(dst, sums, {.scale = scale ? *scale : Parameter<float>(), .relu = true, .overflow = Overflow::kSaturate});
 }
 
 }  // namespace tilehost::engine

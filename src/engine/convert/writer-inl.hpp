@@ -55,6 +55,20 @@ HWY_INLINE FloatVec reduce_for_wrapping(FloatVec value) {
   return hn::IfThenElse(hn::Ge(value, hn::Set(d, 0x1p63F)), hn::Set(d, kAllOnes), hn::Sub(value, multiple));
 }
 
+#if TILEHOST_AVX512
+using ShortVec = hn::Vec<hn::ScalableTag<std::int16_t>>;
+
+// Saturates, and leaves the lanes in an order that store_shorts() undoes.
+HWY_INLINE ShortVec shortened(IntVec first, IntVec second) { return {_mm512_packs_epi32(first.raw, second.raw)}; }
+
+HWY_INLINE void store_shorts(ShortVec first, ShortVec second, bool is_unsigned, std::byte* to) {
+  const __m512i bytes =
+      is_unsigned ? _mm512_packus_epi16(first.raw, second.raw) : _mm512_packs_epi16(first.raw, second.raw);
+  const __m512i order = _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
+  _mm512_storeu_si512(to, _mm512_maskz_permutexvar_epi32(0xffff, order, bytes));
+}
+#endif
+
 // `kSmall` says that every finite value is within the range of f16.
 template <DType kTo, bool kSmall>
 class Writer {
@@ -89,15 +103,17 @@ class Writer {
     }
   }
 
-  // `add_zero_points(whole)`, unless null, adds them to an array of vectors.
+  // `add_zero_points(whole)`, unless null, adds them to an array of vectors. With `within_i32`, the caller
+  // knows that no value is a NaN or beyond that type.
   template <int kCount, typename Count, typename Adder>
-  HWY_INLINE void write(FloatVec (&values)[kCount], std::byte* to, Count count, const Adder& add_zero_points) const {
+  HWY_INLINE void write(FloatVec (&values)[kCount], std::byte* to, Count count, const Adder& add_zero_points,
+                        [[maybe_unused]] bool within_i32 = false) const {
     if constexpr (kNarrow) {
       IntVec whole[kCount];
       bool limited = false;
 #if TILEHOST_AVX512
       if constexpr (kCount == kGroupVectors) {
-        limited = convert_in_range(values, whole);
+        limited = convert_in_range(values, whole, within_i32);
         if (HWY_LIKELY(limited)) {
           if constexpr (kPacks<kCount>) {
             if (packing_limits_ && !has_zero_point_) return store_narrow(whole, to, count);
@@ -123,14 +139,6 @@ class Writer {
     } else {
       write_floats(values, to, count);
     }
-  }
-
-  // A whole group, to a type with byte tables.
-  HWY_INLINE void write_bf16([[maybe_unused]] const std::byte* from, [[maybe_unused]] std::byte* to) const {
-#if TILEHOST_AVX512
-    store_codes(encoder_.encode(lanes::load(Words(), from), lanes::load(Words(), from + 64)), in_pairs(), to,
-                lanes::kAllLanes);
-#endif
   }
 
  private:
@@ -170,7 +178,8 @@ class Writer {
   }
 
   // False if any value is a NaN or beyond i32, which the instruction turns into the lowest integer.
-  HWY_INLINE bool convert_in_range(const FloatVec (&values)[kGroupVectors], IntVec (&whole)[kGroupVectors]) const {
+  HWY_INLINE bool convert_in_range(const FloatVec (&values)[kGroupVectors], IntVec (&whole)[kGroupVectors],
+                                   bool within_i32) const {
     if (rounding_ == Rounding::kNearestEven) [[likely]] {
       convert_all<_MM_FROUND_TO_NEAREST_INT>(values, whole);
     } else if (rounding_ == Rounding::kTowardZero) {
@@ -178,21 +187,9 @@ class Writer {
     } else {
       return false;
     }
+    if (within_i32) return true;
     const IntVec least = hn::Min(hn::Min(whole[0], whole[1]), hn::Min(whole[2], whole[3]));
     return hn::AllFalse(Ints(), hn::Eq(least, hn::SignBit(Ints())));
-  }
-
-  using ShortVec = hn::Vec<hn::ScalableTag<std::int16_t>>;
-
-  static HWY_INLINE ShortVec shortened(IntVec first, IntVec second) {
-    return {_mm512_packs_epi32(first.raw, second.raw)};
-  }
-
-  static HWY_INLINE void store_shorts(ShortVec first, ShortVec second, bool is_unsigned, std::byte* to) {
-    const __m512i bytes =
-        is_unsigned ? _mm512_packus_epi16(first.raw, second.raw) : _mm512_packs_epi16(first.raw, second.raw);
-    const __m512i order = _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
-    _mm512_storeu_si512(to, _mm512_maskz_permutexvar_epi32(0xffff, order, bytes));
   }
 
   // Packing first halves the work of the limits.

@@ -89,7 +89,11 @@ HWY_NOINLINE HWY_FLATTEN void settle_doubts(const Doubt* doubts, std::size_t cou
   });
   for (std::byte* ones : operands) Floats::store(hn::Set(Floats::D(), 1), ones + bytes);
   const std::int64_t length = (bytes / Floats::kSize + Floats::kLanes - 1) / Floats::kLanes * Floats::kLanes;
-  exact({1, length, nullptr, operands[0], 0,
+  exact({1,
+         length,
+         nullptr,
+         operands[0],
+         0,
          {{operands[0], 0, RowInput::kAdjacent}, {operands[1], 0, RowInput::kAdjacent}}});
   for_each_doubt([&](std::int64_t at, __mmask16 lanes, std::int64_t place) HWY_ATTR {
     E::store({_mm512_maskz_expand_ps(lanes, Floats::load(operands[0] + place).raw)}, out + at, lanes);
@@ -110,7 +114,8 @@ HWY_INLINE void short_power_row(std::byte* out, Source base, Source exponent, st
       const std::int64_t last = std::min(first, bytes - kRound);
       unrolled<kCount>([&](int k) HWY_ATTR { loaded[k] = E::load(base.at(last + k * kStep)); });
     };
-    const auto take_logs = [&]() HWY_ATTR { unrolled<kCount>([&](int k) HWY_ATTR { logs[k] = short_log(loaded[k]); }); };
+    const auto take_logs = [&]()
+                               HWY_ATTR { unrolled<kCount>([&](int k) HWY_ATTR { logs[k] = short_log(loaded[k]); }); };
     load(at);
     take_logs();
     load(at + kRound);

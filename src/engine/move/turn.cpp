@@ -105,7 +105,8 @@ HWY_INLINE bool are_fractals(const Nest& nest, std::int64_t pitch) {
          nest.outer.count == nest.inner.count;
 }
 
-// Two turned rows side by side. Their even blocks belong to the upper half of the result, and the odd ones to the lower.
+// Two turned rows side by side. Their even blocks belong to the upper half of the result, and the odd ones to the
+// lower.
 template <typename Vector>
 HWY_INLINE void store_halves(Vector first, Vector second, Byte* upper, Byte* lower) {
   const hn::DFromV<Vector> d;

@@ -116,7 +116,8 @@ HWY_INLINE bool extremes_by_bits(std::byte* results, const std::byte* in, std::i
   int row = 0;
   do {
     V largest = pair_at(in);
-    for (std::int64_t at = 2 * kStep; at < length * E::kSize; at += 2 * kStep) largest = hn::Max(largest, pair_at(in + at));
+    for (std::int64_t at = 2 * kStep; at < length * E::kSize; at += 2 * kStep)
+      largest = hn::Max(largest, pair_at(in + at));
     folded[row] = largest;
     in += stride;
   } while (++row < count);

@@ -73,15 +73,16 @@ HWY_FLATTEN void sum_tree_kernel(const Rows& rows, std::int64_t span) {
   const Rows job = rows;
   const std::int64_t stride = job.in[0].row_stride;
   for (std::int64_t row = 0; row < job.rows; ++row) {
-    for_each_strip<TILEHOST_AVX512 ? 8 : 4>(job.length, E::kLanes, [&](auto vectors, std::int64_t first, auto... lanes) HWY_ATTR {
-      constexpr int kVectors = decltype(vectors)::value;
-      const std::byte* in = job.in[0].base + row * span * stride + first * E::kSize;
-      std::byte* out = job.out + row * job.out_row_stride + first * E::kSize;
-      if constexpr (std::is_same_v<Element, hwy::float16_t>) {
-        if (sum_strip<HalfSteps, kVectors>(out, in, stride, span, lanes...)) return;
-      }
-      sum_strip<PlainSteps<Element>, kVectors>(out, in, stride, span, lanes...);
-    });
+    for_each_strip<TILEHOST_AVX512 ? 8 : 4>(
+        job.length, E::kLanes, [&](auto vectors, std::int64_t first, auto... lanes) HWY_ATTR {
+          constexpr int kVectors = decltype(vectors)::value;
+          const std::byte* in = job.in[0].base + row * span * stride + first * E::kSize;
+          std::byte* out = job.out + row * job.out_row_stride + first * E::kSize;
+          if constexpr (std::is_same_v<Element, hwy::float16_t>) {
+            if (sum_strip<HalfSteps, kVectors>(out, in, stride, span, lanes...)) return;
+          }
+          sum_strip<PlainSteps<Element>, kVectors>(out, in, stride, span, lanes...);
+        });
   }
 }
 

@@ -78,7 +78,8 @@ class RandomCase {
     const View src = matrix(DType::kI32, 3);
     const View dst = matrix(to, 3);
     std::vector<std::uint8_t>& output = memory_.back();
-    Conversion how = {.scale = per_column<float>([&] { return static_cast<float>(1 + pick(999)) / 500; }),
+    const float divisor = pick(2) == 0 ? 500 : 1000;
+    Conversion how = {.scale = per_column<float>([&] { return static_cast<float>(1 + pick(999)) / divisor; }),
                       .relu = pick(4) == 0,
                       .overflow = Overflow::kSaturate};
     if (is_integer(to)) {
@@ -243,6 +244,20 @@ TEST(ConvertSteps, NarrowsInPlace) {
                     {.rounding = mode});
     for (std::size_t index = 0; index < values.size(); ++index)
       ASSERT_EQ(value_at(DType::kI16, values.data(), index), index);
+  }
+}
+
+TEST(ConvertSteps, NarrowsInPlaceWithAScaleForEachColumn) {
+  constexpr int kRows = 4;
+  constexpr int kCols = 200;
+  std::vector<std::int32_t> values(kRows * kCols);
+  std::iota(values.begin(), values.end(), 0);
+  const std::vector<float> scales(kCols, 2);
+  const View scale(scales.data(), DType::kF32, {{kRows, 0}, {kCols, 4}});
+  engine::convert({values.data(), DType::kF16, {{kRows, 2 * kCols}, {kCols, 2}}},
+                  {values.data(), DType::kI32, {{kRows, 4 * kCols}, {kCols, 4}}}, {.scale = scale});
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    ASSERT_EQ(numeric::decode(DType::kF16, value_at(DType::kF16, values.data(), index)), 2 * index);
   }
 }
 

@@ -1,15 +1,10 @@
 #include "tilehost/dialects/pto/convert/fused.hpp"
 
 #include "tilehost/dialects/pto/convert/operands.hpp"
-#include "tilehost/engine/map.hpp"
-#include "tilehost/engine/map/rows.hpp"
-#include "tilehost/engine/map_convert.hpp"
+#include "tilehost/engine/rectified_sum.hpp"
 
 namespace tilehost::pto {
 namespace {
-
-using engine::Overflow;
-using engine::View;
 
 Overlap overlap_of(TileRef dst, TileRef a, TileRef b) {
   return conversion_overlap(dst, dst.address() == b.address() ? b : a);
@@ -22,17 +17,17 @@ void relu_convert(const char* name, engine::MapOp op, TileRef dst, TileRef a, Ti
                               operand_of(core, a, Use::kRead, dst.rows(), dst.cols()),
                               operand_of(core, b, Use::kRead, dst.rows(), dst.cols())};
   core.issue({name, Pipe::kVector, Dataflow::kLanewise, overlap_of(dst, a, b)}, operands,
-             [op](const Operand* all) { engine::map_and_convert(op, all[0].view, all[1].view, all[2].view); });
+             [op](const Operand* all) { engine::convert_rectified_sum(op, all[0].view, all[1].view, all[2].view); });
 }
 
 }  // namespace
 
 void add_relu_convert(TileRef dst, TileRef a, TileRef b) {
-  relu_convert("TADDRELUCONV", engine::MapOp::kAddRelu, dst, a, b);
+  relu_convert("TADDRELUCONV", engine::MapOp::kAdd, dst, a, b);
 }
 
 void subtract_relu_convert(TileRef dst, TileRef a, TileRef b) {
-  relu_convert("TSUBRELUCONV", engine::MapOp::kSubtractRelu, dst, a, b);
+  relu_convert("TSUBRELUCONV", engine::MapOp::kSubtract, dst, a, b);
 }
 
 void add_dequantize_relu(TileRef dst, TileRef a, TileRef b, float scale, TileRef tmp) {
@@ -42,11 +37,8 @@ void add_dequantize_relu(TileRef dst, TileRef a, TileRef b, float scale, TileRef
   const Operand operands[] = {like_dst(dst, Use::kWrite), like_dst(a, Use::kRead), like_dst(b, Use::kRead),
                               like_dst(uses_tmp ? tmp : dst, Use::kScratch)};
   core.issue({"TADDDEQRELU", Pipe::kVector, Dataflow::kLanewise, overlap_of(dst, a, b)},
-             std::span(operands, uses_tmp ? 4 : 3), [scale, uses_tmp](const Operand* all) {
-               engine::ViewBuffer buffer;
-               const View sum = uses_tmp ? all[3].view : buffer.shaped_like(all[1].view, DType::kI32);
-               engine::map(engine::MapOp::kAdd, sum, all[1].view, all[2].view);
-               engine::convert(all[0].view, sum, {.scale = scale, .relu = true, .overflow = Overflow::kSaturate});
+             std::span(operands, uses_tmp ? 4 : 3), [scale](const Operand* all) {
+               engine::convert_rectified_sum(engine::MapOp::kAdd, all[0].view, all[1].view, all[2].view, scale);
              });
   if (uses_tmp) core.barrier(Pipe::kVector);
 }

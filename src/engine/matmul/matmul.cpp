@@ -9,6 +9,7 @@
 #include "tilehost/engine/matmul/kernels.hpp"
 #include "tilehost/engine/matmul/operand.hpp"
 #include "tilehost/engine/matmul/packed_copy.hpp"
+#include "tilehost/numeric/integers.hpp"
 
 namespace tilehost::engine {
 namespace gemm {
@@ -132,9 +133,10 @@ class Product {
   }
 
   void run() {
-    const std::int64_t turns = c_.axes[0].extent / kRowsPerTurn * (c_.axes[1].extent / kPanelColumns);
-    for (Lookahead& lookahead : upcoming_) lookahead.spread_over(std::max<std::int64_t>(turns, 1));
     const int longest = (is_skinny() ? kSkinnySteps : kMaxSteps) * values_per_step(method_.format);
+    const std::int64_t turns = numeric::divide_up(c_.axes[0].extent, kRowsPerTurn) *
+                               (c_.axes[1].extent / kPanelColumns) * numeric::divide_up(a_.depth(), longest);
+    for (Lookahead& lookahead : upcoming_) lookahead.spread_over(std::max<std::int64_t>(turns, 1));
     for (std::int64_t row = 0; row < c_.axes[0].extent; row += kBlockRows) {
       for (std::int64_t column = 0; column < c_.axes[1].extent; column += kBlockColumns) {
         // With no depth, one empty pass still writes the start.

@@ -115,6 +115,12 @@ TEST(VectorReduce, OrdersOfValueAndIndex) {
     GetReduceMaxMinCount(value, index);
     EXPECT_EQ(value, 1);
     EXPECT_EQ(index.bits, 198);
+
+    // The register outlives the tensor that the call wrote.
+    ReduceRepeat<ReduceType::MAX>(dst, src, 128, 2, 1, 1, 8, ReduceOrder::ORDER_ONLY_VALUE);
+    Duplicate(dst, half(9), 16);
+    GetReduceMaxMinCount(value, index);
+    EXPECT_EQ(value, 5);
   });
 }
 

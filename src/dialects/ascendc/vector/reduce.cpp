@@ -71,6 +71,7 @@ void record_extreme(Reduction reduction, const View& extremes, std::span<const O
                     VectorState& state) {
   const View candidates = matrix_at(extremes.base, extremes.type, 1, extremes.count(), 0);
   state.extreme = state.extreme_index = 0;
+  state.contest.count = 0;
   if (runs.empty()) return engine::reduce(reduction, matrix_at(&state.extreme, extremes.type, 1, 1, 1), candidates, 1);
   const auto find = [&](const View& row, void* value) {
     std::uint32_t index = 0;
@@ -92,7 +93,11 @@ void find_extremes(Reduction reduction, ReduceOrder order, const Operand* all, s
     // Trees finish many short rows at once.
     const bool as_trees = is_dense(in, std::bit_ceil(static_cast<std::uint64_t>(in.axes[1].extent)));
     as_trees ? fold_trees(reduction, out, in, lanes, false) : engine::reduce(reduction, out, in, 1);
-    return record_extreme(reduction, out, {}, lanes, state);
+    if (out.count() * out.element_size() > std::ssize(state.candidates))
+      return record_extreme(reduction, out, {}, lanes, state);
+    std::memcpy(state.candidates.data(), out.base, out.count() * out.element_size());
+    state.contest = {reduction, out.type, out.count()};
+    return;
   }
   engine::ViewBuffer buffers[2];
   const View values = buffers[0].shaped_like(out, in.type);
@@ -131,8 +136,10 @@ struct Total {
     const std::span<const Operand> runs(all + 1, run_count);
     const std::size_t size = out.element_size();
     const bool with_index = out.axes[1].extent == 2;
-    if (reduction != Reduction::kSum && count_form && !with_index) {
-      // The repeats are one row, and an extreme is the same in any order.
+    const bool is_one_row =
+        count_form && (run_count == 1 || runs[1].view.base == runs[0].view.base + runs[0].view.count() * size);
+    if (reduction != Reduction::kSum && is_one_row && !with_index) {
+      // An extreme is the same in any order.
       const std::int64_t count = runs[0].view.count() + (run_count == 2 ? runs[1].view.count() : 0);
       record_extreme(reduction, matrix_at(runs[0].view.base, out.type, 1, count, count), {}, lanes, *state);
       return store(out.base, state->extreme, size);
@@ -238,13 +245,18 @@ void reduce_all(ReduceType type, LocalRef dst, LocalRef src, LocalRef tmp, bool 
   if (per_repeat * sweep.runs.body.count > 0) {
     place_row(operands[count++], core, rules.name, tmp, Use::kScratch, per_repeat * sweep.runs.body.count);
   }
-  core.issue(vector_traits(core, rules.name, dst, Dataflow::kGather), std::span<const Operand>(operands, count), total);
+  device::Traits traits = vector_traits(core, rules.name, dst, Dataflow::kGather);
+  traits.purity = device::Purity::kPure;
+  core.issue(traits, std::span<const Operand>(operands, count), total);
 }
 
 std::uint32_t last_sum(bool auto_sync) { return results(auto_sync).sum; }
 
 std::uint64_t last_extreme(bool auto_sync) {
-  const VectorState& state = results(auto_sync);
+  VectorState& state = results(auto_sync);
+  if (const auto [reduction, type, count] = state.contest; count != 0) {
+    record_extreme(reduction, matrix_at(state.candidates.data(), type, 1, count, count), {}, 0, state);
+  }
   return std::uint64_t{state.extreme_index} << 32 | state.extreme;
 }
 

@@ -22,7 +22,7 @@ bool saturation(bool of_floats) {
   return of_floats ? state.saturates_floats : state.saturates_casts;
 }
 
-const VectorState& results(bool auto_sync) {
+VectorState& results(bool auto_sync) {
   Core& core = Core::current();
   if (auto_sync) core.order(Pipe::kVector, Pipe::kScalar);
   return core.registers<VectorState>();

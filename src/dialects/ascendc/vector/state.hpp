@@ -8,6 +8,7 @@
 #include "tilehost/dialects/ascendc/core/operands.hpp"
 #include "tilehost/dialects/ascendc/vector/repeats.hpp"
 #include "tilehost/engine/layouts.hpp"
+#include "tilehost/engine/reduce.hpp"
 
 namespace tilehost::ascendc {
 
@@ -32,11 +33,18 @@ struct VectorState {
   std::uint32_t sum = 0;
   std::uint32_t extreme = 0;
   std::uint32_t extreme_index = 0;
+  // Few kernels ask for the extreme, so it may still have to be found among the candidates, one for each repeat.
+  struct {
+    engine::Reduction reduction;
+    DType type;
+    std::int64_t count = 0;
+  } contest;
+  std::array<std::byte, 1024> candidates;
   std::array<std::int64_t, 4> merged = {};
 };
 
 // For the scalar unit to read results from.
-const VectorState& results(bool auto_sync);
+VectorState& results(bool auto_sync);
 
 // What saturation mode does to f16 and bf16 results: infinities become the largest number, and NaN becomes 0.
 void saturate(const engine::View& values);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstring>
 #include <utility>
 #include <vector>
 
@@ -12,13 +13,9 @@ using Counts = std::array<std::int64_t, 4>;
 
 constexpr std::int64_t kEmpty = INT64_MIN;
 
-// A record's order above its place in the lists, so that no two are equal. A list of them has INT64_MAX before its
-// first and kEmpty after its last.
+// As `rank_records` makes them. A list of them has INT64_MAX before its first and kEmpty after its last.
 using Rank = std::int64_t;
 using Ranks = std::span<Rank>;
-
-constexpr int kPositionBits = 28;
-constexpr std::int64_t kLastPlace = (std::int64_t{4} << kPositionBits) - 1;
 
 // Each step of a merge waits for the one before, so four run at once: inward from both ends, outward from the middle.
 void merge_ranks(Ranks out, Ranks a, Ranks b) {
@@ -59,26 +56,22 @@ void merge_ranks(Ranks out, Ranks a, Ranks b) {
 // Returns false, having written nothing, unless every list is sorted.
 bool merge_all(std::uint64_t* out, std::span<const View> lists, int shift, const Counts& counts) {
   const std::int64_t total = counts[0] + counts[1] + counts[2] + counts[3];
-  if (total >> kPositionBits != 0) return false;
+  if (total >= INT32_MAX) return false;
   thread_local std::vector<Rank> storage;
-  storage.resize(std::max<std::size_t>(storage.size(), 3 * total + 14));
-  auto make = [next = storage.data()](std::int64_t count) mutable {
+  storage.resize(std::max<std::size_t>(storage.size(), 4 * total + 14));
+  auto* const records = reinterpret_cast<std::uint64_t*>(storage.data());
+  auto make = [next = storage.data() + total](std::int64_t count) mutable {
     next[0] = INT64_MAX;
     next[count + 1] = kEmpty;
     return Ranks(std::exchange(next, next + count + 2) + 1, count);
   };
-  const std::uint64_t* records[4] = {};
   Ranks ranks[4];
-  for (std::size_t list = 0; list < 4; ++list) {
-    const Ranks own = ranks[list] = make(counts[list]);
-    if (own.empty()) continue;
-    const std::uint64_t* record = records[list] = reinterpret_cast<const std::uint64_t*>(lists[list].base);
-    std::int64_t place = kLastPlace - (static_cast<std::int64_t>(list) << kPositionBits);
-    Rank before = INT64_MAX;
-    for (Rank& rank : own) {
-      rank = Rank{order_of(*record++, shift)} << 32 | place--;
-      if (rank > std::exchange(before, rank)) return false;
-    }
+  std::int64_t place = 0;
+  for (std::size_t list = 0; list < 4; place += counts[list++]) {
+    ranks[list] = make(counts[list]);
+    if (counts[list] == 0) continue;
+    std::memcpy(records + place, lists[list].base, counts[list] * sizeof *records);
+    if (!rank_records(ranks[list], records + place, place, shift)) return false;
   }
   const Ranks left = make(counts[0] + counts[1]);
   const Ranks right = make(counts[2] + counts[3]);
@@ -86,10 +79,7 @@ bool merge_all(std::uint64_t* out, std::span<const View> lists, int shift, const
   merge_ranks(left, ranks[0], ranks[1]);
   merge_ranks(right, ranks[2], ranks[3]);
   merge_ranks(all, left, right);
-  for (const Rank rank : all) {
-    const std::int64_t place = ~rank & kLastPlace;
-    *out++ = records[place >> kPositionBits][place & ((1 << kPositionBits) - 1)];
-  }
+  for (const Rank rank : all) *out++ = records[static_cast<std::uint32_t>(~rank)];
   return true;
 }
 

@@ -56,10 +56,10 @@ struct Settings {
 bool is_python(const Kernel& kernel) { return std::string_view(kernel.sources).ends_with(".py"); }
 
 ChartRow measure(const Kernel& kernel, const Settings& settings) {
-  const std::string command = is_python(kernel)
-                                  ? fmt::format("{} {} {}", shell_word(settings.python), kernel.sources, kernel.name)
-                                  : fmt::format("{} run -std=c++20 -I../../workloads {} -- {}",
-                                                shell_word(settings.tilehost), kernel.sources, kernel.name);
+  const std::string command =
+      is_python(kernel)
+          ? fmt::format("{} {} {}", shell_word(settings.python), kernel.sources, kernel.name)
+          : fmt::format("{} run -std=c++20 {} -- {}", shell_word(settings.tilehost), kernel.sources, kernel.name);
   const auto with = [&](int check, int threads, const char* more = "") {
     return run(fmt::format("TILEHOST_CHECK={} TILEHOST_THREADS={} {} {}", check, threads, more, command));
   };

@@ -1,6 +1,6 @@
 // Flash attention in f16. The cube core makes both products, and the two vector cores keep the running softmax.
-#include "pto_common.hpp"
-#include "harness.hpp"
+#include "../../workloads/pto_common.hpp"
+#include "../../workloads/harness.hpp"
 #include "floors.hpp"
 
 #include <cmath>

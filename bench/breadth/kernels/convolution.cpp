@@ -1,6 +1,6 @@
 // A 3 x 3 convolution in f16 with a border of zeros, through TIMG2COL. Images are NC1HWC0 and results NHWC.
-#include "pto_common.hpp"
-#include "harness.hpp"
+#include "../../workloads/pto_common.hpp"
+#include "../../workloads/harness.hpp"
 #include "floors.hpp"
 
 using namespace pto;

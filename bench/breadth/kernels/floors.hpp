@@ -9,7 +9,7 @@
 #include "tilehost/device/workers.hpp"
 #include "tilehost/engine/map.hpp"
 #include "tilehost/engine/matmul.hpp"
-#include "timing.hpp"
+#include "../../workloads/timing.hpp"
 
 namespace floors {
 

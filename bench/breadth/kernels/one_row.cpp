@@ -1,6 +1,6 @@
 // A matrix product in f16 with m = 1, as in decoding one token.
-#include "pto_common.hpp"
-#include "harness.hpp"
+#include "../../workloads/pto_common.hpp"
+#include "../../workloads/harness.hpp"
 #include "floors.hpp"
 
 using namespace pto;

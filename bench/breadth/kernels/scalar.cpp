@@ -1,6 +1,6 @@
 // Scalar loops through plain pointers to global memory, each beside the same function compiled for the host.
-#include "pto_common.hpp"
-#include "harness.hpp"
+#include "../../workloads/pto_common.hpp"
+#include "../../workloads/harness.hpp"
 #include "floors.hpp"
 
 #include <string>

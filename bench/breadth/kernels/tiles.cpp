@@ -1,6 +1,6 @@
 // y = relu(2 x + z) in f32, on the tiles and the grid that the argument names.
-#include "pto_common.hpp"
-#include "harness.hpp"
+#include "../../workloads/pto_common.hpp"
+#include "../../workloads/harness.hpp"
 #include "floors.hpp"
 
 #include <string>

@@ -1,6 +1,6 @@
 // The 256 largest of each row of 2,048 floats, with their positions: a sort of blocks, then three merges.
-#include "pto_common.hpp"
-#include "harness.hpp"
+#include "../../workloads/pto_common.hpp"
+#include "../../workloads/harness.hpp"
 #include "floors.hpp"
 
 #include <hwy/contrib/sort/vqsort.h>

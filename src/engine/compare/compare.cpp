@@ -9,6 +9,7 @@
 #define HWY_TARGET_INCLUDE "tilehost/engine/compare/compare.cpp"
 #include <hwy/foreach_target.h>
 
+#include "tilehost/engine/map/blocks-inl.hpp"
 #include "tilehost/engine/map/elements-inl.hpp"
 #include "tilehost/engine/map/pattern-inl.hpp"
 
@@ -67,6 +68,23 @@ HWY_FLATTEN void compare_kernel(const Rows& rows) {
   compare_rows<Elements<Element>>(rows, [](auto a, auto b) HWY_ATTR { return holds<kComparison>(a, b); });
 }
 
+// Rows of whole vectors in spaced blocks. The first plane is the mask's.
+template <Comparison kComparison, typename Element>
+HWY_FLATTEN void compare_block_kernel(const Blocks& blocks) {
+  using E = Elements<Element>;
+  using S = SpacedElements<E>;
+  const Blocks job = blocks;
+  for (std::int64_t first = 0; first < job.length; first += E::kLanes) {
+    const auto load = [block = first * E::kSize / kBlockBytes](const BlockPlane& plane, std::int64_t row) HWY_ATTR {
+      return S::load(plane.base + block * plane.block_stride + row * plane.row_stride, plane.block_stride);
+    };
+    for (std::int64_t row = 0; row < job.rows; ++row) {
+      const std::uint64_t word = bits_of(typename E::D(), holds<kComparison>(load(job.planes[1], row), load(job.planes[2], row)));
+      std::memcpy(job.planes[0].base + row * job.planes[0].row_stride + first / 8, &word, E::kLanes / 8);
+    }
+  }
+}
+
 // The 16-bit floats that pass a comparison with one number are a range of integer keys, so they need no widening.
 // Keys are in the order of their floats, with -0 at -1 and the NaNs at both ends; a range may wrap around.
 struct KeyRange {
@@ -115,10 +133,14 @@ bool compare_with_half(Comparison comparison, DType type, const Rows& job) {
 // The other two comparisons swap their operands.
 struct CompareTable {
   RowKernel kernels[kTypeCount][4] = {};
+  BlockKernel block_kernels[kTypeCount][4] = {};  // Where a vector is whole blocks.
 
   template <Comparison kComparison, typename Element>
   constexpr void add(DType type) {
     kernels[static_cast<int>(type)][static_cast<int>(kComparison)] = &compare_kernel<kComparison, Element>;
+    if constexpr (TILEHOST_AVX512 && (sizeof(Element) == 4 || kIsHalf<Element>)) {
+      block_kernels[static_cast<int>(type)][static_cast<int>(kComparison)] = &compare_block_kernel<kComparison, Element>;
+    }
   }
 };
 
@@ -136,17 +158,29 @@ constexpr CompareTable make_table() {
 }
 constexpr CompareTable kCompareTable = make_table();
 
+bool compare_in_blocks(BlockKernel kernel, const AdjacentRows& out, const View& a, const View& b) {
+  if (kernel == nullptr || !(has_spaced_blocks(a) || has_spaced_blocks(b)) || a.axes[1].extent % 16 != 0) return false;
+  Pattern scalars[3];
+  Blocks job;
+  if (!as_blocks<3>({has_spaced_blocks(a) ? &a : &b, &a, &b}, scalars, job)) return false;
+  job.planes[0] = {out.base(), out.row_stride(), 0};
+  kernel(job);
+  return true;
+}
+
 }  // namespace
 
 void compare_views(Comparison comparison, const View& mask, const View& a, const View& b) {
   const bool swaps = comparison >= Comparison::kGreater;
   const Comparison swapped = comparison == Comparison::kGreater ? Comparison::kLess : Comparison::kLessEqual;
-  const RowKernel kernel =
-      kCompareTable.kernels[static_cast<int>(a.type)][static_cast<int>(swaps ? swapped : comparison)];
+  const int column = static_cast<int>(swaps ? swapped : comparison);
+  const RowKernel kernel = kCompareTable.kernels[static_cast<int>(a.type)][column];
   if (kernel == nullptr) refuse_type("comparison", a.type);
   Rows job = rows_of(a);
   if (job.rows <= 0 || job.length <= 0) return;
   const AdjacentRows out(mask);
+  const BlockKernel block_kernel = kCompareTable.block_kernels[static_cast<int>(a.type)][column];
+  if (compare_in_blocks(block_kernel, out, swaps ? b : a, swaps ? a : b)) return out.write();
   const ScalarOrRows left(a);
   const ScalarOrRows right(b);
   job.out = out.base();

@@ -63,12 +63,16 @@ HWY_FLATTEN void select_kernel(const Rows& rows) {
 template <typename Word>
 HWY_FLATTEN void select_block_kernel(const Blocks& job, RowInput bits) {
   using E = Elements<Word>;
-  const auto choose = [bits, length = job.length](std::int64_t row, std::int64_t first, auto set, auto clear) HWY_ATTR {
-    const std::uint64_t word =
-        read_bits<kStepBits<E>>(bits.base + row * bits.row_stride + (first >> 3), length - first);
-    return hn::IfThenElse(mask_of(typename E::D(), word >> (first & 7)), set, clear);
+  constexpr std::int64_t kBits = kStepBits<E>;
+  const auto run = [&](auto count_from) HWY_ATTR {
+    map_blocks<E, 2, LastInput::kEachRow>(job, [=](std::int64_t row, std::int64_t first, auto set, auto clear) HWY_ATTR {
+      const std::uint64_t word = read_bits<kBits>(bits.base + row * bits.row_stride + (first >> 3), count_from(first));
+      return hn::IfThenElse(mask_of(typename E::D(), E::kLanes < 8 ? word >> (first & 7) : word), set, clear);
+    });
   };
-  map_blocks<E, 2, LastInput::kEachRow>(job, choose);
+  // Usually the mask's rows end with a whole step.
+  if ((-job.length & (kBits - 1)) < 8) return run([](std::int64_t) { return kBits; });
+  run([length = job.length](std::int64_t first) { return length - first; });
 }
 
 bool select_in_blocks(const View* const (&views)[3], RowInput bits) {

@@ -176,7 +176,13 @@ bool run_masked_rows(RowKernel kernel, const View* const (&views)[kViews]) {
   return true;
 }
 
-// The block kernel takes spaced blocks, and masks where it may go down the columns: no lane then reads another's
+// Whether every row of a matrix would cost the row kernels a mask, or a wait for the row before.
+HWY_INLINE bool has_awkward_rows(const View& out) {
+  const std::int64_t length = out.axes[1].extent;
+  return TILEHOST_AVX512 && (out.masked || (length > 16 && (length % 16 != 0 || out.axes[0].stride == 0)));
+}
+
+// The block kernel takes spaced blocks, and awkward rows where it may go down the columns: no lane then reads another's
 // result.
 template <std::size_t kViews>
 HWY_INLINE bool suit_blocks(const View* const (&views)[kViews]) {
@@ -184,15 +190,15 @@ HWY_INLINE bool suit_blocks(const View* const (&views)[kViews]) {
   if (out.rank != 2) return false;
   const std::int64_t pitch = out.axes[0].stride;
   bool spaced = false;
-  bool masked = TILEHOST_AVX512 && out.masked &&
-                (pitch == 0 ? kViews == 3 && out.element_size() == 4 && views[kViews - 1]->base == out.base
+  bool awkward = has_awkward_rows(out) &&
+                (pitch == 0 ? kViews == 3 && (out.masked || out.element_size() == 4) && views[kViews - 1]->base == out.base
                             : pitch >= out.axes[1].extent * out.element_size());
 #pragma GCC unroll 4
   for (const View* view : views) {
     spaced |= has_spaced_blocks(*view);
-    masked &= view->base != out.base || view->axes[0].stride == pitch;
+    awkward &= view->base != out.base || view->axes[0].stride == pitch;
   }
-  return spaced || masked;
+  return spaced || awkward;
 }
 
 template <std::size_t kViews>
@@ -232,9 +238,7 @@ HWY_NOINLINE void run_converted(const MapKernels& kernels, const View* const (&v
   for (std::size_t view = 0; view < kViews; ++view) {
     alike[view] = views[view];
     if (views[view]->type == views[0]->type) continue;
-    converted[view] = buffers[view].shaped_like(*views[view], views[0]->type);
-    converted[view].masked = views[0]->masked;
-    converted[view].mask = views[0]->mask;
+    converted[view] = buffers[view].masked_like(*views[0], views[0]->type);
     convert(converted[view], *views[view]);
     alike[view] = &converted[view];
   }
@@ -245,6 +249,7 @@ template <typename... Inputs>
 HWY_NOINLINE void run_any(const MapKernels& kernels, const View& out, const Inputs&... inputs) {
   const View* const views[] = {&out, &inputs...};
   if (HWY_UNLIKELY(((inputs.type != out.type) || ...))) return run_converted(kernels, views);
+  if (out.rank == 2 && out.axes[0].extent > 1 && has_awkward_rows(out) && run_spaced_blocks(kernels.blocks, views)) return;
   if (Block block; as_one_block(views, block)) return run_block<std::size(views)>(kernels.rows, out.type, block);
   run_tiled(kernels, views);
 }

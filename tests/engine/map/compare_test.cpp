@@ -6,12 +6,12 @@ namespace tilehost::definition {
 namespace {
 
 TEST(Compare, PacksEveryComparisonOfEveryType) {
-  for (unsigned seed = 0; seed < 396; ++seed) {
+  for (unsigned seed = 0; seed < 1188; ++seed) {
     Choices choose(seed);
     const DType type = kTypes[seed % std::size(kTypes)];
     const auto comparison = static_cast<Comparison>(seed % 6);
     const std::int64_t rows = choose.up_to(3);
-    const std::int64_t cols = choose.up_to(200);
+    const std::int64_t cols = seed < 396 ? choose.up_to(200) : 16 * choose.up_to(8);
     Array a(type, rows, cols, choose.writable());
     Array b(type, rows, cols, choose.layout());
     a.randomize(2 * seed);

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "tilehost/device/instruction.hpp"
+#include "tilehost/numeric/integers.hpp"
 
 namespace tilehost::trace {
 
@@ -20,12 +21,11 @@ inline Time duration_of(const device::Instruction& instruction) {
   constexpr std::int64_t kProducts = 4096;
   constexpr std::int64_t kGlobalBytes = 64;
   constexpr std::int64_t kOnChipBytes = 256;
-  const auto units = [](std::int64_t work, std::int64_t each) { return (work + each - 1) / each; };
 
   const auto operands = instruction.operands;
   if (instruction.traits.dataflow == device::Dataflow::kMatmul) {
     const engine::View& left = operands[1].view;
-    return kStartUp + units(operands[0].view.count() * left.axes[left.rank - 1].extent, kProducts);
+    return kStartUp + numeric::divide_up(operands[0].view.count() * left.axes[left.rank - 1].extent, kProducts);
   }
   std::int64_t bytes = 0;
   bool is_global = false;
@@ -33,7 +33,7 @@ inline Time duration_of(const device::Instruction& instruction) {
     is_global |= operand.space == device::Space::kGlobal;
     if (!operand.sparse) bytes = std::max(bytes, operand.view.count() * operand.view.element_size());
   }
-  return kStartUp + units(bytes, is_global ? kGlobalBytes : kOnChipBytes);
+  return kStartUp + numeric::divide_up(bytes, is_global ? kGlobalBytes : kOnChipBytes);
 }
 
 }  // namespace tilehost::trace

@@ -15,7 +15,7 @@ struct AscendChip {
   int core_version;
   int npu_arch;
 };
-constexpr std::array<AscendChip, 2> kChips = {{{"a2a3", 220, 2201}, {"a5", 310, 3510}}};
+constexpr auto kChips = std::to_array<AscendChip>({{"a2a3", 220, 2201}, {"a5", 310, 3510}});
 
 Words macros(std::string_view arch, device::CoreKind kind) {
   const AscendChip& chip = *std::find_if(kChips.begin(), kChips.end(), [&](auto& row) { return row.arch == arch; });
@@ -79,7 +79,7 @@ std::size_t take_flag(std::span<const std::string> words, Target& target) {
 
 const Dialect& ascend_dialect() {
   static const Dialect dialect = {
-      .arches = {kChips[0].arch, kChips[1].arch},
+      .arches = names_in(kChips, &AscendChip::arch),
       .languages = {"cce", "asc"},
       .extensions = {".cce", ".asc", ".CCE", ".ASC"},
       .keywords = {"__global__", "__aicore__", "AICORE", "<<<"},

@@ -79,7 +79,8 @@ HWY_FLATTEN void compare_block_kernel(const Blocks& blocks) {
       return S::load(plane.base + block * plane.block_stride + row * plane.row_stride, plane.block_stride);
     };
     for (std::int64_t row = 0; row < job.rows; ++row) {
-      const std::uint64_t word = bits_of(typename E::D(), holds<kComparison>(load(job.planes[1], row), load(job.planes[2], row)));
+      const std::uint64_t word =
+          bits_of(typename E::D(), holds<kComparison>(load(job.planes[1], row), load(job.planes[2], row)));
       std::memcpy(job.planes[0].base + row * job.planes[0].row_stride + first / 8, &word, E::kLanes / 8);
     }
   }
@@ -139,7 +140,8 @@ struct CompareTable {
   constexpr void add(DType type) {
     kernels[static_cast<int>(type)][static_cast<int>(kComparison)] = &compare_kernel<kComparison, Element>;
     if constexpr (TILEHOST_AVX512 && (sizeof(Element) == 4 || kIsHalf<Element>)) {
-      block_kernels[static_cast<int>(type)][static_cast<int>(kComparison)] = &compare_block_kernel<kComparison, Element>;
+      block_kernels[static_cast<int>(type)][static_cast<int>(kComparison)] =
+          &compare_block_kernel<kComparison, Element>;
     }
   }
 };

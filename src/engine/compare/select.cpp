@@ -65,7 +65,8 @@ HWY_FLATTEN void select_block_kernel(const Blocks& job, RowInput bits) {
   using E = Elements<Word>;
   constexpr std::int64_t kBits = kStepBits<E>;
   const auto run = [&](auto count_from) HWY_ATTR {
-    map_blocks<E, 2, LastInput::kEachRow>(job, [=](std::int64_t row, std::int64_t first, auto set, auto clear) HWY_ATTR {
+    map_blocks<E, 2, LastInput::kEachRow>(job, [=](std::int64_t row, std::int64_t first, auto set,
+                                                   auto clear) HWY_ATTR {
       const std::uint64_t word = read_bits<kBits>(bits.base + row * bits.row_stride + (first >> 3), count_from(first));
       return hn::IfThenElse(mask_of(typename E::D(), E::kLanes < 8 ? word >> (first & 7) : word), set, clear);
     });

@@ -190,9 +190,9 @@ HWY_INLINE bool suit_blocks(const View* const (&views)[kViews]) {
   if (out.rank != 2) return false;
   const std::int64_t pitch = out.axes[0].stride;
   bool spaced = false;
-  bool awkward = has_awkward_rows(out) &&
-                (pitch == 0 ? kViews == 3 && (out.masked || out.element_size() == 4) && views[kViews - 1]->base == out.base
-                            : pitch >= out.axes[1].extent * out.element_size());
+  bool awkward = has_awkward_rows(out) && (pitch == 0 ? kViews == 3 && (out.masked || out.element_size() == 4) &&
+                                                            views[kViews - 1]->base == out.base
+                                                      : pitch >= out.axes[1].extent * out.element_size());
 #pragma GCC unroll 4
   for (const View* view : views) {
     spaced |= has_spaced_blocks(*view);
@@ -249,7 +249,8 @@ template <typename... Inputs>
 HWY_NOINLINE void run_any(const MapKernels& kernels, const View& out, const Inputs&... inputs) {
   const View* const views[] = {&out, &inputs...};
   if (HWY_UNLIKELY(((inputs.type != out.type) || ...))) return run_converted(kernels, views);
-  if (out.rank == 2 && out.axes[0].extent > 1 && has_awkward_rows(out) && run_spaced_blocks(kernels.blocks, views)) return;
+  if (out.rank == 2 && out.axes[0].extent > 1 && has_awkward_rows(out) && run_spaced_blocks(kernels.blocks, views))
+    return;
   if (Block block; as_one_block(views, block)) return run_block<std::size(views)>(kernels.rows, out.type, block);
   run_tiled(kernels, views);
 }

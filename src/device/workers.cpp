@@ -32,7 +32,7 @@ class Pool {
 
  private:
   bool outlasts_a_moment(std::uint32_t job) const {
-    const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(8);
+    const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(20);
     while (std::chrono::steady_clock::now() < end) {
     }
     return job_ == job;

@@ -59,6 +59,8 @@ std::int64_t get_subblockdim() {
 std::int64_t get_coreid() { return Core::current().index(); }
 
 std::int64_t get_sys_cnt() {
+  // A kernel that times its loads should find them in the time.
+  if (device::running.core != nullptr) device::running.core->make_late_copies();
   using Ticks = std::chrono::duration<std::int64_t, std::ratio<1, 50'000'000>>;
   return std::chrono::duration_cast<Ticks>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }

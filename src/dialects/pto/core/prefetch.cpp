@@ -1,6 +1,8 @@
 #include "tilehost/dialects/pto/core/prefetch.hpp"
 
 #include "tilehost/device/finding.hpp"
+#include "tilehost/device/global_memory.hpp"
+#include "tilehost/engine/warm.hpp"
 
 namespace tilehost::pto {
 
@@ -15,6 +17,10 @@ bool accept_prefetch(GlobalRef tensor, const void* workspace) {
     device::report_constraint("TPREFETCH_ASYNC needs a tensor with no gaps");
     return false;
   }
+  const auto* first = static_cast<const std::byte*>(tensor.data);
+  const std::int64_t bytes = dense_stride * numeric::size_of(tensor.type);
+  const device::Allocation* allocation = device::find_allocation(first);
+  if (allocation != nullptr && allocation->holds(first, first + bytes)) engine::warm(first, bytes);
   return true;
 }
 

@@ -58,11 +58,13 @@ template <typename Op, typename E, typename... Inputs>
 HWY_INLINE std::int64_t map_side_by_side(std::byte* out, std::int64_t bytes, Inputs... in) {
   constexpr std::int64_t kStep = E::kLanes * E::kSize;
   constexpr int kCount = Op::kSideBySide;
+  // Checks for repairs leave no registers for more.
+  constexpr int kTurns = Op::kRepairs ? 1 : kCount;
   const typename E::D d;
   Trickle trickle;
   std::int64_t at = 0;
   for (; at + kCount * kStep <= bytes; at += kCount * kStep) {
-    trickle.take_turns<kCount>();
+    trickle.take_turns<kTurns>();
     typename E::V results[kCount];
     auto ordinary = hn::FirstN(d, E::kLanes);
 #pragma GCC unroll 4
@@ -76,7 +78,7 @@ HWY_INLINE std::int64_t map_side_by_side(std::byte* out, std::int64_t bytes, Inp
 #pragma GCC unroll 4
     for (int k = 0; k < kCount; ++k) E::store(settle<Op>(results[k]), out + at + k * kStep);
   }
-  Trickle::count_turns(at / kStep);
+  Trickle::count_turns(at / (kCount * kStep) * kTurns);
   return at;
 }
 

@@ -106,42 +106,51 @@ HWY_INLINE void short_power_row(std::byte* out, Source base, Source exponent, st
   using E = Elements<Element>;
   constexpr std::int64_t kStep = E::kLanes * E::kSize;
   constexpr std::int64_t kRound = kCount * kStep;
+  constexpr int kLargerMagnitude = 11;
+  const auto load = [last = bytes - kRound](Source from, std::int64_t round, int k)
+                        HWY_ATTR { return E::load(from.at(std::min(round, last) + k * kStep)); };
   Doubt doubts[kMostDoubts];
   for (std::int64_t at = 0; at < bytes;) {
-    V loaded[kCount];
+    V x[kCount];
+    V y[kCount];
     ShortLog logs[kCount];
-    const auto load = [&](std::int64_t first) HWY_ATTR {
-      const std::int64_t last = std::min(first, bytes - kRound);
-      unrolled<kCount>([&](int k) HWY_ATTR { loaded[k] = E::load(base.at(last + k * kStep)); });
-    };
-    const auto take_logs = [&]()
-                               HWY_ATTR { unrolled<kCount>([&](int k) HWY_ATTR { logs[k] = short_log(loaded[k]); }); };
-    load(at);
-    take_logs();
-    load(at + kRound);
+    V results[kCount];
+    unrolled<kCount>([&](int k) HWY_ATTR {
+      logs[k] = short_log(load(base, at, k));
+      x[k] = load(base, at + kRound, k);
+      results[k] = y[k] = load(exponent, at, k);
+    });
+    // The round that `results` belong to, and its lanes whose exponents are small enough. At first there is none.
+    std::int64_t previous = at;
+    __mmask16 modest = 0;
+    __mmask16 sure[kCount];
     std::size_t waiting = 0;
-    for (; at < bytes && waiting < kMostDoubts; at += kRound) {
-      constexpr int kLargerMagnitude = 11;
-      V results[kCount];
-      V largest = hn::Zero(Floats::D());
-      unrolled<kCount>([&](int k) HWY_ATTR {
-        const V y = E::load(exponent.at(at + k * kStep));
-        largest = k == 0 ? y : V{_mm512_range_ps(largest.raw, y.raw, kLargerMagnitude)};
-        results[k] = short_power(logs[k], y);
-      });
-      const __mmask16 modest = (largest <= like(largest, kLargestExponent)).raw;
-      take_logs();
-      load(at + 2 * kRound);
-      __mmask16 sure[kCount];
-      unrolled<kCount>([&](int k) HWY_ATTR {
-        sure[k] = sure_lanes<Element>(results[k], modest);
-        // The other lanes may be inputs too.
-        _mm256_mask_storeu_epi16(out + at + k * kStep, sure[k], E::narrow(results[k]).raw);
-      });
+    const auto store_result = [&](int k) HWY_ATTR {
+      sure[k] = sure_lanes<Element>(results[k], modest);
+      // The other lanes may be inputs too.
+      _mm256_mask_storeu_epi16(out + previous + k * kStep, sure[k], E::narrow(results[k]).raw);
+    };
+    const auto note_doubts = [&]() HWY_ATTR {
       const std::uint64_t all = _mm512_kunpackd(_mm512_kunpackw(sure[3], sure[2]), _mm512_kunpackw(sure[1], sure[0]));
-      doubts[waiting] = {at, all};
-      waiting += ~all != 0 ? 1 : 0;
+      doubts[waiting] = {previous, all};
+      waiting += static_cast<std::size_t>(~all != 0) & static_cast<std::size_t>(previous != at);
+    };
+    for (; at < bytes && waiting + 1 < kMostDoubts; at += kRound) {
+      V largest = y[0];
+      unrolled<kCount>([&](int k) HWY_ATTR __attribute__((always_inline)) {
+        store_result(k);
+        if (k > 0) largest = V{_mm512_range_ps(largest.raw, y[k].raw, kLargerMagnitude)};
+        results[k] = short_power(logs[k], y[k]);
+        y[k] = load(exponent, at + kRound, k);
+        logs[k] = short_log(x[k]);
+        x[k] = load(base, at + 2 * kRound, k);
+      });
+      note_doubts();
+      modest = (largest <= like(largest, kLargestExponent)).raw;
+      previous = at;
     }
+    unrolled<kCount>(store_result);
+    note_doubts();
     if (waiting > 0) settle_doubts<E>(doubts, waiting, out, base, exponent, exact);
   }
 }

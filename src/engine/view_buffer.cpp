@@ -9,8 +9,12 @@ View ViewBuffer::shaped_like(const View& shape, DType type) {
   View dense = packed_like(small_, type, shape);
   const std::int64_t bytes = dense.count() * size_of(type);
   if (bytes > static_cast<std::int64_t>(sizeof small_)) {
-    large_ = std::make_unique_for_overwrite<std::byte[]>(bytes);
-    dense.base = large_.get();
+    // Vectors that straddle cache lines cost twice as much.
+    constexpr std::size_t kLine = 64;
+    std::size_t room = bytes + kLine;
+    large_ = std::make_unique_for_overwrite<std::byte[]>(room);
+    void* first = large_.get();
+    dense.base = static_cast<std::byte*>(std::align(kLine, bytes, first, room));
   }
   return dense;
 }

@@ -107,21 +107,27 @@ HWY_INLINE bool extremes_by_bits(std::byte* results, const std::byte* in, std::i
   using Other = Elements<std::conditional_t<kLargest, hwy::MakeUnsigned<Key>, Key>>;
   using V = typename E::V;
   constexpr std::int64_t kStep = E::kLanes * E::kSize;
+  const auto pair_at = [](auto elements, const std::byte* from)
+                           HWY_ATTR { return hn::Max(elements.load(from), elements.load(from + kStep)); };
   auto other_sign = hn::Zero(typename Other::D());
-  const auto pair_at = [&](const std::byte* from) HWY_ATTR {
-    other_sign = hn::Max(other_sign, hn::Max(Other::load(from), Other::load(from + kStep)));
-    return hn::Max(E::load(from), E::load(from + kStep));
+  const auto fold_rows = [&](int rows, std::int64_t bytes) HWY_ATTR __attribute__((always_inline)) {
+    V folded[kBatch];
+    int row = 0;
+    do {
+      V largest = pair_at(E(), in);
+      auto other = pair_at(Other(), in);
+      for (std::int64_t at = 2 * kStep; at < bytes; at += 2 * kStep) {
+        largest = hn::Max(largest, pair_at(E(), in + at));
+        other = hn::Max(other, pair_at(Other(), in + at));
+      }
+      folded[row] = largest;
+      other_sign = hn::Max(other_sign, other);
+      in += stride;
+    } while (++row < rows);
+    return fold_across(folded, rows, [](V a, V b) HWY_ATTR { return hn::Max(a, b); });
   };
-  V folded[kBatch];
-  int row = 0;
-  do {
-    V largest = pair_at(in);
-    for (std::int64_t at = 2 * kStep; at < length * E::kSize; at += 2 * kStep)
-      largest = hn::Max(largest, pair_at(in + at));
-    folded[row] = largest;
-    in += stride;
-  } while (++row < count);
-  const V found = fold_across(folded, count, [](V a, V b) HWY_ATTR { return hn::Max(a, b); });
+  const std::int64_t bytes = length * E::kSize;
+  const V found = count == kBatch && bytes == 4 * kStep ? fold_rows(kBatch, 4 * kStep) : fold_rows(count, bytes);
   E::store(found, results);
   const auto beyond = [](auto bits, int sign) HWY_ATTR { return bits > like(bits, sign + F::kInfinity); };
   constexpr int kSign = kLargest ? 0 : 0x8000;
@@ -228,7 +234,8 @@ HWY_INLINE bool sum_halves(const Rows& job, std::int64_t first, Lanes... lanes) 
   for (std::int64_t left = job.rows - 1; left > 0; --left) {
     in += job.in[0].row_stride;
     unrolled<kVectors>([&](int k) HWY_ATTR { sums[k] = HalfSums::rounded(sums[k]); });
-    halves.watch(sums);
+#pragma GCC unroll 4
+    for (int k = 0; k < kVectors; k += 2) halves.watch(sums[k], sums[std::min(k + 1, kVectors - 1)]);
     unrolled<kVectors>([&](int k) HWY_ATTR { sums[k] = HalfSums::add(sums[k], E::load(in + k * kStep, lanes...)); });
   }
   unrolled<kVectors>([&](int k) HWY_ATTR { halves.watch_zero(sums[k], E::load(top + k * kStep, lanes...)); });

@@ -41,11 +41,7 @@ class HalfSums {
   static HWY_INLINE V add(V rounded, V element) { return hn::MulAdd(rounded, like(rounded, kUnit), element); }
 
   // Takes rounded values. The top bit of the exponent is set from 2^14 up, and so well before overflow.
-  template <int kCount>
-  HWY_INLINE void watch(const V (&rounded)[kCount]) {
-#pragma GCC unroll 4
-    for (int k = 0; k < kCount; k += 2) seen_ = hn::Or3(seen_, rounded[k], rounded[HWY_MIN(k + 1, kCount - 1)]);
-  }
+  HWY_INLINE void watch(V a, V b) { seen_ = hn::Or3(seen_, a, b); }
 
   // A sum is -0 only if every term is, and rounding loses that sign.
   HWY_INLINE void watch_zero(V sum, V any_term) {

@@ -2,6 +2,7 @@
 #include "tilehost/engine/reduce.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <stdexcept>
 
 #include "tilehost/engine/convert.hpp"
@@ -38,17 +39,24 @@ View with_axis_first(View view, int axis) {
   return view;
 }
 
-// `out` has one element for each row of `in`, and so has `extremes` if given.
-void run_on_rows(RowKernel kernel, const View& out, const View& in, const View* extremes) {
+// What a search looks for: the results of another kernel, which runs first.
+struct Extremes {
+  AxisKernels kernels;
+  std::byte* dense;
+};
+
+// `out` has one element for each row of `in`.
+void run_on_rows(RowKernel kernel, const View& out, const View& in, const Extremes* extremes) {
   if (kernel == nullptr) refuse_type("this reduction", in.type);
   Rows job = rows_of(in);
   AdjacentRows source(in);
-  AdjacentRows wanted;
   const AdjacentRows results(out);
   job.in[0] = source.read(job.mask);
   if (extremes != nullptr) {
-    wanted.attach(*extremes);
-    job.in[1] = wanted.read();
+    job.out = extremes->dense;
+    job.out_row_stride = in.element_size();
+    extremes->kernels.along_rows(job);
+    job.in[1] = {job.out, job.out_row_stride, RowInput::kAdjacent};
   }
   job.out = results.base();
   job.out_row_stride = results.row_stride();
@@ -57,18 +65,23 @@ void run_on_rows(RowKernel kernel, const View& out, const View& in, const View* 
 }
 
 // `in` has the axis first, and every later axis counts as columns.
-void run_on_columns(RowKernel kernel, const View& out, const View& in, const View* extremes) {
+void run_on_columns(RowKernel kernel, const View& out, const View& in, const Extremes* extremes) {
   if (kernel == nullptr) refuse_type("this reduction", in.type);
   AdjacentRows source(in);
   const AdjacentRows results(out);
-  const RowInput wanted = {extremes == nullptr ? nullptr : extremes->base, 0, RowInput::kAdjacent};
-  Rows job = {in.axes[0].extent, out.count(), nullptr, results.base(), 0, {source.read(), wanted}};
+  Rows job = {in.axes[0].extent, out.count(), nullptr, nullptr, 0, {source.read()}};
   if (in.rank > 2) job.in[0].row_stride = job.length * in.element_size();
+  if (extremes != nullptr) {
+    job.out = extremes->dense;
+    extremes->kernels.down_columns(job);
+    job.in[1] = {job.out, 0, RowInput::kAdjacent};
+  }
+  job.out = results.base();
   kernel(job);
   results.write();
 }
 
-void run(const AxisKernels& kernels, const View& out, const View& in, int axis, const View* extremes = nullptr) {
+void run(const AxisKernels& kernels, const View& out, const View& in, int axis, const Extremes* extremes = nullptr) {
   if (axis == in.rank - 1) return run_on_rows(kernels.along_rows, out, in, extremes);
   if (axis == 0) return run_on_columns(kernels.down_columns, out, in, extremes);
   run_on_columns(kernels.down_columns, with_axis_first(out, axis), with_axis_first(in, axis), extremes);
@@ -89,14 +102,15 @@ void reduce_pairwise(Reduction reduction, const View& out, const View& in, OddRo
   const bool plain_rows = in.rank == 2 && !in.masked && steps_by(in.axes[1], in.element_size());
   const bool has_tree = reduction == Reduction::kSum && plain_rows && count % kTreeRows == 0;
   const TreeKernel tree = has_tree ? find_sum_tree(in.type) : nullptr;
-  const auto next_span = [&] { return std::min<std::int64_t>(count & -count, kMostTreeRows); };
+  const int levels = tree != nullptr ? std::countr_zero(static_cast<std::uint64_t>(count)) : 1;
   ViewBuffer buffer;
-  const View results = buffer.shaped_like(rows(in, 0, count / (tree != nullptr ? next_span() : 2)), in.type);
-  for (; tree != nullptr && count % kTreeRows == 0; level = &results) {
-    const std::int64_t span = next_span();
-    count /= span;
-    const RowInput source = {level->base, level->axes[0].stride, RowInput::kAdjacent};
-    tree({count, in.axes[1].extent, nullptr, results.base, results.axes[0].stride, {source}}, span);
+  const View results = buffer.shaped_like(rows(in, 0, count >> levels), in.type);
+  if (tree != nullptr) {
+    count >>= levels;
+    const RowInput source = {in.base, in.axes[0].stride, RowInput::kAdjacent};
+    tree({count, in.axes[1].extent, nullptr, results.base, results.axes[0].stride, {source}},
+         std::int64_t{1} << levels);
+    level = &results;
   }
   for (; count > 1; count /= 2, level = &results) {
     const std::int64_t pairs = count / 2;
@@ -115,11 +129,13 @@ void arg_reduce(Reduction extreme, const View& index, const View* value, const V
   if (!has_results(index, in, axis)) return;
   ViewBuffer buffers[2];
   const View extremes = buffers[0].shaped_like(index, in.type);
-  const View indices = index.element_size() == 4 ? index : buffers[1].shaped_like(index, DType::kU32);
-  reduce(extreme, extremes, in, axis);
-  run(find_searches(in.type), indices, in, axis, &extremes);
+  const Extremes first = {find_folds(extreme, in.type), extremes.base};
+  const bool converts = index.element_size() != 4;
+  View words;
+  if (converts) words = buffers[1].shaped_like(index, DType::kU32);
+  run(find_searches(in.type), converts ? words : index, in, axis, &first);
   if (value != nullptr) copy(*value, extremes);
-  if (index.element_size() != 4) convert(index, indices, {.overflow = Overflow::kWrap});
+  if (converts) convert(index, words, {.overflow = Overflow::kWrap});
 }
 
 }  // namespace tilehost::engine

@@ -24,8 +24,9 @@ struct Matching {
                                                                                        : 0x7f80;
 
   // Zero and NaN are the extremes that other bits match too.
-  static HWY_INLINE bool is_ambiguous(Bits extreme) {
-    return !std::is_integral_v<Element> && static_cast<std::uint32_t>((extreme & kMagnitude) - 1) >= kInfinity;
+  template <typename V>
+  static HWY_INLINE auto is_ambiguous(V extreme) {
+    return hn::And(extreme, like(extreme, kMagnitude)) - like(extreme, 1) > like(extreme, kInfinity - 1);
   }
 
   // Calls `search(matches)` with the cheapest test for elements that equal their extreme.
@@ -68,16 +69,19 @@ HWY_FLATTEN void row_search_kernel(const Rows& rows) {
   constexpr int kWordVectors = std::min<int>(64 / E::kLanes, 4);
   constexpr std::int64_t kWordLanes = kWordVectors * E::kLanes;
   const typename E::D d;
-  const Rows job = rows;
+  // Member by member: a wider load of what was just stored would stall.
+  const volatile Rows& given = rows;
+  const Rows job = {given.rows,           given.length,
+                    given.mask,           given.out,
+                    given.out_row_stride, {{given.in[0].base, given.in[0].row_stride, 0}, {given.in[1].base, 0, 0}}};
   const std::int64_t whole = job.whole_vectors(2 * kWordLanes) * 2 * kWordLanes;
-  for (std::int64_t row = 0; row < job.rows; ++row) {
-    const std::byte* in = job.in[0].base + row * job.in[0].row_stride;
-    typename M::Bits stored;
-    std::memcpy(&stored, job.in[1].base + row * job.in[1].row_stride, sizeof stored);
-    const auto extreme = hn::Set(d, stored);
-    std::uint32_t index = 0;
-    const bool ambiguous = M::is_ambiguous(stored);
-    M::with_test(ambiguous, [&](const auto& matches) HWY_ATTR {
+  bool ambiguous = false;
+  for (std::int64_t row = 0; !std::is_integral_v<Element> && row < job.rows; row += E::kLanes) {
+    const std::uint64_t lanes = low_bits(job.rows - row);
+    ambiguous |= (lanes & bits_of(d, M::is_ambiguous(E::load(job.in[1].base + row * E::kSize, lanes)))) != 0;
+  }
+  M::with_test(ambiguous, [&](const auto& matches) HWY_ATTR {
+    const auto search = [&](const std::byte* in, typename E::V extreme, bool one_step) HWY_ATTR {
       const auto word_at = [&](std::int64_t first) HWY_ATTR {
 #if TILEHOST_AVX512
         if (E::kSize == 4 && !ambiguous) return equal_words(in + first * E::kSize, extreme.raw);
@@ -90,25 +94,35 @@ HWY_FLATTEN void row_search_kernel(const Rows& rows) {
         return word;
       };
       std::int64_t first = 0;
-      for (; first < whole; first += 2 * kWordLanes) {
+      for (; one_step || first < whole; first += 2 * kWordLanes) {
         const std::uint64_t low = word_at(first);
         const std::uint64_t high = word_at(first + kWordLanes);
-        if (HWY_UNLIKELY((low | high) == 0)) continue;
+        if (!one_step && HWY_UNLIKELY((low | high) == 0)) continue;
         const std::uint32_t in_low = std::countr_zero(low);
-        index = first + (kWordLanes == 64 ? in_low : std::min<std::uint32_t>(in_low, kWordLanes)) +
-                in_low / 64 * std::countr_zero(high);
-        return;
+        return first + (kWordLanes == 64 ? in_low : std::min<std::uint32_t>(in_low, kWordLanes)) +
+               in_low / 64 * std::countr_zero(high);
       }
       for (; first < job.length; first += E::kLanes) {
         const std::uint64_t lanes = job.lanes_from(first);
         const std::uint64_t found = lanes & bits_of(d, matches(E::load(in + first * E::kSize, lanes), extreme));
         if (found == 0) continue;
-        index = first + std::countr_zero(found);
-        return;
+        return first + std::countr_zero(found);
       }
-    });
-    std::memcpy(job.out + row * job.out_row_stride, &index, sizeof index);
-  }
+      return std::int64_t{0};
+    };
+    const auto search_rows = [&](bool one_step) HWY_ATTR {
+      for (std::int64_t row = 0; row < job.rows; ++row) {
+        typename M::Bits stored;
+        std::memcpy(&stored, job.in[1].base + row * E::kSize, sizeof stored);
+        const std::byte* const in = job.in[0].base + row * job.in[0].row_stride;
+        const auto index = static_cast<std::uint32_t>(search(in, hn::Set(d, stored), one_step));
+        std::memcpy(job.out + row * job.out_row_stride, &index, sizeof index);
+      }
+    };
+    // A row of one step needs no branch at all.
+    if (!ambiguous && whole == job.length && whole == 2 * kWordLanes) return search_rows(true);
+    search_rows(false);
+  });
 }
 
 // `Index` is the lane that counts rows.
@@ -129,8 +143,7 @@ HWY_INLINE void search_columns(const Rows& rows) {
     unrolled<kVectors>([&](int k) HWY_ATTR {
       extreme[k] = E::load(job.in[1].base + first * E::kSize + k * kStep, lanes...);
       index[k] = hn::Zero(d);
-      const auto magnitude = hn::And(extreme[k], hn::Set(d, M::kMagnitude));
-      ambiguous |= !hn::AllTrue(d, magnitude - hn::Set(d, 1) < like(magnitude, M::kInfinity));
+      ambiguous |= !hn::AllFalse(d, M::is_ambiguous(extreme[k]));
     });
     M::with_test(ambiguous, [&](const auto& matches) HWY_ATTR {
       for (std::int64_t row = job.rows - 1; row >= 0; --row) {

@@ -18,7 +18,11 @@ std::int64_t groups_in(std::int64_t count) { return numeric::divide_up(count, kM
 // The instruction takes only its address from an output tile; the source's shape decides most row pitches.
 PTO_INLINE Operand matrix_at(const Core& core, TileRef tile, DType type, std::int64_t rows, std::int64_t cols,
                              std::int64_t pitch) {
-  return {engine::matrix_at(base_of(core, tile), type, rows, cols, pitch), tile.layout().space, Use::kWrite};
+  Operand operand;
+  operand.space = tile.layout().space;
+  operand.use = Use::kWrite;
+  engine::lay_out_matrix(operand.view, base_of(core, tile), type, rows, pitch * size_of(type), cols, size_of(type));
+  return operand;
 }
 
 }  // namespace
@@ -46,8 +50,11 @@ void quantize_microscaled(TileRef dst, TileRef src, TileRef exponents, TileRef m
   const DType scaling_type = src.type() == DType::kF32 ? DType::kF32 : DType::kBF16;
   const std::int64_t pitch = axis == 0 && !fp4 ? dst.layout().cols : bytes_for(width);
   Operand operands[6] = {matrix_at(core, dst, element_type, src.rows(), bytes_for(cols), pitch),
-                         operand_of(core, src, Use::kRead), per_group(exponents, DType::kF8E8M0),
-                         per_group(maxima, ocp ? scaling_type : src.type()), per_group(scaling, scaling_type)};
+                         operand_of(core, src, Use::kRead),
+                         per_group(exponents, DType::kF8E8M0),
+                         per_group(maxima, ocp ? scaling_type : src.type()),
+                         per_group(scaling, scaling_type),
+                         per_group(zigzag ? zigzag : exponents, DType::kF8E8M0)};
   if (axis == 1 && !flat) operands[2].view.axes[0].stride = exponents.layout().cols;
   if (order == MxExponents::kDownColumnsInPairs) {
     if (src.rows() % 64 != 0) device::report_constraint("TQUANT: interleaving needs a multiple of 64 valid rows");
@@ -55,20 +62,18 @@ void quantize_microscaled(TileRef dst, TileRef src, TileRef exponents, TileRef m
     operands[2].view.axes[1].stride = 2;
   }
   if (zigzag) {
-    operands[5] = per_group(zigzag, DType::kF8E8M0);
     operands[5].view.axes[0] = {group_rows, 2, 16, 32 * ((group_cols + 1) / 2)};
     operands[5].view.axes[1] = {group_cols, 1, 2, 32};
   }
 
   const auto body = [axis, ocp, valid_bytes = bytes_for(src.cols()), copies = bool(zigzag)](const Operand* all) {
-    View elements = all[0].view;
-    View padding = elements;
-    elements.axes[1].extent = valid_bytes;
-    padding.base += valid_bytes;
-    padding.axes[1].extent -= valid_bytes;
-    engine::quantize_mx({elements, all[2].view, all[3].view, all[4].view}, all[1].view, axis,
+    const View& rows = all[0].view;
+    const auto bytes = [&](std::int64_t first, std::int64_t count) {
+      return engine::matrix_at(rows.base + first, rows.type, rows.axes[0].extent, count, rows.axes[0].stride);
+    };
+    engine::quantize_mx({bytes(0, valid_bytes), all[2].view, all[3].view, all[4].view}, all[1].view, axis,
                         ocp ? engine::MxScale::kFloor : engine::MxScale::kCeiling);
-    if (padding.axes[1].extent > 0) engine::fill(padding, 0);
+    if (rows.axes[1].extent > valid_bytes) engine::fill(bytes(valid_bytes, rows.axes[1].extent - valid_bytes), 0);
     if (copies) engine::copy(all[5].view, all[2].view);
   };
   core.issue({"TQUANT", Pipe::kVector, Dataflow::kGather, Overlap::kAny}, std::span(operands, zigzag ? 6 : 5), body);

@@ -27,8 +27,14 @@ inline Operand source_over(const Core& core, TileRef tile, TileRef shape) {
 
 // The first bytes of a tmp tile, whatever its shape. With none, issue_vector leaves the operand out.
 inline Operand scratch_bytes(const Core& core, TileRef tmp, std::int64_t bytes) {
-  return {engine::View::dense(bytes == 0 ? nullptr : base_of(core, tmp), DType::kU8, bytes), Space::kUnified,
-          Use::kScratch};
+  // Member by member, since an aggregate is cleared first.
+  Operand operand;
+  operand.space = Space::kUnified;
+  operand.use = Use::kScratch;
+  operand.view.base = bytes == 0 ? nullptr : base_of(core, tmp);
+  operand.view.rank = 1;
+  operand.view.axes[0] = {bytes, 1};
+  return operand;
 }
 
 inline void pass_through_scalar_pipe(Core& core) {

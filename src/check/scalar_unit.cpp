@@ -85,16 +85,10 @@ void ScalarUnit::access(const device::ScalarAccess& access, device::Site site) {
 
 void ScalarUnit::begin_streak(const device::ScalarAccess& scalar) {
   const Access& access = last_.access;
-  const bool interlocks = scalar.interlock.is != 0;
-  // Accesses that share a stamp would share each other's interlock.
-  const auto differs = [&](const Streak* other) {
-    return other->slot().writes() && (other->slot().interlock.is != 0) != interlocks;
-  };
   ByteRange quiet;
   if (std::has_single_bit(scalar.bytes) && scalar.bytes <= kWidestInStreak && access.span().size() == scalar.bytes &&
       (scalar.allocation == nullptr ? scalar.use != Use::kAtomic : last_.line != nullptr) &&
-      live_streaks_.size() < kMostStreaks &&
-      !(access.slot->writes() && std::any_of(live_streaks_.begin(), live_streaks_.end(), differs))) {
+      live_streaks_.size() < kMostStreaks) {
     // A line may have come in at any time.
     const bool may_be_stale = last_.line != nullptr && scalar.use == Use::kRead;
     quiet = tracker_.quiet_range(access, may_be_stale ? Knowledge() : pipes_.scalar());
@@ -107,7 +101,7 @@ void ScalarUnit::begin_streak(const device::ScalarAccess& scalar) {
   Streak* streak = find_streak(scalar.key);
   if (streak->key() == 0) live_streaks_.push_back(streak);
   streak->begin(scalar.key, access, quiet);
-  streaks_interlock_ |= interlocks;
+  streaks_interlock_ |= scalar.interlock.is != 0;
 }
 
 bool ScalarUnit::access_again(std::uint64_t key, Address address) {
@@ -115,6 +109,13 @@ bool ScalarUnit::access_again(std::uint64_t key, Address address) {
   Streak& streak = *find_streak(key);
   const std::uint64_t place = streak.place_of(address);
   if (place >= streak.places()) return false;
+  if (streaks_interlock_) {
+    // Such an access has a time of its own, which a mark would lose. It is only spared the search for rivals.
+    settle_last();
+    const Access access = {&streak.slot(), address, nullptr};
+    take(access, streak.memory().allocation != nullptr ? &fill(access) : nullptr, true);
+    return true;
+  }
 
   if (streak_stamp_ == 0) [[unlikely]] {
     settle_last();
@@ -155,7 +156,6 @@ bool ScalarUnit::access_again(std::uint64_t key, Address address) {
 void ScalarUnit::record_streaks() {
   if (const Stamp stamp = std::exchange(streak_stamp_, 0); stamp != 0) {
     for (Streak* streak : live_streaks_) streak->record_marks(tracker_, stamp, pipes_.scalar().remote);
-    if (streaks_interlock_) pipes_.offer_interlock(Pipe::kScalar, stamp);
     if (last_.line == nullptr) last_ = {};
   }
   settle_last();
@@ -177,21 +177,25 @@ void ScalarUnit::access_within_line(const device::ScalarAccess& scalar, ByteRang
   check_placement(access, shared_.findings);
   if (scalar.interlock.follows != 0) tracker_.follow_interlocks(access, pipes_.scalar());
   if (cached) lines_.resize(std::size_t{1} << kLineCountBits);
-  Line* line = cached ? &fill(access) : nullptr;
+  take(access, cached ? &fill(access) : nullptr, false);
+}
+
+[[gnu::always_inline]] inline void ScalarUnit::take(const Access& access, Line* line, bool is_quiet) {
+  const Slot& slot = *access.slot;
   const Stamp stamp = pipes_.tick(Pipe::kScalar);
-  shared_.validity.follow_scalar(access);
-  if (line != nullptr && scalar.use == Use::kRead) {
+  if (!is_quiet || !access.memory().shadow.is_cell_valid(access.base)) shared_.validity.follow_scalar(access);
+  if (line != nullptr && slot.use == Use::kRead) {
     load(access, *line, stamp);
   } else {
-    tracker_.check(access, pipes_.scalar());
+    if (!is_quiet) tracker_.check(access, pipes_.scalar());
     if (line != nullptr) {
       store(access, *line, stamp);
-    } else if (scalar.allocation != nullptr && scalar.use != Use::kRead) {
+    } else if (access.memory().allocation != nullptr && slot.use != Use::kRead) {
       post(access, stamp);
       pipes_.close_scalar_stamp();
     }
   }
-  if (scalar.interlock.is != 0) pipes_.offer_interlock(Pipe::kScalar, stamp);
+  if (slot.interlock.is != 0) pipes_.offer_interlock(Pipe::kScalar, stamp);
   last_ = {access, stamp, line};
 }
 

@@ -69,6 +69,7 @@ class ScalarUnit {
   Access locate(ByteRange bytes, device::Space space, const device::Allocation* allocation, device::Use use,
                 Route route, device::Interlock interlock, device::Site site);
   void access_within_line(const device::ScalarAccess& scalar, ByteRange bytes, device::Site site);
+  void take(const Access& access, Line* line, bool is_quiet);
   void load(const Access& access, Line& line, Stamp stamp);
   void store(const Access& access, Line& line, Stamp stamp);
   std::atomic<ByteMask>* post(const Access& access, Stamp stamp);

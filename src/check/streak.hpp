@@ -1,7 +1,7 @@
 // Scalar accesses that one place in a kernel makes again and again, with no other event of its core between them.
 //
 // Within bytes that no unfinished work touches, such an access cannot race with its own core. So it only leaves a mark,
-// and the marks enter the history together, as if all had been made at one time.
+// and the marks enter the history together, as the scalar accesses between two events share a time anyway.
 #pragma once
 
 #include <bit>

@@ -21,14 +21,9 @@ struct Walk {
   int step;
 };
 
-// An interlocked access has a time of its own only outside a streak. That shows to a core that polls for it, and to an
-// instruction with no interlock behind one that has one; so the programs have neither.
-bool has_interlocks() { return core().launch().blocks == 1; }
-
 Walk draw_walk(Dice& dice) {
-  return {dice.one_in(2), dice.one_in(2) ? Use::kRead : Use::kWrite,
-          has_interlocks() && dice.one_in(2) ? kScalarLock : device::Interlock(), dice.below(kInts),
-          dice.one_in(2) ? 1 : dice.below(40)};
+  return {dice.one_in(2), dice.one_in(2) ? Use::kRead : Use::kWrite, dice.one_in(2) ? kScalarLock : device::Interlock(),
+          dice.below(kInts), dice.one_in(2) ? 1 : dice.below(40)};
 }
 
 // Each instance is a site of its own.
@@ -59,7 +54,7 @@ template <int kSite>
     const Operand operand = dice.one_in(2) ? unified(4 * dice.below(kShortBuffer), bytes, use)
                                            : global(data + dice.below(kInts), bytes, use);
     issue("step", pipes[dice.between(1, 2)], {operand}, Dataflow::kLanewise,
-          has_interlocks() ? kPipeLock : device::Interlock());
+          dice.one_in(2) ? kPipeLock : device::Interlock());
   } else if (choice < 9) {
     const int from = dice.below(3);
     core().order(pipes[from], pipes[(from + dice.between(1, 2)) % 3]);
@@ -100,7 +95,7 @@ Summary findings_of(unsigned seed, int* data, bool long_way, std::string& text) 
 TEST(Streaks, FindWhatSingleAccessesFind) {
   const testing::DeviceArray<int> array{std::vector<int>(2 * kInts)};
   int clean = 0;
-  constexpr int kPrograms = 3000;
+  constexpr int kPrograms = 10000;
   for (unsigned seed = 0; seed < kPrograms; ++seed) {
     Summary summaries[2];
     std::string text;

@@ -95,6 +95,7 @@ std::uint64_t keep_marked(LocalRef dst, LocalRef src, LocalRef pattern, bool cou
 
   // The scalar unit waits for the count, which also says how much is written.
   core.order(Pipe::kVector, Pipe::kScalar);
+  core.make_late_copies();
   const Operand bits = operand_of(core, tracks[1], run);
   const std::int64_t kept = engine::count_set_bits(bits.view, run.lanes);
   Operand values = operand_of(core, tracks[0], run);

@@ -25,6 +25,14 @@ HWY_INLINE auto look_up(const PowerTables::Column& column, Indices index) {
 #if TILEHOST_AVX512
   return decltype(hn::Zero(d)){
       _mm512_permutex2var_ps(hn::Load(d, column).raw, index.raw, hn::Load(d, column + 16).raw)};
+#elif TILEHOST_AVX2
+  // Several times quicker than a gather. A blend goes by the sign bit.
+  const auto eight = [&](int first)
+                         HWY_ATTR { return _mm256_permutevar8x32_ps(hn::Load(d, column + first).raw, index.raw); };
+  const __m256 by_eights = _mm256_castsi256_ps(hn::ShiftLeft<28>(index).raw);
+  const __m256 by_sixteens = _mm256_castsi256_ps(hn::ShiftLeft<27>(index).raw);
+  return decltype(hn::Zero(d)){_mm256_blendv_ps(_mm256_blendv_ps(eight(0), eight(8), by_eights),
+                                                _mm256_blendv_ps(eight(16), eight(24), by_eights), by_sixteens)};
 #else
   return hn::GatherIndex(d, column, hn::And(index, like(index, PowerTables::kEntries - 1)));
 #endif

@@ -22,28 +22,32 @@ std::int64_t slice_length(const Axis& axis, std::int64_t first, std::int64_t cou
   return axis.tile == 0 || first % axis.tile == 0 ? count : std::min(count, axis.tile - first % axis.tile);
 }
 
-// Rows, columns, then the two bytes of a 2 x 2 square of 4-bit values.
-Operand squares_of(Operand matrix, bool pairs_cols, Origin origin) {
-  const std::int64_t firsts[] = {origin.row, origin.col};
-  const int paired = pairs_cols ? 1 : 0;
-  const int other = 1 - paired;
-  matrix = slice(matrix, paired, firsts[paired] / 2, (matrix.view.axes[paired].extent + 1) / 2);
-  matrix = slice(matrix, other, firsts[other], matrix.view.axes[other].extent);
-  const Axis lines = matrix.view.axes[other];
-  matrix.view.axes[other] = {(lines.extent + 1) / 2, 2 * lines.stride, lines.tile / 2, lines.tile_stride};
-  matrix.view.append({2, lines.stride});
-  return matrix;
-}
-
-}  // namespace
-
-Operand slice(Operand operand, int axis, std::int64_t first, std::int64_t count) {
+// slice() in place.
+void cut(Operand& operand, int axis, std::int64_t first, std::int64_t count) {
   const std::int64_t offset = first == 0 ? 0 : operand.view.axes[axis].offset(first);
   operand.view.base += offset;
   operand.view.axes[axis].extent = count;
   // Only the start of the whole is held to its buffer's rule.
   if (offset != 0 && operand.alignment != 1) operand.alignment = offset % kBlockBytes == 0 ? kBlockBytes : 1;
   if (operand.space == Space::kGlobal) operand.alignment = 0;
+}
+
+// Rows, columns, then the two bytes of a 2 x 2 square of 4-bit values.
+void divide_into_squares(Operand& matrix, bool pairs_cols, Origin origin) {
+  const std::int64_t firsts[] = {origin.row, origin.col};
+  const int paired = pairs_cols ? 1 : 0;
+  const int other = 1 - paired;
+  cut(matrix, paired, firsts[paired] / 2, (matrix.view.axes[paired].extent + 1) / 2);
+  cut(matrix, other, firsts[other], matrix.view.axes[other].extent);
+  const Axis lines = matrix.view.axes[other];
+  matrix.view.axes[other] = {(lines.extent + 1) / 2, 2 * lines.stride, lines.tile / 2, lines.tile_stride};
+  matrix.view.append({2, lines.stride});
+}
+
+}  // namespace
+
+Operand slice(Operand operand, int axis, std::int64_t first, std::int64_t count) {
+  cut(operand, axis, first, count);
   return operand;
 }
 
@@ -126,7 +130,9 @@ void Mover::turn_nibbles(const Sides& sides, bool to_pairs_cols, Origin to, Orig
     device::fail_constraint(
         fmt::format("{}: a transposed window of 4-bit values must start at multiples of 64", name_));
   }
-  const Sides squares = {squares_of(sides[0], to_pairs_cols, to), squares_of(sides[1], !to_pairs_cols, from)};
+  Sides squares = {sides[0], sides[1]};
+  divide_into_squares(squares[0], to_pairs_cols, to);
+  divide_into_squares(squares[1], !to_pairs_cols, from);
   core_.issue(traits(Dataflow::kMove), squares,
               [](const Operand* all) { engine::transpose_nibbles(all[0].view, all[1].view); });
 }

@@ -137,6 +137,11 @@ HWY_NOINLINE void turn_nibble_fractals(Byte* to, const Byte* from, const Step ba
     load_turned<Byte, 2, kShortRun>(high, from, kPitch, Nibbles<true>{kShortRun});
 #pragma GCC unroll 16
     for (int line = 0; line < kBlock; ++line) {
+      // A square is so many steps that the processor cannot reach the next one's loads by itself.
+      __builtin_prefetch(from + batch.from + line * kPitch);
+      __builtin_prefetch(from + batch.from + (kBlock + line) * kPitch);
+      __builtin_prefetch(to + batch.to + line * kPitch, 1);
+      __builtin_prefetch(to + batch.to + (kBlock + line) * kPitch, 1);
       store_halves(low[line], high[line], to + line * kPitch, to + (kBlock + line) * kPitch);
     }
   }

@@ -8,8 +8,10 @@
 
 #include <hwy/highway.h>
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <type_traits>
 
 #include "tilehost/engine/map/rows.hpp"
@@ -117,6 +119,16 @@ struct Elements {
   static HWY_INLINE V load(const std::byte* from, std::uint64_t lanes) {
     if constexpr (kHasMaskedMoves) {
       return widen(hn::MaskedLoad(mask_of(StoredD(), lanes), StoredD(), reinterpret_cast<const Stored*>(from)));
+    } else if constexpr (kSize == 2) {
+      // A vector holds few of these, so building it lane by lane beats a trip through memory.
+      StoredV stored = hn::Zero(StoredD());
+      for (lanes &= low_bits(kLanes); lanes != 0; lanes &= lanes - 1) {
+        const int lane = std::countr_zero(lanes);
+        Stored bits;
+        std::memcpy(&bits, from + lane * kSize, kSize);
+        stored = hn::Or(stored, hn::IfThenElseZero(hn::Iota(StoredD(), 0) == like(stored, lane), like(stored, bits)));
+      }
+      return widen(stored);
     } else {
       std::byte whole[kLanes * kSize] = {};
       copy_lanes(whole, from, kSize, lanes & low_bits(kLanes));
@@ -130,7 +142,15 @@ struct Elements {
     } else {
       std::byte whole[kLanes * kSize];
       store(v, whole);
-      copy_lanes(to, whole, kSize, lanes & low_bits(kLanes));
+      lanes &= low_bits(kLanes);
+      if constexpr (kSize == 2) {
+        for (; lanes != 0; lanes &= lanes - 1) {
+          const std::int64_t offset = std::countr_zero(lanes) * kSize;
+          std::memcpy(to + offset, whole + offset, kSize);
+        }
+      } else {
+        copy_lanes(to, whole, kSize, lanes);
+      }
     }
   }
 };

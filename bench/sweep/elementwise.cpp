@@ -146,6 +146,8 @@ const sweep::Row kRows[] = {
         "TPOW", [](auto& t) { t.time([&] { TPOW(t.dst, t.a, t.b, t.tmp); }, t.dst, t.a, t.b); }, kSlow),
     row<float>(
         "TPOWS", [](auto& t) { t.time([&] { TPOWS(t.dst, t.a, t.scalar, t.tmp); }, t.dst, t.a); }, kSlow),
+    row<float>(
+        "TPOWS fractional", [](auto& t) { t.time([&] { TPOWS(t.dst, t.a, 1.5F, t.tmp); }, t.dst, t.a); }, kSlow),
     row<std::int32_t>(
         "TPOWS", [](auto& t) { t.time([&] { TPOWS(t.dst, t.a, t.scalar, t.tmp); }, t.dst, t.a); }, kSlow),
     row<float>("TADDS", [](auto& t) { t.time([&] { TADDS(t.dst, t.a, t.scalar); }, t.dst, t.a); }),

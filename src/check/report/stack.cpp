@@ -41,6 +41,7 @@ bool is_library_file(const fs::path& file) {
                                  "/usr/include", "/usr/lib", "/usr/local/include"};
   const fs::path resolved = resolve(file);
   return file.empty() || file.filename().string().starts_with('<') ||
+         file.native().find("/libsanitizer/") != std::string::npos ||
          std::any_of(folders.begin(), folders.end(),
                      [&](const fs::path& folder) { return is_below(resolved, folder); });
 }

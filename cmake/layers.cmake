@@ -11,7 +11,7 @@ target_compile_options(tilehost_options INTERFACE
   -Wall -Wextra -ffp-contract=off -fno-math-errno -fno-strict-aliasing -fno-omit-frame-pointer
   -fno-semantic-interposition -fno-plt)
 if(TILEHOST_SANITIZE)
-  target_compile_options(tilehost_options INTERFACE -fsanitize=${TILEHOST_SANITIZE} -fno-sanitize-recover=all)
+  target_compile_options(tilehost_options INTERFACE -fsanitize=${TILEHOST_SANITIZE} -fno-sanitize-recover=all -Wno-tsan)
   target_link_options(tilehost_options INTERFACE -fsanitize=${TILEHOST_SANITIZE})
 endif()
 

@@ -17,14 +17,15 @@ namespace {
 
 constexpr int kMaxDepth = 32;
 
-struct Frame {
+// What looks like a frame may be any bytes of the stack.
+struct [[gnu::packed]] Frame {
   const Frame* caller;
   std::uintptr_t return_address;
 };
 
 // Host code may have been built without frame pointers, so the walk trusts only a chain that climbs the stack.
 template <typename Visit>
-void walk(const Frame* frame, Visit visit) {
+[[gnu::no_sanitize_address]] void walk(const Frame* frame, Visit visit) {
   if (!running.on_stack(frame)) return;
   // The frames that lead to a kernel are the same for all its sites.
   const std::uintptr_t end = running.on_stack(running.outer_frame)

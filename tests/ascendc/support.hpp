@@ -41,7 +41,9 @@ void put(const AscendC::LocalTensor<T>& tensor, const std::vector<T>& values) {
   core.full_barrier();
   // The scalar pipe never queues, and the checker takes an instruction with no input for a fill.
   core.issue({"put", device::Pipe::kScalar, device::Dataflow::kLanewise}, std::span(&to, 1),
-             [&](const device::Operand* all) { std::memcpy(all[0].view.base, values.data(), bytes); });
+             [&](const device::Operand* all) {
+               if (bytes != 0) std::memcpy(all[0].view.base, values.data(), bytes);
+             });
   core.full_barrier();
 }
 

@@ -36,10 +36,15 @@ std::uint64_t sum_words(const WordRows& words) {
   hn::StoreU(hn::Add(even, odd), tag, sums);
   const std::uint64_t end_weight = words.first_weight + words.rows * words.row_weight;
   const std::uint64_t gap = words.row_weight - words.row_bytes / sizeof(std::uint64_t);
-  const auto offsets = hn::Sub(odd, hn::ShiftLeft<1>(hn::Add(even_sums, odd_sums)));
-  std::uint64_t sum =
-      lanes * hn::GetLane(hn::SumOfLanes(tag, offsets)) - gap * hn::GetLane(hn::SumOfLanes(tag, row_sums));
-  for (std::size_t lane = 0; lane < lanes; ++lane) sum += (end_weight + lane) * sums[lane];
+  // Not SumOfLanes: with AVX-512, GCC adds its last two words as signed ones, which may not overflow.
+  std::uint64_t offsets[kMostWords];
+  std::uint64_t rows[kMostWords];
+  hn::StoreU(hn::Sub(odd, hn::ShiftLeft<1>(hn::Add(even_sums, odd_sums))), tag, offsets);
+  hn::StoreU(row_sums, tag, rows);
+  std::uint64_t sum = 0;
+  for (std::size_t lane = 0; lane < lanes; ++lane) {
+    sum += (end_weight + lane) * sums[lane] + lanes * offsets[lane] - gap * rows[lane];
+  }
   return sum;
 }
 

@@ -14,6 +14,8 @@ TEST(Walk, VisitsEachIndexOnceWithEveryViewsOffset) {
     std::vector<View> views(1 + layouts.below(kMaxWalked));
     for (View& view : views) view = layouts.view(extents, numeric::bits_of_size(1 << layouts.below(4)), true);
     views[0] = layouts.view(extents, DType::kU16, false);
+    // Never read, but there is no arithmetic on a null pointer.
+    for (View& view : views) view.base = reinterpret_cast<std::byte*>(&layouts);
     View& masking = views[layouts.below(static_cast<int>(views.size()))];
     if (trial % 3 == 0) layouts.mask(masking);
     std::vector<const View*> pointers;

@@ -18,13 +18,13 @@ constexpr const char* kCommand = TILEHOST_BUILD "/bin/tilehost";
 
 std::string up_to_null(std::string_view text) { return std::string(text.substr(0, text.find('\0'))); }
 
-// Wrong usage is one line of ours. A crash is a signal, or a sanitizer's report.
+// Wrong usage is one line of ours or the compiler's. A crash is a signal, or a sanitizer's report.
 void expect_success_or_usage_error(const Words& command) {
   try {
     ask_tool(command);
   } catch (const ToolError& error) {
     EXPECT_THAT(error.what(), ::testing::AnyOf(::testing::StartsWith("tilehost: "), ::testing::HasSubstr("Usage: "),
-                                               ::testing::HasSubstr("\ntilehost: error: ")));
+                                               ::testing::ContainsRegex("(^|\n)[^ ]+: error: ")));
   }
 }
 

@@ -51,8 +51,9 @@ TEST(Fuzz, PrintfFormats) {
 
 TEST(Fuzz, TpcKernelObjects) {
   const driver::Scratch scratch;
-  driver::run_tool({TILEHOST_BUILD "/bin/tilehost-c++", "-c", TILEHOST_SOURCE "/examples/stochastic_quantize.c", "-o",
-                    scratch / "o"});
+  const std::string source = TILEHOST_SOURCE "/examples/stochastic_quantize.c";
+  const std::string compiler = TILEHOST_BUILD "/bin/tilehost-c++";
+  driver::run_tool({compiler, "-c", source, "-o", scratch / "o"});
   const std::vector<float> input(256, 2);
   fuzz({{driver::read_file(scratch / "o")}, {}, 1000}, [&](std::string_view bytes) {
     std::vector<std::int8_t> output(256);

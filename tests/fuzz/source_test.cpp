@@ -19,17 +19,21 @@ using testing::split_at_spaces;
 
 Corpus cpp_corpus() {
   Corpus corpus = {
-      {"# 1 \"k.cpp\"\ntemplate <class T, int N = (1 > 2)> __global__ [aicore] void k(__gm__ T*, float (*r)[16],\n"
-       "  A<T, N>... a) noexcept { __ubuf__ T* p = 0; p = (__ubuf__ T*)64; reinterpret_cast<__ubuf__ B<T>*>(1); }",
+      {R"(# 1 "k.cpp"
+          template <class T, int N = (1 > 2)> __global__ [aicore] void k(__gm__ T*, float (*r)[16], A<T, N>... a)
+          noexcept { __ubuf__ T* p = 0; p = (__ubuf__ T*)64; reinterpret_cast<__ubuf__ B<T>*>(1); })",
        "int main() { ns::k<int><<<1, nullptr, s>>>(a, b); (*f)<<<g<2>(3)>>>(); t[i].x->template y<1><<<2>>>(0); }",
-       "template <int N> void k(int); template <int N, int M> void k(long); template void k<1>(int);\n"
-       "namespace AscendC { void Sum(int); } void h() { Sum<int>(1); ::tilehost_task_type(KERNEL_TYPE_AIC_ONLY, 1, 1); "
-       "}"
-       "extern \"C\" { int f(int x) { return x; } } namespace a::b { extern \"C\" __global__ void g(void) {} }",
-       "[[bisheng::core_ratio(1, 2)]] __global__ void k(long t) { asm volatile(\"MOV %0, SYS_CNT\\n\" : \"+l\"(t)); }\n"
-       "__global__ __attribute__((aiv)) void j(int = 1, decltype(x) y) { ::tilehost_task_type(KERNEL_TYPE_AIV_ONLY); }",
-       "# 1 \"/usr/include/c++/12/vector\" 1 3\nint x;\n# 2 \"a\\\\b.h\" 2\n#include <pto/x.hpp> // it's\r"
-       "#if __has_include(\"y.h\")\nauto s = u8R\"x(a)\")x\" L'\\'' /* c */ 1'000 0x1p-3;\n"},
+       R"(template <int N> void k(int); template <int N, int M> void k(long); template void k<1>(int);
+          namespace AscendC { void Sum(int); } void h() { Sum<int>(1); ::tilehost_task_type(KERNEL_TYPE_AIC_ONLY, 1, 1); }
+          extern "C" { int f(int x) { return x; } } namespace a::b { extern "C" __global__ void g(void) {} })",
+       R"([[bisheng::core_ratio(1, 2)]] __global__ void k(long t) { asm volatile("MOV %0, SYS_CNT\n" : "+l"(t)); }
+          __global__ __attribute__((aiv)) void j(int = 1, decltype(x) y) { ::tilehost_task_type(KERNEL_TYPE_AIV_ONLY); })",
+       R"raw(# 1 "/usr/include/c++/12/vector" 1 3
+int x;
+# 2 "a\\b.h" 2
+#include <pto/x.hpp> // it's
+#if __has_include("y.h")
+auto s = u8R"x(a)")x" L'\'' /* c */ 1'000 0x1p-3;)raw"},
       split_at_spaces(
           R"(<<< >>> >>>( << < > ( ) { } [ ] [[ ]] ; , = * :: ... . -> " ' \ R"( /* */ // # 0 k void int main
           __global__ __ubuf__ asm "+l" "C" decltype template namespace extern operator __attribute__ aic [aicore]

@@ -21,12 +21,12 @@ namespace tilehost::device {
 // Calls `visit(word)` for the words that tell an argument from others. A type with padding has its own overload.
 template <typename Argument, typename Visit>
 [[gnu::always_inline]] inline void for_each_word(const Argument& argument, const Visit& visit) {
-  static_assert(std::has_unique_object_representations_v<Argument> &&
-                (sizeof argument < 8 || sizeof argument % 8 == 0));
+  constexpr std::size_t kBytes = sizeof(Argument);  // NOLINT(bugprone-sizeof-expression): a pointer is its address.
+  static_assert(std::has_unique_object_representations_v<Argument> && (kBytes < 8 || kBytes % 8 == 0));
 #pragma GCC unroll 8
-  for (std::size_t at = 0; at < sizeof argument; at += 8) {
+  for (std::size_t at = 0; at < kBytes; at += 8) {
     std::uint64_t word = 0;
-    std::memcpy(&word, reinterpret_cast<const std::byte*>(&argument) + at, sizeof argument < 8 ? sizeof argument : 8);
+    std::memcpy(&word, reinterpret_cast<const std::byte*>(&argument) + at, kBytes < 8 ? kBytes : 8);
     visit(word);
   }
 }

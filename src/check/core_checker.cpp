@@ -67,7 +67,7 @@ template <bool kRemembered>
   const Knowledge& known = pipes_.enter(traits.pipe);
   const Stamp stamp = pipes_.tick(traits.pipe);
 
-  Access storage[device::Core::kMaxOperands];
+  Access storage[device::kMaxOperands];
   Access* end = storage;
   bool has_moved = memo != nullptr;
   bool is_valid = true;

@@ -1,7 +1,6 @@
 #include "tilehost/check/streak.hpp"
 
 #include <algorithm>
-#include <new>
 #include <utility>
 
 namespace tilehost::check {
@@ -17,8 +16,7 @@ void Streak::begin(std::uint64_t key, const Access& access, ByteRange quiet) {
   for (const std::size_t word : marked_words_) marks_[word] = 0;
   marked_words_.clear();
   if (const std::size_t words = places_ / 64 + 1; words > word_count_) {
-    marks_.reset(static_cast<std::uint64_t*>(std::calloc(words, sizeof(std::uint64_t))));
-    if (marks_ == nullptr) throw std::bad_alloc();
+    marks_ = make_zeroed<std::uint64_t>(words);
     word_count_ = words;
   }
 }

@@ -6,11 +6,10 @@
 
 #include <bit>
 #include <cstdint>
-#include <cstdlib>
-#include <memory>
 #include <vector>
 
 #include "tilehost/check/tracker.hpp"
+#include "tilehost/check/zeroed.hpp"
 
 namespace tilehost::check {
 
@@ -42,10 +41,6 @@ class Streak {
   void record_marks(Tracker& tracker, Stamp stamp, const Remote& remote);
 
  private:
-  struct Free {
-    void operator()(std::uint64_t* words) const { std::free(words); }
-  };
-
   void note_word(std::size_t word);
 
   std::uint64_t key_ = 0;
@@ -54,7 +49,7 @@ class Streak {
   int shift_ = 0;
   Slot* slot_ = nullptr;
   Memory* memory_ = nullptr;
-  std::unique_ptr<std::uint64_t[], Free> marks_;  // Only the pages with marks are ever touched.
+  Zeroed<std::uint64_t> marks_;  // Only the pages with marks are ever touched.
   std::size_t word_count_ = 0;
   std::vector<std::size_t> marked_words_;
 };

@@ -120,7 +120,6 @@ class Core {
     if (recording_ != nullptr) recording_->is_spoiled = true;
   }
 
-  static constexpr std::size_t kMaxOperands = device::kMaxOperands;
   // For whatever looks at on-chip memory other than as an operand or an announced access.
   void make_late_copies() { late_copies_->make_all(); }
 

@@ -1,19 +1,12 @@
 #include "tilehost/check/validity/shadow.hpp"
 
-#include <new>
 #include <utility>
 
 namespace tilehost::check {
 
 Shadow::Shadow(ByteRange bytes, bool is_shared)
     : base_(bytes.begin), valid_end_(bytes.begin), cell_count_(cell_of(bytes.size()) + 1), is_shared_(is_shared) {
-  cells_ = allocate(cell_count_);
-}
-
-Shadow::Tags Shadow::allocate(std::int64_t count) {
-  Tags tags(static_cast<Tag*>(std::calloc(count, 1)));
-  if (tags == nullptr) throw std::bad_alloc();
-  return tags;
+  cells_ = make_zeroed<Tag>(cell_count_);
 }
 
 // A fixed size lets the comparison be inlined.
@@ -65,7 +58,7 @@ void Shadow::note_write(ByteRange range, Tag tag) {
 }
 
 Tag* Shadow::split(std::int64_t cell) {
-  if (bytes_ == nullptr) bytes_ = allocate(cell_count_ * kCell);
+  if (bytes_ == nullptr) bytes_ = make_zeroed<Tag>(cell_count_ * kCell);
   if (cells_[cell] != kMixed) std::memset(&bytes_[cell * kCell], cells_[cell], kCell);
   cells_[cell] = kMixed;
   return bytes_.get();

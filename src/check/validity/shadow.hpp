@@ -5,13 +5,12 @@
 
 #include <atomic>
 #include <cstdint>
-#include <cstdlib>
 #include <cstring>
-#include <memory>
 #include <mutex>
 #include <vector>
 
 #include "tilehost/check/geometry/footprint.hpp"
+#include "tilehost/check/zeroed.hpp"
 
 namespace tilehost::check {
 
@@ -77,12 +76,7 @@ class Shadow {
 
  private:
   static constexpr std::int64_t kCell = 32;
-  struct Free {
-    void operator()(Tag* tags) const { std::free(tags); }
-  };
-  using Tags = std::unique_ptr<Tag[], Free>;
 
-  static Tags allocate(std::int64_t count);
   static bool is_all(const Tag* tags, std::int64_t count, Tag tag) {
     return tags[0] == tag && (count == 1 || std::memcmp(tags, tags + 1, count - 1) == 0);
   }
@@ -117,13 +111,13 @@ class Shadow {
   Address base_;
   std::atomic<Address> valid_end_;
   std::atomic<std::uint64_t> era_ = 1;
-  Tags cells_;
+  Zeroed<Tag> cells_;
   std::int64_t cell_count_;
   ByteRange written_;  // Only if it is not shared.
   std::atomic<bool> tainted_ = false;
   bool is_shared_;
   std::mutex mutex_;
-  Tags bytes_;  // Made at the first mixed cell; only their pages are ever touched.
+  Zeroed<Tag> bytes_;  // Made at the first mixed cell; only their pages are ever touched.
 };
 
 }  // namespace tilehost::check

@@ -140,9 +140,7 @@ bool dispatch(MapOp op, const View& dst, const View& a, const View& b, std::opti
 void convert_rectified_sum(MapOp op, const View& dst, const View& a, const View& b, std::optional<float> scale) {
   if (!dst.masked && conversion::dispatch(op, dst, a, b, scale)) return;
   ViewBuffer buffer;
-  View sums = buffer.shaped_like(a, a.type);
-  sums.masked = dst.masked;
-  sums.mask = dst.mask;
+  const View sums = buffer.masked_like(dst, a.type);
   map(op, sums, a, b);
   convert(dst, sums, {.scale = scale ? *scale : Parameter<float>(), .relu = true, .overflow = Overflow::kSaturate});
 }

@@ -6,6 +6,7 @@
 
 #include "tilehost/dialects/ascendc/core/operands.hpp"
 #include "tilehost/dialects/ascendc/core/system.hpp"
+#include "tilehost/numeric/integers.hpp"
 
 namespace platform_ascendc {
 namespace {
@@ -44,8 +45,7 @@ uint32_t PlatformAscendC::GetCoreNumAiv() const { return chip().vector_cores; }
 
 uint32_t PlatformAscendC::CalcTschNumBlocks(uint32_t slices, uint32_t cube_cores, uint32_t vector_cores) const {
   if (cube_cores == 0 || vector_cores < cube_cores) return slices;
-  const uint32_t per_block = vector_cores / cube_cores;
-  return (slices + per_block - 1) / per_block;
+  return tilehost::numeric::divide_up(slices, vector_cores / cube_cores);
 }
 
 void PlatformAscendC::GetCoreMemSize(CoreMemType type, uint64_t& bytes) const {

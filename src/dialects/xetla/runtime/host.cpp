@@ -10,12 +10,13 @@
 #include "tilehost/device/launch.hpp"
 #include "tilehost/device/settings.hpp"
 #include "tilehost/dialects/xetla/runtime/work_group.hpp"
+#include "tilehost/numeric/integers.hpp"
 
 namespace tilehost::xetla {
 namespace {
 
 // Threads that take turns more often than this cut each other's streams of addresses.
-constexpr std::size_t kLeastBatch = 32;
+constexpr std::int64_t kLeastBatch = 32;
 
 // To the device an Xe core is a vector core with no buffers, which runs one work-group after another.
 constexpr device::Chip kXe = device::chip_without_buffers("xe", 64);
@@ -38,7 +39,7 @@ void run_grid(const Grid& grid, Kernel kernel, const void* closure) {
   static std::atomic<std::uint64_t> launches = 0;
   const std::uint64_t launch = ++launches;
   std::atomic<std::size_t> next = 0;
-  const std::size_t batch = (kLeastBatch + grid.groups[1] - 1) / grid.groups[1] * grid.groups[1];
+  const std::size_t batch = numeric::round_up(kLeastBatch, static_cast<std::int64_t>(grid.groups[1]));
   const auto take_work_groups = [&] {
     for (;;) {
       // Whole columns of the grid at a time, and less toward the end.

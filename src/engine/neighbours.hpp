@@ -16,4 +16,8 @@ namespace tilehost::engine {
 void join_neighbours(Reduction reduction, DType type, std::byte* out, std::byte* work, const std::byte* in,
                      std::int64_t count, std::int64_t leaves);
 
+// Makes leaves of a matrix of 16- or 32-bit elements: dense rows of `width`, with the bits of `filler` wherever `in` is
+// masked off or has ended.
+void pack_leaves(std::byte* leaves, std::int64_t width, const View& in, std::uint32_t filler);
+
 }  // namespace tilehost::engine

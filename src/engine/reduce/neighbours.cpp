@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "tilehost/engine/move.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tilehost/engine/reduce/neighbours.cpp"
 #include <hwy/foreach_target.h>
@@ -141,7 +143,39 @@ auto levels_of(DType type) {
   return type == DType::kF32 ? &join_levels<Op, float> : &join_levels<Op, hwy::float16_t>;
 }
 
+template <typename Bits>
+HWY_FLATTEN void pack_blocks(std::byte* leaves, std::int64_t width, const Blocks& job, Bits filler) {
+  using E = Elements<Bits>;
+  const typename E::D d;
+  const BlockPlane in = job.planes[0];
+  const auto pack_column = [&, rows = job.rows](std::int64_t first, auto... within_row) HWY_ATTR {
+    const std::uint64_t lanes = first < kMaskLanes ? (first < 64 ? job.lanes.low : job.lanes.high) >> (first & 63) : 0;
+    const std::int64_t byte = first * E::kSize;
+    const std::byte* from = in.base + byte / kBlockBytes * in.block_stride + byte % kBlockBytes;
+    std::byte* to = leaves + byte;
+    const auto taken = mask_of(d, lanes);
+    for (std::int64_t row = 0; row < rows; ++row, from += in.row_stride, to += width * E::kSize) {
+      const auto loaded = SpacedElements<E>::load(from, in.block_stride, lanes);
+      E::store(hn::IfThenElse(taken, loaded, hn::Set(d, filler)), to, within_row...);
+    }
+  };
+  std::int64_t first = 0;
+  for (; first + E::kLanes <= width; first += E::kLanes) pack_column(first);
+  if (first < width) pack_column(first, low_bits(width - first));
+}
+
 }  // namespace
+
+// False, with nothing done, unless `in` is short rows of blocks.
+bool pack_repeats(std::byte* leaves, std::int64_t width, const View& in, std::uint32_t filler) {
+  const View* const views[] = {&in};
+  Pattern unused[1];
+  Blocks job;
+  if (!as_blocks(views, unused, job)) return false;
+  in.element_size() == 4 ? pack_blocks(leaves, width, job, filler)
+                         : pack_blocks(leaves, width, job, static_cast<std::uint16_t>(filler));
+  return true;
+}
 
 void join_trees(Reduction reduction, DType type, std::byte* out, std::byte* work, const std::byte* in,
                 std::int64_t count, std::int64_t leaves) {
@@ -160,10 +194,19 @@ HWY_AFTER_NAMESPACE();
 namespace tilehost::engine {
 
 HWY_EXPORT(join_trees);
+HWY_EXPORT(pack_repeats);
 
 void join_neighbours(Reduction reduction, DType type, std::byte* out, std::byte* work, const std::byte* in,
                      std::int64_t count, std::int64_t leaves) {
   HWY_DYNAMIC_DISPATCH(join_trees)(reduction, type, out, work, in, count, leaves);
+}
+
+void pack_leaves(std::byte* leaves, std::int64_t width, const View& in, std::uint32_t filler) {
+  if (HWY_DYNAMIC_DISPATCH(pack_repeats)(leaves, width, in, filler)) return;
+  const std::int64_t rows = in.axes[0].extent;
+  const std::int64_t size = in.element_size();
+  fill(View::dense(leaves, in.type, rows * width), filler);
+  copy({leaves, in.type, {{rows, width * size}, {in.axes[1].extent, size}}}, in);
 }
 
 }  // namespace tilehost::engine

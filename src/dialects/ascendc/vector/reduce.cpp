@@ -47,9 +47,7 @@ void fold_trees(Reduction reduction, const View& out, const View& in, std::int64
   alignas(64) std::byte on_stack[kStackedBytes];
   std::byte* const work = room * in.element_size() <= kStackedBytes ? on_stack : buffer.row(in.type, room).base;
   if (staged) {
-    if (in.masked || lanes != width)
-      engine::fill(View::dense(work, in.type, rows * width), neutral_of(reduction, in.type));
-    engine::copy(matrix_at(work, in.type, rows, lanes, width), in);
+    engine::pack_leaves(work, width, in, neutral_of(reduction, in.type));
     leaves = work;
   }
   if (!saturating) {
@@ -122,6 +120,15 @@ void store(std::byte* to, std::uint32_t bits, std::size_t size) {
   size == 4 ? std::memcpy(to, &bits, 4) : std::memcpy(to, &bits, 2);
 }
 
+bool is_one_row(std::span<const Operand> runs) {
+  const std::byte* next = runs[0].view.base;
+  for (const Operand& run : runs) {
+    if (run.view.base != next || !is_dense(run.view, run.view.axes[1].extent)) return false;
+    next += run.view.count() * run.view.element_size();
+  }
+  return true;
+}
+
 struct Total {
   Reduction reduction;
   bool count_form;
@@ -136,9 +143,7 @@ struct Total {
     const std::span<const Operand> runs(all + 1, run_count);
     const std::size_t size = out.element_size();
     const bool with_index = out.axes[1].extent == 2;
-    const bool is_one_row =
-        count_form && (run_count == 1 || runs[1].view.base == runs[0].view.base + runs[0].view.count() * size);
-    if (reduction != Reduction::kSum && is_one_row && !with_index) {
+    if (reduction != Reduction::kSum && !with_index && is_one_row(runs)) {
       // An extreme is the same in any order.
       const std::int64_t count = runs[0].view.count() + (run_count == 2 ? runs[1].view.count() : 0);
       record_extreme(reduction, matrix_at(runs[0].view.base, out.type, 1, count, count), {}, lanes, *state);
@@ -213,14 +218,7 @@ void issue_groups(const char* name, ReduceType type, Group group, ReduceOrder or
   });
 }
 
-}  // namespace
-
-void reduce_groups(const char* name, ReduceType type, Group group, ReduceOrder order, LocalRef dst, LocalRef src,
-                   Repeats repeats) {
-  issue_cached<issue_groups>(lanes_of(src), repeats, name, type, group, order, dst, src);
-}
-
-void reduce_all(ReduceType type, LocalRef dst, LocalRef src, LocalRef tmp, bool count_form, bool with_index,
+void issue_total(ReduceType type, LocalRef dst, LocalRef src, LocalRef tmp, bool count_form, bool with_index,
                 Repeats repeats) {
   Core& core = Core::current();
   const CallRules rules = {type == ReduceType::SUM ? "ReduceSum" : type == ReduceType::MAX ? "ReduceMax" : "ReduceMin"};
@@ -248,6 +246,18 @@ void reduce_all(ReduceType type, LocalRef dst, LocalRef src, LocalRef tmp, bool 
   device::Traits traits = vector_traits(core, rules.name, dst, Dataflow::kGather);
   traits.purity = device::Purity::kPure;
   core.issue(traits, std::span<const Operand>(operands, count), total);
+}
+
+}  // namespace
+
+void reduce_groups(const char* name, ReduceType type, Group group, ReduceOrder order, LocalRef dst, LocalRef src,
+                   Repeats repeats) {
+  issue_cached<issue_groups>(lanes_of(src), repeats, name, type, group, order, dst, src);
+}
+
+void reduce_all(ReduceType type, LocalRef dst, LocalRef src, LocalRef tmp, bool count_form, bool with_index,
+                Repeats repeats) {
+  issue_cached<issue_total>(lanes_of(src), repeats, type, dst, src, tmp, count_form, with_index);
 }
 
 std::uint32_t last_sum(bool auto_sync) { return results(auto_sync).sum; }

@@ -40,8 +40,6 @@ Core::Core(const Chip& chip, CoreKind kind, int number)
     : kind_(kind),
       number_(number),
       chip_(&chip),
-      late_copies_(std::make_unique<LateCopies>()),
-      prefetcher_(std::make_unique<Prefetcher>()),
       backlog_(std::make_unique<Backlog>()),
       fiber_(std::make_unique<Fiber>(number)) {
   std::byte* window = reserve_addresses(kWindow + kSpaceCount * kBufferPitch, kWindow);
@@ -113,11 +111,11 @@ void Core::forget_last_launch() {
   signals_sent_ = 0;
   recording_ = nullptr;
   cache_.begin();
-  late_copies_->begin(assignment_.serial, launch().late_copies);
+  late_copies_.begin(assignment_.serial, launch().late_copies);
   recent_program_memory_ = {};
   if (recent_allocations_.front() != nullptr) {
     recent_allocations_ = {};
-    prefetcher_->reset();
+    prefetcher_.reset();
   }
   if (std::exchange(has_registers_, false)) registers_ = {};
   if (std::exchange(flags_pending_, 0) != 0) std::memset(flags_, 0, sizeof flags_);
@@ -135,14 +133,14 @@ void Core::run_blocks() {
     if (observer_ != nullptr) observer_->on_block_end();
     LaunchProgress::count_block();
   }
-  late_copies_->make_all();
+  late_copies_.make_all();
   fence();
   paused_at_ = Site::kUnknown;
   pause_ = Pause::kFinished;
 }
 
 void Core::pause(Pause why) {
-  late_copies_->make_all();
+  late_copies_.make_all();
   if (observer_ != nullptr) observer_->on_pause();
   pause_ = why;
   if (why != Pause::kBlocked) paused_at_ = current_site();

@@ -104,16 +104,13 @@ class Core {
 
   // Has the effect of `Call(arguments...)`, a function that issues instructions, but skips it once it has been seen to
   // issue just one. It must depend on nothing but the arguments and the launch, and change no register. An operand in
-  // global memory must move with `anchor`, which does not count as an argument.
+  // global memory must move with the `anchor_of` an argument.
   template <auto Call, typename... Arguments>
-  [[gnu::always_inline]] void issue_cached(const void* anchor, Arguments... arguments) {
+  [[gnu::always_inline]] void issue_cached(Arguments... arguments) {
     CachedInstruction& expected = cache_.expected();
-    if (expected.is_for(Call, arguments...)) [[likely]] {
-      (expected.take(arguments), ...);
-      if (reissue(expected, anchor)) [[likely]]
-        return;
-    }
-    issue_unexpected<Call>(anchor, arguments...);
+    if (expected.is_for(Call, arguments...) && expected.is_usable) [[likely]]
+      return reissue_with(expected, arguments...);
+    issue_unexpected<Call>(arguments...);
   }
   // The call that is running does something that the cache would not repeat.
   void spoil_recording() {
@@ -121,27 +118,31 @@ class Core {
   }
 
   // For whatever looks at on-chip memory other than as an operand or an announced access.
-  void make_late_copies() { late_copies_->make_all(); }
+  void make_late_copies() { late_copies_.make_all(); }
 
   // Whether a store to this global operand should go past the host's caches. The core fences it when needed.
   bool should_stream(const Operand& destination);
   // For the body of a long instruction: the global loads expected next, which it undertakes to prefetch.
   std::span<engine::Lookahead> take_upcoming_loads();
 
-  void set_flag(Flag flag) {
+  void set_flag(Flag flag) { set_flag(number_of(flag)); }
+  void set_flag(FlagNumber flag) {
     if (stalled_ != 0 || observer_ != nullptr) return submit_set(flag);
     ++count_of(flag);
     ++flags_pending_;
   }
   // Stalls `flag.to`; only a wait on the scalar pipe stops the core.
-  void wait_flag(Flag flag) {
+  void wait_flag(Flag flag) { wait_flag(number_of(flag)); }
+  void wait_flag(FlagNumber flag) {
     if (stalled_ != 0 || observer_ != nullptr || count_of(flag) == 0) return submit_wait(flag);
     --count_of(flag);
     --flags_pending_;
   }
   // Ordering that an instruction brings itself: later work on `to` follows earlier work on `from`.
   void order(Pipe from, Pipe to);
-  void barrier(Pipe pipe);
+  void barrier(Pipe pipe) {
+    if (recording_ != nullptr || observer_ != nullptr) submit_barrier(pipe);
+  }
   void full_barrier();
 
   // After the earlier work of `pipe`.
@@ -188,30 +189,44 @@ class Core {
   [[noreturn]] static void fail_on_host();
   static std::size_t new_register_slot();
 
+  // It takes its caller's arguments as they lie, so that the caller need not save them.
   template <auto Call, typename... Arguments>
-  [[gnu::noinline]] void issue_unexpected(const void* anchor, Arguments... arguments) {
-    if (!cache_.is_warm()) return Call(arguments...);
+  [[gnu::noipa]] static void issue_unexpected(Arguments... arguments) {
+    Core& core = *running.core;
+    if (!core.cache_.is_warm()) return Call(arguments...);
     std::uint64_t key[CachedInstruction::kKeyWords];
     std::size_t words = 0;
     const auto append = [&](std::uint64_t word) { key[words++] = word; };
     (for_each_word(Call, append), ..., for_each_word(arguments, append));
-    if (CachedInstruction* cached = find_or_record({key, words}, anchor)) {
-      (cached->take(arguments), ...);
-      if (reissue(*cached, anchor)) return;
+    if (CachedInstruction* cached = core.find_or_record({key, words}, anchor_among(arguments...))) {
+      return core.reissue_with(*cached, arguments...);
     }
     Call(arguments...);
-    if (recording_ != nullptr) finish_recording();
+    if (core.recording_ != nullptr) core.finish_recording();
+  }
+  template <typename... Arguments>
+  [[gnu::always_inline]] void reissue_with(CachedInstruction& cached, Arguments... arguments) {
+    (cached.take(arguments), ...);
+    (HasAnchor<Arguments> || ...) ? reissue(cached, anchor_among(arguments...)) : reissue(cached);
   }
   CachedInstruction* find_or_record(std::span<const std::uint64_t> key, const void* anchor);
   void finish_recording();
-  bool reissue(CachedInstruction& cached, const void* anchor);
-  bool move_global_operand(CachedInstruction& cached, const void* anchor);
+  bool is_ordinary() const;
+  void reissue(CachedInstruction& cached);
+  void reissue(CachedInstruction& cached, const void* anchor);
+  void reissue_elsewhere(CachedInstruction& cached, std::ptrdiff_t shift);
+  void issue_afresh(const CachedInstruction& cached, std::ptrdiff_t shift);
+  void announce_and_replay(CachedInstruction& cached);
+  void replay(const CachedInstruction& cached);
+  void replay_fully(const CachedInstruction& cached);
   void store(const Operand* sides);
-  void store_run(std::byte* to, const std::byte* from, std::int64_t bytes);
+  void issue_run_store(const Traits& traits, const Operand (&sides)[2], std::int64_t bytes);
+  void store_long_run(std::byte* to, const std::byte* from, std::int64_t bytes);
   const Allocation* streamed_allocation(const std::byte* first, std::int64_t bytes);
 
-  void submit_set(Flag flag);
-  void submit_wait(Flag flag);
+  void submit_set(FlagNumber number);
+  void submit_wait(FlagNumber number);
+  void submit_barrier(Pipe pipe);
   void forget_last_launch();
   void run_blocks();
   void pause(Pause why);
@@ -240,7 +255,7 @@ class Core {
   void announce_pointer(const void* address, std::uint32_t bytes, Use use, const void* caller, std::uint64_t key);
 
   bool is_stalled(Pipe pipe) const { return (stalled_ & bit_of(pipe)) != 0; }
-  std::uint32_t& count_of(Flag flag) { return flags_[index_of(flag.from)][index_of(flag.to)][flag.id]; }
+  std::uint32_t& count_of(FlagNumber flag) { return flags_[index_of(flag)]; }
 
   CoreObserver* observer_ = nullptr;
   CachedInstruction* recording_ = nullptr;
@@ -268,12 +283,12 @@ class Core {
   // As many as one expression is likely to hold at once.
   std::array<std::pair<const void*, Interlock>, 8> loans_ = {};
   std::size_t loan_count_ = 0;
-  std::unique_ptr<LateCopies> late_copies_;
-  std::unique_ptr<Prefetcher> prefetcher_;
+  LateCopies late_copies_;
+  Prefetcher prefetcher_;
   std::unique_ptr<Backlog> backlog_;
   std::unique_ptr<Fiber> fiber_;
   std::array<std::shared_ptr<void>, 32> registers_;
-  std::uint32_t flags_[kPipeCount][kPipeCount][kFlagIds] = {};
+  std::uint32_t flags_[kPipeCount * kPipeCount * kFlagIds] = {};
   InstructionCache cache_;
 };
 

@@ -15,6 +15,10 @@ constexpr std::int64_t kShortestRaggedStream = 1024;
 
 std::int64_t bytes_of(const engine::View& view) { return view.count() * view.element_size(); }
 
+bool is_streamed(const Allocation* allocation) {
+  return allocation != nullptr && allocation->bytes >= kStreamedAllocation;
+}
+
 }  // namespace
 
 void Core::issue_copy(Traits traits, const Operand (&sides)[2]) {
@@ -27,21 +31,29 @@ void Core::issue_copy(Traits traits, const Operand (&sides)[2]) {
   if (run == 0 && to.space == Space::kGlobal) return issue(traits, sides, [this](const Operand* all) { store(all); });
   if (run == 0) return issue(traits, sides, [](const Operand* all) { engine::copy(all[0].view, all[1].view); });
   if (to.space == Space::kGlobal || run < LateCopies::kSmallest) traits.purity = Purity::kPure;
-  if (to.space == Space::kGlobal && run >= kStreamedStore) {
+  if (to.space == Space::kGlobal) return issue_run_store(traits, sides, run);
+  issue(traits, sides,
+        [run, copy = engine::byte_copier()](const Operand* all) { copy(all[0].view.base, all[1].view.base, run); });
+}
+
+void Core::issue_run_store(const Traits& traits, const Operand (&sides)[2], std::int64_t bytes) {
+  if (bytes > Prefetcher::kBufferedStream) {
     return issue(traits, sides,
-                 [this, run](const Operand* all) { store_run(all[0].view.base, all[1].view.base, run); });
+                 [this, bytes](const Operand* all) { store_long_run(all[0].view.base, all[1].view.base, bytes); });
   }
-  issue(traits, sides, [this, run, is_store = to.space == Space::kGlobal](const Operand* all) {
-    if (is_store) fence();
-    engine::copy_bytes(all[0].view.base, all[1].view.base, run);
+  const bool streams = bytes >= kStreamedStore && is_streamed(allocation_at(sides[0].view.base));
+  const engine::ByteCopier copy = engine::byte_copier(streams ? engine::Stores::kStreaming : engine::Stores::kCached);
+  issue(traits, sides, [this, bytes, streams, copy](const Operand* all) {
+    streams ? void(unfenced_ = true) : fence();
+    copy(all[0].view.base, all[1].view.base, bytes);
   });
 }
 
-void Core::store_run(std::byte* to, const std::byte* from, std::int64_t bytes) {
+void Core::store_long_run(std::byte* to, const std::byte* from, std::int64_t bytes) {
   const Allocation* allocation = streamed_allocation(to, bytes);
-  const std::int64_t cached = allocation == nullptr ? bytes : prefetcher_->learn_store(*allocation, to, bytes);
-  if (cached != bytes) engine::copy_bytes(to + cached, from + cached, bytes - cached, engine::Stores::kStreaming);
-  if (cached != 0) engine::copy_bytes(to, from, cached);
+  const std::int64_t cached = allocation == nullptr ? bytes : prefetcher_.learn_store(*allocation, to, bytes);
+  if (cached != bytes) engine::byte_copier(engine::Stores::kStreaming)(to + cached, from + cached, bytes - cached);
+  if (cached != 0) engine::byte_copier()(to, from, cached);
 }
 
 void Core::store(const Operand* sides) {
@@ -50,7 +62,7 @@ void Core::store(const Operand* sides) {
   if (allocation == nullptr) return engine::copy(to, sides[1].view);
   const Prefetcher::Rows rows = Prefetcher::rows_of(to);
   const bool is_ragged = rows.count > 1 && rows.bytes < kShortestRaggedStream && !rows.are_whole_lines(to.base);
-  if (is_ragged) prefetcher_->learn_load(*allocation, to.base, rows);
+  if (is_ragged) prefetcher_.learn_load(*allocation, to.base, rows);
   engine::copy(to, sides[1].view, is_ragged ? engine::Stores::kCached : engine::Stores::kStreaming);
 }
 
@@ -60,7 +72,7 @@ bool Core::should_stream(const Operand& destination) {
 
 const Allocation* Core::streamed_allocation(const std::byte* first, std::int64_t bytes) {
   const Allocation* allocation = bytes >= kStreamedStore ? allocation_at(first) : nullptr;
-  if (allocation == nullptr || allocation->bytes < kStreamedAllocation) {
+  if (!is_streamed(allocation)) {
     fence();
     return nullptr;
   }

@@ -54,9 +54,9 @@ const Allocation* Core::allocation_at(const std::byte* address) {
       end > allocation->base + (writes(operand.use) ? allocation->granted : allocation->padded)) {
     fail_operand(*this, traits, operand);
   }
-  if (writes(operand.use)) late_copies_->claim(*allocation);
+  if (writes(operand.use)) late_copies_.claim(*allocation);
   if (operand.use == Use::kRead && !operand.sparse) {
-    prefetcher_->learn_load(*allocation, operand.view.base, Prefetcher::rows_of(operand.view));
+    prefetcher_.learn_load(*allocation, operand.view.base, Prefetcher::rows_of(operand.view));
   }
   return allocation;
 }
@@ -83,16 +83,16 @@ void Core::issue(const Instruction& instruction) {
       return defer(instruction, places);
     }
   }
-  prefetcher_->advance();
+  prefetcher_.advance();
   perform(instruction, places, observer_ != nullptr ? current_site() : Site::kUnknown);
 }
 
 void Core::perform(const Instruction& instruction, const Places& places, Site site) {
-  if (!late_copies_->concern(instruction)) {
+  if (!late_copies_.concern(instruction)) {
     if (observer_ != nullptr) return observer_->on_instruction(instruction, places.allocations, site);
     return instruction.execute(instruction.body, instruction.operands.data());
   }
-  const auto body = [&](const Operand* /*operands*/) { late_copies_->execute(instruction, places); };
+  const auto body = [&](const Operand* /*operands*/) { late_copies_.execute(instruction, places); };
   if (observer_ == nullptr) return body(nullptr);
   // An observer sees the operands that the kernel named.
   Instruction wrapped = instruction_of(instruction.traits, instruction.operands, body);
@@ -100,64 +100,6 @@ void Core::perform(const Instruction& instruction, const Places& places, Site si
   observer_->on_instruction(wrapped, places.allocations, site);
 }
 
-CachedInstruction* Core::find_or_record(std::span<const std::uint64_t> key, const void* anchor) {
-  spoil_recording();
-  bool is_new = false;
-  CachedInstruction* cached = recording_ == nullptr ? cache_.find(key, is_new) : nullptr;
-  if (!is_new) return cached;
-  recording_ = cached;
-  cached->global_anchor = static_cast<const std::byte*>(anchor);
-  return nullptr;
-}
-
-void Core::finish_recording() {
-  recording_->is_usable &= !recording_->is_spoiled;
-  recording_ = nullptr;
-}
-
-// False if the operand would be out of bounds.
-[[gnu::always_inline]] inline bool Core::move_global_operand(CachedInstruction& cached, const void* anchor) {
-  const std::ptrdiff_t shift = static_cast<const std::byte*>(anchor) - cached.global_anchor;
-  Bounds& bounds = cached.places.bounds[cached.global];
-  const Bounds moved = {bounds.first + shift, bounds.end + shift};
-  const Allocation* allocation = cached.places.allocations[cached.global];
-  if (!allocation->holds(moved.first, moved.end)) [[unlikely]] {
-    allocation = allocation_at(moved.first);
-    if (allocation == nullptr || !allocation->holds(moved.first, moved.end)) return false;
-    cached.places.allocations[cached.global] = allocation;
-  }
-  bounds = moved;
-  cached.global_anchor += shift;
-  Operand& operand = cached.operands[cached.global];
-  operand.view.base += shift;
-  if (writes(operand.use)) {
-    late_copies_->claim(*allocation);
-  } else {
-    prefetcher_->learn_load(*allocation, operand.view.base, cached.rows);
-  }
-  return true;
-}
-
-// False, with nothing done, if anything is out of the ordinary.
-[[gnu::flatten]] bool Core::reissue(CachedInstruction& cached, const void* anchor) {
-  if (!cached.is_usable || stalled_ != 0 || recording_ != nullptr || abandoning.load(std::memory_order_relaxed) ||
-      watchpoints_in_use.load(std::memory_order_relaxed)) {
-    return false;
-  }
-  if (cached.global != CachedInstruction::kNone && !move_global_operand(cached, anchor)) return false;
-  end_scalar_row();
-  cache_.follow(cached);
-  prefetcher_->advance();
-  if (observer_ == nullptr) {
-    perform(cached.instruction, cached.places, Site::kUnknown);
-    return true;
-  }
-  if (cached.barrier_before) barrier(cached.instruction.traits.pipe);
-  perform(cached.instruction, cached.places, current_site());
-  if (cached.barrier_after) barrier(cached.instruction.traits.pipe);
-  return true;
-}
-
-std::span<engine::Lookahead> Core::take_upcoming_loads() { return prefetcher_->hand_over(); }
+std::span<engine::Lookahead> Core::take_upcoming_loads() { return prefetcher_.hand_over(); }
 
 }  // namespace tilehost::device

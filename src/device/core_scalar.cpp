@@ -71,7 +71,7 @@ inline void Core::count_load(const void* address) {
 bool Core::extend_scalar_row() {
   if (scalar_row_ == kLongRow) return true;
   if (stalled_ != 0 || watchpoints_in_use.load(std::memory_order_relaxed) || ++scalar_row_ < kLongRow) return false;
-  late_copies_->make_all();
+  late_copies_.make_all();
   return true;
 }
 
@@ -107,9 +107,9 @@ bool Core::extend_scalar_row() {
   if (watchpoints_in_use.load(std::memory_order_relaxed)) [[unlikely]]
     check_watchpoints(*this, access);
   if (stalled_ != 0) await_interlock(access.interlock);
-  if (access.allocation == nullptr) late_copies_->make_overlapping(first, first + access.bytes);
+  if (access.allocation == nullptr) late_copies_.make_overlapping(first, first + access.bytes);
   if (writes(access.use)) {
-    if (access.allocation != nullptr) late_copies_->claim(*access.allocation);
+    if (access.allocation != nullptr) late_copies_.claim(*access.allocation);
     fence();
   }
   const bool is_long = extend_scalar_row();

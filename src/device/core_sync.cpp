@@ -19,7 +19,7 @@ Site known(Site site) { return site == Site::kUnknown ? current_site() : site; }
 bool Core::is_met(const Wait& wait) const {
   switch (wait.kind) {
     case Wait::Kind::kFlag:
-      return flags_[index_of(wait.flag.from)][index_of(wait.flag.to)][wait.flag.id] != 0;
+      return flags_[index_of(number_of(wait.flag))] != 0;
     case Wait::Kind::kSignal:
       return assignment_.switchboard->has(index(), wait.signal);
     default:
@@ -106,17 +106,19 @@ template <typename Action>
   drain();
 }
 
-void Core::submit_set(Flag flag) {
+void Core::submit_set(FlagNumber number) {
+  const Flag flag = flag_of(number);
   submit(flag.from, {}, [this, flag](Site site) {
-    ++count_of(flag);
+    ++count_of(number_of(flag));
     ++flags_pending_;
     if (observer_ != nullptr) observer_->on_set_flag(flag, flag.id == kImpliedFlag ? site : known(site));
   });
 }
 
-void Core::submit_wait(Flag flag) {
+void Core::submit_wait(FlagNumber number) {
+  const Flag flag = flag_of(number);
   submit(flag.to, {.kind = Wait::Kind::kFlag, .flag = flag}, [this, flag](Site site) {
-    --count_of(flag);
+    --count_of(number_of(flag));
     --flags_pending_;
     if (observer_ != nullptr) observer_->on_wait_flag(flag, site);
   });
@@ -125,11 +127,11 @@ void Core::submit_wait(Flag flag) {
 void Core::order(Pipe from, Pipe to) {
   spoil_recording();
   if (stalled_ == 0 && observer_ == nullptr) return;
-  set_flag({from, to, kImpliedFlag});
-  wait_flag({from, to, kImpliedFlag});
+  set_flag(Flag{from, to, kImpliedFlag});
+  wait_flag(Flag{from, to, kImpliedFlag});
 }
 
-void Core::barrier(Pipe pipe) {
+void Core::submit_barrier(Pipe pipe) {
   if (recording_ != nullptr) recording_->note_barrier(pipe);
   if (observer_ != nullptr) submit(pipe, {}, [this, pipe](Site site) { observer_->on_barrier(pipe, site); });
 }

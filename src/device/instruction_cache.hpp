@@ -11,6 +11,7 @@
 #include <deque>
 #include <span>
 #include <type_traits>
+#include <utility>
 
 #include "tilehost/device/instruction.hpp"
 #include "tilehost/device/places.hpp"
@@ -29,6 +30,12 @@ template <typename Argument, typename Visit>
     std::memcpy(&word, reinterpret_cast<const std::byte*>(&argument) + at, kBytes < 8 ? kBytes : 8);
     visit(word);
   }
+}
+
+template <typename Visit>
+[[gnu::always_inline]] inline void for_each_word(WordPair pair, const Visit& visit) {
+  visit(pair[0]);
+  visit(pair[1]);
 }
 
 // An argument that may differ each time without making another instruction, such as the scalar of an addition. The
@@ -53,21 +60,56 @@ struct Immediate {
 template <typename Visit>
 void for_each_word(const Immediate& /*immediate*/, const Visit& /*visit*/) {}
 
+// An argument with a pointer to global memory. Its `for_each_word` leaves the pointer out.
+template <typename Argument>
+concept HasAnchor = requires(const Argument& argument) { anchor_of(argument); };
+
+template <typename... Arguments>
+[[gnu::always_inline]] inline const void* anchor_among(const Arguments&... arguments) {
+  const void* anchor = nullptr;
+  const auto take = [&]<typename Argument>(const Argument& argument) {
+    if constexpr (HasAnchor<Argument>) anchor = anchor_of(argument);
+  };
+  (take(arguments), ...);
+  return anchor;
+}
+
 struct CachedInstruction {
   static constexpr std::size_t kKeyWords = 16;
   static constexpr int kNone = -1;
 
   template <typename... Arguments>
   [[gnu::always_inline]] bool is_for(const Arguments&... arguments) const {
-    std::uint64_t difference = 0;
+    bool same = true;
     const std::uint64_t* kept = key;
-    (for_each_word(arguments, [&](std::uint64_t word) { difference |= word ^ *kept++; }), ...);
-    return difference == 0;
+    WordPair difference = {};
+    const auto compare = [&]<typename Argument>(const Argument& argument) __attribute__((always_inline)) {
+      if constexpr (std::is_same_v<Argument, WordPair>) {
+        WordPair pair;
+        std::memcpy(&pair, std::exchange(kept, kept + 2), sizeof pair);
+        difference |= pair ^ argument;
+      } else {
+        for_each_word(argument, [&](std::uint64_t word) { 
+ same = same && word == *kept;
+ ++kept;
+ });
+      }
+    };
+    (compare(arguments), ...);
+    return same && (difference[0] | difference[1]) == 0;
   }
 
   template <typename Argument>
   [[gnu::always_inline]] void take(const Argument& argument) {
     if constexpr (std::is_same_v<Argument, Immediate>) std::memcpy(body, &argument.bits, sizeof argument.bits);
+  }
+
+  [[gnu::always_inline]] const Operand& move_global_operand(std::ptrdiff_t shift) {
+    global_anchor += shift;
+    places.bounds[global].first += shift;
+    places.bounds[global].end += shift;
+    operands[global].view.base += shift;
+    return operands[global];
   }
 
   // What the dialect's call does, while it is recorded.
@@ -83,6 +125,7 @@ struct CachedInstruction {
   int global = kNone;                        // The operand that is in global memory.
   const std::byte* global_anchor = nullptr;  // The call's pointer, which that operand moves with.
   Prefetcher::Rows rows = {};
+  Prefetcher::Walk* walk = nullptr;  // The one that its loads last belonged to.
   void* memo = nullptr;
   Instruction instruction = {};
   alignas(std::max_align_t) std::byte body[192];

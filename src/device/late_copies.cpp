@@ -203,7 +203,7 @@ inline void LateCopies::forget(int slot, int gain) {
 void LateCopies::make(int slot) {
   const Copy& copy = copies_[slot];
   if (copy.is_run) {
-    engine::copy_bytes(copy.bounds.first, copy.bounds.first + copy.shift, copy.bounds.size());
+    engine::byte_copier()(copy.bounds.first, copy.bounds.first + copy.shift, copy.bounds.size());
   } else {
     engine::copy(copy.to, copy.from);
   }

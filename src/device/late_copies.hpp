@@ -37,9 +37,10 @@ class LateCopies {
   }
   // Before global memory is written.
   void claim(const Allocation& allocation) {
-    if (enabled_ && !leases_.may_write(allocation)) [[unlikely]]
+    if (!has_claimed(allocation)) [[unlikely]]
       end_leases(allocation);
   }
+  bool has_claimed(const Allocation& allocation) const { return !enabled_ || leases_.may_write(allocation); }
 
  private:
   // Its destination has no gaps. Either both sides are runs of bytes in one order, or they are matrices.

@@ -19,7 +19,13 @@ struct alignas(4) Flag {  // Three bytes would be passed in pieces.
   std::uint8_t id;
 };
 inline constexpr std::uint8_t kImpliedFlag = 8;
-inline constexpr std::size_t kFlagIds = 9;
+
+constexpr FlagNumber number_of(Flag flag) { return number_flag(index_of(flag.from), index_of(flag.to), flag.id); }
+constexpr Flag flag_of(FlagNumber number) {
+  const std::size_t pipes = index_of(number) / kFlagIds;
+  return {static_cast<Pipe>(pipes / kPipeCount), static_cast<Pipe>(pipes % kPipeCount),
+          static_cast<std::uint8_t>(index_of(number) % kFlagIds)};
+}
 
 // Consecutive cores of a launch, by `Core::index()`.
 struct CoreRange {

@@ -4,19 +4,13 @@
 #include <bit>
 #include <utility>
 
-#include "tilehost/engine/trickle.hpp"
-
 namespace tilehost::device {
 namespace {
 
-constexpr std::int64_t kLine = 64;
+constexpr std::int64_t kLine = Prefetcher::kLine;
 // Sharing out a tile this small costs more than it hides.
 constexpr std::int64_t kSmallTile = 4096;
-// Its turn comes sooner than memory answers, so it is fetched this many turns ahead.
-constexpr std::int64_t kSmallTileLead = 2;
 constexpr std::int64_t kShortestTrickle = 1024;
-// The host takes this much of a streamed store without waiting.
-constexpr std::int64_t kBufferedStream = 8192;
 
 constexpr std::uint64_t kRestingInstructions = 8;
 constexpr std::int64_t kHandedRowBytes = 512;
@@ -67,6 +61,8 @@ inline Prefetcher::Walk& Prefetcher::follow(const Allocation& allocation, const 
     walk->stores = stores;
   }
   pending_ &= ~bit_of(*walk);
+  walk->pace = 0;
+  walk->rides = false;
   const std::int64_t step = first - std::exchange(walk->last, first);
   if (step == std::exchange(walk->step, step)) walk->steady_step = step;
   walk->period = instructions_ + 1 - std::exchange(walk->last_instruction, instructions_ + 1);
@@ -86,25 +82,32 @@ inline std::int64_t Prefetcher::trickle(Walk& walk, std::int64_t bytes) {
     };
     index = yields(riders_[0]) ? 0 : 1;
     if (!yields(riders_[index])) return 0;
+    if (riders_[index] != nullptr) riders_[index]->pace = 0;
     riders_[index] = &walk;
   }
   if (std::exchange(walk.turns, turns) != turns) walk.cursor_step = std::min((bytes + turns - 1) / turns, kLine);
   const std::int64_t covered = std::min(bytes, turns * walk.cursor_step);
+  walk.rides = true;
   engine::upcoming.cursors[index] = {walk.row, walk.row + covered, walk.cursor_step};
   return covered;
 }
 
-void Prefetcher::learn_load(const Allocation& allocation, const std::byte* first, const Rows& rows) {
-  if (rows.count == 0 || instructions_ < kColdInstructions) return;
+Prefetcher::Walk* Prefetcher::learn_load(const Allocation& allocation, const std::byte* first, const Rows& rows) {
+  if (rows.count == 0 || instructions_ < kColdInstructions) return nullptr;
   Walk& walk = follow(allocation, first, rows.bytes, false);
-  if (walk.steady_step == 0 || walk.period == 0) return;
+  if (walk.steady_step == 0 || walk.period == 0) return &walk;
   const std::int64_t bytes = rows.bytes * rows.count;
   const bool is_small = rows.count == 1 && bytes <= kSmallTile;
   walk.row = first + walk.steady_step * (is_small ? kSmallTileLead : 1);
-  if (!allocation.holds(walk.row, walk.row + 1)) return;
+  if (!allocation.holds(walk.row, walk.row + 1)) return &walk;
+  const std::int64_t earlier_turns = walk.turns;
   const std::int64_t covered = rows.count == 1 && bytes >= kShortestTrickle ? trickle(walk, bytes) : 0;
-  if (is_small) fetch<3>(walk.row + covered, bytes - covered);
-  if (is_small) return;
+  if (is_small) {
+    fetch<3>(walk.row + covered, bytes - covered);
+    const bool is_settled = walk.step == walk.steady_step && walk.turns == earlier_turns;
+    if (is_settled && (covered == 0 || covered == bytes)) walk.pace = walk.step;
+    return &walk;
+  }
   walk.done_bytes = covered;
   walk.reach = rows.bytes + (rows.are_whole_lines(walk.row) ? 0 : kLine - 1);
   walk.pitch = rows.pitch;
@@ -113,6 +116,7 @@ void Prefetcher::learn_load(const Allocation& allocation, const std::byte* first
   // Once a long run has begun, the host's own prefetcher follows it.
   walk.share_bytes = rows.count == 1 ? 0 : (rows.count * ((walk.reach + kLine - 1) & -kLine) + period - 1) / period;
   if (covered < bytes) pending_ |= bit_of(walk);
+  return &walk;
 }
 
 // Streamed and cached stores take separate ways to memory, so a long store uses both.

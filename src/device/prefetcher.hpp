@@ -12,6 +12,7 @@
 
 #include "tilehost/device/global_memory.hpp"
 #include "tilehost/engine/lookahead.hpp"
+#include "tilehost/engine/trickle.hpp"
 #include "tilehost/engine/view.hpp"
 
 namespace tilehost::device {
@@ -30,28 +31,9 @@ class Prefetcher {
   };
   static Rows rows_of(const engine::View& view);
 
-  void learn_load(const Allocation& allocation, const std::byte* first, const Rows& rows);
-  // For a store of one run. Returns how many of its first bytes have been fetched.
-  std::int64_t learn_store(const Allocation& allocation, const std::byte* first, std::int64_t bytes);
-
-  void reset() {
-    if (instructions_ >= kColdInstructions) *this = {};
-    instructions_ = 0;
-  }
-
-  // Once per instruction.
-  void advance() {
-    ++instructions_;
-    if (pending_ != 0 && instructions_ > resting_until_) fetch_shares();
-  }
-
-  // Gives what is left to a long instruction, which hides the fetches better than its short neighbours. They rest for
-  // as long as such instructions keep coming.
-  std::span<engine::Lookahead> hand_over();
-
- private:
-  // A launch's first few on a core teach nothing: it may have no more.
-  static constexpr std::uint64_t kColdInstructions = 8;
+  static constexpr std::int64_t kLine = 64;
+  // The host takes this much of a streamed store without waiting.
+  static constexpr std::int64_t kBufferedStream = 8192;
 
   // Transfers of one shape in one allocation, and the rows of the predicted one that are still to be fetched.
   struct Walk {
@@ -72,7 +54,59 @@ class Prefetcher {
     std::int64_t last_turn;  // Of the engine's row loops.
     std::int64_t turns;      // Between the last two transfers.
     std::int64_t cursor_step;
+    // While small transfers keep this step, the next is fetched in the same way: by a cursor, or else at once.
+    std::int64_t pace;
+    bool rides;
   };
+
+  // Returns the load's walk, if it has one.
+  Walk* learn_load(const Allocation& allocation, const std::byte* first, const Rows& rows);
+  // A short way to the same, given what that returned for an earlier load of this shape. False, with nothing done, if
+  // there is more to learn.
+  [[gnu::always_inline]] bool keeps_pace(Walk* walk, const std::byte* first) const {
+    if (walk == nullptr || first - walk->last != walk->pace || walk->pace == 0) return false;
+    walk->last = first;
+    walk->last_instruction = instructions_ + 1;
+    const std::byte* row = first + walk->pace * kSmallTileLead;
+    const std::byte* const end = row + walk->row_bytes;
+    if (!walk->rides) {
+      for (; row < end; row += kLine) __builtin_prefetch(row);
+      return true;
+    }
+    walk->last_turn = engine::upcoming.turns;
+    engine::upcoming.cursors[riders_[0] == walk ? 0 : 1] = {row, end, walk->cursor_step};
+    return true;
+  }
+  // For a store of one run. Returns how many of its first bytes have been fetched.
+  std::int64_t learn_store(const Allocation& allocation, const std::byte* first, std::int64_t bytes);
+
+  void reset() {
+    if (instructions_ >= kColdInstructions) *this = {};
+    instructions_ = 0;
+  }
+
+  // Once per instruction.
+  void advance() {
+    ++instructions_;
+    if (pending_ != 0 && instructions_ > resting_until_) fetch_shares();
+  }
+
+  // The same, unless it would have anything to fetch.
+  bool advance_idly() {
+    if (pending_ != 0) return false;
+    ++instructions_;
+    return true;
+  }
+
+  // Gives what is left to a long instruction, which hides the fetches better than its short neighbours. They rest for
+  // as long as such instructions keep coming.
+  std::span<engine::Lookahead> hand_over();
+
+ private:
+  // A launch's first few on a core teach nothing: it may have no more.
+  static constexpr std::uint64_t kColdInstructions = 8;
+  // A small tile's turn comes sooner than memory answers, so it is fetched this many turns ahead.
+  static constexpr std::int64_t kSmallTileLead = 2;
 
   unsigned bit_of(const Walk& walk) const { return 1U << (&walk - walks_.data()); }
   Walk& follow(const Allocation& allocation, const std::byte* first, std::int64_t row_bytes, bool stores);
@@ -82,7 +116,7 @@ class Prefetcher {
 
   std::array<Walk, 6> walks_ = {};
   std::array<engine::Lookahead, 6> handed_ = {};
-  std::array<const Walk*, 2> riders_ = {};  // Of the engine's cursors.
+  std::array<Walk*, 2> riders_ = {};  // Of the engine's cursors.
   std::uint64_t instructions_ = 0;
   std::uint64_t resting_until_ = 0;
   unsigned pending_ = 0;  // A bit for each walk with rows left.

@@ -18,9 +18,19 @@ inline constexpr std::size_t kPipeCount = 7;
 enum class Space : std::uint8_t { kGlobal, kUnified, kL1, kL0A, kL0B, kL0C, kBias, kScaling, kScaleA, kScaleB };
 inline constexpr std::size_t kSpaceCount = 10;
 
+// Two words that travel in one vector register.
+using WordPair [[gnu::vector_size(16)]] = std::int64_t;
+
 template <typename Enum>
 constexpr std::size_t index_of(Enum value) {
   return static_cast<std::size_t>(value);
+}
+
+// An in-core flag's two pipes and id, as an index.
+enum class FlagNumber : std::size_t {};
+inline constexpr std::size_t kFlagIds = 9;
+[[gnu::always_inline]] constexpr FlagNumber number_flag(std::size_t from, std::size_t to, std::size_t id) {
+  return FlagNumber{(from * kPipeCount + to) * kFlagIds + id};
 }
 
 using PipeSet = std::uint8_t;

@@ -14,8 +14,9 @@ enum class Stores : std::uint8_t { kCached, kStreaming };
 // Where they overlap, the result is as if all of `from` had been read first.
 void copy(const View& to, const View& from, Stores stores = Stores::kCached);
 
-// The sides do not overlap.
-void copy_bytes(std::byte* to, const std::byte* from, std::int64_t count, Stores stores = Stores::kCached);
+// For sides that do not overlap. A caller that copies small runs keeps the function, which saves choosing a target.
+using ByteCopier = void (*)(std::byte* to, const std::byte* from, std::int64_t count);
+ByteCopier byte_copier(Stores stores = Stores::kCached);
 
 // The last axis has extent 2, and its two bytes are the rows of a 2 x 2 square of 4-bit values. Each square is
 // transposed on the way; with the other axes exchanged too, so is a whole packed matrix. The views do not overlap.

@@ -192,12 +192,21 @@ HWY_INLINE hn::Vec<D> widen_f16(D d, hn::Vec<hn::Rebind<std::uint16_t, D>> bits)
 #endif
 }
 
+#if TILEHOST_AVX2
+// On AMD, a conversion to f16 that also stores takes more than twice as long as the two apart.
+template <class V>
+HWY_INLINE V apart_from_store(V halves) {
+  asm("" : "+v"(halves.raw));
+  return halves;
+}
+#endif
+
 template <class D>
 HWY_INLINE hn::Vec<hn::Rebind<std::uint16_t, D>> narrow_f16(D d, hn::Vec<D> value) {
   const hn::Rebind<std::uint16_t, decltype(d)> narrow;
 #if TILEHOST_AVX2
   static_cast<void>(d);
-  return hn::BitCast(narrow, hn::DemoteTo(hn::Rebind<hwy::float16_t, D>(), value));
+  return apart_from_store(hn::BitCast(narrow, hn::DemoteTo(hn::Rebind<hwy::float16_t, D>(), value)));
 #else
   return hn::DemoteTo(narrow, encode_lanes<DType::kF16>(d, value));
 #endif

@@ -27,7 +27,9 @@ void fill(Anchored to, int value) {
                         [value](const Operand* all) { engine::fill(all[0].view, value); });
 }
 
-void fill_cached(std::uint8_t* to, int value) { Core::current().issue_cached<fill>(to, Anchored{to}, value); }
+const void* anchor_of(const Anchored& anchored) { return anchored.data; }
+
+void fill_cached(std::uint8_t* to, int value) { Core::current().issue_cached<fill>(Anchored{to}, value); }
 
 // One instruction, and whatever else the bits ask for.
 enum Extra : unsigned {
@@ -82,7 +84,7 @@ TEST_P(InstructionCacheTest, AnImmediateChangesWithoutAnotherEntry) {
   events.clear();
   testing::launch(Arch::kA2A3, [&] {
     for (std::uint64_t turn = 0; turn < kTurns; ++turn)
-      Core::current().issue_cached<announce>(nullptr, Immediate{turn});
+      Core::current().issue_cached<announce>(Immediate{turn});
   });
   EXPECT_LT(calls, 25);
   ASSERT_EQ(events.size(), kTurns);
@@ -130,7 +132,7 @@ TEST_P(InstructionCacheTest, AnObserverSeesWhatItWouldWithoutTheCache) {
         Log log;
         Core::current().observe(&log);
         for (int turn = 0; turn < 30; ++turn)
-          cached ? Core::current().issue_cached<probe>(nullptr, extras) : probe(extras);
+          cached ? Core::current().issue_cached<probe>(extras) : probe(extras);
         Core::current().observe(nullptr);
       });
       return std::pair(events, findings.errors());

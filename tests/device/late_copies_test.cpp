@@ -143,7 +143,7 @@ struct Machine {
     std::byte* const written = bases[step.to.memory] + step.to.offset + 7;
     const std::byte* const read = bases[step.from.memory] + step.from.offset + 7;
     const auto look = [this, read] { seen.push_back(std::to_integer<std::uint8_t>(*read)); };
-    if (step.kind <= Step::kAdd) core.issue_cached<issue>(nullptr, this, &step);
+    if (step.kind <= Step::kAdd) core.issue_cached<issue>(this, &step);
     if (step.kind == Step::kOpaqueRead) issue_on(Pipe::kVector, look);
     if (step.kind == Step::kPause) core.flush_cache(nullptr);
     if (step.kind == Step::kScalarRead) {

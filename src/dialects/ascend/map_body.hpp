@@ -17,7 +17,11 @@ class MapBody {
 
   void operator()(const device::Operand* all, std::uint64_t scalar = 0) const {
     const auto* last = kScalar ? reinterpret_cast<const std::byte*>(&scalar) : all[kSources].view.base;
-    if (plan_.run != nullptr) return plan_.run(all[0].view.base, all[1].view.base, last, plan_);
+    plan_.run != nullptr ? plan_.run(all[0].view.base, all[1].view.base, last, plan_) : run_unplanned(all, last);
+  }
+
+ private:
+  [[gnu::noinline]] void run_unplanned(const device::Operand* all, [[maybe_unused]] const std::byte* last) const {
     if constexpr (kScalar) {
       map(all[0].view, all[1].view, engine::scalar_view(last, all[0].view));
     } else if constexpr (kSources == 2) {
@@ -27,7 +31,6 @@ class MapBody {
     }
   }
 
- private:
   template <typename... Views>
   [[gnu::always_inline]] void map(const Views&... views) const {
     engine::map(op_, views...);

@@ -34,7 +34,7 @@ int in_range(const char* call, const char* what, std::int64_t value, int count) 
   return static_cast<int>(value);
 }
 
-[[gnu::always_inline]] inline device::Flag flag_of(const char* call, pipe_t from, pipe_t to, std::int64_t id) {
+device::Flag flag_of(const char* call, pipe_t from, pipe_t to, std::int64_t id) {
   return {pipe_of(call, from), pipe_of(call, to), event_id(call, id)};
 }
 
@@ -73,11 +73,15 @@ void signal_across(Core& core, Pipe pipe, CrossCoreMode mode, int flag) {
 
 namespace builtins {
 
-void set_flag(pipe_t from, pipe_t to, std::int64_t id) { Core::current().set_flag(flag_of("set_flag", from, to, id)); }
+void set_any_flag(pipe_t from, pipe_t to, std::int64_t id) { Core::current().set_flag(flag_of("set_flag", from, to, id)); }
 
-void wait_flag(pipe_t from, pipe_t to, std::int64_t id) {
+void wait_any_flag(pipe_t from, pipe_t to, std::int64_t id) {
   Core::current().wait_flag(flag_of("wait_flag", from, to, id));
 }
+
+void set_numbered_flag(device::FlagNumber number) { Core::current().set_flag(number); }
+
+void wait_numbered_flag(device::FlagNumber number) { Core::current().wait_flag(number); }
 
 void pipe_barrier(pipe_t pipe) {
   if (pipe == PIPE_ALL) return Core::current().full_barrier();

@@ -277,10 +277,11 @@ class Writer {
     const hn::Rebind<std::uint16_t, Floats> d;
     for_each_of(values, [&](FloatVec v, int k) HWY_ATTR {
 #if TILEHOST_AVX512
-      lanes::store({_mm512_maskz_cvtps_ph(0xffff, v.raw, kMode)}, d, to + k * kStep, count);
+      const hn::Vec<decltype(d)> halves = {_mm512_maskz_cvtps_ph(0xffff, v.raw, kMode)};
 #else
-      lanes::store({_mm256_cvtps_ph(v.raw, kMode)}, d, to + k * kStep, count);
+      const hn::Vec<decltype(d)> halves = {_mm256_cvtps_ph(v.raw, kMode)};
 #endif
+      lanes::store(lanes::apart_from_store(halves), d, to + k * kStep, count);
     });
   }
 #endif

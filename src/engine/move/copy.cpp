@@ -279,10 +279,6 @@ void copy(const View& to, const View& from, Stores stores) {
   if (!copy_plain_rows(to, from, stores)) copy_any(to, from, stores);
 }
 
-void copy_bytes(std::byte* to, const std::byte* from, std::int64_t count, Stores stores) {
-  if (count > 0) copy_runs(bytes(to), reinterpret_cast<const Byte*>(from), {count, kOnce, kOnce}, stores);
-}
-
 void transpose_nibbles(const View& to, const View& from) {
   View squares[] = {to, from};
   const int last = to.rank - 1;

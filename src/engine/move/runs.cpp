@@ -134,19 +134,36 @@ void copy_runs(Byte* to, const Byte* from, const Nest& nest) {
 }
 
 // Only whole lines are streamed: a partial one would have to be merged in memory.
-void stream_runs(Byte* to, const Byte* from, const Nest& nest) {
-  for_each_run(to, from, nest, [bytes = nest.bytes](Byte* run, const Byte* first) HWY_ATTR {
-    const Bytes<kVector> d;
-    std::int64_t at = HWY_MIN(bytes, -reinterpret_cast<std::intptr_t>(run) & (kLine - 1));
-    if (at != 0) std::memcpy(run, first, at);
-    for (; at + kLine <= bytes; at += kLine) {
+HWY_INLINE void stream_run(Byte* run, const Byte* first, std::int64_t bytes) {
+  const Bytes<kVector> d;
+  std::int64_t at = HWY_MIN(bytes, -reinterpret_cast<std::intptr_t>(run) & (kLine - 1));
+  if (at != 0) std::memcpy(run, first, at);
+#pragma GCC unroll 2
+  for (; at + kLine <= bytes; at += kLine) {
 #pragma GCC unroll 4
-      for (std::int64_t part = 0; part < kLine; part += kVector) {
-        hn::Stream(hn::LoadU(d, first + at + part), d, run + at + part);
-      }
+    for (std::int64_t part = 0; part < kLine; part += kVector) {
+      hn::Stream(hn::LoadU(d, first + at + part), d, run + at + part);
     }
-    if (at != bytes) std::memcpy(run + at, first + at, bytes - at);
-  });
+  }
+  if (at != bytes) std::memcpy(run + at, first + at, bytes - at);
+}
+
+void stream_runs(Byte* to, const Byte* from, const Nest& nest) {
+  for_each_run(to, from, nest,
+               [bytes = nest.bytes](Byte* run, const Byte* first) HWY_ATTR { stream_run(run, first, bytes); });
+}
+
+template <Stores kStores>
+HWY_FLATTEN void copy_one_run(std::byte* to, const std::byte* from, std::int64_t count) {
+  auto* const run = reinterpret_cast<Byte*>(to);
+  const auto* const first = reinterpret_cast<const Byte*>(from);
+  if (count <= 0) return;
+  kStores == Stores::kStreaming ? stream_run(run, first, count)
+                                : write_runs<Copied>(run, first, {count, {1, 0, 0}, {1, 0, 0}}, 0);
+}
+
+ByteCopier find_copier(Stores stores) {
+  return stores == Stores::kStreaming ? copy_one_run<Stores::kStreaming> : copy_one_run<Stores::kCached>;
 }
 
 void spread(Byte* to, const Byte* from, const Nest& nest) {
@@ -164,12 +181,17 @@ namespace moving {
 HWY_EXPORT(copy_runs);
 HWY_EXPORT(stream_runs);
 HWY_EXPORT(spread);
+HWY_EXPORT(find_copier);
 
 void copy_runs(Byte* to, const Byte* from, const Nest& nest) { HWY_DYNAMIC_DISPATCH(copy_runs)(to, from, nest); }
 void stream_runs(Byte* to, const Byte* from, const Nest& nest) { HWY_DYNAMIC_DISPATCH(stream_runs)(to, from, nest); }
 void spread(Byte* to, const Byte* from, const Nest& nest) { HWY_DYNAMIC_DISPATCH(spread)(to, from, nest); }
 
+ByteCopier copier(Stores stores) { return HWY_DYNAMIC_DISPATCH(find_copier)(stores); }
+
 }  // namespace moving
+
+ByteCopier byte_copier(Stores stores) { return moving::copier(stores); }
 
 void stream_fence() { hwy::FlushStream(); }
 

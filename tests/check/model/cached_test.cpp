@@ -20,7 +20,7 @@ void loop(const Fault& fault) {
     for (int turn = 0; turn <= kLastTurn; ++turn) {
       core().full_barrier();
       if (turn == kLastTurn) fault();
-      core().issue_cached<copy>(nullptr, 256 + turn % 2 * 64, turn % 2 * 64);
+      core().issue_cached<copy>(256 + turn % 2 * 64, turn % 2 * 64);
     }
     core().full_barrier();
     issue("gather", Pipe::kVector, {unified(512, 64, Use::kWrite), unified(256, 64, Use::kIndex)});

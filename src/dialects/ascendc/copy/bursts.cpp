@@ -8,7 +8,8 @@
 
 namespace tilehost::ascendc {
 
-// In the instruction cache, the pointer is the anchor.
+inline const void* anchor_of(const GlobalRef& tensor) { return tensor.data; }
+
 template <typename Visit>
 void for_each_word(const GlobalRef& tensor, const Visit& visit) {
   visit(static_cast<std::uint64_t>(tensor.type) | std::uint64_t{tensor.auto_sync} << 8);
@@ -77,7 +78,7 @@ template <auto Call, typename Size>
 [[gnu::always_inline]] inline void issue_transfer(Direction direction, LocalRef local, GlobalRef global, Size size) {
   Core& core = Core::current();
   if (direction != Direction::kLoad && core.registers<DmaAtomic>().type) return Call(direction, local, global, size);
-  core.issue_cached<Call>(global.data, direction, local, global, size);
+  core.issue_cached<Call>(direction, local, global, size);
 }
 
 }  // namespace

@@ -181,7 +181,7 @@ void scaling_row(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalR
 void map_unary(const char* name, MapOp op, LocalRef dst, LocalRef src, Row row) {
   Core& core = Core::current();
   if (!admit_row(core, dst, row)) return map_unary(name, op, dst, src, repeats_of(row, dst));
-  core.issue_cached<unary_row>(nullptr, name, op, dst, src, row);
+  core.issue_cached<unary_row>(name, op, dst, src, row);
 }
 
 [[gnu::noinline]] void map_binary(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1,
@@ -196,7 +196,7 @@ void map_binary(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRe
   if (is_wide_logic(op, dst) || !admit_row(core, dst, row)) {
     return map_binary(name, op, dst, src0, src1, repeats_of(row, dst));
   }
-  core.issue_cached<binary_row>(nullptr, name, op, dst, src0, src1, row);
+  core.issue_cached<binary_row>(name, op, dst, src0, src1, row);
 }
 
 [[gnu::noinline]] void map_scalar(const char* name, MapOp op, LocalRef dst, LocalRef src, std::uint64_t scalar,
@@ -209,7 +209,7 @@ void map_scalar(const char* name, MapOp op, LocalRef dst, LocalRef src, std::uin
   if (is_shift(op) || !admit_row(core, dst, row)) {
     return map_scalar(name, op, dst, src, scalar, repeats_of(row, dst));
   }
-  core.issue_cached<scalar_row>(nullptr, name, op, dst, src, device::Immediate{scalar}, row);
+  core.issue_cached<scalar_row>(name, op, dst, src, device::Immediate{scalar}, row);
 }
 
 void shift_right_rounding(LocalRef dst, LocalRef src, std::uint64_t bits, Repeats repeats) {
@@ -233,7 +233,7 @@ void shift_right_rounding(LocalRef dst, LocalRef src, std::uint64_t bits, Repeat
 void scale_destination(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, Row row) {
   Core& core = Core::current();
   if (!admit_row(core, dst, row)) return scale_destination(name, op, dst, src0, src1, repeats_of(row, dst));
-  core.issue_cached<scaling_row>(nullptr, name, op, dst, src0, src1, row);
+  core.issue_cached<scaling_row>(name, op, dst, src0, src1, row);
 }
 
 void add_product(LocalRef dst, LocalRef src0, LocalRef src1, Repeats repeats) {

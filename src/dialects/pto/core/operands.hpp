@@ -19,19 +19,11 @@ using device::Pipe;
 using device::Space;
 using device::Use;
 
-// What tells one tensor from another in the instruction cache, where the pointer is the anchor.
-template <typename Visit>
-[[gnu::always_inline]] inline void for_each_word(const GlobalRef& tensor, const Visit& visit) {
-  visit(static_cast<std::uint64_t>(tensor.type) | static_cast<std::uint64_t>(tensor.layout) << 8);
-  device::for_each_word(tensor.shape, visit);
-  device::for_each_word(tensor.stride, visit);
-}
-
-// `Call(arguments...)` through the core's instruction cache, for a call that stays on chip. A tile is known there
+// `Call(arguments...)` through the core's instruction cache. A tile is known there
 // by the address of its layout, so that must be its type's own and not a temporary.
 template <auto Call, typename... Arguments>
 [[gnu::always_inline]] inline void issue_cached(Arguments... arguments) {
-  Core::current().issue_cached<Call>(nullptr, arguments...);
+  Core::current().issue_cached<Call>(arguments...);
 }
 
 struct TileAxes {

@@ -96,7 +96,7 @@ void match_fractals(View& tile, View& memory, const TileLayout& layout, const Gl
   return plain;
 }
 
-void issue_load(TileRef tile, GlobalRef tensor, const char* name) {
+void issue_load(GlobalRef tensor, TileRef tile, const char* name) {
   Core& core = Core::current();
   const TileLayout& layout = tile.layout();
   if (layout.space == Space::kL1 && ascend::leaves_l1_to_cube(core)) return;
@@ -121,19 +121,33 @@ void issue_store(GlobalRef tensor, TileRef tile, AtomicType atomic, const char* 
   store_sides(core, name, sides, atomic);
 }
 
+template <auto Call, typename... Leading>
+void call_assembled(Leading... leading, GlobalStart start, WordPair d0, WordPair d1, WordPair d2, WordPair d3, WordPair d4) {
+  const auto type = static_cast<DType>(start.type_and_layout & 0xff);
+  const auto layout = static_cast<Layout>(start.type_and_layout >> 8);
+  Call({start.data, type, layout, {d0[0], d1[0], d2[0], d3[0], d4[0]}, {d0[1], d1[1], d2[1], d3[1], d4[1]}}, leading...);
+}
+
 }  // namespace
+
+inline const void* anchor_of(const GlobalStart& start) { return start.data; }
+
+template <typename Visit>
+[[gnu::always_inline]] inline void for_each_word(const GlobalStart& start, const Visit& visit) {
+  visit(start.type_and_layout);
+}
 
 void report_negative_shape(const char* name, const GlobalRef& tensor) {
   device::fail_constraint(
       fmt::format("{}: the tensor's shape, [{}], is negative", name, fmt::join(tensor.shape, ", ")));
 }
 
-void load_tile(TileRef tile, GlobalRef tensor, const char* name) {
-  Core::current().issue_cached<issue_load>(tensor.data, tile, tensor, name);
+void load_in_pieces(TileRef tile, const char* name, GlobalStart start, WordPair d0, WordPair d1, WordPair d2, WordPair d3, WordPair d4) {
+  issue_cached<call_assembled<issue_load, TileRef, const char*>>(tile, name, start, d0, d1, d2, d3, d4);
 }
 
-void store_tile(GlobalRef tensor, TileRef tile, AtomicType atomic, const char* name) {
-  Core::current().issue_cached<issue_store>(tensor.data, tensor, tile, atomic, name);
+void store_in_pieces(TileRef tile, AtomicType atomic, const char* name, GlobalStart start, WordPair d0, WordPair d1, WordPair d2, WordPair d3, WordPair d4) {
+  issue_cached<call_assembled<issue_store, TileRef, AtomicType, const char*>>(tile, atomic, name, start, d0, d1, d2, d3, d4);
 }
 
 void prefetch_tile(TileRef tile, GlobalRef tensor) {

@@ -5,10 +5,35 @@
 
 namespace tilehost::pto {
 
+using device::WordPair;
+
+struct GlobalStart {
+  void* data;
+  std::uint64_t type_and_layout;
+};
+
+// These take a tensor in registers, with a pair of extent and stride for each dimension. A struct would be copied by
+// wider loads than the stores that made it, and such a load waits for every earlier store, even the last instruction's.
+void load_in_pieces(TileRef tile, const char* name, GlobalStart start, WordPair d0, WordPair d1, WordPair d2, WordPair d3, WordPair d4);
+void store_in_pieces(TileRef tile, AtomicType atomic, const char* name, GlobalStart start, WordPair d0, WordPair d1, WordPair d2, WordPair d3, WordPair d4);
+
+template <auto Call, typename... Leading>
+PTO_INLINE void call_in_pieces(GlobalRef tensor, Leading... leading) {
+  Call(leading...,
+       {tensor.data, static_cast<std::uint64_t>(tensor.type) | static_cast<std::uint64_t>(tensor.layout) << 8},
+       WordPair{tensor.shape[0], tensor.stride[0]}, WordPair{tensor.shape[1], tensor.stride[1]},
+       WordPair{tensor.shape[2], tensor.stride[2]}, WordPair{tensor.shape[3], tensor.stride[3]},
+       WordPair{tensor.shape[4], tensor.stride[4]});
+}
+
 // The shapes and strides of 4-bit tensors count values, so their tiles come as `pair_ref()`.
-void load_tile(TileRef tile, GlobalRef tensor, const char* name = "TLOAD");
-void store_tile(GlobalRef tensor, TileRef tile, AtomicType atomic = AtomicType::AtomicNone,
-                const char* name = "TSTORE");
+PTO_INLINE void load_tile(TileRef tile, GlobalRef tensor, const char* name = "TLOAD") {
+  call_in_pieces<load_in_pieces>(tensor, tile, name);
+}
+PTO_INLINE void store_tile(GlobalRef tensor, TileRef tile, AtomicType atomic = AtomicType::AtomicNone,
+                           const char* name = "TSTORE") {
+  call_in_pieces<store_in_pieces>(tensor, tile, atomic, name);
+}
 void load_conv_tile(ConvRef tile, GlobalRef tensor);
 void store_conv_tile(GlobalRef tensor, ConvRef tile, AtomicType atomic);
 void prefetch_tile(TileRef tile, GlobalRef tensor);

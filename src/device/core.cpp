@@ -16,6 +16,7 @@
 namespace tilehost::device {
 
 __thread Running running = {};
+__thread Shortcuts shortcuts = {};
 
 // Kernel headers declare these under their own names, as built-in variables.
 __thread std::int64_t running_block __asm__("tilehost_running_block") __attribute__((tls_model("initial-exec"))) = 0;
@@ -103,6 +104,7 @@ Pause Core::resume() {
   running_fiber = fiber_.get();
   fiber_->resume();
   running = host;
+  shortcuts = {};
   return pause_;
 }
 
@@ -118,7 +120,7 @@ void Core::forget_last_launch() {
     prefetcher_.reset();
   }
   if (std::exchange(has_registers_, false)) registers_ = {};
-  if (std::exchange(flags_pending_, 0) != 0) std::memset(flags_, 0, sizeof flags_);
+  if (std::exchange(has_flags_, false)) std::memset(flags_, 0, sizeof flags_);
 }
 
 void Core::run_blocks() {

@@ -17,6 +17,7 @@
 #include "tilehost/device/launch.hpp"
 #include "tilehost/device/observer.hpp"
 #include "tilehost/device/running.hpp"
+#include "tilehost/device/shortcuts.hpp"
 #include "tilehost/engine/lookahead.hpp"
 
 namespace tilehost::device {
@@ -125,18 +126,14 @@ class Core {
   // For the body of a long instruction: the global loads expected next, which it undertakes to prefetch.
   std::span<engine::Lookahead> take_upcoming_loads();
 
-  void set_flag(Flag flag) { set_flag(number_of(flag)); }
-  void set_flag(FlagNumber flag) {
-    if (stalled_ != 0 || observer_ != nullptr) return submit_set(flag);
+  void set_flag(Flag flag) {
+    if (!open_flags()) return submit_set(flag);
     ++count_of(flag);
-    ++flags_pending_;
   }
   // Stalls `flag.to`; only a wait on the scalar pipe stops the core.
-  void wait_flag(Flag flag) { wait_flag(number_of(flag)); }
-  void wait_flag(FlagNumber flag) {
-    if (stalled_ != 0 || observer_ != nullptr || count_of(flag) == 0) return submit_wait(flag);
+  void wait_flag(Flag flag) {
+    if (!open_flags() || count_of(flag) == 0) return submit_wait(flag);
     --count_of(flag);
-    --flags_pending_;
   }
   // Ordering that an instruction brings itself: later work on `to` follows earlier work on `from`.
   void order(Pipe from, Pipe to);
@@ -158,10 +155,10 @@ class Core {
   // Gives an interlock to the accesses through a reference that a dialect is about to hand out.
   void lend(const void* address, Interlock interlock) { loans_[loan_count_++ % loans_.size()] = {address, interlock}; }
   void flush_cache(const void* address);
-  // Something has changed that scalar accesses must look at.
-  void end_scalar_row() {
-    scalar_row_ = 0;
-    running.passes.end();
+  // Something has changed that flags and scalar accesses must look at.
+  void close_shortcuts() {
+    end_scalar_row();
+    shortcuts = {};
   }
 
   // A dialect's registers: one T per core, value-initialized in each launch.
@@ -224,8 +221,8 @@ class Core {
   void store_long_run(std::byte* to, const std::byte* from, std::int64_t bytes);
   const Allocation* streamed_allocation(const std::byte* first, std::int64_t bytes);
 
-  void submit_set(FlagNumber number);
-  void submit_wait(FlagNumber number);
+  void submit_set(Flag flag);
+  void submit_wait(Flag flag);
   void submit_barrier(Pipe pipe);
   void forget_last_launch();
   void run_blocks();
@@ -250,12 +247,25 @@ class Core {
   Interlock interlock_lent_to(const void* address) const;
   void count_load(const void* address);
   bool extend_scalar_row();
+  void end_scalar_row() {
+    if (scalar_row_ == 0) return;
+    scalar_row_ = 0;
+    running.passes.end();
+  }
+  void open_unified();
   bool repeats_scalar(const void* address, Use use, std::uint64_t kind, std::uint64_t& key);
   void announce_scalar(ScalarAccess access, const void* caller);
   void announce_pointer(const void* address, std::uint32_t bytes, Use use, const void* caller, std::uint64_t key);
 
   bool is_stalled(Pipe pipe) const { return (stalled_ & bit_of(pipe)) != 0; }
-  std::uint32_t& count_of(FlagNumber flag) { return flags_[index_of(flag)]; }
+  std::uint32_t& count_of(Flag flag) { return flags_[number_of(flag)]; }
+  // False unless flags need only be counted. The kernel may then count them itself.
+  bool open_flags() {
+    has_flags_ = true;
+    if (stalled_ != 0 || observer_ != nullptr) return false;
+    shortcuts.flags = flags_;
+    return true;
+  }
 
   CoreObserver* observer_ = nullptr;
   CachedInstruction* recording_ = nullptr;
@@ -264,12 +274,12 @@ class Core {
   bool unfenced_ = false;
   bool rereads_ = false;  // The last scalar load was from the address of the one before.
   bool has_registers_ = false;
+  bool has_flags_ = false;
   CoreKind kind_;
   Pause pause_ = Pause::kFinished;
   int number_;
   int poll_credit_ = 0;
   int scalar_row_ = 0;  // Scalar accesses since the last instruction, up to a limit.
-  int flags_pending_ = 0;
   Site paused_at_ = Site::kUnknown;
   std::int64_t block_ = 0;
   std::uint64_t signals_sent_ = 0;

@@ -75,6 +75,17 @@ bool Core::extend_scalar_row() {
   return true;
 }
 
+// A cube core may write to the buffer of a vector core, which could then be polling it.
+void Core::open_unified() {
+  if (stalled_ != 0 || watchpoints_in_use.load(std::memory_order_relaxed) || late_copies_.are_waiting() ||
+      launch().shape.cube != 0) {
+    return;
+  }
+  const std::span<std::byte> buffer = buffers_[index_of(Space::kUnified)];
+  shortcuts.unified = buffer.data();
+  shortcuts.unified_limit = buffer.size() - sizeof(std::uint64_t) + 1;
+}
+
 // Whether the observer took it as a repeat. If not, `key` may be set for it to know the next one by.
 [[gnu::always_inline]] inline bool Core::repeats_scalar(const void* address, Use use, std::uint64_t kind,
                                                         std::uint64_t& key) {
@@ -114,6 +125,7 @@ bool Core::extend_scalar_row() {
   }
   const bool is_long = extend_scalar_row();
   if (observer_ != nullptr) return observer_->on_scalar(access, current_site());
+  if (access.space == Space::kUnified) open_unified();
   if (!is_long || caller == nullptr) return;
   const int admitted = running.passes.grant(caller, memory, access.bytes);
   if (!writes(access.use)) poll_credit_ += admitted * (rereads_ ? kRereadCost : 1);

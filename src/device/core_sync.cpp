@@ -19,7 +19,7 @@ Site known(Site site) { return site == Site::kUnknown ? current_site() : site; }
 bool Core::is_met(const Wait& wait) const {
   switch (wait.kind) {
     case Wait::Kind::kFlag:
-      return flags_[index_of(number_of(wait.flag))] != 0;
+      return flags_[number_of(wait.flag)] != 0;
     case Wait::Kind::kSignal:
       return assignment_.switchboard->has(index(), wait.signal);
     default:
@@ -71,7 +71,7 @@ void Core::enqueue(Pipe pipe, Step step) {
   // Letting the block's other cores run usually brings the signal, and is cheaper than queueing what follows.
   const bool worth_a_pause = step.wait.kind == Wait::Kind::kSignal;
   if (observer_ != nullptr) observer_->on_queued(pipe);
-  end_scalar_row();
+  close_shortcuts();
   backlog_->push(pipe, std::move(step));
   stalled_ |= bit_of(pipe);
   if (worth_a_pause) pause(Pause::kAdvanced);
@@ -106,20 +106,16 @@ template <typename Action>
   drain();
 }
 
-void Core::submit_set(FlagNumber number) {
-  const Flag flag = flag_of(number);
+void Core::submit_set(Flag flag) {
   submit(flag.from, {}, [this, flag](Site site) {
-    ++count_of(number_of(flag));
-    ++flags_pending_;
+    ++count_of(flag);
     if (observer_ != nullptr) observer_->on_set_flag(flag, flag.id == kImpliedFlag ? site : known(site));
   });
 }
 
-void Core::submit_wait(FlagNumber number) {
-  const Flag flag = flag_of(number);
+void Core::submit_wait(Flag flag) {
   submit(flag.to, {.kind = Wait::Kind::kFlag, .flag = flag}, [this, flag](Site site) {
-    --count_of(number_of(flag));
-    --flags_pending_;
+    --count_of(flag);
     if (observer_ != nullptr) observer_->on_wait_flag(flag, site);
   });
 }
@@ -127,8 +123,8 @@ void Core::submit_wait(FlagNumber number) {
 void Core::order(Pipe from, Pipe to) {
   spoil_recording();
   if (stalled_ == 0 && observer_ == nullptr) return;
-  set_flag(Flag{from, to, kImpliedFlag});
-  wait_flag(Flag{from, to, kImpliedFlag});
+  set_flag({from, to, kImpliedFlag});
+  wait_flag({from, to, kImpliedFlag});
 }
 
 void Core::submit_barrier(Pipe pipe) {

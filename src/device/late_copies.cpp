@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "tilehost/device/shortcuts.hpp"
 #include "tilehost/engine/contiguity.hpp"
 #include "tilehost/engine/move.hpp"
 
@@ -173,6 +174,7 @@ bool LateCopies::read_matrix(const Instruction& instruction, Copy& copy, int ind
   if (!is_leased && !leases_.take(*places.allocations[1])) return false;
 
   waiting_ |= 1U << slot;
+  shortcuts.unified_limit = 0;
   Copy& copy = copies_[slot];
   copy.bounds = bounds;
   copy.space = to.space;

@@ -22,6 +22,7 @@ class LateCopies {
   void begin(std::uint64_t launch, bool enabled);
 
   bool empty() const { return !leases_.any(); }
+  bool are_waiting() const { return waiting_ != 0; }
   // If so, the instruction must be run by `execute`.
   bool concern(const Instruction& instruction) const {
     return !empty() || (instruction.traits.purity == Purity::kCopy && enabled_);

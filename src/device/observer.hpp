@@ -20,12 +20,7 @@ struct alignas(4) Flag {  // Three bytes would be passed in pieces.
 };
 inline constexpr std::uint8_t kImpliedFlag = 8;
 
-constexpr FlagNumber number_of(Flag flag) { return number_flag(index_of(flag.from), index_of(flag.to), flag.id); }
-constexpr Flag flag_of(FlagNumber number) {
-  const std::size_t pipes = index_of(number) / kFlagIds;
-  return {static_cast<Pipe>(pipes / kPipeCount), static_cast<Pipe>(pipes % kPipeCount),
-          static_cast<std::uint8_t>(index_of(number) % kFlagIds)};
-}
+constexpr std::size_t number_of(Flag flag) { return number_flag(index_of(flag.from), index_of(flag.to), flag.id); }
 
 // Consecutive cores of a launch, by `Core::index()`.
 struct CoreRange {

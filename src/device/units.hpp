@@ -26,11 +26,10 @@ constexpr std::size_t index_of(Enum value) {
   return static_cast<std::size_t>(value);
 }
 
-// An in-core flag's two pipes and id, as an index.
-enum class FlagNumber : std::size_t {};
 inline constexpr std::size_t kFlagIds = 9;
-[[gnu::always_inline]] constexpr FlagNumber number_flag(std::size_t from, std::size_t to, std::size_t id) {
-  return FlagNumber{(from * kPipeCount + to) * kFlagIds + id};
+// An in-core flag as an index.
+[[gnu::always_inline]] constexpr std::size_t number_flag(std::size_t from, std::size_t to, std::size_t id) {
+  return (from * kPipeCount + to) * kFlagIds + id;
 }
 
 using PipeSet = std::uint8_t;

@@ -34,7 +34,7 @@ std::atomic<bool> watchpoints_in_use = false;
 
 void set_watchpoint(Core& core, std::size_t slot, const Watchpoint& watchpoint) {
   core.registers<Watchpoints>().at(slot) = watchpoint;
-  core.end_scalar_row();
+  core.close_shortcuts();
   watchpoints_in_use.store(true, std::memory_order_relaxed);
 }
 

@@ -79,11 +79,7 @@ void wait_any_flag(pipe_t from, pipe_t to, std::int64_t id) {
   Core::current().wait_flag(flag_of("wait_flag", from, to, id));
 }
 
-void set_numbered_flag(device::FlagNumber number) { Core::current().set_flag(number); }
-
-void wait_numbered_flag(device::FlagNumber number) { Core::current().wait_flag(number); }
-
-void pipe_barrier(pipe_t pipe) {
+void any_pipe_barrier(pipe_t pipe) {
   if (pipe == PIPE_ALL) return Core::current().full_barrier();
   Core::current().barrier(pipe_of("pipe_barrier", pipe));
 }

@@ -32,12 +32,15 @@ HWY_FLATTEN void map_run(std::byte* out, const std::byte* a, const std::byte* b,
   };
   std::int64_t at = 0;
   if (bytes >= 8 * kStep) {
-    Trickle::count_turns(bytes / (4 * kStep));
-    for (Trickle trickle; at + 4 * kStep <= bytes; at += 4 * kStep) {
-      trickle.take_turns<1>();
-#pragma GCC unroll 4
-      for (int k = 0; k < 4; ++k) map_vector(at + k * kStep);
+    Trickle::count_turns(bytes / (8 * kStep) * 2);
+    for (Trickle trickle; at + 8 * kStep <= bytes; at += 8 * kStep) {
+#pragma GCC unroll 8
+      for (int k = 0; k < 8; ++k) {
+        if (k % 4 == 0) trickle.take_turns<1>();
+        map_vector(at + k * kStep);
+      }
     }
+    if (at == bytes) return;
   }
   for (; at + kStep <= bytes; at += kStep) map_vector(at);
   if (at < bytes) map_vector(at, low_bits((bytes - at) / E::kSize));

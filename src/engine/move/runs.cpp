@@ -158,6 +158,19 @@ HWY_FLATTEN void copy_one_run(std::byte* to, const std::byte* from, std::int64_t
   auto* const run = reinterpret_cast<Byte*>(to);
   const auto* const first = reinterpret_cast<const Byte*>(from);
   if (count <= 0) return;
+  // Most tiles are whole groups of lines, and need no tails.
+  constexpr std::int64_t kGroup = 4 * kLine;
+  if (count % kGroup == 0 && reinterpret_cast<std::uintptr_t>(to) % kLine == 0) {
+    const Bytes<kVector> d;
+    for (std::int64_t at = 0; at < count; at += kGroup) {
+#pragma GCC unroll 16
+      for (std::int64_t part = 0; part < kGroup; part += kVector) {
+        const auto bytes = hn::LoadU(d, first + at + part);
+        kStores == Stores::kStreaming ? hn::Stream(bytes, d, run + at + part) : hn::Store(bytes, d, run + at + part);
+      }
+    }
+    return;
+  }
   kStores == Stores::kStreaming ? stream_run(run, first, count)
                                 : write_runs<Copied>(run, first, {count, {1, 0, 0}, {1, 0, 0}}, 0);
 }

@@ -45,7 +45,7 @@ class LocalRef {
   TILEHOST_ASC_INLINE constexpr std::uint32_t address() const { return bits_ & kField; }
   // From `address` to the end of the tensor.
   TILEHOST_ASC_INLINE constexpr std::uint32_t bytes() const { return bits_ >> kBytesAt & kField; }
-  constexpr TPosition position() const { return static_cast<TPosition>(bits_ >> kPositionAt & 31); }
+  TILEHOST_ASC_INLINE constexpr TPosition position() const { return static_cast<TPosition>(bits_ >> kPositionAt & 31); }
   constexpr device::Space space() const { return space_of(position()); }
   // kI4x2 for int4b_t, whose counts and offsets are in values, two to a byte.
   constexpr DType type() const { return static_cast<DType>(bits_ >> kTypeAt & 31); }
@@ -80,6 +80,10 @@ class LocalRef {
 
   std::uint64_t bits_ = 0;
 };
+
+TILEHOST_ASC_INLINE constexpr bool is_unified(LocalRef tensor) {
+  return tensor.position() >= TPosition::VECIN && tensor.position() <= TPosition::VECCALC;
+}
 
 // A GlobalTensor. Its allocation bounds it, so it needs no size.
 struct GlobalRef {

@@ -36,10 +36,6 @@ inline bool runs_on(const Core& core, const char* call, CoreKind kind) {
   return false;
 }
 
-inline bool is_unified(LocalRef tensor) {
-  return tensor.position() >= TPosition::VECIN && tensor.position() <= TPosition::VECCALC;
-}
-
 inline CoreKind owner_of(LocalRef tensor) {
   return tensor.space() == Space::kUnified ? CoreKind::kVector : CoreKind::kCube;
 }

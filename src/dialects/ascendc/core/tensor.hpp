@@ -1,6 +1,7 @@
 // LocalTensor and GlobalTensor.
 #pragma once
 
+#include "tilehost/device/shortcuts.hpp"
 #include "tilehost/dialects/ascendc/core/descriptors.hpp"
 #include "tilehost/dialects/ascendc/core/shape_info.hpp"
 
@@ -11,6 +12,27 @@ std::uint64_t read_element(LocalRef tensor, std::uint32_t index, std::uint32_t b
 void write_element(LocalRef tensor, std::uint32_t index, std::uint32_t bits, std::uint64_t value);
 std::uint64_t read_element(GlobalRef tensor, std::uint64_t index, std::uint32_t bits);
 void write_element(GlobalRef tensor, std::uint64_t index, std::uint32_t bits, std::uint64_t value);
+
+// Beyond every buffer, unless the element is whole bytes of the unified one.
+template <typename T>
+TILEHOST_ASC_INLINE std::uint64_t unified_offset(LocalRef tensor, std::uint32_t index) {
+  const std::uint64_t start = kBitsIn<T> >= 8 && is_unified(tensor) ? tensor.address() : LocalRef::kLimit;
+  return start + std::uint64_t{index} * sizeof(T);
+}
+
+template <typename T>
+TILEHOST_ASC_INLINE std::uint64_t read_local(LocalRef tensor, std::uint32_t index) {
+  const std::uint64_t offset = unified_offset<T>(tensor, index);
+  if (device::is_unified_open_at(offset)) return device::load_unified<ascend::BitsOf<T>>(offset);
+  return read_element(tensor, index, kBitsIn<T>);
+}
+
+template <typename T>
+TILEHOST_ASC_INLINE void write_local(LocalRef tensor, std::uint32_t index, std::uint64_t bits) {
+  const std::uint64_t offset = unified_offset<T>(tensor, index);
+  if (device::is_unified_open_at(offset)) return device::store_unified<ascend::BitsOf<T>>(offset, bits);
+  write_element(tensor, index, kBitsIn<T>, bits);
+}
 
 // An element that the kernel is about to reach through a reference.
 void* lend_element(LocalRef tensor, std::uint32_t index, std::uint32_t bytes);
@@ -74,7 +96,7 @@ class LocalTensor {
 
   TILEHOST_ASC_INLINE PrimType GetValue(uint32_t index) const {
     if constexpr (detail::kFitsRegister<PrimType>) {
-      return detail::from_bits<PrimType>(detail::read_element(ref(), index, kBits));
+      return detail::from_bits<PrimType>(detail::read_local<PrimType>(ref(), index));
     } else {
       return (*this)(index);
     }
@@ -82,7 +104,7 @@ class LocalTensor {
   template <typename Value>
   TILEHOST_ASC_INLINE void SetValue(uint32_t index, Value value) const {
     if constexpr (detail::kFitsRegister<PrimType>) {
-      detail::write_element(ref(), index, kBits, detail::bits_of(static_cast<PrimType>(value)));
+      detail::write_local<PrimType>(ref(), index, detail::bits_of(static_cast<PrimType>(value)));
     } else {
       (*this)(index) = value;
     }

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 
+#include "tilehost/device/shortcuts.hpp"
 #include "tilehost/dialects/ascend/cce.hpp"
 #include "tilehost/dialects/pto/core/constants.hpp"
 #include "tilehost/dialects/pto/core/descriptors.hpp"
@@ -149,10 +150,17 @@ struct Tile {
 
   PTO_INLINE Element GetValue(std::uint32_t index) const {
     static_assert(Loc == TileType::Vec, "GetValue: scalar code can only read a Vec tile");
-    return detail::from_bits<Element>(detail::read_element(address_, index, sizeof(Element)));
+    const std::uint64_t offset = address_ + std::uint64_t{index} * sizeof(Element);
+    return detail::from_bits<Element>(tilehost::device::is_unified_open_at(offset)
+                                          ? tilehost::device::load_unified<tilehost::ascend::BitsOf<Element>>(offset)
+                                          : detail::read_element(address_, index, sizeof(Element)));
   }
   PTO_INLINE void SetValue(std::uint32_t index, Element value) const {
     static_assert(Loc == TileType::Vec, "SetValue: scalar code can only write a Vec tile");
+    const std::uint64_t offset = address_ + std::uint64_t{index} * sizeof(Element);
+    if (tilehost::device::is_unified_open_at(offset)) {
+      return tilehost::device::store_unified<tilehost::ascend::BitsOf<Element>>(offset, detail::bits_of(value));
+    }
     detail::write_element(address_, index, sizeof(Element), detail::bits_of(value));
   }
 

@@ -1,0 +1,67 @@
+// What a kernel may do without calling the library, where the call would take far longer than the work. A core opens
+// each when nothing needs to hear of it, and closes it as soon as something does. Kernels include this, so it stays
+// C++17 and small.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "tilehost/device/units.hpp"
+
+namespace tilehost::device {
+
+struct Shortcuts {
+  std::uint32_t* flags;         // The count of each flag, by its number, or null. While open, a pipe's barrier does nothing.
+  std::byte* unified;           // The unified buffer.
+  std::uint64_t unified_limit;  // Scalar code may use 8 bytes at any lower offset.
+};
+
+extern __thread Shortcuts shortcuts [[gnu::tls_model("initial-exec")]];
+
+// The compiler puts no hook on a load or store in assembly. Elsewhere than on x86-64, every shortcut seems closed.
+template <typename T>
+[[gnu::always_inline]] inline T load_unseen([[maybe_unused]] const T* from) {
+  T value = {};
+#ifdef __x86_64__
+  __asm__ volatile("mov{ %1, %0| %0, %1}" : "=r"(value) : "m"(*from));
+#endif
+  return value;
+}
+
+template <typename T>
+[[gnu::always_inline]] inline void store_unseen([[maybe_unused]] T* to, [[maybe_unused]] T value) {
+#ifdef __x86_64__
+  __asm__ volatile("mov{ %1, %0| %0, %1}" : "=m"(*to) : "r"(value));
+#endif
+}
+
+[[gnu::always_inline]] inline bool are_flags_open() { return load_unseen(&shortcuts.flags) != nullptr; }
+
+// Adds 1 or -1. False, with nothing done, if the core must see to it.
+template <int kStep>
+[[gnu::always_inline]] inline bool count_flag(std::size_t number) {
+  std::uint32_t* const flags = load_unseen(&shortcuts.flags);
+  if (__builtin_expect(flags == nullptr, false)) return false;
+  std::uint32_t* const count = flags + number;
+  const std::uint32_t before = load_unseen(count);
+  if (kStep < 0 && __builtin_expect(before == 0, false)) return false;
+  store_unseen(count, before + kStep);
+  return true;
+}
+
+[[gnu::always_inline]] inline bool is_unified_open_at(std::uint64_t offset) {
+  return __builtin_expect(offset < load_unseen(&shortcuts.unified_limit), true);
+}
+
+// These two are for an offset that is open.
+template <typename Bits>
+[[gnu::always_inline]] inline Bits load_unified(std::uint64_t offset) {
+  return load_unseen(reinterpret_cast<const Bits*>(load_unseen(&shortcuts.unified) + offset));
+}
+
+template <typename Bits>
+[[gnu::always_inline]] inline void store_unified(std::uint64_t offset, Bits bits) {
+  store_unseen(reinterpret_cast<Bits*>(load_unseen(&shortcuts.unified) + offset), bits);
+}
+
+}  // namespace tilehost::device

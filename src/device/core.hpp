@@ -211,8 +211,8 @@ class Core {
   bool is_ordinary() const;
   void reissue(CachedInstruction& cached);
   void reissue(CachedInstruction& cached, const void* anchor);
-  void reissue_elsewhere(CachedInstruction& cached, std::ptrdiff_t shift);
-  void issue_afresh(const CachedInstruction& cached, std::ptrdiff_t shift);
+  void reissue_elsewhere(CachedInstruction& cached, const void* anchor);
+  void issue_afresh(const CachedInstruction& cached, const void* anchor);
   void announce_and_replay(CachedInstruction& cached);
   void replay(const CachedInstruction& cached);
   void replay_fully(const CachedInstruction& cached);
@@ -269,6 +269,7 @@ class Core {
 
   CoreObserver* observer_ = nullptr;
   CachedInstruction* recording_ = nullptr;
+  CachedInstruction* before_recording_ = nullptr;
   PipeSet stalled_ = 0;  // The pipes with a backlog.
   bool advanced_ = false;
   bool unfenced_ = false;
@@ -293,7 +294,7 @@ class Core {
   // As many as one expression is likely to hold at once.
   std::array<std::pair<const void*, Interlock>, 8> loans_ = {};
   std::size_t loan_count_ = 0;
-  LateCopies late_copies_;
+  LateCopies late_copies_{unfenced_};
   Prefetcher prefetcher_;
   std::unique_ptr<Backlog> backlog_;
   std::unique_ptr<Fiber> fiber_;

@@ -37,13 +37,17 @@ void Core::issue_copy(Traits traits, const Operand (&sides)[2]) {
 }
 
 void Core::issue_run_store(const Traits& traits, const Operand (&sides)[2], std::int64_t bytes) {
-  if (bytes > Prefetcher::kBufferedStream) {
-    return issue(traits, sides,
-                 [this, bytes](const Operand* all) { store_long_run(all[0].view.base, all[1].view.base, bytes); });
-  }
   const bool streams = bytes >= kStreamedStore && is_streamed(allocation_at(sides[0].view.base));
+  const auto issue_with = [&](const auto& body) {
+    Instruction instruction = instruction_of(traits, sides, body);
+    instruction.streams_run = streams;
+    issue(instruction);
+  };
+  if (bytes > Prefetcher::kBufferedStream) {
+    return issue_with([this, bytes](const Operand* all) { store_long_run(all[0].view.base, all[1].view.base, bytes); });
+  }
   const engine::ByteCopier copy = engine::byte_copier(streams ? engine::Stores::kStreaming : engine::Stores::kCached);
-  issue(traits, sides, [this, bytes, streams, copy](const Operand* all) {
+  issue_with([this, bytes, streams, copy](const Operand* all) {
     streams ? void(unfenced_ = true) : fence();
     copy(all[0].view.base, all[1].view.base, bytes);
   });

@@ -14,6 +14,8 @@
 namespace tilehost::device {
 namespace {
 
+constexpr std::int64_t kLargeOperand = 8192;
+
 [[noreturn, gnu::cold]] void fail_operand(const Core& core, const Traits& traits, const Operand& operand) {
   const auto [begin, end] = operand.view.span();
   const std::string access = fmt::format("{} {}", traits.name, writes(operand.use) ? "writes" : "reads");
@@ -69,6 +71,7 @@ void Core::issue(const Instruction& instruction) {
   for (std::size_t index = 0; index < instruction.operands.size(); ++index) {
     places.allocations[index] = bound(instruction.traits, instruction.operands[index], places.bounds[index]);
   }
+  if (!instruction.operands.empty() && places.bounds[0].size() >= kLargeOperand) cache_.warm_up();
   if (recording_ != nullptr) [[unlikely]]
     recording_->note(instruction, places);
   if (watchpoints_in_use.load(std::memory_order_relaxed)) [[unlikely]] {

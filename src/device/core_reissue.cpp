@@ -1,6 +1,7 @@
 // The path of an instruction that the cache holds. On a small tile it takes as long as the work, so the common case
 // calls nothing and saves no registers.
 #include <algorithm>
+#include <utility>
 
 #include "tilehost/device/attempt.hpp"
 #include "tilehost/device/core.hpp"
@@ -10,17 +11,25 @@ namespace tilehost::device {
 
 CachedInstruction* Core::find_or_record(std::span<const std::uint64_t> key, const void* anchor) {
   spoil_recording();
+  CachedInstruction& previous = cache_.last();
   bool is_new = false;
   CachedInstruction* cached = recording_ == nullptr ? cache_.find(key, is_new) : nullptr;
+  // The entries of a pair that is held may be about to be reused.
+  if (cached == nullptr || is_new) late_copies_.release_held();
   if (!is_new) return cached != nullptr && cached->is_usable ? cached : nullptr;
   recording_ = cached;
-  cached->global_anchor = static_cast<const std::byte*>(anchor);
+  before_recording_ = cached == &previous ? nullptr : &previous;
+  cached->first_anchor = static_cast<const std::byte*>(anchor);
   return nullptr;
 }
 
 void Core::finish_recording() {
-  recording_->is_usable &= !recording_->is_spoiled;
-  recording_ = nullptr;
+  CachedInstruction& cached = *std::exchange(recording_, nullptr);
+  cached.is_usable &= !cached.is_spoiled;
+  CachedInstruction* previous = before_recording_;
+  if (cached.is_usable && previous != nullptr && previous->is_usable && launch().late_copies) {
+    previous->fusion.pair(previous->instruction, previous->places, cached.instruction, cached.places);
+  }
 }
 
 [[gnu::always_inline]] inline bool Core::is_ordinary() const {
@@ -29,13 +38,14 @@ void Core::finish_recording() {
 }
 
 // As if it had never been cached.
-[[gnu::noinline]] void Core::issue_afresh(const CachedInstruction& cached, std::ptrdiff_t shift) {
+[[gnu::noinline]] void Core::issue_afresh(const CachedInstruction& cached, const void* anchor) {
   decltype(cached.operands) operands;
   Instruction instruction = cached.instruction;
   std::copy_n(cached.operands, instruction.operands.size(), operands);
-  if (cached.global != CachedInstruction::kNone) operands[cached.global].view.base += shift;
+  if (cached.global != nullptr) operands[cached.global - cached.operands].view.base = cached.global_base_at(anchor);
   instruction.operands = {operands, instruction.operands.size()};
   instruction.memo = nullptr;
+  instruction.fusion = nullptr;
   if (cached.barrier_before) barrier(instruction.traits.pipe);
   issue(instruction);
   if (cached.barrier_after) barrier(instruction.traits.pipe);
@@ -52,47 +62,42 @@ void Core::finish_recording() {
 [[gnu::always_inline]] inline void Core::replay(const CachedInstruction& cached) {
   end_scalar_row();
   if (observer_ != nullptr || !prefetcher_.advance_idly()) return replay_fully(cached);
-  if (late_copies_.concern(cached.instruction)) return late_copies_.execute(cached.instruction, cached.places);
-  cached.instruction.execute(cached.body, cached.operands);
+  late_copies_.execute(cached.instruction, cached.places);
 }
 
 void Core::reissue(CachedInstruction& cached) {
   cache_.follow(cached);
-  is_ordinary() ? replay(cached) : issue_afresh(cached, 0);
+  is_ordinary() ? replay(cached) : issue_afresh(cached, nullptr);
 }
 
-// The global operand has moved, perhaps to another allocation or out of bounds.
-[[gnu::noinline]] void Core::reissue_elsewhere(CachedInstruction& cached, std::ptrdiff_t shift) {
-  const auto [first, end] = cached.places.bounds[cached.global];
+// The global operand has moved to another allocation, or out of bounds.
+[[gnu::noinline]] void Core::reissue_elsewhere(CachedInstruction& cached, const void* anchor) {
+  const std::ptrdiff_t shift = static_cast<const std::byte*>(anchor) - cached.first_anchor;
+  const auto [first, end] = cached.places.bounds[cached.global - cached.operands];
   const Allocation* allocation = allocation_at(first + shift);
-  if (allocation == nullptr || !allocation->holds(first + shift, end + shift)) return issue_afresh(cached, shift);
-  cached.places.allocations[cached.global] = allocation;
-  cached.move_global_operand(shift);
+  if (allocation == nullptr || !allocation->holds(first + shift, end + shift)) return issue_afresh(cached, anchor);
+  cached.settle_in(*allocation);
+  cached.global->view.base = cached.global_base_at(anchor);
   announce_and_replay(cached);
 }
 
 [[gnu::noinline]] void Core::announce_and_replay(CachedInstruction& cached) {
-  const Operand& operand = cached.operands[cached.global];
-  const Allocation& allocation = *cached.places.allocations[cached.global];
-  if (writes(operand.use)) {
-    late_copies_.claim(allocation);
+  if (cached.writes_global) {
+    late_copies_.claim(*cached.allocation);
   } else {
-    cached.walk = prefetcher_.learn_load(allocation, operand.view.base, cached.rows);
+    cached.walk = prefetcher_.learn_load(*cached.allocation, cached.global->view.base, cached.rows);
   }
   replay(cached);
 }
 
 void Core::reissue(CachedInstruction& cached, const void* anchor) {
-  if (cached.global == CachedInstruction::kNone) return reissue(cached);
+  if (cached.global == nullptr) return reissue(cached);
   cache_.follow(cached);
-  const std::ptrdiff_t shift = static_cast<const std::byte*>(anchor) - cached.global_anchor;
-  if (!is_ordinary()) return issue_afresh(cached, shift);
-  const Bounds& bounds = cached.places.bounds[cached.global];
-  const Allocation& allocation = *cached.places.allocations[cached.global];
-  if (!allocation.holds(bounds.first + shift, bounds.end + shift)) return reissue_elsewhere(cached, shift);
-  const Operand& operand = cached.move_global_operand(shift);
+  if (!is_ordinary()) return issue_afresh(cached, anchor);
+  if (!cached.stays_within(anchor)) return reissue_elsewhere(cached, anchor);
+  const std::byte* base = cached.global->view.base = cached.global_base_at(anchor);
   const bool is_routine =
-      writes(operand.use) ? late_copies_.has_claimed(allocation) : prefetcher_.keeps_pace(cached.walk, operand.view.base);
+      cached.writes_global ? late_copies_.has_claimed(*cached.allocation) : prefetcher_.keeps_pace(cached.walk, base);
   is_routine ? replay(cached) : announce_and_replay(cached);
 }
 

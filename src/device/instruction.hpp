@@ -3,10 +3,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <type_traits>
 
 #include "tilehost/device/units.hpp"
+#include "tilehost/engine/map/op.hpp"
 #include "tilehost/engine/view.hpp"
 
 namespace tilehost::device {
@@ -77,6 +79,15 @@ struct Traits {
 
 inline constexpr std::size_t kMaxOperands = 12;
 
+// A body that gives one from `call()` is pure, and does just this: `engine::map` to operand 0, from the next
+// `sources`, and then from the scalar in the body's first 8 bytes if `op` takes one input more.
+struct MapCall {
+  engine::MapOp op;
+  std::uint8_t sources;
+};
+
+struct Fusion;
+
 struct Instruction {
   Traits traits;
   std::span<const Operand> operands;
@@ -86,13 +97,18 @@ struct Instruction {
   // For a cached instruction, a word that the observer may set; it starts as null. Each time that it comes back,
   // nothing has changed but the base and allocation of a global operand, and perhaps the site.
   void** memo = nullptr;
+  std::optional<MapCall> map = {};
+  bool streams_run = false;  // All it does is stream the run of operand 1 to that of operand 0.
+  const Fusion* fusion = nullptr;  // For a cached one that is the first half of a pair.
 };
 
 template <typename Body>
 Instruction instruction_of(const Traits& traits, std::span<const Operand> operands, const Body& body) {
   static_assert(std::is_trivially_copyable_v<Body> && alignof(Body) <= alignof(std::max_align_t));
   const auto execute = [](const void* self, const Operand* all) { (*static_cast<const Body*>(self))(all); };
-  return {traits, operands, execute, &body, sizeof body};
+  Instruction instruction = {traits, operands, execute, &body, sizeof body};
+  if constexpr (requires { body.call(); }) instruction.map = body.call();
+  return instruction;
 }
 
 }  // namespace tilehost::device

@@ -23,16 +23,33 @@ void CachedInstruction::note(const Instruction& issued, const Places& where) {
   if (is_spoiled) return;
   is_usable = true;
   std::memcpy(body, issued.body, issued.body_size);
-  instruction = {issued.traits, {operands, count}, issued.execute, body, issued.body_size, &memo};
+  instruction = issued;
+  instruction.operands = {operands, count};
+  instruction.body = body;
+  instruction.memo = &memo;
   for (std::size_t index = 0; index < count; ++index) {
     const Operand& operand = operands[index] = issued.operands[index];
     places.allocations[index] = where.allocations[index];
     places.bounds[index] = where.bounds[index];
     if (operand.space != Space::kGlobal) continue;
-    is_spoiled |= global != kNone || where.allocations[index] == nullptr || operand.sparse;
-    global = static_cast<int>(index);
+    is_spoiled |= global != nullptr || where.allocations[index] == nullptr || operand.sparse;
+    if (is_spoiled) return;
+    global = &operands[index];
+    writes_global = writes(operand.use);
+    base_from_anchor = operand.view.base - first_anchor;
     rows = Prefetcher::rows_of(operand.view);
+    const Bounds bounds = where.bounds[index];
+    // A load may have reached into the padding.
+    is_spoiled |= !where.allocations[index]->holds(bounds.first, bounds.end);
+    settle_in(*where.allocations[index]);
   }
+}
+
+void CachedInstruction::settle_in(const Allocation& within) {
+  const Bounds bounds = places.bounds[global - operands];
+  places.allocations[global - operands] = allocation = &within;
+  lowest_anchor = reinterpret_cast<std::uintptr_t>(within.base) - (bounds.first - first_anchor);
+  anchor_range = within.granted - bounds.size();
 }
 
 void CachedInstruction::note_barrier(Pipe pipe) {

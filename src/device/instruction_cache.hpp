@@ -13,6 +13,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "tilehost/device/fusion.hpp"
 #include "tilehost/device/instruction.hpp"
 #include "tilehost/device/places.hpp"
 #include "tilehost/device/prefetcher.hpp"
@@ -47,6 +48,7 @@ struct Immediate {
     Body body;
 
     void operator()(const Operand* operands) const { body(operands, bits); }
+    MapCall call() const requires requires { body.call(); } { return body.call(); }
   };
 
   template <typename Body>
@@ -76,7 +78,6 @@ template <typename... Arguments>
 
 struct CachedInstruction {
   static constexpr std::size_t kKeyWords = 16;
-  static constexpr int kNone = -1;
 
   template <typename... Arguments>
   [[gnu::always_inline]] bool is_for(const Arguments&... arguments) const {
@@ -104,12 +105,13 @@ struct CachedInstruction {
     if constexpr (std::is_same_v<Argument, Immediate>) std::memcpy(body, &argument.bits, sizeof argument.bits);
   }
 
-  [[gnu::always_inline]] const Operand& move_global_operand(std::ptrdiff_t shift) {
-    global_anchor += shift;
-    places.bounds[global].first += shift;
-    places.bounds[global].end += shift;
-    operands[global].view.base += shift;
-    return operands[global];
+  // Lets the global operand move within this allocation.
+  void settle_in(const Allocation& allocation);
+  bool stays_within(const void* anchor) const {
+    return reinterpret_cast<std::uintptr_t>(anchor) - lowest_anchor <= anchor_range;
+  }
+  std::byte* global_base_at(const void* anchor) const {
+    return static_cast<std::byte*>(const_cast<void*>(anchor)) + base_from_anchor;
   }
 
   // What the dialect's call does, while it is recorded.
@@ -122,8 +124,14 @@ struct CachedInstruction {
   bool is_spoiled = false;
   bool barrier_before = false;  // On its own pipe.
   bool barrier_after = false;
-  int global = kNone;                        // The operand that is in global memory.
-  const std::byte* global_anchor = nullptr;  // The call's pointer, which that operand moves with.
+  bool writes_global = false;
+  // The operand that is in global memory. It moves with the call's anchor; its bounds stay those of the first.
+  Operand* global = nullptr;
+  const Allocation* allocation = nullptr;
+  const std::byte* first_anchor = nullptr;
+  std::ptrdiff_t base_from_anchor = 0;
+  std::uintptr_t lowest_anchor = 0;
+  std::uintptr_t anchor_range = 0;
   Prefetcher::Rows rows = {};
   Prefetcher::Walk* walk = nullptr;  // The one that its loads last belonged to.
   void* memo = nullptr;
@@ -131,6 +139,7 @@ struct CachedInstruction {
   alignas(std::max_align_t) std::byte body[192];
   Places places;
   Operand operands[4];
+  Fusion fusion;
 };
 
 class InstructionCache {
@@ -141,10 +150,13 @@ class InstructionCache {
   }
 
   CachedInstruction& expected() const { return *last_->successor; }
+  CachedInstruction& last() const { return *last_; }
   void follow(CachedInstruction& entry) { last_ = &entry; }
 
   // A launch's first calls on a core are not looked up: it may have few.
   bool is_warm() { return calls_ == kColdCalls || ++calls_ == kColdCalls; }
+  // The launch has work enough to pay for looking.
+  void warm_up() { calls_ = kColdCalls; }
   // The entry with this key; a new one if the key has come often enough, and then `is_new` is set; or null.
   CachedInstruction* find(std::span<const std::uint64_t> key, bool& is_new);
 

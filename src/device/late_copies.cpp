@@ -11,8 +11,7 @@ namespace tilehost::device {
 namespace {
 
 // A copy that is read more often than this is better made.
-constexpr std::int64_t kRunReadings = 1;
-constexpr std::int64_t kMatrixReadings = 2;
+constexpr std::int64_t kReadings = 2;
 constexpr int kMostCredit = 8;
 constexpr int kCopiesAfterLoss = 64;
 
@@ -75,10 +74,11 @@ class LateCopies::Redirections {
 void LateCopies::begin(std::uint64_t launch, bool enabled) {
   enabled_ = enabled;
   waiting_ = 0;
+  fuser_.clear();
   leases_.begin(launch);
 }
 
-void LateCopies::execute(const Instruction& instruction, const Places& places) {
+void LateCopies::execute_among_copies(const Instruction& instruction, const Places& places) {
   const Purity purity = instruction.traits.purity;
   if (leases_.are_wanted() || purity == Purity::kOpaque) make_all();
   Redirections redirections(instruction);
@@ -92,7 +92,7 @@ void LateCopies::execute(const Instruction& instruction, const Places& places) {
     if (touching != 0 && !resolve(instruction, places, slot, touching, redirections)) make(slot);
   }
   if (purity == Purity::kCopy && put_off(instruction, places, redirections.has(1))) return;
-  instruction.execute(instruction.body, instruction.operands.data());
+  fuser_.execute(instruction);
 }
 
 // Points the operands that read a copy at its source, and drops what is overwritten. False if the copy must be made.
@@ -168,7 +168,7 @@ bool LateCopies::read_matrix(const Instruction& instruction, Copy& copy, int ind
   if (!is_run && !is_matrix) return false;
   if (!pays(to.space)) {
     // Instructions go a shorter way while the core has no lease.
-    if (waiting_ == 0 && !is_leased) leases_.give_back();
+    if (waiting_ == 0 && !is_leased) make_all();
     return false;
   }
   if (!is_leased && !leases_.take(*places.allocations[1])) return false;
@@ -180,7 +180,7 @@ bool LateCopies::read_matrix(const Instruction& instruction, Copy& copy, int ind
   copy.space = to.space;
   copy.is_run = is_run;
   copy.shift = from.view.base - to.view.base;
-  copy.readable = (is_run ? kRunReadings : kMatrixReadings) * bounds.size();
+  copy.readable = kReadings * bounds.size();
   if (is_run) return true;
   copy.to = to.view;
   copy.from = from.view;
@@ -203,6 +203,7 @@ inline void LateCopies::forget(int slot, int gain) {
 }
 
 void LateCopies::make(int slot) {
+  fuser_.release();
   const Copy& copy = copies_[slot];
   if (copy.is_run) {
     engine::byte_copier()(copy.bounds.first, copy.bounds.first + copy.shift, copy.bounds.size());

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "tilehost/device/fusion.hpp"
 #include "tilehost/device/instruction.hpp"
 #include "tilehost/device/leases.hpp"
 #include "tilehost/device/places.hpp"
@@ -19,22 +20,30 @@ class LateCopies {
   // Making a copy of fewer bytes costs less than keeping track of it.
   static constexpr std::int64_t kSmallest = 4096;
 
+  // For its Fuser.
+  explicit LateCopies(bool& unfenced) : fuser_(unfenced) {}
+
   void begin(std::uint64_t launch, bool enabled);
 
-  bool empty() const { return !leases_.any(); }
-  bool are_waiting() const { return waiting_ != 0; }
-  // If so, the instruction must be run by `execute`.
+  // Whether some on-chip bytes are not yet what the kernel has made them.
+  bool are_waiting() const { return waiting_ != 0 || fuser_.is_holding(); }
+  // If not, `execute` would only run the body.
   bool concern(const Instruction& instruction) const {
-    return !empty() || (instruction.traits.purity == Purity::kCopy && enabled_);
+    return copies_concern(instruction) || fuser_.is_holding() || instruction.fusion != nullptr;
   }
-  void execute(const Instruction& instruction, const Places& places);
+  [[gnu::always_inline]] void execute(const Instruction& instruction, const Places& places) {
+    copies_concern(instruction) ? execute_among_copies(instruction, places) : fuser_.execute(instruction);
+  }
+  void release_held() { fuser_.release(); }
 
   // Before on-chip bytes are read or written other than by `execute`.
   void make_overlapping(const std::byte* first, const std::byte* end) {
+    fuser_.release();
     if (waiting_ != 0) make_within({const_cast<std::byte*>(first), const_cast<std::byte*>(end)});
   }
   void make_all() {
-    if (!empty()) make_rest();
+    fuser_.release();
+    if (leases_.any()) make_rest();
   }
   // Before global memory is written.
   void claim(const Allocation& allocation) {
@@ -57,6 +66,10 @@ class LateCopies {
 
   class Redirections;
 
+  bool copies_concern(const Instruction& instruction) const {
+    return leases_.any() || (instruction.traits.purity == Purity::kCopy && enabled_);
+  }
+  void execute_among_copies(const Instruction& instruction, const Places& places);
   bool resolve(const Instruction& instruction, const Places& places, int slot, unsigned touching,
                Redirections& redirections);
   static bool read_matrix(const Instruction& instruction, Copy& copy, int index, Redirections& redirections);
@@ -73,6 +86,7 @@ class LateCopies {
   Leases leases_;
   // For each buffer: above 0 while its copies are being spared, and below 0 a count of copies to make at once.
   std::array<int, kSpaceCount> credit_ = {};
+  Fuser fuser_;
   std::array<Copy, 8> copies_;
 };
 

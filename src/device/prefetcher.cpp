@@ -62,9 +62,10 @@ inline Prefetcher::Walk& Prefetcher::follow(const Allocation& allocation, const 
   }
   pending_ &= ~bit_of(*walk);
   walk->pace = 0;
-  walk->rides = false;
-  const std::int64_t step = first - std::exchange(walk->last, first);
-  if (step == std::exchange(walk->step, step)) walk->steady_step = step;
+  walk->rides_alone = false;
+  const std::int64_t step = walk->last == nullptr ? 0 : first - walk->last;
+  walk->last = first;
+  if (step == std::exchange(walk->step, step) || walk->steady_step == 0) walk->steady_step = step;
   walk->period = instructions_ + 1 - std::exchange(walk->last_instruction, instructions_ + 1);
   return *walk;
 }
@@ -74,29 +75,36 @@ inline Prefetcher::Walk& Prefetcher::follow(const Allocation& allocation, const 
 inline std::int64_t Prefetcher::trickle(Walk& walk, std::int64_t bytes) {
   const std::int64_t turns = engine::upcoming.turns - std::exchange(walk.last_turn, engine::upcoming.turns);
   if (turns <= 0) return 0;
+  const auto is_idle = [&](const Walk* rider) {
+    return rider == nullptr || rider->last_instruction + walk.period < instructions_;
+  };
   std::size_t index = riders_[0] == &walk ? 0 : 1;
   if (riders_[index] != &walk) {
-    const auto yields = [&](const Walk* rider) {
-      return rider == nullptr || rider->last_instruction + walk.period < instructions_ ||
-             (rider->stores && !walk.stores);
-    };
+    const auto yields = [&](const Walk* rider) { return is_idle(rider) || (rider->stores && !walk.stores); };
     index = yields(riders_[0]) ? 0 : 1;
     if (!yields(riders_[index])) return 0;
     if (riders_[index] != nullptr) riders_[index]->pace = 0;
     riders_[index] = &walk;
   }
-  if (std::exchange(walk.turns, turns) != turns) walk.cursor_step = std::min((bytes + turns - 1) / turns, kLine);
-  const std::int64_t covered = std::min(bytes, turns * walk.cursor_step);
-  walk.rides = true;
+  // With too few turns, a second cursor that nobody rides takes half.
+  const bool shares = turns * kLine < bytes && is_idle(riders_[1 - index]);
+  const std::int64_t part = shares ? bytes / 2 : bytes;
+  walk.turns = turns;
+  walk.cursor_step = std::min((part + turns - 1) / turns, kLine);
+  walk.rides_alone = !shares;
+  const std::int64_t covered = std::min(part, turns * walk.cursor_step);
   engine::upcoming.cursors[index] = {walk.row, walk.row + covered, walk.cursor_step};
-  return covered;
+  if (!shares) return covered;
+  engine::upcoming.cursors[1 - index] = {walk.row + covered, walk.row + 2 * covered, walk.cursor_step};
+  return 2 * covered;
 }
 
 Prefetcher::Walk* Prefetcher::learn_load(const Allocation& allocation, const std::byte* first, const Rows& rows) {
-  if (rows.count == 0 || instructions_ < kColdInstructions) return nullptr;
+  const std::int64_t bytes = rows.bytes * rows.count;
+  if (bytes == 0 || (instructions_ < kColdInstructions && bytes <= kSmallTile)) return nullptr;
+  instructions_ = std::max(instructions_, kColdInstructions);
   Walk& walk = follow(allocation, first, rows.bytes, false);
   if (walk.steady_step == 0 || walk.period == 0) return &walk;
-  const std::int64_t bytes = rows.bytes * rows.count;
   const bool is_small = rows.count == 1 && bytes <= kSmallTile;
   walk.row = first + walk.steady_step * (is_small ? kSmallTileLead : 1);
   if (!allocation.holds(walk.row, walk.row + 1)) return &walk;
@@ -105,7 +113,7 @@ Prefetcher::Walk* Prefetcher::learn_load(const Allocation& allocation, const std
   if (is_small) {
     fetch<3>(walk.row + covered, bytes - covered);
     const bool is_settled = walk.step == walk.steady_step && walk.turns == earlier_turns;
-    if (is_settled && (covered == 0 || covered == bytes)) walk.pace = walk.step;
+    if (is_settled && (covered == 0 || (covered == bytes && walk.rides_alone))) walk.pace = walk.step;
     return &walk;
   }
   walk.done_bytes = covered;

@@ -42,7 +42,7 @@ class Prefetcher {
     bool stores;
     const std::byte* last;
     std::int64_t step;
-    std::int64_t steady_step;  // The last that came twice running. It outlives the jump at the end of an inner loop.
+    std::int64_t steady_step;  // The first, then the last that came twice running. It outlives an inner loop's end.
     std::uint64_t last_instruction;
     std::uint64_t period;  // In instructions.
     const std::byte* row;
@@ -56,7 +56,7 @@ class Prefetcher {
     std::int64_t cursor_step;
     // While small transfers keep this step, the next is fetched in the same way: by a cursor, or else at once.
     std::int64_t pace;
-    bool rides;
+    bool rides_alone;
   };
 
   // Returns the load's walk, if it has one.
@@ -69,7 +69,7 @@ class Prefetcher {
     walk->last_instruction = instructions_ + 1;
     const std::byte* row = first + walk->pace * kSmallTileLead;
     const std::byte* const end = row + walk->row_bytes;
-    if (!walk->rides) {
+    if (!walk->rides_alone) {
       for (; row < end; row += kLine) __builtin_prefetch(row);
       return true;
     }
@@ -103,7 +103,7 @@ class Prefetcher {
   std::span<engine::Lookahead> hand_over();
 
  private:
-  // A launch's first few on a core teach nothing: it may have no more.
+  // A launch's first few on a core teach nothing, if they are small: it may have no more.
   static constexpr std::uint64_t kColdInstructions = 8;
   // A small tile's turn comes sooner than memory answers, so it is fetched this many turns ahead.
   static constexpr std::int64_t kSmallTileLead = 2;

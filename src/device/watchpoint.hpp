@@ -22,7 +22,7 @@ struct Watchpoint {
 void set_watchpoint(Core& core, std::size_t slot, const Watchpoint& watchpoint);
 
 // Whether any kernel of this process has set one. The others pay only for this test.
-[[gnu::visibility("hidden")]] extern std::atomic<bool> watchpoints_in_use;
+extern std::atomic<bool> watchpoints_in_use;
 
 // Stops the run if the access touches a range that is watched for it.
 void check_watchpoints(Core& core, const char* name, Pipe pipe, const Operand& operand);

@@ -8,12 +8,18 @@
 // Every NaN that an operation makes is the positive quiet one, so results are the same bits on every SIMD target.
 #pragma once
 
+#include <optional>
+
 #include "tilehost/engine/map/op.hpp"
 #include "tilehost/engine/view.hpp"
 
 namespace tilehost::engine {
 
 bool can_map(MapOp op, DType type);
+
+// An operation that gives the bits of `second` on the result of `first`. It takes the inputs of `first`, and then any
+// other input of `second`, on whichever side that was.
+std::optional<MapOp> composed(MapOp first, MapOp second);
 
 // Each throws std::invalid_argument if `op` takes another number of inputs or is not defined for the type.
 void map(MapOp op, const View& out, const View& a);

@@ -11,13 +11,21 @@
 
 namespace tilehost::engine {
 
-// A plan for the output and one or two inputs. Each call gives their bases, and the output is an input in all or none.
+inline constexpr std::uintptr_t kStreamAlignment = 64;
+
+// A plan for the output and its inputs. Each call gives their bases, and the output is an input in all or none.
 struct MapPlan {
-  // Null if these views have no shorter way than `map`. With one input, `b` is unused.
-  void (*run)(std::byte* out, const std::byte* a, const std::byte* b, const MapPlan& plan) = nullptr;
-  std::int64_t bytes;  // Of a run; for blocks, of `b` if that is a scalar, and otherwise 0.
-  BlockKernel block_kernel;
-  Blocks blocks;
+  // Inputs that the operation lacks are unused. If the plan can stream, `stream` may be an aligned run that takes the
+  // results too, by streaming stores; spread among the arithmetic, they cost next to nothing.
+  using Run = void (*)(std::byte* out, const std::byte* a, const std::byte* b, const std::byte* c, std::byte* stream,
+                       const MapPlan& plan);
+
+  Run run = nullptr;  // Null if these views have no shorter way than `map`.
+  bool can_stream;
+  std::int64_t bytes;  // Of a run or a row; for blocks, of `b` if that is a scalar, and otherwise 0.
+  Run run_row;
+  BlockKernel block_kernel;  // Null where the output is one run.
+  Blocks blocks;             // For rows too.
 };
 
 void plan_map(MapOp op, std::span<const View* const> views, MapPlan& plan);

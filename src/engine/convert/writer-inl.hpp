@@ -67,6 +67,14 @@ HWY_INLINE void store_shorts(ShortVec first, ShortVec second, bool is_unsigned, 
   const __m512i order = _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
   _mm512_storeu_si512(to, _mm512_maskz_permutexvar_epi32(0xffff, order, bytes));
 }
+
+// Saturating after rounding takes half the steps, and leaves the units that convert alone.
+HWY_INLINE void store_finite_f16(FloatVec first, FloatVec second, std::byte* to) {
+  const hn::ScalableTag<std::uint16_t> d;
+  const auto codes = hn::Combine(d, lanes::narrow_f16(Floats(), second), lanes::narrow_f16(Floats(), first));
+  const auto is_infinite = hn::And(codes, hn::Set(d, 0x7fff)) == hn::Set(d, 0x7c00);
+  lanes::store(hn::IfThenElse(is_infinite, codes - hn::Set(d, 1), codes), d, to);
+}
 #endif
 
 // `kSmall` says that every finite value is within the range of f16.
@@ -251,6 +259,14 @@ class Writer {
     } else if constexpr (has_byte_tables(kTo)) {
       const ByteVec codes = encoder_.encode(to_odd_bf16(values[0], values[1]), to_odd_bf16(values[2], values[3]));
       return store_codes(codes, in_pairs(), to, count);
+    }
+#endif
+#if TILEHOST_AVX512
+    if constexpr (kTo == DType::kF16 && kCount > 1) {
+      if (saturates_ && !is_one_way(rounding_)) {
+        store_finite_f16(values[0], values[1], to);
+        return store_finite_f16(values[2], values[3], to + 2 * kStep);
+      }
     }
 #endif
     if (saturates_) for_each_of(values, [&](FloatVec& v, int) HWY_ATTR { v = saturated(v); });

@@ -116,6 +116,11 @@ constexpr RunTable make_run_table() {
   table.add<MapOp::kMultiply, Multiply>();
   table.add<MapOp::kMin, Min>();
   table.add<MapOp::kMax, Max>();
+  table.add<MapOp::kAddRelu, ThenRelu<Add>>();
+  table.add<MapOp::kSubtractRelu, ThenRelu<Subtract>>();
+  table.add<MapOp::kMultiplyAdd, ThenAdd<Multiply>>();
+  table.add<MapOp::kAddAdd, ThenAdd<Add>>();
+  table.add<MapOp::kSubtractAdd, ThenAdd<Subtract>>();
   return table;
 }
 

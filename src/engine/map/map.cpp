@@ -292,7 +292,7 @@ HWY_INLINE void map_views(MapOp op, const View& out, const Inputs&... inputs) {
   kernels.rows(job);
 }
 
-void run_planned_blocks(std::byte* out, const std::byte* a, const std::byte* b, const MapPlan& plan) {
+void run_planned_blocks(std::byte* out, const std::byte* a, const std::byte* b, const std::byte* /*c*/, std::byte* /*stream*/, const MapPlan& plan) {
   Blocks job = plan.blocks;
   Pattern scalar;
   if (plan.bytes != 0) spread(&scalar, 1, b, 0, plan.bytes);
@@ -306,16 +306,53 @@ bool is_scalar(const View& view) {
   return std::all_of(view.axes, view.axes + view.rank, [](const Axis& axis) { return (axis.stride | axis.tile) == 0; });
 }
 
+void run_planned_rows(std::byte* out, const std::byte* a, const std::byte* b, const std::byte* c, std::byte* stream,
+                      const MapPlan& plan) {
+  const BlockPlane* planes = plan.blocks.planes;
+  for (std::int64_t row = 0; row < plan.blocks.rows; ++row) {
+    const std::int64_t at = row * plan.bytes;
+    plan.run_row(out + at, a + at, b + row * planes[2].row_stride, c + row * planes[3].row_stride,
+                 stream == nullptr ? nullptr : stream + at, plan);
+  }
+}
+
+// For an output and a first input that are runs. The others are runs, scalars, or a value for each of some long rows.
+bool plan_runs(MapOp op, std::span<const View* const> views, MapPlan& plan) {
+  constexpr std::int64_t kShortestRow = 512;
+  const View& out = *views[0];
+  if (!is_run(out) || !is_run(*views[1])) return false;
+  const std::int64_t row_bytes = out.rank == 2 ? out.axes[1].extent * out.element_size() : 0;
+  unsigned scalars = 0;
+  bool by_rows = false;
+  plan.blocks.planes[2].row_stride = plan.blocks.planes[3].row_stride = 0;
+  for (std::size_t view = 2; view < views.size(); ++view) {
+    const View& input = *views[view];
+    const bool spreads = row_bytes >= kShortestRow && (input.axes[0].tile | input.axes[1].tile | input.axes[1].stride) == 0;
+    if (is_scalar(input) || spreads) {
+      scalars |= 1U << (view - 1);
+      by_rows |= !is_scalar(input);
+      plan.blocks.planes[view].row_stride = input.axes[0].stride;
+    } else if (is_run(input)) {
+      plan.blocks.planes[view].row_stride = row_bytes;
+    } else {
+      return false;
+    }
+  }
+  plan.run_row = kBasicRuns.find(op, out.type, scalars);
+  if (plan.run_row == nullptr) plan.run_row = kMathRuns.find(op, out.type, scalars);
+  plan.run = by_rows && plan.run_row != nullptr ? run_planned_rows : plan.run_row;
+  plan.blocks.rows = out.axes[0].extent;
+  plan.bytes = by_rows ? row_bytes : out.count() * out.element_size();
+  plan.can_stream = out.element_size() == 4 ? can_stream<float>(plan.bytes) : can_stream<hwy::float16_t>(plan.bytes);
+  return true;
+}
+
 template <typename... Inputs>
 void plan_views(MapOp op, MapPlan& plan, const View& out, const Inputs&... inputs) {
   const View* const views[] = {&out, &inputs...};
   const View& last = *views[sizeof...(inputs)];
   if (input_count(op) != sizeof...(inputs) || ((inputs.type != out.type) || ...) || is_scalar(*views[1])) return;
-  if (is_run(out) && is_run(*views[1]) && (is_scalar(last) || is_run(last))) {
-    plan.bytes = out.count() * out.element_size();
-    plan.run = kBasicRuns.find(op, out.type, is_scalar(last));
-    return;
-  }
+  if (plan_runs(op, views, plan) || sizeof...(inputs) > 2) return;
   Pattern scalars[std::size(views)];
   plan.block_kernel = find_kernels(op, out.type).blocks;
   plan.bytes = is_scalar(last) ? out.element_size() : 0;
@@ -328,8 +365,11 @@ void plan_views(MapOp op, MapPlan& plan, const View& out, const Inputs&... input
 
 void make_map_plan(MapOp op, std::span<const View* const> views, MapPlan& plan) {
   plan.run = nullptr;
+  plan.block_kernel = nullptr;
+  plan.can_stream = false;
   if (views.size() == 2) plan_views(op, plan, *views[0], *views[1]);
   if (views.size() == 3) plan_views(op, plan, *views[0], *views[1], *views[2]);
+  if (views.size() == 4) plan_views(op, plan, *views[0], *views[1], *views[2], *views[3]);
 }
 
 bool has_kernel(MapOp op, DType type) { return find_kernels(op, type).rows != nullptr; }
@@ -356,6 +396,17 @@ HWY_EXPORT(map_ternary);
 
 void plan_map(MapOp op, std::span<const View* const> views, MapPlan& plan) {
   HWY_DYNAMIC_DISPATCH(make_map_plan)(op, views, plan);
+}
+
+std::optional<MapOp> composed(MapOp first, MapOp second) {
+  using enum MapOp;
+  constexpr MapOp kPairs[][3] = {{kMultiply, kAdd, kMultiplyAdd}, {kAdd, kAdd, kAddAdd},
+                                 {kSubtract, kAdd, kSubtractAdd}, {kAdd, kRelu, kAddRelu},
+                                 {kSubtract, kRelu, kSubtractRelu}, {kSubtract, kExp, kExpOfDifference}};
+  for (const auto& [one, other, both] : kPairs) {
+    if (one == first && other == second) return both;
+  }
+  return std::nullopt;
 }
 
 bool can_map(MapOp op, DType type) { return HWY_DYNAMIC_DISPATCH(has_kernel)(op, type); }

@@ -10,6 +10,7 @@
 
 #include "tilehost/engine/map/kernel-inl.hpp"
 #include "tilehost/engine/map/power_rows-inl.hpp"
+#include "tilehost/engine/map/run-inl.hpp"
 #include "tilehost/engine/math/arithmetic-inl.hpp"
 #include "tilehost/engine/math/transcendental-inl.hpp"
 
@@ -118,9 +119,17 @@ constexpr MapTable make_table() {
   return table;
 }
 
+constexpr RunTable make_run_table() {
+  RunTable table;
+  table.add<MapOp::kDivide, Divide>();
+  table.add<MapOp::kExpOfDifference, ExpOfDifference>();
+  return table;
+}
+
 }  // namespace
 
 constinit const MapTable kMathOps = make_table();
+constinit const RunTable kMathRuns = make_run_table();
 
 }  // namespace tilehost::engine::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -14,63 +14,102 @@
 HWY_BEFORE_NAMESPACE();
 namespace tilehost::engine::HWY_NAMESPACE {
 
-template <typename Op, typename Element, std::size_t kInputs, bool kScalar>
-HWY_FLATTEN void map_run(std::byte* out, const std::byte* a, const std::byte* b, const MapPlan& plan) {
+inline constexpr int kRunGroup = 8;  // Vectors.
+
+// Half of a narrow vector is too little for a streaming store.
+template <typename E>
+inline constexpr bool kStreamsResults = E::kLanes * E::kSize >= 16;
+
+template <typename Element>
+constexpr bool can_stream(std::int64_t bytes) {
+  using E = Elements<Element>;
+  return kStreamsResults<E> && bytes % (kRunGroup * E::kLanes * E::kSize) == 0;
+}
+
+// Bit i of `kScalars` says that input i is one.
+template <typename Op, typename Element, unsigned kScalars, std::size_t... kInput>
+HWY_FLATTEN void map_run(std::byte* out, const std::byte* a, const std::byte* b, const std::byte* c, [[maybe_unused]] std::byte* stream, const MapPlan& plan) {
   const std::int64_t bytes = plan.bytes;
   using E = Elements<Element>;
+  using Stored = typename E::Stored;
   constexpr std::int64_t kStep = E::kLanes * E::kSize;
-  typename E::Stored element = 0;
-  if constexpr (kScalar) std::memcpy(&element, b, sizeof element);
-  const auto scalar = E::widen(hn::Set(typename E::StoredD(), element));
-  const auto map_vector = [&](std::int64_t at, auto... lanes) HWY_ATTR {
-    if constexpr (kInputs == 1) {
-      E::store(evaluate<Op, E>(E::load(a + at, lanes...)), out + at, lanes...);
-    } else {
-      E::store(evaluate<Op, E>(E::load(a + at, lanes...), kScalar ? scalar : E::load(b + at, lanes...)), out + at,
-               lanes...);
-    }
+  const auto input = [=](std::size_t number) { return number == 0 ? a : number == 1 ? b : c; };
+  const auto spread = [&](std::size_t number) HWY_ATTR {
+    Stored element = 0;
+    if ((kScalars >> number & 1) != 0) std::memcpy(&element, input(number), sizeof element);
+    return E::widen(hn::Set(typename E::StoredD(), element));
   };
-  std::int64_t at = 0;
-  if (bytes >= 8 * kStep) {
-    Trickle::count_turns(bytes / (8 * kStep) * 2);
-    for (Trickle trickle; at + 8 * kStep <= bytes; at += 8 * kStep) {
+  const auto second = spread(1);
+  const auto third = spread(2);
+  const auto result_at = [&](std::int64_t at, auto... lanes) HWY_ATTR {
+    const auto load = [&](std::size_t number) HWY_ATTR {
+      return (kScalars >> number & 1) == 0 ? E::load(input(number) + at, lanes...) : number == 1 ? second : third;
+    };
+    return evaluate<Op, E>(load(kInput)...);
+  };
+  const auto map_groups = [&](auto streams) HWY_ATTR {
+    constexpr int kTogether = Op::kSideBySide;
+    const std::int64_t end = bytes & -(kRunGroup * kStep);
+    Trickle::count_turns(end / (4 * kStep) * kTogether);
+    Trickle trickle;
+    for (std::int64_t at = 0; at < end; at += kRunGroup * kStep) {
 #pragma GCC unroll 8
-      for (int k = 0; k < 8; ++k) {
-        if (k % 4 == 0) trickle.take_turns<1>();
-        map_vector(at + k * kStep);
+      for (int first = 0; first < kRunGroup; first += kTogether) {
+        if (first % 4 == 0) trickle.take_turns<kTogether>();
+        typename E::StoredV results[kTogether];
+#pragma GCC unroll 4
+        for (int k = 0; k < kTogether; ++k) results[k] = E::narrow(result_at(at + (first + k) * kStep));
+#pragma GCC unroll 4
+        for (int k = 0; k < kTogether; ++k) {
+          const auto in = [&](std::byte* run) { return reinterpret_cast<Stored*>(run + at + (first + k) * kStep); };
+          hn::StoreU(results[k], typename E::StoredD(), in(out));
+          if constexpr (streams) hn::Stream(results[k], typename E::StoredD(), in(stream));
+        }
       }
     }
-    if (at == bytes) return;
+    return end;
+  };
+  if constexpr (kStreamsResults<E>) {
+    if (stream != nullptr) return void(map_groups(std::true_type()));
   }
-  for (; at + kStep <= bytes; at += kStep) map_vector(at);
-  if (at < bytes) map_vector(at, low_bits((bytes - at) / E::kSize));
+  std::int64_t at = bytes >= kRunGroup * kStep ? map_groups(std::false_type()) : 0;
+  for (; at + kStep <= bytes; at += kStep) E::store(result_at(at), out + at);
+  if (at == bytes) return;
+  const std::uint64_t lanes = low_bits((bytes - at) / E::kSize);
+  E::store(result_at(at, lanes), out + at, lanes);
 }
 
 struct RunTable {
-  using RunKernel = decltype(MapPlan::run);
+  using RunKernel = MapPlan::Run;
 
-  RunKernel kernels[kMapOpCount][2][2] = {};  // For f32 and f16; for a run and a scalar.
+  RunKernel kernels[kMapOpCount][2][4] = {};  // For f32 and f16; by which later inputs are scalars.
 
   template <MapOp kOp, typename Op>
   constexpr void add() {
-    add<kOp, Op, float>(kernels[static_cast<int>(kOp)][0]);
-    add<kOp, Op, hwy::float16_t>(kernels[static_cast<int>(kOp)][1]);
+    constexpr auto kInputs = std::make_index_sequence<input_count(kOp)>();
+    add<Op, float>(kernels[static_cast<int>(kOp)][0], kInputs);
+    add<Op, hwy::float16_t>(kernels[static_cast<int>(kOp)][1], kInputs);
   }
 
-  RunKernel find(MapOp op, DType type, bool b_is_scalar) const {
+  RunKernel find(MapOp op, DType type, unsigned scalars) const {
     if (type != DType::kF32 && type != DType::kF16) return nullptr;
-    return kernels[static_cast<int>(op)][type == DType::kF16 ? 1 : 0][b_is_scalar ? 1 : 0];
+    return kernels[static_cast<int>(op)][type == DType::kF16 ? 1 : 0][scalars / 2];
   }
 
  private:
-  template <MapOp kOp, typename Op, typename Element>
-  static constexpr void add(RunKernel (&forms)[2]) {
-    forms[0] = &map_run<Op, Element, input_count(kOp), false>;
-    if constexpr (input_count(kOp) == 2) forms[1] = &map_run<Op, Element, 2, true>;
+  template <typename Op, typename Element, std::size_t... kInput>
+  static constexpr void add(RunKernel (&forms)[4], std::index_sequence<kInput...> /*inputs*/) {
+    forms[0] = &map_run<Op, Element, 0b000, kInput...>;
+    if constexpr (sizeof...(kInput) > 1) forms[1] = &map_run<Op, Element, 0b010, kInput...>;
+    if constexpr (sizeof...(kInput) > 2) {
+      forms[2] = &map_run<Op, Element, 0b100, kInput...>;
+      forms[3] = &map_run<Op, Element, 0b110, kInput...>;
+    }
   }
 };
 
 extern const RunTable kBasicRuns;
+extern const RunTable kMathRuns;
 
 }  // namespace tilehost::engine::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -146,6 +146,14 @@ TEST(VectorReduce, WholeTensors) {
     }
     ReduceSum(dst, src, tmp, 100, 5, 9);
     EXPECT_EQ(dst.GetValue(0), tree_sum(tabulate<half>(5, [&](int at) { return sum_of(at * 144, at * 144 + 100); })));
+    uint64_t odd_lanes[2] = {0xaaaaaaaaaaaaaaaa, 0xaaaaaaaaaaaaaaaa};
+    const auto odd_sum = [&](int repeat) {
+      return tree_sum(tabulate<half>(64, [&](int at) { return values[repeat * 144 + 2 * at + 1]; }));
+    };
+    ReduceSum(dst, src, tmp, odd_lanes, 5, 9);
+    EXPECT_EQ(dst.GetValue(0), tree_sum(tabulate<half>(5, odd_sum)));
+    ReduceMax(dst, src, tmp, 128, 7, 8);
+    EXPECT_EQ(dst.GetValue(0), *std::max_element(values.begin(), values.begin() + 7 * 128));
     SetMaskCount();
     RepeatReduceSum(dst, src, 1, 300, 0, 1, 1, 8);
     expect_each("counter mode", dst, 3, [&](int at) { return sum_of(at * 128, std::min(at * 128 + 128, 300)); });

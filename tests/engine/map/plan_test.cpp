@@ -23,7 +23,7 @@ bool expect_bits_of_map(MapOp op, DType type, unsigned seed) {
   const Array planned_a(type, rows, cols, layouts[1]);
   const Array planned_b(type, rows, cols, layouts[2]);
   if (!dense) choices.mask(expected.view);
-  const engine::View* const views[] = {&expected.view, &planned_a.view, &planned_b.view};
+  const engine::View* const views[] = {&expected.view, &planned_a.view, &planned_b.view, &planned_a.view};
   engine::MapPlan plan;
   engine::plan_map(op, std::span(views, 1 + input_count(op)), plan);
   if (plan.run == nullptr) return false;
@@ -33,20 +33,31 @@ bool expect_bits_of_map(MapOp op, DType type, unsigned seed) {
   Array b(type, rows, cols, layouts[2]);
   a.randomize(seed);
   b.randomize(seed + 1);
-  input_count(op) == 1 ? engine::map(op, expected.view, a.view) : engine::map(op, expected.view, a.view, b.view);
-  plan.run(got.view.base, a.view.base, b.view.base, plan);
+  Array c(type, rows, cols, layouts[1]);
+  c.randomize(seed + 2);
+  if (input_count(op) == 1) engine::map(op, expected.view, a.view);
+  if (input_count(op) == 2) engine::map(op, expected.view, a.view, b.view);
+  if (input_count(op) == 3) engine::map(op, expected.view, a.view, b.view, c.view);
+  plan.run(got.view.base, a.view.base, b.view.base, c.view.base, nullptr, plan);
   EXPECT_EQ(got.bytes(), expected.bytes()) << "operation " << static_cast<int>(op) << ", seed " << seed;
   return true;
+}
+
+int count_plans(MapOp op, DType type) {
+  int planned = 0;
+  for (unsigned seed = 0; seed < 150; ++seed) planned += expect_bits_of_map(op, type, seed) ? 1 : 0;
+  return planned;
 }
 
 TEST(MapPlan, GivesTheBitsOfMapAndWritesNothingElse) {
   test::for_each_simd_target([] {
     for (const MapOp op : {MapOp::kAdd, MapOp::kSubtract, MapOp::kMultiply, MapOp::kMin, MapOp::kMax, MapOp::kRelu}) {
-      for (const DType type : {DType::kF32, DType::kF16, DType::kI32}) {
-        int planned = 0;
-        for (unsigned seed = 0; seed < 150; ++seed) planned += expect_bits_of_map(op, type, seed) ? 1 : 0;
-        EXPECT_GT(planned, 0);
-      }
+      for (const DType type : {DType::kF32, DType::kF16, DType::kI32}) EXPECT_GT(count_plans(op, type), 0);
+    }
+    for (const MapOp op : {MapOp::kDivide, MapOp::kExpOfDifference, MapOp::kAddRelu, MapOp::kSubtractRelu,
+                           MapOp::kMultiplyAdd, MapOp::kAddAdd, MapOp::kSubtractAdd}) {
+      EXPECT_GT(count_plans(op, DType::kF32), 0);
+      EXPECT_GT(count_plans(op, DType::kF16), 0);
     }
   });
 }

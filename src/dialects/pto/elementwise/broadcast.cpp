@@ -1,4 +1,5 @@
 // Instructions that spread one value over each row or column.
+#include "tilehost/dialects/ascend/map_body.hpp"
 #include "tilehost/dialects/pto/elementwise/calls.hpp"
 #include "tilehost/dialects/pto/elementwise/issue.hpp"
 #include "tilehost/engine/map.hpp"
@@ -35,8 +36,7 @@ Operand block_scratch(const Core& core, TileRef values, TileRef tmp, std::int64_
 }
 
 void issue_binary(Core& core, const VectorCall& call, std::span<const Operand> operands) {
-  issue_lanewise(core, call, operands,
-                 [op = call.op](const Operand* all) { engine::map(op, all[0].view, all[1].view, all[2].view); });
+  issue_lanewise(core, call, operands, ascend::MapBody<2>(call.op));
 }
 
 void issue_copy(Core& core, const VectorCall& call, TileRef dst, const Operand& source) {

@@ -1,0 +1,71 @@
+// Runs an element-wise instruction in one pass with the next, where that only carries on with its result: by another
+// such operation, or by streaming it to global memory.
+//
+// A pair is found when the instruction cache records its second half. From then on the first half is held back until
+// the second comes, or until anything else needs its result.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "tilehost/device/instruction.hpp"
+#include "tilehost/device/places.hpp"
+#include "tilehost/engine/map_plan.hpp"
+
+namespace tilehost::device {
+
+struct Fusion {
+  // In place of an operand's number.
+  static constexpr int kScalar = 0;
+
+  // Sets `one.fusion` to this, if the two make a pair. Both must outlive its use.
+  void pair(Instruction& one, const Places& first_places, const Instruction& second, const Places& second_places);
+
+  Instruction* first;
+  const void* second_body;
+  bool second_is_store;
+  int b;  // The first half's second input.
+  int c;  // The second half's other input.
+  engine::MapPlan alone;
+  engine::MapPlan both;
+
+ private:
+  bool plan_both(const Instruction& second, const Places& second_places);
+};
+
+class Fuser {
+ public:
+  // Sets `unfenced` whenever it streams.
+  explicit Fuser(bool& unfenced) : unfenced_(&unfenced) {}
+
+  bool is_holding() const { return held_ != nullptr; }
+  // Forgets what an abandoned launch held.
+  void clear() { held_ = nullptr; }
+
+  // Runs the instruction, now or with the next. Its inputs may point elsewhere than when it was paired.
+  [[gnu::always_inline]] void execute(const Instruction& instruction) {
+    if (held_ != nullptr) return follow_with(instruction);
+    if (instruction.fusion == nullptr) return instruction.execute(instruction.body, instruction.operands.data());
+    hold(instruction);
+  }
+  void release() {
+    if (held_ != nullptr) break_pair();
+  }
+
+ private:
+  void hold(const Instruction& first);
+  void follow_with(const Instruction& instruction);
+  void run_apart(const Instruction& instruction);
+  void break_pair();
+  void run_held(std::byte* stream);
+  const std::byte* take_input(const Instruction& instruction, int number, std::uint64_t& scalar);
+
+  const Fusion* held_ = nullptr;
+  const engine::MapPlan* plan_ = nullptr;
+  std::byte* out_ = nullptr;
+  const std::byte* inputs_[3] = {};
+  std::uint64_t scalars_[2] = {};
+  bool* unfenced_;
+};
+
+}  // namespace tilehost::device

@@ -59,7 +59,7 @@ void Core::fail_on_host() { fail_constraint("host code called a device function;
 
 std::size_t Core::new_register_slot() {
   static std::atomic<std::size_t> used = 0;
-  const std::size_t slot = used++;
+  const std::size_t slot = ++used;
   if (slot >= std::tuple_size_v<decltype(registers_)>) fail_constraint("a core has no room for more register types");
   return slot;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -163,13 +164,9 @@ class Core {
 
   // A dialect's registers: one T per core, value-initialized in each launch.
   template <typename T>
-  T& registers() {
-    static const std::size_t slot = new_register_slot();
-    if (!registers_[slot]) {
-      registers_[slot] = std::make_shared<T>();
-      has_registers_ = true;
-    }
-    return *static_cast<T*>(registers_[slot].get());
+  [[gnu::always_inline]] T& registers() {
+    void* made = registers_[register_slot_of<T>.load(std::memory_order_relaxed)].get();
+    return made != nullptr ? *static_cast<T*>(made) : make_registers<T>();
   }
 
   void observe(CoreObserver* observer) { observer_ = observer; }
@@ -185,6 +182,18 @@ class Core {
  private:
   [[noreturn]] static void fail_on_host();
   static std::size_t new_register_slot();
+
+  // Slot 0 stays empty, and stands for a type that has none yet.
+  template <typename T>
+  static inline std::atomic<std::size_t> register_slot_of = 0;
+  template <typename T>
+  [[gnu::noinline]] T& make_registers() {
+    static const std::size_t slot = new_register_slot();
+    if (register_slot_of<T> != slot) register_slot_of<T> = slot;
+    if (!registers_[slot]) registers_[slot] = std::make_shared<T>();
+    has_registers_ = true;
+    return *static_cast<T*>(registers_[slot].get());
+  }
 
   // It takes its caller's arguments as they lie, so that the caller need not save them.
   template <auto Call, typename... Arguments>

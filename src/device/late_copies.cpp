@@ -11,7 +11,8 @@ namespace tilehost::device {
 namespace {
 
 // A copy that is read more often than this is better made.
-constexpr std::int64_t kReadings = 2;
+constexpr std::int64_t kRunReadings = 1;
+constexpr std::int64_t kMatrixReadings = 2;
 constexpr int kMostCredit = 8;
 constexpr int kCopiesAfterLoss = 64;
 
@@ -117,7 +118,8 @@ void LateCopies::execute_among_copies(const Instruction& instruction, const Plac
     const int index = std::countr_zero(rest);
     if (copy.is_run) {
       redirections.move(index).base += copy.shift;
-      if (rest == readers) copy.readable -= places.bounds[index].size();
+      // A reader that replaces the whole copy costs no more than making it would.
+      if (rest == readers && !(is_written && written.holds(copy.bounds))) copy.readable -= places.bounds[index].size();
     } else if (!read_matrix(instruction, copy, index, redirections)) {
       return false;
     }
@@ -180,7 +182,7 @@ bool LateCopies::read_matrix(const Instruction& instruction, Copy& copy, int ind
   copy.space = to.space;
   copy.is_run = is_run;
   copy.shift = from.view.base - to.view.base;
-  copy.readable = kReadings * bounds.size();
+  copy.readable = (is_run ? kRunReadings : kMatrixReadings) * bounds.size();
   if (is_run) return true;
   copy.to = to.view;
   copy.from = from.view;

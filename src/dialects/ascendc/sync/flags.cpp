@@ -23,13 +23,13 @@ bool has_pipes(const Core& core, device::Flag flag) {
 
 }  // namespace
 
-void set_event(AscendC::HardEvent event, std::int32_t id) {
+void set_any_event(AscendC::HardEvent event, std::int32_t id) {
   Core& core = Core::current();
   const device::Flag flag = flag_of("SetFlag", event, id);
   if (has_pipes(core, flag)) core.set_flag(flag);
 }
 
-void wait_event(AscendC::HardEvent event, std::int32_t id) {
+void wait_any_event(AscendC::HardEvent event, std::int32_t id) {
   Core& core = Core::current();
   const device::Flag flag = flag_of("WaitFlag", event, id);
   if (has_pipes(core, flag)) core.wait_flag(flag);

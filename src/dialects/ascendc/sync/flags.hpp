@@ -49,8 +49,23 @@ enum class DcciDst : uint64_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACH
 namespace tilehost::ascendc {
 
 // A core skips these when it lacks either pipe, so a mixed kernel may leave them unguarded.
-void set_event(AscendC::HardEvent event, std::int32_t id);
-void wait_event(AscendC::HardEvent event, std::int32_t id);
+void set_any_event(AscendC::HardEvent event, std::int32_t id);
+void wait_any_event(AscendC::HardEvent event, std::int32_t id);
+
+// Counting a flag that the core would skip does no harm, since no wait for it stalls.
+template <int kStep>
+TILEHOST_ASC_INLINE bool count_event(AscendC::HardEvent event, std::int32_t id) {
+  const auto pipes = static_cast<std::size_t>(event);
+  return pipes < device::kPipeCount * device::kPipeCount && id >= 0 && id <= EVENT_ID7 &&
+         device::count_flag<kStep>(device::number_flag(pipes / device::kPipeCount, pipes % device::kPipeCount, id));
+}
+
+TILEHOST_ASC_INLINE void set_event(AscendC::HardEvent event, std::int32_t id) {
+  if (!count_event<1>(event, id)) set_any_event(event, id);
+}
+TILEHOST_ASC_INLINE void wait_event(AscendC::HardEvent event, std::int32_t id) {
+  if (!count_event<-1>(event, id)) wait_any_event(event, id);
+}
 
 constexpr AscendC::HardEvent event_of(pipe_t from, pipe_t to) {
   const auto pipe = [](pipe_t name) { return name == PIPE_FIX ? Pipe::kFix : static_cast<Pipe>(name); };

@@ -7,8 +7,6 @@
 namespace tilehost::device {
 namespace {
 
-// Recording takes as long as several instructions, which a short loop would not win back.
-constexpr int kSightingsToRecord = 3;
 // When the cache is full, this many show that the kernel has gone on to another loop.
 constexpr int kSightingsToClear = 64;
 constexpr std::size_t kMaxEntries = 64;
@@ -76,7 +74,9 @@ CachedInstruction* InstructionCache::find(std::span<const std::uint64_t> key, bo
 
   if (recent.entry == kNoEntry) {
     if (++recent.sightings == kSightingsToClear) clear();
-    if (used_ == kMaxEntries || recent.sightings < kSightingsToRecord || recent.sightings >= kSightingsToClear) {
+    // Calls that come only once must not fill it.
+    const int needed = used_ < kMaxEntries / 2 ? sightings_to_record_ : kSightingsToRecord;
+    if (used_ == kMaxEntries || recent.sightings < needed || recent.sightings >= kSightingsToClear) {
       return nullptr;
     }
     if (used_ == entries_.size()) entries_.emplace_back();

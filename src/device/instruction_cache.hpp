@@ -146,6 +146,7 @@ class InstructionCache {
  public:
   void begin() {
     calls_ = 0;
+    sightings_to_record_ = kSightingsToRecord;
     clear();
   }
 
@@ -155,13 +156,18 @@ class InstructionCache {
 
   // A launch's first calls on a core are not looked up: it may have few.
   bool is_warm() { return calls_ == kColdCalls || ++calls_ == kColdCalls; }
-  // The launch has work enough to pay for looking.
-  void warm_up() { calls_ = kColdCalls; }
+  // The launch has work enough to pay for recording every call.
+  void warm_up() {
+    calls_ = kColdCalls;
+    sightings_to_record_ = 1;
+  }
   // The entry with this key; a new one if the key has come often enough, and then `is_new` is set; or null.
   CachedInstruction* find(std::span<const std::uint64_t> key, bool& is_new);
 
  private:
   static constexpr int kColdCalls = 16;
+  // Recording takes as long as several small instructions, which a short loop would not win back.
+  static constexpr int kSightingsToRecord = 3;
 
   struct Slot {
     std::uint16_t tag;
@@ -173,6 +179,7 @@ class InstructionCache {
 
   CachedInstruction* last_ = &none_;
   int calls_ = 0;
+  int sightings_to_record_ = kSightingsToRecord;
   std::uint64_t salt_ = 0;  // Makes the slots of other launches, and of entries that were dropped, miss.
   std::size_t used_ = 0;
   std::deque<CachedInstruction> entries_;

@@ -121,6 +121,7 @@ constexpr MapTable make_table() {
 
 constexpr RunTable make_run_table() {
   RunTable table;
+  table.add<MapOp::kExp, Exp>();
   table.add<MapOp::kDivide, Divide>();
   table.add<MapOp::kExpOfDifference, ExpOfDifference>();
   return table;

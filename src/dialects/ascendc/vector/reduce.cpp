@@ -83,19 +83,22 @@ void record_extreme(Reduction reduction, const View& extremes, std::span<const O
   state.extreme_index = static_cast<std::uint32_t>(repeat * lanes + find(winner.view, &state.extreme));
 }
 
+// The same for dense extremes, whose winner is found only if the kernel asks.
+void keep_candidates(Reduction reduction, const View& extremes, VectorState& state) {
+  const std::int64_t count = extremes.axes[0].extent;
+  const std::int64_t bytes = count * extremes.element_size();
+  if (bytes > std::ssize(state.candidates)) return record_extreme(reduction, extremes, {}, 0, state);
+  std::memcpy(state.candidates.data(), extremes.base, bytes);
+  state.contest = {reduction, extremes.type, count};
+}
+
 // `out` is [repeats, 1], with an element as wide as all that a repeat gives.
 void find_extremes(Reduction reduction, ReduceOrder order, const Operand* all, std::int64_t lanes, VectorState& state) {
   const View& out = all[0].view;
   const View& in = all[1].view;
   if (order == ReduceOrder::ORDER_ONLY_VALUE && is_dense(out, 1)) {
-    // Trees finish many short rows at once.
-    const bool as_trees = is_dense(in, std::bit_ceil(static_cast<std::uint64_t>(in.axes[1].extent)));
-    as_trees ? fold_trees(reduction, out, in, lanes, false) : engine::reduce(reduction, out, in, 1);
-    if (out.count() * out.element_size() > std::ssize(state.candidates))
-      return record_extreme(reduction, out, {}, lanes, state);
-    std::memcpy(state.candidates.data(), out.base, out.count() * out.element_size());
-    state.contest = {reduction, out.type, out.count()};
-    return;
+    engine::reduce(reduction, out, in, 1);
+    return keep_candidates(reduction, out, state);
   }
   engine::ViewBuffer buffers[2];
   const View values = buffers[0].shaped_like(out, in.type);
@@ -209,9 +212,22 @@ void issue_groups(const char* name, ReduceType type, Group group, ReduceOrder or
     if (groups.masked) groups.mask = ascend::grouped(run.mask, leaves);
     const Operand operands[] = {operand_of(core, results, groups), operand_of(core, tracks[0], run)};
     if (checking()) check_extent(name, dst, operands[0]);
-    core.issue(
-        vector_traits(core, name, dst, Dataflow::kReduce), operands,
-        [=, reduction = reduction_of(type), saturating = state.saturates_floats, state = &state](const Operand* all) {
+    const device::Traits traits = vector_traits(core, name, dst, Dataflow::kReduce);
+    const Reduction reduction = reduction_of(type);
+    const std::int64_t group_lanes = std::min(leaves, run.lanes);
+    const std::int64_t count = run.count * groups.lanes;
+    // Most calls are whole trees, end to end.
+    if ((searches ? order == ReduceOrder::ORDER_ONLY_VALUE : !state.saturates_floats) && group_lanes > 1 &&
+        std::has_single_bit(static_cast<std::uint64_t>(group_lanes)) && is_dense(operands[0].view, groups.lanes) &&
+        is_dense(operands[1].view, groups.lanes * group_lanes) && count * group_lanes * size <= 2 * kStackedBytes) {
+      return core.issue(traits, operands, [=, state = &state](const Operand* all) {
+        alignas(64) std::byte work[kStackedBytes];
+        const View& out = all[0].view;
+        engine::join_neighbours(reduction, out.type, out.base, work, all[1].view.base, count, group_lanes);
+        if (searches) keep_candidates(reduction, out, *state);
+      });
+    }
+    core.issue(traits, operands, [=, saturating = state.saturates_floats, state = &state](const Operand* all) {
           searches ? find_extremes(reduction, order, all, leaves, *state)
                    : fold_trees(reduction, all[0].view, all[1].view, leaves, saturating);
         });

@@ -48,7 +48,10 @@ struct Immediate {
     Body body;
 
     void operator()(const Operand* operands) const { body(operands, bits); }
-    MapCall call() const requires requires { body.call(); } { return body.call(); }
+    template <typename Inner = Body>
+    auto call() const -> decltype(std::declval<Inner>().call()) {
+      return body.call();
+    }
   };
 
   template <typename Body>
@@ -64,7 +67,9 @@ void for_each_word(const Immediate& /*immediate*/, const Visit& /*visit*/) {}
 
 // An argument with a pointer to global memory. Its `for_each_word` leaves the pointer out.
 template <typename Argument>
-concept HasAnchor = requires(const Argument& argument) { anchor_of(argument); };
+concept HasAnchor = requires(const Argument& argument) {
+  anchor_of(argument);
+};
 
 template <typename... Arguments>
 [[gnu::always_inline]] inline const void* anchor_among(const Arguments&... arguments) {
@@ -90,10 +95,10 @@ struct CachedInstruction {
         std::memcpy(&pair, std::exchange(kept, kept + 2), sizeof pair);
         difference |= pair ^ argument;
       } else {
-        for_each_word(argument, [&](std::uint64_t word) { 
- same = same && word == *kept;
- ++kept;
- });
+        for_each_word(argument, [&](std::uint64_t word) {
+          same = same && word == *kept;
+          ++kept;
+        });
       }
     };
     (compare(arguments), ...);

@@ -32,8 +32,8 @@ class LateCopies {
     return copies_concern(instruction) || fuser_.is_holding() || instruction.fusion != nullptr;
   }
   [[gnu::always_inline]] void execute(const Instruction& instruction, const Places& places) {
-    const bool is_clear = !copies_concern(instruction) || (instruction.traits.purity == Purity::kPure &&
-                                                           !leases_.are_wanted() && waiting_ == 0);
+    const bool is_clear = !copies_concern(instruction) ||
+                          (instruction.traits.purity == Purity::kPure && !leases_.are_wanted() && waiting_ == 0);
     is_clear ? fuser_.execute(instruction) : execute_among_copies(instruction, places);
   }
   void release_held() { fuser_.release(); }

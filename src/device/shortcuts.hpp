@@ -11,8 +11,8 @@
 namespace tilehost::device {
 
 struct Shortcuts {
-  std::uint32_t* flags;         // The count of each flag, by its number, or null. While open, a pipe's barrier does nothing.
-  std::byte* unified;           // The unified buffer.
+  std::uint32_t* flags;  // The count of each flag, by its number, or null. While open, a pipe's barrier does nothing.
+  std::byte* unified;    // The unified buffer.
   std::uint64_t unified_limit;  // Scalar code may use 8 bytes at any lower offset.
 };
 

@@ -67,7 +67,8 @@ void issue_transfer(const Program* program, const Step* step, Anchor anchor) {
   const bool loads = step->kind == Step::kLoad;
   const Operand global = matrix(*program, anchor.data, Space::kGlobal, loads ? Use::kRead : Use::kWrite);
   const Operand on_chip = tile(*program, step->to, loads ? Use::kWrite : Use::kRead);
-  Core::current().issue_copy({"copy", Pipe::kMte2, Dataflow::kMove}, {loads ? on_chip : global, loads ? global : on_chip});
+  Core::current().issue_copy({"copy", Pipe::kMte2, Dataflow::kMove},
+                             {loads ? on_chip : global, loads ? global : on_chip});
 }
 
 void issue_map(const Program* program, const Step* step, Immediate scalar) {
@@ -75,7 +76,8 @@ void issue_map(const Program* program, const Step* step, Immediate scalar) {
   const Traits map = {"map", Pipe::kVector, Dataflow::kLanewise, Overlap::kExact, {}, Purity::kPure};
   const Operand out = tile(*program, step->to, Use::kWrite);
   const Operand a = tile(*program, step->a, Use::kRead);
-  if (engine::input_count(step->op) == 1) return core.issue(map, {out, a}, scalar.bind(CountedMap<1>{ascend::MapBody<1>(step->op)}));
+  if (engine::input_count(step->op) == 1)
+    return core.issue(map, {out, a}, scalar.bind(CountedMap<1>{ascend::MapBody<1>(step->op)}));
   if (step->kind == Step::kMapScalar) {
     return core.issue(map, {out, a}, scalar.bind(CountedMap<1, true>{ascend::MapBody<1, true>(step->op)}));
   }
@@ -119,7 +121,8 @@ Bytes run_program(const Program& program, const Bytes& data, bool late) {
   run({.name = "test", .chip = &chip_of(Arch::kA2A3), .shape = kVectorBlock, .blocks = 1, .late_copies = late}, kernel);
   synchronize(kDefaultStream);
   const auto append = [&](const void* first, std::int64_t count) {
-    result.insert(result.end(), static_cast<const std::uint8_t*>(first), static_cast<const std::uint8_t*>(first) + count);
+    result.insert(result.end(), static_cast<const std::uint8_t*>(first),
+                  static_cast<const std::uint8_t*>(first) + count);
   };
   append(unified, kUsedBytes);
   append(output.data(), (kTurns + 1) * kTileBytes);
@@ -142,12 +145,15 @@ Program random_program(std::mt19937& random) {
                             MapOp::kRelu,     MapOp::kDivide, MapOp::kExp};
   constexpr Step::Kind kKinds[] = {Step::kLoad, Step::kStore,     Step::kMap,     Step::kMap,  Step::kMapScalar,
                                    Step::kMap,  Step::kMapScalar, Step::kMapRows, Step::kLook, Step::kPause};
-  Program program = {pick(4) == 0 ? DType::kF16 : DType::kF32, 1 << pick(4), pick(4) == 0 ? 1000 : 1024,
-                     pick(6) == 0 ? 32 : 0, {{Step::kLoad}}};
+  Program program = {pick(4) == 0 ? DType::kF16 : DType::kF32,
+                     1 << pick(4),
+                     pick(4) == 0 ? 1000 : 1024,
+                     pick(6) == 0 ? 32 : 0,
+                     {{Step::kLoad}}};
   const auto tile = [&] { return pick(4) == 0 ? pick(3) * kTileBytes : 0; };
   for (std::int64_t count = 2 + pick(5); count > 0; --count) {
-    program.steps.push_back({kKinds[pick(10)], kOps[pick(7)], tile(), tile(), pick(3) * kTileBytes,
-                             static_cast<int>(pick(4 * kTurns))});
+    program.steps.push_back(
+        {kKinds[pick(10)], kOps[pick(7)], tile(), tile(), pick(3) * kTileBytes, static_cast<int>(pick(4 * kTurns))});
   }
   program.steps.push_back({Step::kStore});
   return program;
@@ -168,8 +174,8 @@ TEST_P(FusionTest, RandomLoopsLeaveTheBytesOfOneInstructionAtATime) {
 
 TEST_P(FusionTest, AProductASumAndAStoreAreOnePass) {
   std::mt19937 random(2);
-  const Program program = {DType::kF32, 8, 1024, 0,
-                           {{Step::kLoad}, {Step::kMapRows, MapOp::kMultiply}, {Step::kMapScalar}, {Step::kStore}}};
+  const Program program = {
+      DType::kF32, 8, 1024, 0, {{Step::kLoad}, {Step::kMapRows, MapOp::kMultiply}, {Step::kMapScalar}, {Step::kStore}}};
   lone_runs = 0;
   run_program(program, random_data(random), true);
   EXPECT_LE(lone_runs, 8);

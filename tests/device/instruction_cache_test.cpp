@@ -83,8 +83,7 @@ TEST_P(InstructionCacheTest, AnImmediateChangesWithoutAnotherEntry) {
   calls = 0;
   events.clear();
   testing::launch(Arch::kA2A3, [&] {
-    for (std::uint64_t turn = 0; turn < kTurns; ++turn)
-      Core::current().issue_cached<announce>(Immediate{turn});
+    for (std::uint64_t turn = 0; turn < kTurns; ++turn) Core::current().issue_cached<announce>(Immediate{turn});
   });
   EXPECT_LT(calls, 25);
   ASSERT_EQ(events.size(), kTurns);
@@ -131,8 +130,7 @@ TEST_P(InstructionCacheTest, AnObserverSeesWhatItWouldWithoutTheCache) {
       testing::launch(Arch::kA2A3, [&] {
         Log log;
         Core::current().observe(&log);
-        for (int turn = 0; turn < 30; ++turn)
-          cached ? Core::current().issue_cached<probe>(extras) : probe(extras);
+        for (int turn = 0; turn < 30; ++turn) cached ? Core::current().issue_cached<probe>(extras) : probe(extras);
         Core::current().observe(nullptr);
       });
       return std::pair(events, findings.errors());

@@ -17,7 +17,8 @@ class MapBody {
 
   void operator()(const device::Operand* all, std::uint64_t scalar = 0) const {
     const auto* last = kScalar ? reinterpret_cast<const std::byte*>(&scalar) : all[kSources].view.base;
-    plan_.run != nullptr ? plan_.run(all[0].view.base, all[1].view.base, last, nullptr, nullptr, plan_) : run_unplanned(all, last);
+    plan_.run != nullptr ? plan_.run(all[0].view.base, all[1].view.base, last, nullptr, nullptr, plan_)
+                         : run_unplanned(all, last);
   }
 
   device::MapCall call() const { return {op_, kSources}; }

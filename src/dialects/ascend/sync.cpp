@@ -73,7 +73,9 @@ void signal_across(Core& core, Pipe pipe, CrossCoreMode mode, int flag) {
 
 namespace builtins {
 
-void set_any_flag(pipe_t from, pipe_t to, std::int64_t id) { Core::current().set_flag(flag_of("set_flag", from, to, id)); }
+void set_any_flag(pipe_t from, pipe_t to, std::int64_t id) {
+  Core::current().set_flag(flag_of("set_flag", from, to, id));
+}
 
 void wait_any_flag(pipe_t from, pipe_t to, std::int64_t id) {
   Core::current().wait_flag(flag_of("wait_flag", from, to, id));

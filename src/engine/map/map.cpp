@@ -292,7 +292,8 @@ HWY_INLINE void map_views(MapOp op, const View& out, const Inputs&... inputs) {
   kernels.rows(job);
 }
 
-void run_planned_blocks(std::byte* out, const std::byte* a, const std::byte* b, const std::byte* /*c*/, std::byte* /*stream*/, const MapPlan& plan) {
+void run_planned_blocks(std::byte* out, const std::byte* a, const std::byte* b, const std::byte* /*c*/,
+                        std::byte* /*stream*/, const MapPlan& plan) {
   Blocks job = plan.blocks;
   Pattern scalar;
   if (plan.bytes != 0) spread(&scalar, 1, b, 0, plan.bytes);
@@ -327,7 +328,8 @@ bool plan_runs(MapOp op, std::span<const View* const> views, MapPlan& plan) {
   plan.blocks.planes[2].row_stride = plan.blocks.planes[3].row_stride = 0;
   for (std::size_t view = 2; view < views.size(); ++view) {
     const View& input = *views[view];
-    const bool spreads = row_bytes >= kShortestRow && (input.axes[0].tile | input.axes[1].tile | input.axes[1].stride) == 0;
+    const bool spreads =
+        row_bytes >= kShortestRow && (input.axes[0].tile | input.axes[1].tile | input.axes[1].stride) == 0;
     if (is_scalar(input) || spreads) {
       scalars |= 1U << (view - 1);
       by_rows |= !is_scalar(input);
@@ -400,8 +402,8 @@ void plan_map(MapOp op, std::span<const View* const> views, MapPlan& plan) {
 
 std::optional<MapOp> composed(MapOp first, MapOp second) {
   using enum MapOp;
-  constexpr MapOp kPairs[][3] = {{kMultiply, kAdd, kMultiplyAdd}, {kAdd, kAdd, kAddAdd},
-                                 {kSubtract, kAdd, kSubtractAdd}, {kAdd, kRelu, kAddRelu},
+  constexpr MapOp kPairs[][3] = {{kMultiply, kAdd, kMultiplyAdd},   {kAdd, kAdd, kAddAdd},
+                                 {kSubtract, kAdd, kSubtractAdd},   {kAdd, kRelu, kAddRelu},
                                  {kSubtract, kRelu, kSubtractRelu}, {kSubtract, kExp, kExpOfDifference}};
   for (const auto& [one, other, both] : kPairs) {
     if (one == first && other == second) return both;

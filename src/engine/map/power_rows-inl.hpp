@@ -47,33 +47,81 @@ HWY_NOINLINE void run_power_rows(const Rows& job) {
   map_kernel<Op, Element, 2>(job);
 }
 
-// Whether the exponent is one number that suits whole_power().
+// The exponent if it is one number, and otherwise a NaN.
 template <typename E>
-HWY_INLINE bool has_whole_exponent(const RowInput& exponents) {
-  if (exponents.wrap != RowInput::kRepeating || exponents.row_stride != 0) return false;
-  const float exponent = hn::GetLane(E::load(exponents.base));
-  return exponent != 0 && std::abs(exponent) <= kLargestWholeExponent && exponent == std::trunc(exponent) &&
-         std::memcmp(exponents.base, exponents.base + E::kSize, kPatternBytes - E::kSize) == 0;
+HWY_INLINE float one_exponent(const RowInput& exponents) {
+  const bool is_one = exponents.wrap == RowInput::kRepeating && exponents.row_stride == 0 &&
+                      std::memcmp(exponents.base, exponents.base + E::kSize, kPatternBytes - E::kSize) == 0;
+  return is_one ? hn::GetLane(E::load(exponents.base)) : NAN;
 }
+
+#if TILEHOST_AVX512
+// The bits of Pow, for the start of one row of f32, up to a lane to repair. Returns how many elements that was. The
+// chain of steps is too long for the processor to overlap by itself, so logarithms are taken a turn ahead.
+inline HWY_NOINLINE std::int64_t pipelined_power(const Rows& job) {
+  using E = Elements<float>;
+  constexpr int kTogether = 4;
+  constexpr std::int64_t kStep = E::kLanes * E::kSize;
+  const E::D d;
+  const std::byte* const in = job.in[0].base;
+  const Source exponents = {job.in[1].base, job.in[1].wrap};
+  std::byte* const out = job.out;
+  const std::int64_t last = (job.whole_vectors(kTogether * E::kLanes) - 1) * kTogether * kStep;
+  if (last < 0) return 0;
+  PairedLog<E::V> logs[kTogether];
+#pragma GCC unroll 4
+  for (int k = 0; k < kTogether; ++k) logs[k] = paired_log(E::load(in + k * kStep));
+  std::int64_t at = 0;
+  for (; at <= last; at += kTogether * kStep) {
+    const std::byte* const next = in + std::min(at + kTogether * kStep, last);
+    E::V results[kTogether];
+    auto ordinary = hn::FirstN(d, E::kLanes);
+#pragma GCC unroll 4
+    for (int k = 0; k < kTogether; ++k) {
+      const E::V y = E::load(exponents.at(at + k * kStep));
+      results[k] = paired_power(logs[k], y);
+      ordinary = hn::And(ordinary, usual_power_holds(results[k], E::load(in + at + k * kStep), y));
+      logs[k] = paired_log(E::load(next + k * kStep));
+      asm volatile("" : "+v"(logs[k].log.raw), "+v"(logs[k].log_low.raw));
+    }
+    if (HWY_UNLIKELY(!hn::AllTrue(d, ordinary))) break;
+#pragma GCC unroll 4
+    for (int k = 0; k < kTogether; ++k) E::store(results[k], out + at + k * kStep);
+  }
+  return at / E::kSize;
+}
+#endif
 
 // In short_power.cpp, for AVX-512 and 16-bit floats. Gives the start of each row the bits that `exact` gives in f32,
 // rounded, and returns how many elements that was.
 template <typename Element>
 std::int64_t short_power_rows(const Rows& rows, RowKernel exact);
 
+// In fixed_power.cpp, for f32. Beyond the range that power_kernel() gives it, its error would pass 0.51 ULP.
+void fixed_power_rows(const Rows& rows, float exponent);
+
 template <typename Element>
 void power_kernel(const Rows& job) {
   using E = Elements<Element>;
-  if (has_whole_exponent<E>(job.in[1])) return run_power_rows<WholePow, Element>(job);
+  const float exponent = one_exponent<E>(job.in[1]);
+  if (exponent != 0 && std::abs(exponent) <= kLargestWholeExponent && exponent == std::trunc(exponent)) {
+    return run_power_rows<WholePow, Element>(job);
+  }
+  if (E::kSize == 4 && exponent >= -3 && exponent <= 4 && std::abs(exponent) >= 0x1p-10F) {
+    return fixed_power_rows(job, exponent);
+  }
   Rows rest = job;
 #if TILEHOST_AVX512
+  std::int64_t done = 0;
   if constexpr (E::kSize == 2) {
-    const std::int64_t done = short_power_rows<Element>(job, run_power_rows<Pow, float>);
-    if (done == job.length) return;
-    rest.length -= done;
-    rest.out += done * E::kSize;
-    for (int input = 0; input < 2; ++input) rest.in[input].base += done * E::kSize & job.in[input].wrap;
+    done = short_power_rows<Element>(job, run_power_rows<Pow, float>);
+  } else if (job.rows == 1 && job.in[0].wrap == RowInput::kAdjacent) {
+    done = pipelined_power(job);
   }
+  if (done == job.length) return;
+  rest.length -= done;
+  rest.out += done * E::kSize;
+  for (int input = 0; input < 2; ++input) rest.in[input].base += done * E::kSize & job.in[input].wrap;
 #endif
   run_power_rows<Pow, Element>(rest);
 }

@@ -18,7 +18,7 @@ inline constexpr int kRunGroup = 8;  // Vectors.
 
 // Half of a narrow vector is too little for a streaming store.
 template <typename E>
-inline constexpr bool kStreamsResults = E::kLanes * E::kSize >= 16;
+inline constexpr bool kStreamsResults = E::kLanes* E::kSize >= 16;
 
 template <typename Element>
 constexpr bool can_stream(std::int64_t bytes) {
@@ -28,7 +28,8 @@ constexpr bool can_stream(std::int64_t bytes) {
 
 // Bit i of `kScalars` says that input i is one.
 template <typename Op, typename Element, unsigned kScalars, std::size_t... kInput>
-HWY_FLATTEN void map_run(std::byte* out, const std::byte* a, const std::byte* b, const std::byte* c, [[maybe_unused]] std::byte* stream, const MapPlan& plan) {
+HWY_FLATTEN void map_run(std::byte* out, const std::byte* a, const std::byte* b, const std::byte* c,
+                         [[maybe_unused]] std::byte* stream, const MapPlan& plan) {
   const std::int64_t bytes = plan.bytes;
   using E = Elements<Element>;
   using Stored = typename E::Stored;

@@ -62,10 +62,16 @@ HWY_INLINE V lost_from(V product, V a, V b) {
 
 inline constexpr float kLargestPairedExponent = 128;
 
-// For a normal x and |y| up to kLargestPairedExponent, if the result is normal. A name with `_low` holds what rounding
-// took from its namesake.
+// A name with `_low` holds what rounding took from its namesake.
 template <typename V>
-HWY_INLINE V paired_power(V x, V y) {
+struct PairedLog {
+  V log;
+  V log_low;
+};
+
+// For a normal x.
+template <typename V>
+HWY_INLINE PairedLog<V> paired_log(V x) {
   const Reduced<V> parts(x);
   const V r = parts.rest;
   const V minus_half = r * like(x, -0.5);
@@ -77,18 +83,23 @@ HWY_INLINE V paired_power(V x, V y) {
   const V base_low =
       fused(parts.twos, like(x, (kLn2 - kLn2High) / kExponentUnit), look_up(kPowerTables.log_low, parts.index));
   const V log = base + curve;
-  const V log_low = (base - log + curve) + (base_low + curve_low);
+  return {log, (base - log + curve) + (base_low + curve_low)};
+}
 
+// For |y| up to kLargestPairedExponent, if the result is normal.
+template <typename V>
+HWY_INLINE V paired_power(PairedLog<V> base, V y) {
+  const auto [log, log_low] = base;
   // Next to the rounder, floats are 1/32 apart, and the low bits count those steps.
   const V power = y * log;
-  const V rounder = like(x, 0x1.8p18);
-  const V shifted = fused(power, like(x, 1 / kLn2), rounder);
+  const V rounder = like(y, 0x1.8p18);
+  const V shifted = fused(power, like(y, 1 / kLn2), rounder);
   const V twos = shifted - rounder;
   const auto step = hn::BitCast(typename Reduced<V>::Bits(), shifted);
   constexpr float kLn2Rounded = kLn2;
-  const V rest = fused(twos, like(x, -kLn2Rounded), power);
+  const V rest = fused(twos, like(y, -kLn2Rounded), power);
   const V power_low = fused(y, log_low, lost_from(power, y, log));
-  const V rest_low = power_low + fused(twos, like(x, kLn2Rounded - kLn2), look_up(kPowerTables.root_error, step));
+  const V rest_low = power_low + fused(twos, like(y, kLn2Rounded - kLn2), look_up(kPowerTables.root_error, step));
 
   const V sum = rest + rest_low;
   const V beyond_linear = fused(sum * sum, polynomial(sum, 1.0F / 24, 1.0F / 6, 0.5F), rest_low);
@@ -159,7 +170,7 @@ HWY_INLINE Doubles wide_power(Doubles fraction, Doubles twos, Doubles y) {
 // The magnitude of x^y wherever usual_power_holds().
 template <typename V>
 HWY_INLINE V usual_power(V x, V y) {
-  return paired_power(hn::Abs(x), y);
+  return paired_power(paired_log(hn::Abs(x)), y);
 }
 
 template <typename V>

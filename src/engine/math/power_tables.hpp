@@ -31,6 +31,13 @@ struct alignas(64) PowerTables {
   // Sums of such numbers are exact in f32 below 256.
   static constexpr double coarse(double x) { return nearest_multiple(x, 0x1p-16); }
 
+  static constexpr double series_log(double x) {
+    const double s = (x - 1) / (x + 1);
+    double sum = 0;
+    for (int power = 41; power > 0; power -= 2) sum = sum * s * s + 2.0 / power;
+    return sum * s;
+  }
+
   constexpr PowerTables() {
     for (int at = 0; at < kEntries; ++at) {
       const double middle = numeric::float_of(kLeastBits + ((2 * at + 1) << (kIndexShift - 1)));
@@ -62,13 +69,6 @@ struct alignas(64) PowerTables {
   }
 
   static constexpr double nearest_multiple(double x, double step) { return x + 0x1.8p52 * step - 0x1.8p52 * step; }
-
-  static constexpr double series_log(double x) {
-    const double s = (x - 1) / (x + 1);
-    double sum = 0;
-    for (int power = 41; power > 0; power -= 2) sum = sum * s * s + 2.0 / power;
-    return sum * s;
-  }
 
   static constexpr double series_exp(double x) {
     double sum = 1;

@@ -45,8 +45,8 @@ class HalfSums {
 
   // A sum is -0 only if every term is, and rounding loses that sign.
   HWY_INLINE void watch_zero(V sum, V any_term) {
-    const auto is_negative_zero = hn::RebindMask(E::D(), hn::BitCast(Bits(), any_term) == hn::SignBit(Bits()));
-    seen_ = hn::IfThenElse(hn::And(is_negative_zero, sum == like(sum, 0)), like(sum, 2), seen_);
+    const auto are_both_zero = hn::BitCast(Bits(), hn::Or(sum, any_term)) == hn::SignBit(Bits());
+    seen_ = hn::IfThenElse(hn::RebindMask(E::D(), are_both_zero), like(sum, 2), seen_);
   }
 
   HWY_INLINE bool sure() const {

@@ -16,7 +16,7 @@ struct PlainSteps {
   using E = Elements<Element>;
   using V = typename E::V;
 
-  static HWY_INLINE V of_elements(V a, V b) { return E::rounded(a + b); }
+  static HWY_INLINE V of_elements(V sum) { return E::rounded(sum); }
   static HWY_INLINE V of_sums(V a, V b) { return E::rounded(a + b); }
   static HWY_INLINE void watch(V /*a*/, V /*b*/) {}
   static HWY_INLINE V result(V sum, V /*any_term*/) { return with_one_nan(sum); }
@@ -26,7 +26,7 @@ struct PlainSteps {
 struct HalfSteps : HalfSums {
   HWY_INLINE HalfSteps() {}  // NOLINT(modernize-use-equals-default): an implicit one has no target attribute.
 
-  static HWY_INLINE V of_elements(V a, V b) { return rounded_by_multipliers(a + b); }
+  static HWY_INLINE V of_elements(V sum) { return rounded_by_multipliers(sum); }
   static HWY_INLINE V of_sums(V a, V b) { return rounded_in_place(a + b); }
   HWY_INLINE V result(V sum, V any_term) {
     watch_zero(sum, any_term);
@@ -34,53 +34,76 @@ struct HalfSteps : HalfSums {
   }
 };
 
-// Level by level, so that steps that do not wait for each other are neighbours.
-template <int kRows, int kVectors, typename Steps, typename... Lanes>
-HWY_INLINE void sum_rows(Steps& steps, typename Steps::V (&sums)[kVectors], const std::byte* in, std::int64_t stride,
-                         Lanes... lanes) {
+constexpr std::int64_t kChunkRows = 64;
+
+// Leaves in `sums` the root of each column's tree over `rows` rows: a power of two, from kTreeRows to kChunkRows. Every
+// pass joins four rows, and is free of long chains of steps that wait for each other.
+template <int kVectors, typename Steps, typename... Lanes>
+HWY_INLINE void sum_chunk(Steps& steps, typename Steps::V (&sums)[kVectors], const std::byte* in, std::int64_t stride,
+                          std::int64_t rows, Lanes... lanes) {
   using E = typename Steps::E;
-  if constexpr (kRows == 2) {
+  using V = typename E::V;
+  V quarters[kChunkRows / 4][kVectors];
+  V upper[kVectors];
+  V lower[kVectors];
+  const auto add_elements = [&](int k) HWY_ATTR {
+    const auto at = [&](int row) HWY_ATTR { return E::load(in + row * stride + k * E::kLanes * E::kSize, lanes...); };
+    upper[k] = at(0) + at(1);
+    lower[k] = at(2) + at(3);
+  };
+  // Watched sums can double twice without overflow.
+  const auto join = [&](V a, V b) HWY_ATTR {
+    steps.watch(a, b);
+    return steps.of_sums(a, b);
+  };
+  // The next rows are loaded meanwhile, since widening takes long.
+  unrolled<kVectors>(add_elements);
+  auto* out = quarters;
+  for (; out != quarters + rows / 4 - 1; ++out) {
+    in += 4 * stride;
     unrolled<kVectors>([&](int k) HWY_ATTR {
-      const std::byte* const from = in + k * E::kLanes * E::kSize;
-      sums[k] = steps.of_elements(E::load(from, lanes...), E::load(from + stride, lanes...));
-    });
-  } else {
-    typename E::V lower[kVectors];
-    sum_rows<kRows / 2>(steps, sums, in, stride, lanes...);
-    sum_rows<kRows / 2>(steps, lower, in + kRows / 2 * stride, stride, lanes...);
-    unrolled<kVectors>([&](int k) HWY_ATTR {
-      // Watched sums can double twice without overflow.
-      if (kRows == 4) steps.watch(sums[k], lower[k]);
-      sums[k] = steps.of_sums(sums[k], lower[k]);
+      const V a = steps.of_elements(upper[k]);
+      const V b = steps.of_elements(lower[k]);
+      add_elements(k);
+      (*out)[k] = join(a, b);
     });
   }
+  unrolled<kVectors>([&](int k)
+                         HWY_ATTR { (*out)[k] = join(steps.of_elements(upper[k]), steps.of_elements(lower[k])); });
+  for (rows /= 4; rows >= 4; rows /= 4) {
+    for (std::int64_t row = 0; row < rows / 4; ++row) {
+      const auto* four = quarters + 4 * row;
+      unrolled<kVectors>([&](int k) HWY_ATTR {
+        quarters[row][k] = join(steps.of_sums(four[0][k], four[1][k]), steps.of_sums(four[2][k], four[3][k]));
+      });
+    }
+  }
+  unrolled<kVectors>([&](int k)
+                         HWY_ATTR { sums[k] = rows == 2 ? join(quarters[0][k], quarters[1][k]) : quarters[0][k]; });
 }
 
 // One strip of one row of results. False, with nothing stored, unless the steps are sure.
 template <typename Steps, int kVectors, typename... Lanes>
-HWY_INLINE bool sum_strip(std::byte* out, const std::byte* in, std::int64_t stride, std::uint64_t rows,
-                          Lanes... lanes) {
+HWY_INLINE bool sum_strip(std::byte* out, const std::byte* in, std::int64_t stride, std::int64_t rows, Lanes... lanes) {
   using E = typename Steps::E;
   constexpr std::int64_t kStep = E::kLanes * E::kSize;
   Steps steps;
-  // Sums of ever fewer rows, each waiting for another of as many.
-  typename E::V waiting[64][kVectors];
+  // Sums of ever fewer chunks, each waiting for another of as many.
+  typename E::V waiting[32][kVectors];
   auto* top = waiting;
   typename E::V sums[kVectors];
-  std::uint64_t done = 0;
-  do {
-    sum_rows<kTreeRows>(steps, sums, in + static_cast<std::int64_t>(done) * stride, stride, lanes...);
-    for (std::uint64_t carries = done / kTreeRows; carries % 2 != 0; carries /= 2) {
+  for (std::int64_t done = 0;; ++top) {
+    sum_chunk(steps, sums, in + done * stride, stride, std::min(rows, kChunkRows), lanes...);
+    for (std::int64_t carries = done / kChunkRows; carries % 2 != 0; carries /= 2) {
       --top;
       unrolled<kVectors>([&](int k) HWY_ATTR {
         steps.watch((*top)[k], sums[k]);
         sums[k] = steps.of_sums((*top)[k], sums[k]);
       });
     }
+    if ((done += kChunkRows) >= rows) break;
     unrolled<kVectors>([&](int k) HWY_ATTR { (*top)[k] = sums[k]; });
-    ++top;
-    done += kTreeRows;
-  } while (done < rows);
+  }
   unrolled<kVectors>([&](int k) HWY_ATTR { sums[k] = steps.result(sums[k], E::load(in + k * kStep, lanes...)); });
   if (!steps.sure()) return false;
   unrolled<kVectors>([&](int k) HWY_ATTR { E::store(sums[k], out + k * kStep, lanes...); });

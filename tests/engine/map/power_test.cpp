@@ -64,5 +64,27 @@ TEST(Pow, AScalarExponentStaysWithinTheBound) {
   }
 }
 
+// Such an exponent gets tables of its own, and every entry of them is reached here.
+TEST(Pow, ASmallScalarExponentStaysWithinTheBoundInEveryBinade) {
+  constexpr DType kType = DType::kF32;
+  constexpr int kBases = 256 * 32 + 5;
+  std::mt19937 random(1);
+  Array base(kType, 1, kBases);
+  for (int at = 0; at < kBases; ++at) base.set(0, at, at << 18 | (at % 3 == 0 ? 0 : random() >> 14));
+  for (int round = 0; round < 16; ++round) {
+    constexpr double kEnds[] = {-2.9999, 3.9999, 0x1p-10, 4.01};
+    Array exponent(kType, 1, kBases, Layout::kScalar);
+    exponent.set(0, 0, rounded(kType, round < 4 ? kEnds[round] : std::uniform_real_distribution(-3.0, 4.0)(random)));
+    test::for_each_simd_target([&] {
+      const Array out(kType, 1, kBases);
+      engine::map(MapOp::kPow, out.view, base.view, exponent.view);
+      for (int at = 0; at < kBases; ++at) {
+        ASSERT_TRUE(accepts(out.at(0, at), MapOp::kPow, kType, base.at(0, at), exponent.at(0, 0)))
+            << std::hex << base.at(0, at) << " to " << exponent.at(0, 0);
+      }
+    });
+  }
+}
+
 }  // namespace
 }  // namespace tilehost::definition

@@ -1,4 +1,5 @@
 #include "tilehost/engine/reduce.hpp"
+#include "tilehost/engine/column_plan.hpp"
 
 #include <stdexcept>
 
@@ -76,6 +77,32 @@ TEST(Reduce, PairwiseJoinsAdjacentRows) {
                               last ? engine::OddRow::kJoinsLast : engine::OddRow::kJoinsFirst);
       for (int col = 0; col < 19; ++col) ASSERT_EQ(out.at(0, col), sum_pairwise(type, in.line(0, col), last)) << rows;
     });
+  }
+}
+
+TEST(Reduce, AColumnPlanGivesTheSameBitsEvenOntoTheFirstRow) {
+  for (const DType type : {DType::kF16, DType::kF32}) {
+    for (const std::int64_t rows : {8, 16, 32, 64, 128, 512}) {
+      test::for_each_simd_target([&] {
+        for (const bool pairwise : {false, true}) {
+          Array in(type, rows, 150, Layout::kPadded);
+          in.randomize(rows, 100000);
+          const Array expected(type, 1, 150);
+          pairwise ? engine::reduce_pairwise(Reduction::kSum, expected.view, in.view, engine::OddRow::kJoinsLast)
+                   : engine::reduce(Reduction::kSum, expected.view, in.view, 0);
+          engine::View out = in.view;
+          out.axes[0].extent = 1;
+          const auto plan_for = [&] {
+            return pairwise ? engine::ColumnPlan::pairwise(out, in.view)
+                            : engine::ColumnPlan::in_order(Reduction::kSum, out, in.view);
+          };
+          plan_for().value().run(out.base, in.view.base);
+          EXPECT_EQ(in.line(1, 0), expected.line(1, 0));
+          out.base += 32;
+          EXPECT_FALSE(plan_for());
+        }
+      });
+    }
   }
 }
 

@@ -47,8 +47,8 @@ template <auto Call, typename... Arguments>
   const ascend::MaskRegister& mask = Sweep::set_mask(core, repeats, lanes);
   const std::uint64_t switches =
       (mask.counts ? 1 : 0) | (state.saturates_floats ? 2 : 0) | (state.saturates_casts ? 4 : 0);
-  core.issue_cached<call_in_setting<Call, Arguments...>>(CallSetting{mask.lanes, state.dequant, switches},
-                                                         repeats, arguments...);
+  core.issue_cached<call_in_setting<Call, Arguments...>>(CallSetting{mask.lanes, state.dequant, switches}, repeats,
+                                                         arguments...);
 }
 
 }  // namespace tilehost::ascendc

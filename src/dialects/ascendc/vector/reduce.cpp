@@ -228,14 +228,14 @@ void issue_groups(const char* name, ReduceType type, Group group, ReduceOrder or
       });
     }
     core.issue(traits, operands, [=, saturating = state.saturates_floats, state = &state](const Operand* all) {
-          searches ? find_extremes(reduction, order, all, leaves, *state)
-                   : fold_trees(reduction, all[0].view, all[1].view, leaves, saturating);
-        });
+      searches ? find_extremes(reduction, order, all, leaves, *state)
+               : fold_trees(reduction, all[0].view, all[1].view, leaves, saturating);
+    });
   });
 }
 
 void issue_total(ReduceType type, LocalRef dst, LocalRef src, LocalRef tmp, bool count_form, bool with_index,
-                Repeats repeats) {
+                 Repeats repeats) {
   Core& core = Core::current();
   const CallRules rules = {type == ReduceType::SUM ? "ReduceSum" : type == ReduceType::MAX ? "ReduceMax" : "ReduceMin"};
   if (!runs_on(core, rules.name, CoreKind::kVector)) return;

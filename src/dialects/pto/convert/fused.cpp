@@ -23,11 +23,11 @@ void relu_convert(const char* name, engine::MapOp op, TileRef dst, TileRef a, Ti
 }  // namespace
 
 void add_relu_convert(TileRef dst, TileRef a, TileRef b) {
-  relu_convert("TADDRELUCONV", engine::MapOp::kAdd, dst, a, b);
+  issue_cached<relu_convert>("TADDRELUCONV", engine::MapOp::kAdd, dst, a, b);
 }
 
 void subtract_relu_convert(TileRef dst, TileRef a, TileRef b) {
-  relu_convert("TSUBRELUCONV", engine::MapOp::kSubtract, dst, a, b);
+  issue_cached<relu_convert>("TSUBRELUCONV", engine::MapOp::kSubtract, dst, a, b);
 }
 
 void add_dequantize_relu(TileRef dst, TileRef a, TileRef b, float scale, TileRef tmp) {

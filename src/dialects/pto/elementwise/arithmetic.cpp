@@ -47,6 +47,22 @@ void issue_with_scalar(VectorCall call, TileRef dst, TileRef a, device::Immediat
   issue_map(call, Use::kWrite, ascend::scalar_map_body(call.op, scalar.bits), dst, a);
 }
 
+constexpr int kDst = 0;
+constexpr int kScalar = -1;
+
+// The first input is operand 1. The others are those with these numbers, or the scalar.
+template <int kSecond, int kThird, typename... Sources>
+void issue_ternary(VectorCall call, device::Immediate scalar, TileRef dst, Sources... sources) {
+  const auto body = [op = call.op](const Operand* all, [[maybe_unused]] std::uint64_t bits) {
+    if constexpr (kSecond == kScalar) {
+      engine::map(op, all[0].view, all[1].view, scalar_view(&bits, all[0].view), all[kThird].view);
+    } else {
+      engine::map(op, all[0].view, all[1].view, all[kSecond].view, all[kThird].view);
+    }
+  };
+  issue_map(call, kSecond == kDst || kThird == kDst ? Use::kUpdate : Use::kWrite, scalar.bind(body), dst, sources...);
+}
+
 }  // namespace
 
 void map_tiles(VectorCall call, TileRef dst, TileRef a) { issue_cached<issue_unary>(call, dst, a); }
@@ -54,10 +70,7 @@ void map_tiles(VectorCall call, TileRef dst, TileRef a) { issue_cached<issue_una
 void map_tiles(VectorCall call, TileRef dst, TileRef a, TileRef b) { issue_cached<issue_binary>(call, dst, a, b); }
 
 void map_tiles(VectorCall call, TileRef dst, TileRef a, TileRef b, TileRef c) {
-  const auto body = [op = call.op](const Operand* all) {
-    engine::map(op, all[0].view, all[1].view, all[2].view, all[3].view);
-  };
-  issue_map(call, Use::kWrite, body, dst, a, b, c);
+  issue_cached<issue_ternary<2, 3, TileRef, TileRef, TileRef>>(call, device::Immediate{}, dst, a, b, c);
 }
 
 void map_tiles_through(VectorCall call, TileRef dst, TileRef a, TileRef b, TileRef scratch) {
@@ -102,31 +115,19 @@ void divide_scalar(const char* name, TileRef dst, std::uint64_t scalar, TileRef 
 }
 
 void map_tile_scalar_tile(VectorCall call, TileRef dst, TileRef a, std::uint64_t scalar, TileRef c) {
-  const auto body = [op = call.op, scalar](const Operand* all) {
-    engine::map(op, all[0].view, all[1].view, scalar_view(&scalar, all[0].view), all[2].view);
-  };
-  issue_map(call, Use::kWrite, body, dst, a, c);
+  issue_cached<issue_ternary<kScalar, 2, TileRef, TileRef>>(call, device::Immediate{scalar}, dst, a, c);
 }
 
 void map_scaling_dst(VectorCall call, TileRef dst, TileRef a, TileRef c) {
-  const auto body = [op = call.op](const Operand* all) {
-    engine::map(op, all[0].view, all[1].view, all[0].view, all[2].view);
-  };
-  issue_map(call, Use::kUpdate, body, dst, a, c);
+  issue_cached<issue_ternary<kDst, 2, TileRef, TileRef>>(call, device::Immediate{}, dst, a, c);
 }
 
 void map_onto_dst(VectorCall call, TileRef dst, TileRef a, TileRef b) {
-  const auto body = [op = call.op](const Operand* all) {
-    engine::map(op, all[0].view, all[1].view, all[2].view, all[0].view);
-  };
-  issue_map(call, Use::kUpdate, body, dst, a, b);
+  issue_cached<issue_ternary<2, kDst, TileRef, TileRef>>(call, device::Immediate{}, dst, a, b);
 }
 
 void map_scalar_onto_dst(VectorCall call, TileRef dst, TileRef a, std::uint64_t scalar) {
-  const auto body = [op = call.op, scalar](const Operand* all) {
-    engine::map(op, all[0].view, all[1].view, scalar_view(&scalar, all[0].view), all[0].view);
-  };
-  issue_map(call, Use::kUpdate, body, dst, a);
+  issue_cached<issue_ternary<kScalar, kDst, TileRef>>(call, device::Immediate{scalar}, dst, a);
 }
 
 }  // namespace tilehost::pto

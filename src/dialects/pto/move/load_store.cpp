@@ -122,10 +122,12 @@ void issue_store(GlobalRef tensor, TileRef tile, AtomicType atomic, const char* 
 }
 
 template <auto Call, typename... Leading>
-void call_assembled(Leading... leading, GlobalStart start, WordPair d0, WordPair d1, WordPair d2, WordPair d3, WordPair d4) {
+void call_assembled(Leading... leading, GlobalStart start, WordPair d0, WordPair d1, WordPair d2, WordPair d3,
+                    WordPair d4) {
   const auto type = static_cast<DType>(start.type_and_layout & 0xff);
   const auto layout = static_cast<Layout>(start.type_and_layout >> 8);
-  Call({start.data, type, layout, {d0[0], d1[0], d2[0], d3[0], d4[0]}, {d0[1], d1[1], d2[1], d3[1], d4[1]}}, leading...);
+  Call({start.data, type, layout, {d0[0], d1[0], d2[0], d3[0], d4[0]}, {d0[1], d1[1], d2[1], d3[1], d4[1]}},
+       leading...);
 }
 
 }  // namespace
@@ -142,12 +144,15 @@ void report_negative_shape(const char* name, const GlobalRef& tensor) {
       fmt::format("{}: the tensor's shape, [{}], is negative", name, fmt::join(tensor.shape, ", ")));
 }
 
-void load_in_pieces(TileRef tile, const char* name, GlobalStart start, WordPair d0, WordPair d1, WordPair d2, WordPair d3, WordPair d4) {
+void load_in_pieces(TileRef tile, const char* name, GlobalStart start, WordPair d0, WordPair d1, WordPair d2,
+                    WordPair d3, WordPair d4) {
   issue_cached<call_assembled<issue_load, TileRef, const char*>>(tile, name, start, d0, d1, d2, d3, d4);
 }
 
-void store_in_pieces(TileRef tile, AtomicType atomic, const char* name, GlobalStart start, WordPair d0, WordPair d1, WordPair d2, WordPair d3, WordPair d4) {
-  issue_cached<call_assembled<issue_store, TileRef, AtomicType, const char*>>(tile, atomic, name, start, d0, d1, d2, d3, d4);
+void store_in_pieces(TileRef tile, AtomicType atomic, const char* name, GlobalStart start, WordPair d0, WordPair d1,
+                     WordPair d2, WordPair d3, WordPair d4) {
+  issue_cached<call_assembled<issue_store, TileRef, AtomicType, const char*>>(tile, atomic, name, start, d0, d1, d2, d3,
+                                                                              d4);
 }
 
 void prefetch_tile(TileRef tile, GlobalRef tensor) {

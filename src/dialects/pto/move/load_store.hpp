@@ -14,8 +14,10 @@ struct GlobalStart {
 
 // These take a tensor in registers, with a pair of extent and stride for each dimension. A struct would be copied by
 // wider loads than the stores that made it, and such a load waits for every earlier store, even the last instruction's.
-void load_in_pieces(TileRef tile, const char* name, GlobalStart start, WordPair d0, WordPair d1, WordPair d2, WordPair d3, WordPair d4);
-void store_in_pieces(TileRef tile, AtomicType atomic, const char* name, GlobalStart start, WordPair d0, WordPair d1, WordPair d2, WordPair d3, WordPair d4);
+void load_in_pieces(TileRef tile, const char* name, GlobalStart start, WordPair d0, WordPair d1, WordPair d2,
+                    WordPair d3, WordPair d4);
+void store_in_pieces(TileRef tile, AtomicType atomic, const char* name, GlobalStart start, WordPair d0, WordPair d1,
+                     WordPair d2, WordPair d3, WordPair d4);
 
 template <auto Call, typename... Leading>
 PTO_INLINE void call_in_pieces(GlobalRef tensor, Leading... leading) {

@@ -3,6 +3,7 @@
 
 #include "tilehost/dialects/pto/elementwise/issue.hpp"
 #include "tilehost/dialects/pto/reduce/calls.hpp"
+#include "tilehost/engine/column_plan.hpp"
 #include "tilehost/engine/move.hpp"
 #include "tilehost/engine/neighbours.hpp"
 #include "tilehost/engine/reduce.hpp"
@@ -33,22 +34,23 @@ void issue_reduction(Core& core, const char* name, InnerSync sync, std::span<con
   issue_vector(core, {name, {}, sync}, Dataflow::kReduce, Overlap::kAny, operands, body);
 }
 
-void find_extremes(ReduceCall call, int axis, TileRef index, TileRef value, TileRef src, TileRef tmp) {
+void find_extremes(const char* name, Reduction reduction, int axis, TileRef index, TileRef value, TileRef src,
+                   TileRef tmp) {
   if (is_empty(src)) return;
   Core& core = Core::current();
   const bool uses_tmp = axis == kDownColumns || value || exceeds_repeat(src);
   const InnerSync sync = axis == kAlongRows ? InnerSync::kScalarPipe : InnerSync::kBarrierAfter;
-  const auto body = [reduction = call.reduction, axis, with_value = static_cast<bool>(value)](const Operand* all) {
+  const auto body = [reduction, axis, with_value = static_cast<bool>(value)](const Operand* all) {
     engine::arg_reduce(reduction, all[0].view, with_value ? &all[2].view : nullptr, all[1].view, axis);
   };
   if (value) {
     const Operand operands[] = {result_of(core, index, src, axis), operand_of(core, src, Use::kRead),
                                 result_of(core, value, src, axis), first_block(core, tmp, uses_tmp)};
-    return issue_reduction(core, call.name, sync, operands, body);
+    return issue_reduction(core, name, sync, operands, body);
   }
   const Operand operands[] = {result_of(core, index, src, axis), operand_of(core, src, Use::kRead),
                               first_block(core, tmp, uses_tmp)};
-  issue_reduction(core, call.name, sync, operands, body);
+  issue_reduction(core, name, sync, operands, body);
 }
 
 // The engine joins neighbours in one dense run.
@@ -73,24 +75,25 @@ void issue_along_rows(const char* name, Reduction reduction, TileRef dst, TileRe
                   [reduction](const Operand* all) { engine::reduce(reduction, all[0].view, all[1].view, kAlongRows); });
 }
 
-}  // namespace
-
-void reduce_each_row(ReduceCall call, TileRef dst, TileRef src, TileRef tmp) {
-  issue_cached<issue_along_rows>(call.name, call.reduction, dst, src, tmp);
+void issue_planned(Core& core, const char* name, std::span<const Operand> operands, const engine::ColumnPlan& plan) {
+  issue_reduction(core, name, InnerSync::kBarrierAfter, operands,
+                  [plan](const Operand* all) { plan.run(all[0].view.base, all[1].view.base); });
 }
 
-void reduce_each_column(ReduceCall call, TileRef dst, TileRef src) {
+void issue_down_columns(const char* name, Reduction reduction, TileRef dst, TileRef src) {
   if (is_empty(src)) return;
   Core& core = Core::current();
   const Operand operands[] = {result_of(core, dst, src, kDownColumns), operand_of(core, src, Use::kRead)};
-  issue_reduction(core, call.name, InnerSync::kBarrierAfter, operands,
-                  [reduction = call.reduction](const Operand* all) {
-                    engine::reduce(reduction, all[0].view, all[1].view, kDownColumns);
-                  });
+  if (const auto plan = engine::ColumnPlan::in_order(reduction, operands[0].view, operands[1].view)) {
+    return issue_planned(core, name, operands, *plan);
+  }
+  issue_reduction(core, name, InnerSync::kBarrierAfter, operands, [reduction](const Operand* all) {
+    engine::reduce(reduction, all[0].view, all[1].view, kDownColumns);
+  });
 }
 
-void sum_columns_pairwise(TileRef dst, TileRef src, TileRef tmp) {
-  if (src.rows() < 2 || src.cols() == 0) return reduce_each_column({"TCOLSUM", Reduction::kSum}, dst, src);
+void issue_pairwise(TileRef dst, TileRef src, TileRef tmp) {
+  if (src.rows() < 2 || src.cols() == 0) return issue_down_columns("TCOLSUM", Reduction::kSum, dst, src);
   Core& core = Core::current();
   const std::int64_t pitch = std::int64_t{tmp.layout().cols} * tmp.layout().element_size();
   const std::int64_t size = src.layout().element_size();
@@ -101,21 +104,16 @@ void sum_columns_pairwise(TileRef dst, TileRef src, TileRef tmp) {
   const Operand operands[] = {result_of(core, dst, src, kDownColumns),
                               operand_of(core, src, Use::kRead),
                               {partial_sums, Space::kUnified, Use::kScratch}};
+  if (const auto plan = engine::ColumnPlan::pairwise(operands[0].view, operands[1].view)) {
+    return issue_planned(core, "TCOLSUM", operands, *plan);
+  }
   const engine::OddRow odd_row = is_a5(core) ? engine::OddRow::kJoinsLast : engine::OddRow::kJoinsFirst;
   issue_reduction(core, "TCOLSUM", InnerSync::kBarrierAfter, operands, [odd_row](const Operand* all) {
     engine::reduce_pairwise(Reduction::kSum, all[0].view, all[1].view, odd_row);
   });
 }
 
-void find_in_each_row(ReduceCall call, TileRef index, TileRef value, TileRef src, TileRef tmp) {
-  find_extremes(call, kAlongRows, index, value, src, tmp);
-}
-
-void find_in_each_column(ReduceCall call, TileRef index, TileRef value, TileRef src, TileRef tmp) {
-  find_extremes(call, kDownColumns, index, value, src, tmp);
-}
-
-void sum_adjacent_pairs(TileRef dst, TileRef src) {
+void issue_pair_sums(TileRef dst, TileRef src) {
   Core& core = Core::current();
   const Operand operands[] = {operand_of(core, dst, Use::kWrite), source_over(core, src, dst)};
   issue_vector(core, {"TPAIRREDUCESUM", {}, InnerSync::kBarrierAfter}, Dataflow::kGather, Overlap::kExact, operands,
@@ -128,5 +126,27 @@ void sum_adjacent_pairs(TileRef dst, TileRef src) {
                  engine::fill(slice(out, 1, pairs, cols - pairs), 0);
                });
 }
+
+}  // namespace
+
+void reduce_each_row(ReduceCall call, TileRef dst, TileRef src, TileRef tmp) {
+  issue_cached<issue_along_rows>(call.name, call.reduction, dst, src, tmp);
+}
+
+void reduce_each_column(ReduceCall call, TileRef dst, TileRef src) {
+  issue_cached<issue_down_columns>(call.name, call.reduction, dst, src);
+}
+
+void sum_columns_pairwise(TileRef dst, TileRef src, TileRef tmp) { issue_cached<issue_pairwise>(dst, src, tmp); }
+
+void find_in_each_row(ReduceCall call, TileRef index, TileRef value, TileRef src, TileRef tmp) {
+  issue_cached<find_extremes>(call.name, call.reduction, kAlongRows, index, value, src, tmp);
+}
+
+void find_in_each_column(ReduceCall call, TileRef index, TileRef value, TileRef src, TileRef tmp) {
+  issue_cached<find_extremes>(call.name, call.reduction, kDownColumns, index, value, src, tmp);
+}
+
+void sum_adjacent_pairs(TileRef dst, TileRef src) { issue_cached<issue_pair_sums>(dst, src); }
 
 }  // namespace tilehost::pto

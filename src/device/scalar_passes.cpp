@@ -1,5 +1,6 @@
 #include "tilehost/device/scalar_passes.hpp"
 
+#include <algorithm>
 #include <vector>
 
 namespace tilehost::device {
@@ -23,7 +24,7 @@ int ScalarPasses::grant(const void* caller, std::span<const std::byte> memory, s
   }
   Pass& pass = table_[place_of(caller)];
   if (pass.caller == nullptr) storage->granted.push_back(&pass);
-  const int admitted = pass.caller == caller ? kCredit - static_cast<int>(pass.credit) : 0;
+  const int admitted = pass.caller == caller ? kCredit - static_cast<int>(std::max<std::int64_t>(pass.credit, 0)) : 0;
   pass = {caller, reinterpret_cast<std::uintptr_t>(memory.data()), memory.size() - bytes, kCredit};
   return admitted;
 }

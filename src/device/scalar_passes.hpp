@@ -15,7 +15,17 @@ class ScalarPasses {
   // After this many accesses a site must ask again, so that a loop that polls lets other cores run.
   static constexpr int kCredit = 256;
 
-  // `caller` is the site's return address.
+  static constexpr std::size_t kPlaces = 256;
+  static constexpr std::size_t kBytesApart = 4;  // The sites of neighbouring places.
+
+  struct Pass {
+    const void* caller;
+    std::uintptr_t first;
+    std::uintptr_t last_offset;
+    std::int64_t credit;
+  };
+
+  // `caller` is the site's return address. The driver writes the same test in assembly (driver/hook_calls.cpp).
   [[gnu::always_inline]] bool admit(const void* caller, const void* address) const {
     Pass& pass = table_[place_of(caller)];
     return __builtin_expect(pass.caller == caller, true) &&
@@ -28,16 +38,11 @@ class ScalarPasses {
   void end() { table_ = none_; }
 
  private:
-  struct Pass {
-    const void* caller;
-    std::uintptr_t first;
-    std::uintptr_t last_offset;
-    std::int64_t credit;
-  };
   struct Storage;
 
-  static constexpr std::size_t kPlaces = 256;
-  static std::size_t place_of(const void* caller) { return reinterpret_cast<std::uintptr_t>(caller) / 4 % kPlaces; }
+  static std::size_t place_of(const void* caller) {
+    return reinterpret_cast<std::uintptr_t>(caller) / kBytesApart % kPlaces;
+  }
 
   static Pass none_[kPlaces];
   Pass* table_ = none_;

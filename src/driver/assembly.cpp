@@ -7,6 +7,7 @@
 #include <map>
 
 #include "tilehost/driver/error.hpp"
+#include "tilehost/driver/hook_calls.hpp"
 
 namespace tilehost::driver {
 namespace {
@@ -33,23 +34,13 @@ void collect_names(std::string_view line, std::set<std::string_view>& names) {
   for (std::size_t at = 1; at < tokens.size(); ++at) names.insert(tokens[at].text);
 }
 
-// Under their own names, the instrumentation's calls would reach a real ThreadSanitizer if the host code has one.
-void append_with_our_hooks(std::string_view line, std::string& out) {
-  constexpr std::string_view kTheirs = "__tsan_";
-  const std::size_t at = line.find(kTheirs);
-  if (at == std::string_view::npos || line.find('"') != std::string_view::npos) {
-    out += line;
-  } else {
-    out.append(line.substr(0, at)).append("tilehost_hook_").append(line.substr(at + kTheirs.size()));
-  }
-}
-
 }  // namespace
 
 DeviceAssembly device_assembly(std::string_view compiled, std::string_view table) {
   DeviceAssembly result;
   std::string& out = result.text;
   out.reserve(compiled.size());
+  out += hook_definitions();
   // The instrumentation leaves these three to the sanitizer's library, so they go to ours.
   for (const char* name : {"memcpy", "memmove", "memset"}) out += fmt::format("\t.set\t{0}, tilehost_{0}\n", name);
   std::map<std::uint64_t, std::string_view> kernels;

@@ -12,6 +12,7 @@
 #include "tilehost/engine/microscale.hpp"
 #include "tilehost/engine/move.hpp"
 #include "tilehost/engine/reduce/across-inl.hpp"
+#include "tilehost/numeric/integers.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tilehost::engine::conversion::HWY_NAMESPACE {
@@ -180,7 +181,7 @@ HWY_FLATTEN void encode_groups(const std::uint16_t* origins, const Matrix& whole
   const Matrix matrix = whole;
   const ScaledEncoder<kTo> encoder;
   constexpr bool kPairs = is_packed_pair(kTo);
-  const std::int64_t groups_in_row = (matrix.cols + kMxGroup - 1) / kMxGroup;
+  const std::int64_t groups_in_row = numeric::divide_up(matrix.cols, kMxGroup);
   for (std::int64_t row = 0; row < matrix.rows; ++row) {
     const std::uint16_t* next = origins + (kAxis == 1 ? 2 * row * groups_in_row : (row >> 5) * matrix.cols);
     const auto take_origins = [&]() HWY_ATTR {

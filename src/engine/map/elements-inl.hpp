@@ -68,6 +68,14 @@ HWY_INLINE std::uint64_t bits_of(D d, Mask mask) {
 template <typename Element>
 inline constexpr bool kIsHalf = std::is_same_v<Element, hwy::float16_t> || std::is_same_v<Element, hwy::bfloat16_t>;
 
+// The bits of a float's infinity.
+template <typename Element>
+inline constexpr std::uint32_t kInfinityOf = numeric::format_of(sizeof(Element) == 4 ? DType::kF32
+                                                                : std::is_same_v<Element, hwy::float16_t>
+                                                                    ? DType::kF16
+                                                                    : DType::kBF16)
+                                                 .infinity;
+
 // An integer's `Lane` may be wider than it, for loading only.
 template <typename Element, typename Lane = std::conditional_t<kIsHalf<Element>, float, Element>>
 struct Elements {

@@ -120,7 +120,7 @@ class Product {
         direct_(has_plain_strips(c) && (first_start_ == nullptr || has_plain_strips(*first_start_))) {}
 
   void run_keeping(PackedCopy& copy) {
-    const std::int64_t strips = (c_.axes[1].extent + kStripLines - 1) / kStripLines;
+    const std::int64_t strips = numeric::divide_up(c_.axes[1].extent, kStripLines);
     const std::size_t steps = strips * (a_.depth() / values_per_step(method_.format) + 1) + kSlackSteps;
     const bool keeps = b_.packs_across() && !is_skinny() && c_.axes[0].extent <= kBlockRows &&
                        steps * sizeof(Step) <= kLargestCopyBytes;
@@ -161,7 +161,7 @@ class Product {
     // A panel that is packed just before its use stays in the first-level cache, but takes short pieces of many rows.
     const bool by_panel = !b_.packs_across() || (!upcoming_.empty() && kept_b_ == nullptr && !is_skinny());
     Step* const block_of_b = kept_b_ != nullptr ? kept_b_ : space_.b;
-    const int block_steps = (columns + kStripLines - 1) / kStripLines * panel.steps;
+    const int block_steps = static_cast<int>(numeric::divide_up(columns, kStripLines)) * panel.steps;
     if (kept_b_ != nullptr) kept_b_ += block_steps;
     Lookahead next[2];
     if (!by_panel && upcoming_.empty() && rows > kStripLines) {
@@ -186,7 +186,7 @@ class Product {
 
   // A few strips at a time, so that finding their offsets reads them from the first-level cache.
   void pack_rows(std::int64_t row, int rows, int steps, std::int64_t k, int values) const {
-    const int strips = (rows + kStripLines - 1) / kStripLines;
+    const auto strips = static_cast<int>(numeric::divide_up(rows, kStripLines));
     const int at_once = steps <= kMaxSteps / 2 ? kPanelStrips : 1;
     for (int first = 0; first < strips; first += at_once) {
       const int end = std::min(first + at_once, strips);
@@ -261,7 +261,7 @@ class Product {
   int steps_for(int values) const {
     if (method_.format == Format::kFlushedF32) return (values + 1) / 2 * 2;
     const int per_step = values_per_step(method_.format);
-    return (values + per_step - 1) / per_step;
+    return static_cast<int>(numeric::divide_up(values, per_step));
   }
 
   const Method method_;

@@ -41,8 +41,8 @@ requires(!std::is_integral_v<Element> &&
   using V = typename E::V;
 
   static constexpr Key kMagnitude = hwy::LimitsMax<Key>();
-  static constexpr Key kFraction = sizeof(Key) == 4 ? 0x7fffff : std::is_same_v<Element, hwy::float16_t> ? 0x3ff : 0x7f;
-  static constexpr Key kInfinity = kMagnitude - kFraction;
+  static constexpr Key kInfinity = kInfinityOf<Element>;
+  static constexpr Key kFraction = kMagnitude - kInfinity;
   // Wraps the NaNs at the losing end of the order around to the winning end.
   static constexpr Key kTurn = std::is_same_v<Op, Min> ? kFraction : -kFraction;
 

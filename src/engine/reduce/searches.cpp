@@ -19,9 +19,7 @@ template <typename Element>
 struct Matching {
   using Bits = hwy::UnsignedFromSize<sizeof(Element)>;
   static constexpr Bits kMagnitude = hwy::LimitsMax<Bits>() >> 1;
-  static constexpr std::uint32_t kInfinity = sizeof(Bits) == 4                         ? 0x7f800000
-                                             : std::is_same_v<Element, hwy::float16_t> ? 0x7c00
-                                                                                       : 0x7f80;
+  static constexpr std::uint32_t kInfinity = kInfinityOf<Element>;
 
   // Zero and NaN are the extremes that other bits match too.
   template <typename V>

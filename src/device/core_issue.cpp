@@ -56,6 +56,7 @@ const Allocation* Core::allocation_at(const std::byte* address) {
       end > allocation->base + (writes(operand.use) ? allocation->granted : allocation->padded)) {
     fail_operand(*this, traits, operand);
   }
+  close_unified();
   if (writes(operand.use)) late_copies_.claim(*allocation);
   if (operand.use == Use::kRead && !operand.sparse) {
     prefetcher_.learn_load(*allocation, operand.view.base, Prefetcher::rows_of(operand.view));

@@ -93,6 +93,7 @@ void Core::reissue(CachedInstruction& cached) {
 void Core::reissue(CachedInstruction& cached, const void* anchor) {
   if (cached.global == nullptr) return reissue(cached);
   cache_.follow(cached);
+  close_unified();
   if (!is_ordinary()) return issue_afresh(cached, anchor);
   if (!cached.stays_within(anchor)) return reissue_elsewhere(cached, anchor);
   const std::byte* base = cached.global->view.base = cached.global_base_at(anchor);

@@ -25,7 +25,7 @@ class ScalarLoops : public Workspace {
 
 TEST_F(ScalarLoops, APointerStopsAtTheEndOfItsAllocation) {
   build("pto/pto-inst.hpp", "for (int i = 0; i < count; ++i) out[i] = i % 7;\n out[0] = out[count - 1];");
-  expect_limit(2048, "3\n");
+  expect_limit(2056, "4\n");  // aclrtMalloc adds 32 bytes.
 }
 
 TEST_F(ScalarLoops, ATileStopsAtTheEndOfTheUnifiedBuffer) {
@@ -45,6 +45,18 @@ TEST_F(ScalarLoops, ALocalTensorDoesToo) {
 TEST_F(ScalarLoops, ACoreThatPollsLetsALaterOneRun) {
   build("pto/pto-inst.hpp",
         "while (__atomic_signal_fence(__ATOMIC_SEQ_CST), out[0] != count - 1 - get_block_idx()) {}\n ++out[0];", 4);
+  EXPECT_EQ(output("TILEHOST_CHECK=0 TILEHOST_THREADS=1 TILEHOST_TIMEOUT=20 ./loop 4"), "4\n");
+}
+
+TEST_F(ScalarLoops, SoDoesOneThatPollsThroughATile) {
+  build("pto/pto-inst.hpp", R"(
+    pto::Tile<pto::TileType::Vec, int, 1, 8> tile;
+    pto::TASSIGN(tile, 0);
+    pto::GlobalTensor<int, pto::Shape<1, 1, 1, 1, 8>, pto::Stride<1, 1, 1, 8, 1>> turn(out);
+    do pto::TLOAD(tile, turn);
+    while (tile.GetValue(0) != count - 1 - get_block_idx());
+    ++out[0];)",
+        4);
   EXPECT_EQ(output("TILEHOST_CHECK=0 TILEHOST_THREADS=1 TILEHOST_TIMEOUT=20 ./loop 4"), "4\n");
 }
 

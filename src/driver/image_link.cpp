@@ -116,9 +116,12 @@ std::string deferred_object(std::string_view label, const Path& object, bool ref
   text += included_bytes(object);
   if (referenced) text += fmt::format("  .hidden {}\n", label);
   // The host object asks for what the device object lacks, or the linker would leave it in its archive.
-  std::istringstream symbols(ask_tool({"nm", "-P", "--undefined-only", object}));
-  for (std::string name, rest; symbols >> name && std::getline(symbols, rest);) {
-    if (rest.starts_with(" U")) text += fmt::format("  .globl {}\n", name);
+  std::istringstream symbols(ask_tool({"nm", "--format=sysv", "--undefined-only", object}));
+  for (std::string line; std::getline(symbols, line);) {
+    if (line.find("|   U  |") == std::string::npos) continue;
+    const std::string name = line.substr(0, line.find_first_of(" |"));
+    text += fmt::format("  .globl {}\n", name);
+    if (line.find(" TLS|") != std::string::npos) text += fmt::format("  .type {}, %tls_object\n", name);
   }
   return text;
 }

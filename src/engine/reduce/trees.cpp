@@ -46,7 +46,7 @@ HWY_INLINE void sum_chunk(Steps& steps, typename Steps::V (&sums)[kVectors], con
   V quarters[kChunkRows / 4][kVectors];
   V upper[kVectors];
   V lower[kVectors];
-  const auto add_elements = [&](int k) HWY_ATTR {
+  const auto add_elements = [&](int k) HWY_ATTR __attribute__((always_inline)) {
     const auto at = [&](int row) HWY_ATTR { return E::load(in + row * stride + k * E::kLanes * E::kSize, lanes...); };
     upper[k] = at(0) + at(1);
     lower[k] = at(2) + at(3);

@@ -61,7 +61,7 @@ HWY_INLINE void sum_chunk(Steps& steps, typename Steps::V (&sums)[kVectors], con
   auto* out = quarters;
   for (; out != quarters + rows / 4 - 1; ++out) {
     in += 4 * stride;
-    unrolled<kVectors>([&](int k) HWY_ATTR {
+    unrolled<kVectors>([&](int k) HWY_ATTR __attribute__((always_inline)) {
       const V a = steps.of_elements(upper[k]);
       const V b = steps.of_elements(lower[k]);
       add_elements(k);

@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "tilehost/check/operand_rules.hpp"
 #include "tilehost/check/race/digest.hpp"
 #include "tilehost/device/core.hpp"
+#include "tilehost/engine/contiguity.hpp"
 
 namespace tilehost::check {
 namespace {
@@ -41,6 +44,7 @@ void CoreChecker::begin_launch() {
   scalar_.begin_launch();
   tracker_.begin_launch();
   flags_.reset();
+  has_peers_ = core_.launch().shape.cube + core_.launch().shape.vector > 1;
   memos_in_use_ = 0;
 }
 
@@ -59,66 +63,123 @@ void CoreChecker::on_queued(Pipe pipe) {
   pipes_.queue(pipe);
 }
 
-template <bool kRemembered>
+// Returns whether the slot has moved.
+[[gnu::always_inline]] inline bool CoreChecker::settle_place(const Access& access) {
+  if (access.memory().allocation != nullptr) scalar_.check_against_dirty_lines(access);
+  if (std::exchange(access.slot->base, access.base) == access.base) return false;
+  access.slot->valid_in = 0;
+  check_placement(access, shared_.findings);
+  return true;
+}
+
+[[gnu::noinline]] void CoreChecker::check_races(std::span<const Access> accesses, const Knowledge& known,
+                                                ListSet unfinished) {
+  // Any operand's interlock may be what orders another's.
+  bool is_suspect = false;
+  for (const Access& access : accesses) {
+    is_suspect |= access.slot->interlock.follows == 0 || tracker_.follow_interlocks(access, known, unfinished);
+  }
+  if (!is_suspect) return;
+  for (const Access& access : accesses) tracker_.check(access, known, unfinished);
+}
+
+inline bool CoreChecker::needs_digest(const Slot& slot) const {
+  return slot.use == device::Use::kWrite && slot.memory->allocation != nullptr && !slot.sparse &&
+         shared_.cores.size() > 1;
+}
+
 [[gnu::noinline]] void CoreChecker::examine(const device::Instruction& instruction,
                                             const device::Allocation* const* allocations, Site site, Memo* memo) {
   scalar_.settle();
   const device::Traits& traits = instruction.traits;
   const Knowledge& known = pipes_.enter(traits.pipe);
+  const ListSet unfinished = lists_of_lanes(pipes_.unfinished_lanes(known));
   const Stamp stamp = pipes_.tick(traits.pipe);
 
   Access storage[device::kMaxOperands];
   Access* end = storage;
   bool has_moved = memo != nullptr;
   bool is_valid = true;
-  bool is_unchecked = false;
-  std::size_t number = 0;
-  for (const device::Operand& operand : instruction.operands) {
-    Slot& slot =
-        kRemembered ? *memo->slots[number] : tracker_.slots().find(traits, operand, number, Route::kPipe, site);
-    if (!kRemembered && memo != nullptr) memo->slots[number] = &slot;
-    const device::Allocation* allocation = allocations[number++];
+  ListSet rivals = 0;
+  for (std::size_t number = 0; number < instruction.operands.size(); ++number) {
+    const device::Operand& operand = instruction.operands[number];
+    Slot& slot = tracker_.slots().find(traits, operand, number, Route::kPipe, site);
     if (slot.footprint.empty()) continue;
-    const Access& access = *end++ = tracker_.locate(slot, operand, allocation);
-    if (kRemembered && allocation == nullptr) {
-      slot.base = Slot::kNowhere;
-      slot.valid_in = memo->valid_in[number - 1];
-    } else if (slot.base != access.base) {
-      slot.base = access.base;
-      slot.valid_in = 0;
-      has_moved = true;
-      check_placement(access, shared_.findings);
-    }
-    if (allocation != nullptr) scalar_.check_against_dirty_lines(access);
-    if (traits.interlock.follows == 0) {
-      tracker_.check(access, known);
-    } else {
-      is_unchecked |= tracker_.follow_interlocks(access, known);
-    }
+    const Access& access = *end++ = tracker_.locate(slot, operand, allocations[number]);
+    has_moved |= settle_place(access);
     is_valid &= Validity::is_known_valid(access);
+    rivals |= slot.rivals;
   }
   const std::span<const Access> accesses(storage, end);
-  // Any operand's interlock may be what orders another's.
-  if (is_unchecked) {
-    for (const Access& access : accesses) tracker_.check(access, known);
-  }
-  // A cached instruction has one operand in global memory at most.
-  if (has_moved && !kRemembered) check_overlaps(traits.overlap, accesses, shared_.findings);
-  if (!is_valid) {
-    shared_.validity.follow(instruction, accesses);
-    if constexpr (kRemembered) {
-      for (std::size_t each = 0; each < number; ++each) memo->valid_in[each] = memo->slots[each]->valid_in;
-    }
-  }
+  if ((rivals & unfinished) != 0 || has_peers_) check_races(accesses, known, unfinished);
+  if (has_moved) check_overlaps(traits.overlap, accesses, shared_.findings);
+  if (!is_valid) shared_.validity.follow(instruction, accesses);
 
   execute(instruction);
 
   tracker_.judge_overwrites();
   for (const Access& access : accesses) {
-    const Slot& slot = *access.slot;
-    const bool needs_digest = slot.use == device::Use::kWrite && slot.memory->allocation != nullptr && !slot.sparse &&
-                              shared_.cores.size() > 1;
-    tracker_.record(access, stamp, known.remote, needs_digest ? digest_of_output(instruction, access) : 0);
+    tracker_.record(access, stamp, known.remote, needs_digest(*access.slot) ? digest_of_output(instruction, access) : 0);
+  }
+  if (traits.interlock.is != 0) pipes_.offer_interlock(traits.pipe, stamp);
+  if (memo == nullptr) return;
+
+  *memo = {site, rivals, accesses.size(), nullptr, 0, false, {}, {}};
+  std::copy(storage, end, memo->accesses.begin());
+  for (Access& access : std::span(memo->accesses).first(memo->count)) {
+    if (access.operand->owner != nullptr) memo->site = Site::kUnknown;
+    if (access.memory().allocation == nullptr) continue;
+    memo->global = &access;
+    memo->global_number = access.operand - instruction.operands.data();
+    memo->copies_a_run = is_plain_copy(instruction, access) && engine::is_run(access.operand->view) &&
+                         engine::is_run(instruction.operands[1].view);
+  }
+}
+
+[[gnu::noinline]] void CoreChecker::follow_validity(const device::Instruction& instruction, Memo& memo) {
+  for (std::size_t each = 0; each < memo.count; ++each) {
+    if (&memo.accesses[each] == memo.global) continue;
+    memo.accesses[each].slot->base = memo.accesses[each].base;
+    memo.accesses[each].slot->valid_in = memo.valid_in[each];
+  }
+  shared_.validity.follow(instruction, memo.all());
+  for (std::size_t each = 0; each < memo.count; ++each) memo.valid_in[each] = memo.accesses[each].slot->valid_in;
+}
+
+// The same, for operands that are where they were, but for one in global memory.
+void CoreChecker::examine_again(const device::Instruction& instruction, const device::Allocation* const* allocations,
+                                Memo& memo) {
+  scalar_.settle();
+  const device::Traits& traits = instruction.traits;
+  const Knowledge& known = pipes_.enter(traits.pipe);
+  const ListSet unfinished = lists_of_lanes(pipes_.unfinished_lanes(known));
+  const Stamp stamp = pipes_.tick(traits.pipe);
+
+  bool is_valid = true;
+  Access* const global = memo.global;
+  if (global != nullptr) {
+    global->base = tracker_.locate(*global->slot, *global->operand, allocations[memo.global_number]).base;
+    settle_place(*global);
+    is_valid = Validity::is_known_valid(*global);
+  }
+  for (std::size_t each = 0; each < memo.count; ++each) {
+    const Access& access = memo.accesses[each];
+    is_valid &= &access == global || memo.valid_in[each] == access.memory().shadow.era();
+  }
+  if ((memo.rivals & unfinished) != 0 || has_peers_) check_races(memo.all(), known, unfinished);
+  if (!is_valid) follow_validity(instruction, memo);
+
+  execute(instruction);
+
+  tracker_.judge_overwrites();
+  for (const Access& access : memo.all()) {
+    if (&access != global) tracker_.record_on_chip(access, stamp);
+  }
+  if (global != nullptr) {
+    const std::uint64_t digest = !needs_digest(*global->slot) ? 0
+                                 : memo.copies_a_run ? digest_of(global->span(), instruction.operands[1].view.base)
+                                                     : digest_of_output(instruction, *global);
+    tracker_.record(*global, stamp, known.remote, digest);
   }
   if (traits.interlock.is != 0) pipes_.offer_interlock(traits.pipe, stamp);
 }
@@ -126,25 +187,24 @@ template <bool kRemembered>
 void CoreChecker::on_instruction(const device::Instruction& instruction, const device::Allocation* const* allocations,
                                  Site site) {
   if (instruction.memo == nullptr || instruction.operands.size() > Memo::kOperands) {
-    return examine<false>(instruction, allocations, site, nullptr);
+    return examine(instruction, allocations, site, nullptr);
   }
   auto* memo = static_cast<Memo*>(*instruction.memo);
   if (memo != nullptr && memo->site == site) [[likely]] {
-    return examine<true>(instruction, allocations, site, memo);
+    return examine_again(instruction, allocations, *memo);
   }
   if (memo == nullptr) {
     if (memos_in_use_ == memos_.size()) memos_.emplace_back();
     *instruction.memo = memo = &memos_[memos_in_use_++];
   }
-  *memo = {site, {}, {}};
-  examine<false>(instruction, allocations, site, memo);
+  examine(instruction, allocations, site, memo);
 }
 
 void CoreChecker::on_scalar(const device::ScalarAccess& access, Site site) { scalar_.access(access, site); }
 
 // Only the cores of one block look at each other's histories before the launch ends.
 void CoreChecker::on_pause() {
-  if (core_.launch().shape.cube + core_.launch().shape.vector > 1) scalar_.settle();
+  if (has_peers_) scalar_.settle();
 }
 
 void CoreChecker::on_cache_flush(const std::byte* address, Site /*site*/) {

@@ -44,15 +44,26 @@ class CoreChecker final : public device::CoreObserver {
   struct Memo {
     static constexpr std::size_t kOperands = 4;
 
+    std::span<const Access> all() const { return {accesses.data(), count}; }
+
     Site site;
-    std::array<Slot*, kOperands> slots;
-    // The slot's own is lost when the line turns to another buffer and back.
+    ListSet rivals;  // Of any operand.
+    std::size_t count;
+    Access* global;  // The one that moves, if any.
+    std::size_t global_number;
+    bool copies_a_run;
+    std::array<Access, kOperands> accesses;
+    // On chip. The slot's own is lost when the line turns to another buffer and back.
     std::array<std::uint64_t, kOperands> valid_in;
   };
 
-  template <bool kRemembered>
   void examine(const device::Instruction& instruction, const device::Allocation* const* allocations, Site site,
                Memo* memo);
+  void examine_again(const device::Instruction& instruction, const device::Allocation* const* allocations, Memo& memo);
+  bool settle_place(const Access& access);
+  void check_races(std::span<const Access> accesses, const Knowledge& known, ListSet unfinished);
+  void follow_validity(const device::Instruction& instruction, Memo& memo);
+  bool needs_digest(const Slot& slot) const;
   void report_overflow(int flag, int receiver, Site site);
 
   const device::Core& core_;
@@ -61,6 +72,7 @@ class CoreChecker final : public device::CoreObserver {
   Tracker tracker_;
   ScalarUnit scalar_;
   Flags flags_;
+  bool has_peers_ = false;  // In its block.
   std::deque<Memo> memos_;  // Kept from launch to launch, for their storage.
   std::size_t memos_in_use_ = 0;
 };

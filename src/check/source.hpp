@@ -24,7 +24,8 @@ enum class Route : std::uint8_t {
 using ListSet = std::uint32_t;
 inline constexpr std::size_t kLists = 2 * kLanes;
 constexpr std::size_t list_of(std::size_t lane, bool writes) { return writes ? kLanes + lane : lane; }
-constexpr ListSet lists_of_lane(std::size_t lane) { return 1U << list_of(lane, false) | 1U << list_of(lane, true); }
+constexpr ListSet lists_of_lanes(unsigned lanes) { return lanes | lanes << kLanes; }
+constexpr ListSet lists_of_lane(std::size_t lane) { return lists_of_lanes(1U << lane); }
 inline constexpr ListSet kAllLists = (1U << kLists) - 1;
 inline constexpr ListSet kWriteLists = kAllLists << kLanes & kAllLists;
 

@@ -34,10 +34,11 @@ class Tracker {
   }
 
   // Adds the ordering that the access's interlock brings to its pipe. Returns whether anything is left to `check`.
-  [[gnu::always_inline]] bool follow_interlocks(const Access& access, const Knowledge& known) {
+  // `known` covers all the core's own lists but `unfinished`.
+  [[gnu::always_inline]] bool follow_interlocks(const Access& access, const Knowledge& known, ListSet unfinished = kAllLists) {
     const Slot& slot = *access.slot;
     bool is_suspect = slot.memory->histories.size() > 1;
-    slot.history->for_each_unfinished(slot.rivals, known.local, access.span(), [&](const Run& run, Stamp /*seen*/) {
+    slot.history->for_each_unfinished(slot.rivals & unfinished, known.local, access.span(), [&](const Run& run, Stamp /*seen*/) {
       if ((run.source->interlock.is & slot.interlock.follows) == 0) {
         is_suspect = true;
       } else if (const Stamp seen = known.local[run.source->lane]; run.stamp > seen) {
@@ -47,9 +48,9 @@ class Tracker {
     return is_suspect;
   }
 
-  [[gnu::always_inline]] void check(const Access& access, const Knowledge& known) {
+  [[gnu::always_inline]] void check(const Access& access, const Knowledge& known, ListSet unfinished = kAllLists) {
     const Slot& slot = *access.slot;
-    slot.history->for_each_unfinished(slot.rivals, known.local, access.span(),
+    slot.history->for_each_unfinished(slot.rivals & unfinished, known.local, access.span(),
                                       [&](const Run& run, Stamp seen) { examine(access, run, seen); });
     if (slot.memory->histories.size() > 1) [[unlikely]] {
       check_against_peers(access, known);
@@ -60,6 +61,10 @@ class Tracker {
     Slot& slot = *access.slot;
     slot.history->add(slot, slot.cursor, slot.memory->allocation != nullptr ? remote : no_remote_,
                       {access.base, stamp, block_, digest});
+  }
+
+  [[gnu::always_inline]] void record_on_chip(const Access& access, Stamp stamp) {
+    access.slot->history->add(*access.slot, access.slot->cursor, no_remote_, {access.base, stamp, block_, 0});
   }
 
   void record_adjacent(const Access& first, std::int64_t count, Stamp stamp, const Remote& remote) {

@@ -76,7 +76,7 @@ std::atomic<std::uint64_t>& slot_of(std::uint64_t hash) { return recent[hash >> 
   return entry->second;
 }
 
-[[gnu::noinline]] void find_host_stack() {
+[[gnu::noinline, gnu::cold]] void find_host_stack() {
   pthread_attr_t attributes;
   if (pthread_getattr_np(pthread_self(), &attributes) != 0) return;
   void* low = nullptr;
@@ -85,16 +85,22 @@ std::atomic<std::uint64_t>& slot_of(std::uint64_t hash) { return recent[hash >> 
   pthread_attr_destroy(&attributes);
 }
 
+[[gnu::noinline, gnu::cold]] Site intern_stack(const Frame* frame) {
+  if (running.stack_bytes == 0) find_host_stack();
+  return intern({}, frame);
+}
+
 }  // namespace
 
 Site current_site() {
-  if (running.stack_bytes == 0) [[unlikely]]
-    find_host_stack();
   const auto* frame = static_cast<const Frame*>(__builtin_frame_address(0));
   std::uint64_t hash = 0;
   walk(frame, [&](std::uintptr_t address) { hash = mix(hash, address); });
   const std::uint64_t number = slot_of(hash).load(std::memory_order_relaxed) ^ (hash << kSiteBits);
-  return number >> kSiteBits == 0 ? static_cast<Site>(number) : intern({}, frame);
+  if (number >> kSiteBits == 0 && hash != 0) return static_cast<Site>(number);
+  const Site site = intern_stack(frame);
+  asm volatile("");  // A tail call would take this frame away.
+  return site;
 }
 
 Site interrupted_site(const void* context) {

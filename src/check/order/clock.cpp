@@ -30,6 +30,8 @@ const Clock& clock_of(const CoreClocks* clocks, int core) {
   return found != clocks->end() && found->core == core ? found->clock : kNothing;
 }
 
+void Knowledge::assign_remote(const Remote& other) { remote = other; }
+
 void Knowledge::join_remote(const Remote& other) {
   if (remote == nullptr || covers(*other, *remote)) {
     remote = other;

@@ -31,19 +31,24 @@ class Clock {
     raise(halves_[1], other.halves_[1]);
   }
   void raise(std::size_t lane, Stamp stamp) {
-    constexpr Half kNumbers = {0, 1, 2, 3};
     const auto number = static_cast<Stamp>(lane);
     raise(halves_[0], reinterpret_cast<Half>(kNumbers == number) & stamp);
     raise(halves_[1], reinterpret_cast<Half>(kNumbers + kHalf == number) & stamp);
   }
-  bool covers(const Clock& other) const {
-    const auto behind = (halves_[0] < other.halves_[0]) | (halves_[1] < other.halves_[1]);
-    return (behind[0] | behind[1] | behind[2] | behind[3]) == 0;
+  // A bit for each lane in which `other` is ahead.
+  unsigned behind(const Clock& other) const {
+    constexpr Half kBits = {1, 2, 4, 8};
+    Half bits = (reinterpret_cast<Half>(halves_[0] < other.halves_[0]) & kBits) |
+                (reinterpret_cast<Half>(halves_[1] < other.halves_[1]) & kBits << kHalf);
+    bits |= __builtin_shufflevector(bits, bits, 2, 3, 0, 1);
+    return bits[0] | bits[1];
   }
+  bool covers(const Clock& other) const { return behind(other) == 0; }
 
  private:
   static constexpr Stamp kHalf = kLanes / 2;
   using Half = Stamp __attribute__((vector_size(kHalf * sizeof(Stamp))));
+  static constexpr Half kNumbers = {0, 1, 2, 3};
 
   static void raise(Half& half, Half to) { half = half > to ? half : to; }
 
@@ -76,7 +81,7 @@ struct Knowledge {
   // Leaves the reference count alone when it can: an atomic would wait for every streamed store.
   void assign(const Knowledge& other) {
     local = other.local;
-    if (remote != other.remote) remote = other.remote;
+    if (remote != other.remote) [[unlikely]] assign_remote(other.remote);
   }
   // From any cores. `self` is this one.
   void acquire(int self, const Remote& clocks) {
@@ -86,6 +91,7 @@ struct Knowledge {
 
  private:
   void join_remote(const Remote& other);
+  void assign_remote(const Remote& other);
 };
 
 }  // namespace tilehost::check

@@ -13,13 +13,17 @@ std::string arguments_of(device::Flag flag) {
 
 }  // namespace
 
-Flags::State& Flags::make_state(std::size_t number) {
-  State& state = *(states_[number] = std::make_unique<State>());
-  const std::size_t pair = number / device::kFlagIds;
-  state.flag = {static_cast<device::Pipe>(pair / device::kPipeCount),
-                static_cast<device::Pipe>(pair % device::kPipeCount),
-                static_cast<std::uint8_t>(number % device::kFlagIds)};
+Flags::State& Flags::make_state(device::Flag flag) {
+  State& state = *(states_[number_of(flag)] = std::make_unique<State>());
+  state.flag = flag;
   return state;
+}
+
+// The wait for the last set has not run, or comes later in the program.
+Flags::Token& Flags::set_early(State& state, device::Site site) {
+  if (state.is_set) return state.further.emplace_back();
+  report_set_twice(state.flag, state.first.site, site);
+  return state.first;
 }
 
 void Flags::take_further(State& state) {

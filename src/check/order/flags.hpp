@@ -20,9 +20,7 @@ class Flags {
   [[gnu::always_inline]] void set(const device::Flag& flag, device::Site site) {
     const Knowledge& known = pipes_.enter(flag.from);
     State& state = state_of(flag);
-    const bool waited_too_late = !state.is_set && state.wait_serial > pipes_.serial();
-    if (waited_too_late) report_set_twice(state.flag, state.first.site, site);
-    Token& token = state.is_set ? state.further.emplace_back() : state.first;
+    Token& token = state.is_set || state.wait_serial > pipes_.serial() ? set_early(state, site) : state.first;
     const Stamp stamp = pipes_.seal(flag.from);
     token.site = site;
     token.serial = pipes_.serial();
@@ -61,11 +59,11 @@ class Flags {
   };
 
   [[gnu::always_inline]] State& state_of(const device::Flag& flag) {
-    const std::size_t number =
-        (index_of(flag.from) * device::kPipeCount + index_of(flag.to)) * device::kFlagIds + flag.id;
-    return states_[number] != nullptr ? *states_[number] : make_state(number);
+    State* const state = states_[number_of(flag)].get();
+    return state != nullptr ? *state : make_state(flag);
   }
-  State& make_state(std::size_t number);
+  State& make_state(device::Flag flag);
+  Token& set_early(State& state, device::Site site);
   void take_further(State& state);
   void report_set_twice(device::Flag flag, device::Site first, device::Site second);
 

@@ -30,10 +30,9 @@ void Pipes::catch_up(Pipe pipe) {
 
 void Pipes::queue(Pipe pipe) {
   close_scalar_stamp();
-  Stamps issued_before = latest_;
-  issued_before[kLoadLane] = latest_[kStoreLane];
+  Clock issued_before = latest_;
   for (std::size_t other = 0; other < queues_.size(); ++other) {
-    if (!queues_[other].empty()) issued_before[other] = std::numeric_limits<Stamp>::max();
+    if (!queues_[other].empty()) issued_before.raise(other, std::numeric_limits<Stamp>::max());
   }
   queues_[index_of(pipe)].push_back({scalar(), issued_before, ++issued_});
   versions_[index_of(pipe)] = 0;

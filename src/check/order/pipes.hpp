@@ -35,14 +35,17 @@ class Pipes {
 
   // A stamp for new work. Scalar accesses share one until anything could tell them apart.
   Stamp tick(Pipe pipe) {
-    if (pipe != Pipe::kScalar) return ++latest_[index_of(pipe)];
+    if (pipe != Pipe::kScalar) return advance(index_of(pipe));
     if (!scalar_stamp_open_) {
       scalar_stamp_open_ = true;
       ++version_;
-      ++latest_[kStoreLane];
+      advance(kStoreLane);
+      advance(kLoadLane);
     }
     return latest_[kStoreLane];
   }
+  // A bit for each lane with work that `known` does not cover.
+  unsigned unfinished_lanes(const Knowledge& known) const { return known.local.behind(latest_); }
   void close_scalar_stamp() {
     scalar_stamp_open_ = false;
     scalar().local.raise(kLoadLane, latest_[kStoreLane]);
@@ -71,10 +74,9 @@ class Pipes {
   void follow_interlock(Pipe pipe, std::size_t lane, Stamp stamp);
 
  private:
-  using Stamps = std::array<Stamp, kLanes>;
   struct Issue {
     Knowledge known;
-    Stamps issued_before;
+    Clock issued_before;
     std::uint64_t serial;
   };
   struct Offer {
@@ -91,15 +93,20 @@ class Pipes {
   };
 
   void catch_up(Pipe pipe);
+  Stamp advance(std::size_t lane) {
+    const Stamp stamp = latest_[lane] + 1;
+    latest_.raise(lane, stamp);
+    return stamp;
+  }
 
   std::uint64_t version_ = 1;
   std::uint64_t issued_ = 0;
   std::uint64_t serial_ = 0;
   bool scalar_stamp_open_ = false;
-  Stamps latest_ = {};
+  Clock latest_;
   std::array<std::uint64_t, device::kPipeCount> versions_ = {};
   std::array<Knowledge, device::kPipeCount> known_;
-  Stamps issued_before_ = {};
+  Clock issued_before_;
   std::array<std::deque<Issue>, device::kPipeCount> queues_;
   std::array<Offers, device::kPipeCount> offers_;
 };

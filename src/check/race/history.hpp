@@ -95,7 +95,7 @@ class History {
                entry.stamp - run->stamp == run->stamp_step) {
       extend(cursor.latest, *run, entry);
     } else {
-      add_irregular(source, cursor, remote, entry);
+      add_irregular(source, cursor, remote, Entry(entry));  // A copy, so that the other ways keep it in registers.
     }
   }
 

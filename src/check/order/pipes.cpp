@@ -5,8 +5,9 @@
 namespace tilehost::check {
 
 void Pipes::reset() {
-  ++version_;
+  learned(Pipe::kScalar);
   scalar_stamp_open_ = false;
+  scalar_stamp_ = 0;
   latest_ = {};
   known_ = {};
   for (Offers& offers : offers_) offers.count = 0;
@@ -45,11 +46,10 @@ void Pipes::full_barrier() {
     scalar().join(known_[pipe]);
     scalar().local.raise(pipe, latest_[pipe]);
   }
-  ++version_;
+  learned(Pipe::kScalar);
 }
 
-void Pipes::offer_interlock(Pipe pipe, Stamp stamp) {
-  if (pipe == Pipe::kScalar) close_scalar_stamp();
+void Pipes::keep_offer(Pipe pipe, Stamp stamp) {
   auto& [count, ring] = offers_[index_of(pipe)];
   if (count == 0) ring.resize(Offers::kKept);
   Offer& offer = ring[count++ % Offers::kKept];
@@ -59,6 +59,7 @@ void Pipes::offer_interlock(Pipe pipe, Stamp stamp) {
 
 void Pipes::follow_interlock(Pipe pipe, std::size_t lane, Stamp stamp) {
   Knowledge& known = known_[index_of(pipe)];
+  scalar_offer_stands_ &= pipe != Pipe::kScalar;
   if (lane == index_of(pipe)) return known.local.raise(lane, stamp);
   const auto& [count, ring] = offers_[lane == kLoadLane ? kStoreLane : lane];
   for (std::size_t age = 1; age <= std::min(count, Offers::kKept); ++age) {
@@ -68,6 +69,7 @@ void Pipes::follow_interlock(Pipe pipe, std::size_t lane, Stamp stamp) {
     break;
   }
   known.local.raise(lane, stamp);
+  if (lane == kStoreLane) known.local.raise(kLoadLane, stamp);
   learned(pipe);
 }
 

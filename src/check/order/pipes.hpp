@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <deque>
+#include <utility>
 #include <vector>
 
 #include "tilehost/check/order/clock.hpp"
@@ -35,20 +36,24 @@ class Pipes {
 
   // A stamp for new work. Scalar accesses share one until anything could tell them apart.
   Stamp tick(Pipe pipe) {
-    if (pipe != Pipe::kScalar) return advance(index_of(pipe));
+    if (pipe != Pipe::kScalar) {
+      const Stamp stamp = latest_[index_of(pipe)] + 1;
+      latest_.raise(index_of(pipe), stamp);
+      return stamp;
+    }
     if (!scalar_stamp_open_) {
       scalar_stamp_open_ = true;
       ++version_;
-      advance(kStoreLane);
-      advance(kLoadLane);
+      latest_.raise(kStoreLane, ++scalar_stamp_);
+      latest_.raise(kLoadLane, scalar_stamp_);
     }
-    return latest_[kStoreLane];
+    return scalar_stamp_;
   }
   // A bit for each lane with work that `known` does not cover.
   unsigned unfinished_lanes(const Knowledge& known) const { return known.local.behind(latest_); }
   void close_scalar_stamp() {
     scalar_stamp_open_ = false;
-    scalar().local.raise(kLoadLane, latest_[kStoreLane]);
+    scalar().local.raise(kLoadLane, scalar_stamp_);
   }
   // The stamp that covers all of the pipe's work so far, and none to come.
   Stamp seal(Pipe pipe) {
@@ -59,7 +64,11 @@ class Pipes {
   const Knowledge& known(Pipe pipe) const { return known_[index_of(pipe)]; }
   Knowledge& scalar() { return known_[kStoreLane]; }
   // Call after adding to what a pipe knows.
-  void learned(Pipe pipe) { version_ += static_cast<std::uint64_t>(pipe == Pipe::kScalar); }
+  void learned(Pipe pipe) {
+    if (pipe != Pipe::kScalar) return;
+    ++version_;
+    scalar_offer_stands_ = false;
+  }
   // Changes whenever the scalar pipe's knowledge or stamp does.
   std::uint64_t version() const { return version_; }
 
@@ -70,7 +79,10 @@ class Pipes {
   void full_barrier();
 
   // Notes what preceded work that an interlock may later wait for.
-  void offer_interlock(Pipe pipe, Stamp stamp);
+  void offer_interlock(Pipe pipe, Stamp stamp) {
+    if (pipe == Pipe::kScalar) close_scalar_stamp();
+    if (pipe != Pipe::kScalar || !std::exchange(scalar_offer_stands_, true)) keep_offer(pipe, stamp);
+  }
   void follow_interlock(Pipe pipe, std::size_t lane, Stamp stamp);
 
  private:
@@ -93,16 +105,14 @@ class Pipes {
   };
 
   void catch_up(Pipe pipe);
-  Stamp advance(std::size_t lane) {
-    const Stamp stamp = latest_[lane] + 1;
-    latest_.raise(lane, stamp);
-    return stamp;
-  }
+  void keep_offer(Pipe pipe, Stamp stamp);
 
   std::uint64_t version_ = 1;
   std::uint64_t issued_ = 0;
   std::uint64_t serial_ = 0;
   bool scalar_stamp_open_ = false;
+  bool scalar_offer_stands_ = false;  // The scalar pipe has learned nothing since its last.
+  Stamp scalar_stamp_ = 0;
   Clock latest_;
   std::array<std::uint64_t, device::kPipeCount> versions_ = {};
   std::array<Knowledge, device::kPipeCount> known_;

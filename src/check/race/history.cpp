@@ -7,6 +7,8 @@ namespace tilehost::check {
 namespace {
 
 constexpr std::size_t kLeastCrowded = 256;
+constexpr std::uint32_t kFewestHinted = 32;
+constexpr std::size_t kHints = 1 << 13;
 constexpr int kMostRunsAroundGap = 64;
 constexpr std::size_t kStepsPerSortedRun = 16;
 
@@ -76,9 +78,25 @@ void History::add_irregular(const Source& source, Cursor& cursor, const Remote& 
   if (Run* run = find(cursor.latest, source, remote); run != nullptr && repeats(*run, entry)) {
     return renew(cursor.latest, *run, entry);
   }
+  // A table that scalar code reads or counts in.
+  const bool is_hinted = source.route != Route::kPipe && size_ >= kFewestHinted;
+  if (is_hinted) {
+    cursor.latest = hint_for(source, entry.address);
+    if (Run* run = find(cursor.latest, source, remote); run != nullptr && repeats(*run, entry)) {
+      return renew(cursor.latest, *run, entry);
+    }
+  }
   make_room(remote);
   cursor.latest = size_;
+  if (is_hinted) hint_for(source, entry.address) = size_;
   append({&source, remote.get(), entry.address, 0, entry.digest, 1, entry.stamp, 0, 0, 0, entry.block, entry.block});
+}
+
+// Neighbours take neighbouring places, so that a table of up to as many elements has no clash.
+inline std::uint32_t& History::hint_for(const Source& source, Address address) {
+  if (hints_.empty()) hints_.resize(kHints, Run::kNone);
+  const auto element = address >> std::countr_zero<std::uint64_t>(source.footprint.bytes());
+  return hints_[(element + (mix(0, source.id) >> 32)) % kHints];
 }
 
 void History::add_adjacent(const Source& source, const Remote& remote, const Entry& entry, std::uint32_t count) {

@@ -147,6 +147,7 @@ class History {
   }
 
   void add_irregular(const Source& source, Cursor& cursor, const Remote& remote, const Entry& entry);
+  std::uint32_t& hint_for(const Source& source, Address address);
   void make_room(const Remote& remote);
   void append(const Run& run);
   void drop_repeats();
@@ -158,6 +159,7 @@ class History {
   std::array<std::uint32_t, kLists> newest_ = {};
   std::size_t crowded_ = 0;
   mutable std::vector<Indexed> indexes_;  // Empty, or one for each list.
+  std::vector<std::uint32_t> hints_;  // By a hash of source and address, a run that may be theirs. Empty while few.
   std::vector<Remote> remotes_;
   Memory* memory_ = nullptr;
   int core_ = 0;

@@ -46,6 +46,8 @@ Words kernel_code_flags(const Words& user_flags) {
                stack_probe_flags(),
                // These take a third of a long kernel's compile time, and gain it nothing.
                {"-fno-gcse", "-fno-schedule-insns2", "-fira-region=one"},
+               // It would pack the coordinates for a rare call on every access.
+               {"-fno-tree-slp-vectorize"},
                // C converts pointers and narrows freely. Kernels also pass variables that they never set.
                {"-fpermissive", "-Wno-narrowing", "-w", "-Wno-psabi", "-ftrivial-auto-var-init=zero"},
                {"-fno-omit-frame-pointer", "-fno-optimize-sibling-calls", "-fno-crossjumping", "-fno-tree-tail-merge"},
@@ -85,7 +87,7 @@ extern "C" void tilehost_tpc_register(const char*, const char*);
 
 std::string build(const KernelFile& file, const Path& scratch, const Path& object) {
   const std::string compiler = file.toolchain.compiler;
-  std::string warnings = run_tool(join({file.preprocess_command(), {"-std=gnu++20", "-o", scratch / "kernel.i"}}));
+  std::string warnings = run_tool(join({file.preprocess_command(), lane_loop_flags(), {"-o", scratch / "kernel.i"}}));
   const std::string preprocessed = read_file(scratch / "kernel.i");
   const Tokens tokens(preprocessed);
   Edits edits(tokens);

@@ -40,13 +40,13 @@ TILEHOST_LANES R convert(int switches, const V& value, bool integral = false) {
     return each<R>(convert_nearest<To, From>, value);
   }
   constexpr int kWord = largest(sizeof(To), sizeof(From));
-  const V source = value;  // Keeps the caller's value out of memory on the usual path.
+  const V source = moved(value);
   R result = {};
   for (int index = 0; index < largest(1, Shape<R>::kParts, Shape<V>::kParts); ++index) {
     convert_lanes(lanes_of<kWord>(result, index), lanes_of<kWord>(source, index),
                   Shape<V>::kParts == 0 ? 1 : kVectorBytes / kWord, switches, integral);
   }
-  return result;
+  return moved(result);
 }
 
 // Moves the lowest lane of each `kWord` bytes to lane `lane` of them; the others come from `income`.

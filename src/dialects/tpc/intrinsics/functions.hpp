@@ -16,15 +16,15 @@ struct SpecialFunction {
   using V = Vector<T>;
   static constexpr bool kBinary = takes_two(kFunction);
 
-  V operator()(const V& a) const requires(!kBinary) { return call(&a, nullptr); }
-  V operator()(const V& a, const V& b) const requires kBinary { return call(&a, &b); }
+  V operator()(const V& a) const requires(!kBinary) { return call(moved(a), nullptr); }
+  V operator()(const V& a, const V& b) const requires kBinary { const V second = moved(b); return call(moved(a), &second); }
 
  private:
-  static V call(const V* a, const V* b) {
-    if (kLookup && !running_clearance->uses_lookups) use_lookup_cache();
+  static V call(const V& a, const V* b) {
+    if (kLookup && !kept_clearance->uses_lookups) use_lookup_cache();
     V result __attribute__((uninitialized));
-    special_function(kFunction, numeric::dtype_of<T>, &result, a, b);
-    return result;
+    special_function(kFunction, numeric::dtype_of<T>, &result, &a, b);
+    return moved(result);
   }
 };
 

@@ -9,7 +9,11 @@ namespace tilehost::tpc {
 template <typename T>
 TILEHOST_LANES T read_as(const void* address) {
   T value __attribute__((uninitialized));
-  __builtin_memcpy(static_cast<void*>(&value), address, sizeof value);
+  if constexpr (sizeof value < kVectorBytes) {
+    __builtin_memcpy(static_cast<void*>(&value), address, sizeof value);
+  } else {
+    move_registers<sizeof value>(&value, address);
+  }
   return value;
 }
 
@@ -63,7 +67,7 @@ TILEHOST_LANES V load_window(Usual<V> tail, const Int5& at, int tensor, Window w
   };
   if ((tail.switches & SW_UNPACK) == 0) {
     return window.bytes == kVectorBytes ? read_as<V>(reach_tensor<false>(at, tensor, kVectorBytes))
-                                        : fetch(tail.income, window);
+                                        : moved(fetch(moved(tail.income), window));
   }
   const int kind = tail.switches >> 1 & 3;
   const uchar256 wide = resize_lanes(kind, true, fetch({}, narrowed(kind, window)));
@@ -73,16 +77,23 @@ TILEHOST_LANES V load_window(Usual<V> tail, const Int5& at, int tensor, Window w
 }
 
 template <typename V>
+TILEHOST_LANES void copy_window(void* to, const V& value, Window window) {
+  if (sizeof value == kVectorBytes && window.bytes == kVectorBytes) return move_registers<kVectorBytes>(to, &value);
+  const V copy = moved(value);
+  __builtin_memcpy(to, reinterpret_cast<const char*>(&copy) + window.offset, window.bytes);
+}
+
+template <typename V>
 TILEHOST_LANES void store_bytes(const Int5& at, int tensor, const V& value, Window window, int rmw) {
   if (void* place = (rmw & RMW_SET) != 0 ? nullptr : reach_tensor<true>(at, tensor, window.bytes)) [[likely]] {
-    __builtin_memcpy(place, reinterpret_cast<const char*>(&value) + window.offset, window.bytes);
+    copy_window(place, value, window);
     return;
   }
-  V spilled
-      __attribute__((uninitialized));  // Keeps the caller's value and coordinates out of memory on the usual path.
-  __builtin_memcpy(static_cast<void*>(&spilled), reinterpret_cast<const char*>(&value) + window.offset, window.bytes);
-  if ((rmw & RMW_SET) == 0) return store_clipped(Int5(at), tensor, &spilled, window.bytes);
-  store_combined(Int5(at), tensor, &spilled, window.bytes, rmw & ~RMW_SET, numeric::dtype_of<ElementOf<V>>);
+  V copy
+      __attribute__((uninitialized));  // Keeps the caller's value out of memory on the usual path.
+  copy_window(&copy, value, window);
+  if ((rmw & RMW_SET) == 0) return store_clipped(spilled(at), tensor, &copy, window.bytes);
+  store_combined(spilled(at), tensor, &copy, window.bytes, rmw & ~RMW_SET, numeric::dtype_of<ElementOf<V>>);
 }
 
 template <typename V>

@@ -8,14 +8,11 @@
 #include <type_traits>
 #include <utility>
 
+#include "tilehost/dialects/tpc/language/registers.hpp"
 #include "tilehost/numeric/floats.hpp"
 #include "tilehost/numeric/traits.hpp"
 
-#define TILEHOST_LANES [[gnu::always_inline]] inline
-
 namespace tilehost::tpc {
-
-inline constexpr int kVectorBytes = 256;
 
 using numeric::Unsigned;
 template <int kBytes>
@@ -73,12 +70,16 @@ struct alignas(64) Vector {
   template <Scalar S>
   TILEHOST_LANES constexpr Vector(S value) {
     const auto element = static_cast<T>(value);
-    for (T& lane : lanes) put(lane, element);
+    if (std::is_constant_evaluated()) {
+      for (T& lane : lanes) put(lane, element);
+    } else {
+      fill_registers<kVectorBytes>(lanes, bits_of(element) * (~0U / Unsigned<sizeof(T)>(~0U)));
+    }
   }
   // A cast between vector types keeps the bits.
   template <typename U>
   TILEHOST_LANES Vector(const Vector<U>& other) {
-    __builtin_memcpy(static_cast<void*>(lanes), other.lanes, kVectorBytes);
+    move_registers<kVectorBytes>(lanes, other.lanes);
   }
 
   constexpr T operator[](int lane) const { return lanes[lane & (kLanes - 1)]; }
@@ -205,7 +206,7 @@ TILEHOST_LANES Result each_part(std::integer_sequence<int, kPart...> /*parts*/, 
       __builtin_memcpy(static_cast<void*>(&result.lanes[word * (kWord / sizeof(T))]), &bits, kWord);
     }
   }
-  return result;
+  return moved(result);
 }
 
 // `function` of each lane. Where the widths differ and nothing is wide, the narrow side has one lane in use, the
@@ -216,7 +217,7 @@ TILEHOST_LANES Result each(const Function& function, const Values&... values) {
     return static_cast<Result>(function(values...));
   } else {
     constexpr int kParts = largest(Shape<Result>::kParts, Shape<Values>::kParts...);
-    return each_part<Result>(std::make_integer_sequence<int, kParts>(), function, values...);
+    return each_part<Result>(std::make_integer_sequence<int, kParts>(), function, moved(values)...);
   }
 }
 
@@ -224,7 +225,7 @@ template <typename T, typename Function>
 TILEHOST_LANES Vector<T> generate(const Function& of_lane) {
   Vector<T> result __attribute__((uninitialized));
   for (int lane = 0; lane < Vector<T>::kLanes; ++lane) put(result.lanes[lane], static_cast<T>(of_lane(lane)));
-  return result;
+  return moved(result);
 }
 
 // `chosen` where the mask differs from the polarity, and `other` elsewhere.

@@ -17,7 +17,8 @@ struct ClearBox {
   std::uint64_t load_limit;
   std::uint64_t store_limit;
   int size_shift;
-  int rank;  // Further coordinates are ignored.
+  int rank;          // Further dimensions hold nearly every coordinate, with no stride.
+  int shifted_rank;  // Further dimensions start at 0.
   std::uint32_t first[kRank];
   std::uint32_t count[kRank];
   std::uint64_t stride_bytes[kRank];
@@ -32,19 +33,33 @@ struct Clearance {
 };
 
 // A TPC never waits, so it has its thread from start to end.
-extern __thread Clearance* running_clearance __attribute__((tls_model("initial-exec")));
+extern __thread Clearance* running_clearance __asm__("tilehost_tpc_clearance") __attribute__((tls_model("initial-exec")));
+// The same, for kernel code, which then reads it once.
+extern __thread Clearance* const kept_clearance __asm__("tilehost_tpc_clearance") __attribute__((tls_model("initial-exec")));
+
+// How many coordinates there are before those that the compiler knows to be 0.
+[[gnu::always_inline]] inline int rank_in_use(const Int5& at) {
+  const auto is_zero = [](int value) __attribute__((always_inline)) { return __builtin_constant_p(value) && value == 0; };
+  return !is_zero(at[4]) ? 5 : !is_zero(at[3]) ? 4 : !is_zero(at[2]) ? 3 : !is_zero(at[1]) ? 2 : 1;
+}
+
+// For a call. The caller's own coordinates then stay out of memory on the usual path.
+[[gnu::always_inline]] inline Int5 spilled(const Int5& at) { return {at[0], at[1], at[2], at[3], at[4]}; }
 
 // Sets `place` if the access is clear.
 template <bool kStore>
 [[gnu::always_inline]] inline bool is_clear(const Int5& at, int tensor, int bytes, std::byte*& place) {
   if (static_cast<unsigned>(tensor) >= kMaxTensors) return false;
-  const ClearBox& box = running_clearance->boxes[tensor];
+  const ClearBox& box = kept_clearance->boxes[tensor];
+  const int rank = rank_in_use(at);
+  if (rank < kRank && rank < box.shifted_rank) [[unlikely]]
+    return false;
   std::uint64_t offset = std::uint64_t{at[0] - box.first[0]} << box.size_shift;
   if (offset + bytes >= (kStore ? box.store_limit : box.load_limit)) [[unlikely]]
     return false;
 #pragma GCC unroll 4
   for (int dim = 1; dim < kRank; ++dim) {
-    if (dim >= box.rank) break;
+    if (dim >= rank || (rank == kRank && dim >= box.rank)) break;
     const std::uint32_t index = at[dim] - box.first[dim];
     if (index >= box.count[dim]) [[unlikely]]
       return false;
@@ -67,25 +82,24 @@ template <bool kStore>
 [[gnu::always_inline]] inline void* reach_tensor(const Int5& at, int tensor, int bytes) {
   std::byte* place = nullptr;
   if (is_clear<kStore>(at, tensor, bytes, place)) [[likely]] {
-    fetch_ahead(place, running_clearance->boxes[tensor].stride_bytes[1]);
+    fetch_ahead(place, kept_clearance->boxes[tensor].stride_bytes[1]);
     return place;
   }
-  const Int5 spilled = at;  // Keeps the caller's coordinates out of memory on the usual path.
-  return kStore ? place_store(spilled, tensor, bytes) : place_load(spilled, tensor, bytes);
+  return kStore ? place_store(spilled(at), tensor, bytes) : place_load(spilled(at), tensor, bytes);
 }
 
 [[gnu::always_inline]] inline void* address_in_tensor(const Int5& at, int tensor) {
   std::byte* place = nullptr;
   if (!is_clear<false>(at, tensor, 1, place)) [[unlikely]]
-    return element_address(Int5(at), tensor);
-  running_clearance->readable = reinterpret_cast<std::uintptr_t>(place);
-  running_clearance->readable_bytes = std::size_t{1} << running_clearance->boxes[tensor].size_shift;
+    return element_address(spilled(at), tensor);
+  kept_clearance->readable = reinterpret_cast<std::uintptr_t>(place);
+  kept_clearance->readable_bytes = std::size_t{1} << kept_clearance->boxes[tensor].size_shift;
   return place;
 }
 
 [[gnu::always_inline]] inline const void* reach_global(const void* address, int bytes) {
-  const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(address) - running_clearance->readable;
-  const std::size_t room = running_clearance->readable_bytes;
+  const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(address) - kept_clearance->readable;
+  const std::size_t room = kept_clearance->readable_bytes;
   if (offset < room && offset + bytes <= room) [[likely]]
     return address;
   return load_global(address, bytes);

@@ -80,7 +80,7 @@ CoreState::~CoreState() { running_clearance = nullptr; }
 
 void CoreState::update_clearance(int number) {
   const Descriptor& tensor = tensors[number];
-  ClearBox& clear = boxes[number] = {tensor.base, 0, 0, tensor.size_shift, 1, {}, {}, {}};
+  ClearBox& clear = boxes[number] = {tensor.base, 0, 0, tensor.size_shift, 1, 0, {}, {}, {}};
   readable_bytes = 0;
   if (audit != nullptr && audit->has_unfenced_stores(number)) return;
   std::uint64_t last = 0;
@@ -92,7 +92,12 @@ void CoreState::update_clearance(int number) {
     // A kernel that changes its descriptor may lead it beyond the memory.
     last += (end - 1) * tensor.strides[dim];
     if (last >= static_cast<std::uint64_t>(tensor.elements)) return;
-    if (tensor.masks[dim] != 0) clear.rank = dim + 1;
+    if (tensor.masks[dim] == 0) {
+      clear.count[dim] = ~0U;
+      continue;
+    }
+    clear.rank = dim + 1;
+    if (first != 0) clear.shifted_rank = dim + 1;
     clear.first[dim] = first;
     clear.count[dim] = end - first;
     clear.stride_bytes[dim] = std::uint64_t{tensor.strides[dim]} << tensor.size_shift;

@@ -73,7 +73,7 @@ template <bool kStore>
 [[gnu::always_inline]] inline void fetch_ahead(const std::byte* place, std::uint64_t stride_bytes) {
   const std::byte* later = place + 8 * stride_bytes;
 #pragma GCC unroll 5
-  for (int line = 0; line <= 4; ++line) __builtin_prefetch(later + 64 * line - line / 4, 0, 2);
+  for (int line = 0; line <= 4; ++line) __builtin_prefetch(later + 64 * line - line / 4);
 }
 
 // `bytes` of a tensor along dimension 0. For a load they are padded where they lie outside it, and good until the next

@@ -119,7 +119,8 @@ inline bool CoreChecker::needs_digest(const Slot& slot) const {
 
   tracker_.judge_overwrites();
   for (const Access& access : accesses) {
-    tracker_.record(access, stamp, known.remote, needs_digest(*access.slot) ? digest_of_output(instruction, access) : 0);
+    tracker_.record(access, stamp, known.remote,
+                    needs_digest(*access.slot) ? digest_of_output(instruction, access) : 0);
   }
   if (traits.interlock.is != 0) pipes_.offer_interlock(traits.pipe, stamp);
   if (memo == nullptr) return;

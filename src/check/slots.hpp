@@ -33,7 +33,8 @@ class Slots {
         : name(traits.name),
           statement(pack(site, 32) | pack(route, 24) | pack(traits.pipe, 16) | pack(traits.interlock.follows, 8) |
                     traits.interlock.is),
-          usage(pack(operand.space, 0) | pack(operand.use, 8) | pack(operand.sparse, 16) | pack(operand.owner != nullptr, 24)),
+          usage(pack(operand.space, 0) | pack(operand.use, 8) | pack(operand.sparse, 16) |
+                pack(operand.owner != nullptr, 24)),
           alignment(operand.alignment) {}
     template <typename Field>
     static std::uint64_t pack(Field field, int shift) {

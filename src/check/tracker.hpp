@@ -35,16 +35,18 @@ class Tracker {
 
   // Adds the ordering that the access's interlock brings to its pipe. Returns whether anything is left to `check`.
   // `known` covers all the core's own lists but `unfinished`.
-  [[gnu::always_inline]] bool follow_interlocks(const Access& access, const Knowledge& known, ListSet unfinished = kAllLists) {
+  [[gnu::always_inline]] bool follow_interlocks(const Access& access, const Knowledge& known,
+                                                ListSet unfinished = kAllLists) {
     const Slot& slot = *access.slot;
     bool is_suspect = slot.memory->histories.size() > 1;
-    slot.history->for_each_unfinished(slot.rivals & unfinished, known.local, access.span(), [&](const Run& run, Stamp /*seen*/) {
-      if ((run.source->interlock.is & slot.interlock.follows) == 0) {
-        is_suspect = true;
-      } else if (const Stamp seen = known.local[run.source->lane]; run.stamp > seen) {
-        follow_interlock(access, run, seen);
-      }
-    });
+    slot.history->for_each_unfinished(slot.rivals & unfinished, known.local, access.span(),
+                                      [&](const Run& run, Stamp /*seen*/) {
+                                        if ((run.source->interlock.is & slot.interlock.follows) == 0) {
+                                          is_suspect = true;
+                                        } else if (const Stamp seen = known.local[run.source->lane]; run.stamp > seen) {
+                                          follow_interlock(access, run, seen);
+                                        }
+                                      });
     return is_suspect;
   }
 

@@ -81,7 +81,8 @@ struct Knowledge {
   // Leaves the reference count alone when it can: an atomic would wait for every streamed store.
   void assign(const Knowledge& other) {
     local = other.local;
-    if (remote != other.remote) [[unlikely]] assign_remote(other.remote);
+    if (remote != other.remote) [[unlikely]]
+      assign_remote(other.remote);
   }
   // From any cores. `self` is this one.
   void acquire(int self, const Remote& clocks) {

@@ -17,7 +17,10 @@ struct SpecialFunction {
   static constexpr bool kBinary = takes_two(kFunction);
 
   V operator()(const V& a) const requires(!kBinary) { return call(moved(a), nullptr); }
-  V operator()(const V& a, const V& b) const requires kBinary { const V second = moved(b); return call(moved(a), &second); }
+  V operator()(const V& a, const V& b) const requires kBinary {
+    const V second = moved(b);
+    return call(moved(a), &second);
+  }
 
  private:
   static V call(const V& a, const V* b) {

@@ -89,8 +89,7 @@ TILEHOST_LANES void store_bytes(const Int5& at, int tensor, const V& value, Wind
     copy_window(place, value, window);
     return;
   }
-  V copy
-      __attribute__((uninitialized));  // Keeps the caller's value out of memory on the usual path.
+  V copy __attribute__((uninitialized));  // Keeps the caller's value out of memory on the usual path.
   copy_window(&copy, value, window);
   if ((rmw & RMW_SET) == 0) return store_clipped(spilled(at), tensor, &copy, window.bytes);
   store_combined(spilled(at), tensor, &copy, window.bytes, rmw & ~RMW_SET, numeric::dtype_of<ElementOf<V>>);

@@ -33,13 +33,17 @@ struct Clearance {
 };
 
 // A TPC never waits, so it has its thread from start to end.
-extern __thread Clearance* running_clearance __asm__("tilehost_tpc_clearance") __attribute__((tls_model("initial-exec")));
+extern __thread Clearance* running_clearance __asm__("tilehost_tpc_clearance")
+    __attribute__((tls_model("initial-exec")));
 // The same, for kernel code, which then reads it once.
-extern __thread Clearance* const kept_clearance __asm__("tilehost_tpc_clearance") __attribute__((tls_model("initial-exec")));
+extern __thread Clearance* const kept_clearance __asm__("tilehost_tpc_clearance")
+    __attribute__((tls_model("initial-exec")));
 
 // How many coordinates there are before those that the compiler knows to be 0.
 [[gnu::always_inline]] inline int rank_in_use(const Int5& at) {
-  const auto is_zero = [](int value) __attribute__((always_inline)) { return __builtin_constant_p(value) && value == 0; };
+  const auto is_zero = [](int value) __attribute__((always_inline)) {
+    return __builtin_constant_p(value) && value == 0;
+  };
   return !is_zero(at[4]) ? 5 : !is_zero(at[3]) ? 4 : !is_zero(at[2]) ? 3 : !is_zero(at[1]) ? 2 : 1;
 }
 

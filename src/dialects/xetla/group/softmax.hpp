@@ -41,28 +41,54 @@ class RowExchange {
       barrier.arrive_wait();
       const auto all = xetla_load_local<T, kSharers * kRows>(slots);
       barrier.arrive_wait();
-      result = all.xetla_select<kRows, 1>(0);
+      std::copy_n(all.data(), kRows, result.data());
       for (std::uint32_t sharer = 1; sharer < kSharers; ++sharer) {
-        result = reduce_helper<kOp, T, kRows>(result, all.xetla_select<kRows, 1>(sharer * kRows));
+#pragma GCC unroll 1
+        for (std::uint32_t row = 0; row < kRows; ++row)
+          result[row] = joined<kOp>(result[row], all[sharer * kRows + row]);
       }
     }
     return result;
   }
 
  private:
+  // A maximum so far is never a NaN, which spares a test.
+  template <reduce_op kOp>
+  [[gnu::always_inline]] static T joined(T so_far, T value) {
+    return kOp == reduce_op::sum ? static_cast<T>(so_far + value) : so_far < value ? value : so_far;
+  }
+
+  // The upper half of each row joins the lower, until one column is left.
+  template <reduce_op kOp, int kWidth>
+  [[gnu::always_inline]] static Vector<T, kRows> fold_rows(const Vector<T, kRows * kWidth>& rows) {
+    if constexpr (kWidth == 1) {
+      return rows;
+    } else {
+      constexpr int kLeft = kWidth - kWidth / 2;
+      Vector<T, kRows * kLeft> lower;
+#pragma GCC unroll 1
+      for (std::uint32_t row = 0; row < kRows; ++row) {
+        lower[row * kLeft + kLeft - 1] = rows[row * kWidth + kLeft - 1];
+#pragma GCC unroll 8
+        for (int i = 0; i < kWidth / 2; ++i) {
+          lower[row * kLeft + i] = joined<kOp>(rows[row * kWidth + i], rows[row * kWidth + kLeft + i]);
+        }
+      }
+      return fold_rows<kOp, kLeft>(lower);
+    }
+  }
+
   template <reduce_op kOp, typename Tile>
   static Vector<T, kRows> reduce_own_rows(const Tile& tile) {
     static_assert(std::is_same_v<typename Tile::dtype, T>, "softmax_t: the tile must have the policy's dtype_acc");
     constexpr int kWidth = Tile::block_size_x;
-    Vector<T, kWidth> partial[kRows];
-    for (auto& row : partial) row = kOp == reduce_op::sum ? 0.0F : -__builtin_inff();
+    Vector<T, kRows* kWidth> partial = kOp == reduce_op::sum ? 0.0F : -__builtin_inff();
     for_each_run<Tile, kWidth>([&](int lane, int row, int) {
 #pragma GCC unroll 1
-      for (int i = 0; i < kWidth; ++i) partial[row][i] = reduced<kOp>(partial[row][i], tile.reg[lane + i]);
+      for (int i = 0; i < kWidth; ++i)
+        partial[row * kWidth + i] = joined<kOp>(partial[row * kWidth + i], tile.reg[lane + i]);
     });
-    Vector<T, kRows> result;
-    for (std::uint32_t row = 0; row < kRows; ++row) result[row] = xetla_reduce<T, T, kWidth, kOp>(partial[row]);
-    return result;
+    return fold_rows<kOp, kWidth>(partial);
   }
 };
 

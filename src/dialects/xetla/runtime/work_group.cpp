@@ -86,7 +86,7 @@ void WorkGroup::run(const Grid& grid, std::uint64_t launch, std::size_t index, K
     if (first(State::kMeeting) == size_) break;
     members_[first(State::kMeeting)].state = State::kReady;
   }
-  if (running_ = first(State::kAtBarrier); running_ < size_) fail_deadlock();
+  if (first(State::kAtBarrier) < size_) fail_deadlock();
   running_group = nullptr;
 }
 
@@ -228,6 +228,8 @@ void WorkGroup::await(int id) {
 
 void WorkGroup::block_at(int id) {
   members_[running_].barrier = id;
+  suspend(State::kAtBarrier);
+  if (members_[running_].state != State::kAtBarrier) return;
   members_[running_].waits_at = device::current_site();
   suspend(State::kAtBarrier);
 }
@@ -243,6 +245,10 @@ void WorkGroup::release(int sub_group) {
 }
 
 void WorkGroup::fail_deadlock() {
+  // One that is resumed while it must still wait says where it is.
+  for (int index = size_ - 1; index >= 0; --index) {
+    if (members_[index].state == State::kAtBarrier) resume(index);
+  }
   const SubGroup& first = members_[running_];
   const Barrier& barrier = barriers_[first.barrier];
   const std::string why = (barrier.arrived >> running_ & 1) == 0

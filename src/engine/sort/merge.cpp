@@ -5,73 +5,30 @@
 
 #include "tilehost/engine/sort.hpp"
 #include "tilehost/engine/sort/order.hpp"
+#include "tilehost/engine/sort/ranks.hpp"
 
 namespace tilehost::engine {
 namespace {
 
 using Counts = std::array<std::int64_t, 4>;
 
-constexpr std::int64_t kEmpty = INT64_MIN;
-
-// As `rank_records` makes them. A list of them has INT64_MAX before its first and kEmpty after its last.
-using Rank = std::int64_t;
-using Ranks = std::span<Rank>;
-
-// Each step of a merge waits for the one before, so four run at once: inward from both ends, outward from the middle.
-void merge_ranks(Ranks out, Ranks a, Ranks b) {
-  const std::int64_t count = std::ssize(out);
-  const std::int64_t middle = count / 2;
-  if (count == 1) out[0] = (a.empty() ? b : a)[0];
-  if (count <= 1) return;
-  std::int64_t from_a = std::max<std::int64_t>(0, middle - std::ssize(b));
-  for (std::int64_t open = std::min(middle, std::ssize(a)) - from_a; open > 0; open /= 2) {
-    const std::int64_t guess = from_a + (open + 1) / 2;
-    from_a += -std::int64_t{a[guess - 1] > b.data()[middle - guess]} & (open + 1) / 2;
-  }
-  struct Heads {
-    const Rank* a;
-    const Rank* b;
-
-    Rank take_greater() {
-      const std::int64_t takes_a = *a > *b;
-      return std::max(*std::exchange(a, a + takes_a), *std::exchange(b, b + 1 - takes_a));
-    }
-    Rank take_lesser() {
-      const std::int64_t takes_a = a[-1] < b[-1];
-      return std::min(std::exchange(a, a - takes_a)[-1], std::exchange(b, b - 1 + takes_a)[-1]);
-    }
-  };
-  Heads front = {a.data(), b.data()};
-  Heads back = {a.data() + a.size(), b.data() + b.size()};
-  Heads after_middle = {a.data() + from_a, b.data() + middle - from_a};
-  Heads before_middle = after_middle;
-  for (std::int64_t step = 0; step < (count + 3) / 4; ++step) {
-    out[step] = front.take_greater();
-    out[middle - 1 - step] = before_middle.take_lesser();
-    out[middle + step] = after_middle.take_greater();
-    out[count - 1 - step] = back.take_lesser();
-  }
-}
-
 // Returns false, having written nothing, unless every list is sorted.
 bool merge_all(std::uint64_t* out, std::span<const View> lists, int shift, const Counts& counts) {
   const std::int64_t total = counts[0] + counts[1] + counts[2] + counts[3];
   if (total >= INT32_MAX) return false;
   thread_local std::vector<Rank> storage;
-  storage.resize(std::max<std::size_t>(storage.size(), 4 * total + 14));
+  storage.resize(std::max<std::size_t>(storage.size(), 4 * total + 7 * kRankPadding));
   auto* const records = reinterpret_cast<std::uint64_t*>(storage.data());
   auto make = [next = storage.data() + total](std::int64_t count) mutable {
-    next[0] = INT64_MAX;
-    next[count + 1] = kEmpty;
-    return Ranks(std::exchange(next, next + count + 2) + 1, count);
+    return Ranks(std::exchange(next, next + count + kRankPadding), count);
   };
   Ranks ranks[4];
   std::int64_t place = 0;
   for (std::size_t list = 0; list < 4; place += counts[list++]) {
     ranks[list] = make(counts[list]);
-    if (counts[list] == 0) continue;
-    std::memcpy(records + place, lists[list].base, counts[list] * sizeof *records);
-    if (!rank_records(ranks[list], records + place, place, shift)) return false;
+    const std::byte* const first = counts[list] == 0 ? nullptr : lists[list].base;
+    if (!rank_records(ranks[list], first, place, shift)) return false;
+    if (first != nullptr) std::memcpy(records + place, first, counts[list] * sizeof *records);
   }
   const Ranks left = make(counts[0] + counts[1]);
   const Ranks right = make(counts[2] + counts[3]);

@@ -73,29 +73,6 @@ void sort_all_runs(const View& records, const View& keys, const View& payloads) 
                            : sort_rows<std::uint32_t>(records, keys, payloads, 0xff800000);
 }
 
-bool rank_all_records(std::span<std::int64_t> ranks, const std::uint64_t* records, std::int64_t first, int shift) {
-  const auto rank_from = [&](auto d, std::size_t at) HWY_ATTR {
-    const auto key = hn::ShiftLeftSame(hn::LoadU(d, reinterpret_cast<const std::int64_t*>(records) + at), 32 + shift);
-    const auto magnitude = hn::And(key, hn::Set(d, INT64_MAX));
-    const auto order = hn::IfThenElse(hn::Lt(key, hn::Zero(d)), hn::Neg(magnitude), magnitude);
-    const auto last = hn::Set(d, UINT32_MAX - first - static_cast<std::int64_t>(at));
-    return hn::Add(order, hn::Sub(last, hn::Iota(d, 0)));
-  };
-  std::size_t at = 0;
-  const auto rank_by = [&](auto d) HWY_ATTR {
-    auto rises = hn::FirstN(d, 0);
-    for (; at + hn::Lanes(d) < ranks.size(); at += hn::Lanes(d)) {
-      hn::StoreU(rank_from(d, at), d, &ranks[at]);
-      rises = hn::Or(rises, hn::Lt(rank_from(d, at), rank_from(d, at + 1)));
-    }
-    return hn::AllFalse(d, rises);
-  };
-  const hn::CappedTag<std::int64_t, 1> one;
-  if (!rank_by(hn::ScalableTag<std::int64_t>()) || !rank_by(one)) return false;
-  hn::StoreU(rank_from(one, at), one, &ranks[at]);
-  return true;
-}
-
 }  // namespace tilehost::engine::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -103,11 +80,6 @@ HWY_AFTER_NAMESPACE();
 namespace tilehost::engine {
 
 HWY_EXPORT(sort_all_runs);
-HWY_EXPORT(rank_all_records);
-
-bool rank_records(std::span<std::int64_t> ranks, const std::uint64_t* records, std::int64_t first, int shift) {
-  return HWY_DYNAMIC_DISPATCH(rank_all_records)(ranks, records, first, shift);
-}
 
 void sort_runs(const View& records, const View& keys, const View& payloads) {
   HWY_DYNAMIC_DISPATCH(sort_all_runs)(records, keys, payloads);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 #include <random>
 #include <vector>
 
@@ -83,7 +84,7 @@ TEST(Sort, MergeMatchesAStableSortUpToWhereItStops) {
     std::vector<View> views;
     Records expected;
     for (Records& list : lists) {
-      list = random_records(1 + random() % (trial % 3 == 0 ? 3 : 40), type, random);
+      list = random_records(1 + random() % (trial % 3 == 0 ? 3 : trial % 50 == 0 ? 300 : 40), type, random);
       stable_sort(list.begin(), list.end(), type);
       views.push_back(View::dense(list.data(), DType::kU64, std::ssize(list)));
       expected.insert(expected.end(), list.begin(), list.end());
@@ -112,6 +113,23 @@ TEST(Sort, AnUnsortedListIsMergedByItsHeads) {
   Records out(4);
   merge(reinterpret_cast<std::byte*>(out.data()), lists, DType::kF32, MergeUntil::kAllEmpty);
   EXPECT_EQ(out, (Records{3, 2, 1, 5}));
+}
+
+TEST(Sort, OneRiseAnywhereMakesAListUnsorted) {
+  const Records least = {0};
+  for (std::size_t count = 2; count < 30; ++count) {
+    for (std::size_t rise = 1; rise < count; ++rise) {
+      Records list(count);
+      std::iota(list.rbegin(), list.rend(), 1);
+      std::swap(list[rise - 1], list[rise]);
+      const View lists[] = {View::dense(list.data(), DType::kU64, std::ssize(list)),
+                            View::dense(least.data(), DType::kU64, 1)};
+      Records out(count + 1);
+      merge(reinterpret_cast<std::byte*>(out.data()), lists, DType::kF32, MergeUntil::kAllEmpty);
+      list.push_back(0);
+      ASSERT_EQ(out, list);
+    }
+  }
 }
 
 }  // namespace

@@ -41,7 +41,7 @@ class RowExchange {
       barrier.arrive_wait();
       const auto all = xetla_load_local<T, kSharers * kRows>(slots);
       barrier.arrive_wait();
-      std::copy_n(all.data(), kRows, result.data());
+      for (std::uint32_t row = 0; row < kRows; ++row) result[row] = all[row];
       for (std::uint32_t sharer = 1; sharer < kSharers; ++sharer) {
 #pragma GCC unroll 1
         for (std::uint32_t row = 0; row < kRows; ++row)

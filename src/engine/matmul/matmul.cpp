@@ -133,7 +133,7 @@ class Product {
   }
 
   void run() {
-    const int longest = (is_skinny() ? kSkinnySteps : kMaxSteps) * values_per_step(method_.format);
+    const int longest = longest_pass();
     const std::int64_t turns = numeric::divide_up(c_.axes[0].extent, kRowsPerTurn) *
                                (c_.axes[1].extent / kPanelColumns) * numeric::divide_up(a_.depth(), longest);
     for (Lookahead& lookahead : upcoming_) lookahead.spread_over(std::max<std::int64_t>(turns, 1));
@@ -150,6 +150,8 @@ class Product {
 
  private:
   bool is_skinny() const { return c_.axes[0].extent <= kStripLines && b_.packs_across() && !a_.has_scales(); }
+  // In values along k.
+  int longest_pass() const { return (is_skinny() ? kSkinnySteps : kMaxSteps) * values_per_step(method_.format); }
 
   void multiply_block(Corner block, std::int64_t k, int values) {
     const int rows = static_cast<int>(std::min<std::int64_t>(kBlockRows, c_.axes[0].extent - block.row));
@@ -164,7 +166,7 @@ class Product {
     const int block_steps = static_cast<int>(numeric::divide_up(columns, kStripLines)) * panel.steps;
     if (kept_b_ != nullptr) kept_b_ += block_steps;
     Lookahead next[2];
-    if (!by_panel && upcoming_.empty() && rows > kStripLines) {
+    if (!by_panel && upcoming_.empty()) {
       look_ahead(next, block, rows, columns, k + values, block_steps);
       panel.upcoming = next;
     }
@@ -202,14 +204,14 @@ class Product {
     const bool wraps = k == a_.depth();
     if (wraps && kept_b_ == nullptr) return;
     if (wraps) k = 0;
-    const int values =
-        static_cast<int>(std::min<std::int64_t>(kMaxSteps * values_per_step(method_.format), a_.depth() - k));
+    const int values = static_cast<int>(std::min<std::int64_t>(longest_pass(), a_.depth() - k));
     next[0] = a_.lookahead(block.row + (wraps ? rows : 0), rows, k, values);
     next[1] = wraps || reuses_b_
                   ? Lookahead{reinterpret_cast<const std::byte*>(wraps ? first_kept_ : kept_b_),
                               block_steps / kChunkSteps, sizeof(Step[kChunkSteps]), sizeof(Step[kChunkSteps])}
                   : b_.lookahead(block.column, columns, k, values);
-    for (Lookahead& side : next) side.spread_over(rows / kRowsPerTurn * std::max(columns / kPanelColumns, 1));
+    for (Lookahead& side : next)
+      side.spread_over(std::max(rows / kRowsPerTurn, 1) * std::max(columns / kPanelColumns, 1));
   }
 
   void multiply_rows(Panel& panel, Corner top, int rows, bool direct) const {

@@ -51,7 +51,7 @@ struct View {
 
   std::byte* base = nullptr;
   DType type = DType::kU8;
-  bool masked = false;  // On a destination: lanes outside `mask` keep their values.
+  bool masked = false;  // On a destination: lanes outside `mask` keep their values, but may be stored again.
   int rank = 0;
   LaneMask mask = {};
   Axis axes[kMaxRank];  // Outermost first.

@@ -47,6 +47,12 @@ HWY_INLINE bool as_blocks(const View* const (&views)[kViews], Pattern (&scalars)
   return true;
 }
 
+// Some of a vector's lanes. Where a masked move is slow, and all the lanes are the view's, whole moves stand in.
+struct SomeLanes {
+  std::uint64_t bits;
+  bool are_within;
+};
+
 // Loads and stores of a vector that may be wider than a block, and then has its upper half `apart` bytes on.
 template <typename E>
 struct SpacedElements {
@@ -74,6 +80,17 @@ struct SpacedElements {
       store_half(hn::LowerHalf(Half(), v), to, lanes...);
       store_half(hn::UpperHalf(Half(), v), to + apart, lanes >> E::kLanes / 2 ...);
     }
+  }
+
+  static HWY_INLINE V load(const std::byte* from, std::int64_t apart, SomeLanes lanes) {
+    return !TILEHOST_AVX512 && lanes.are_within ? load(from, apart) : load(from, apart, lanes.bits);
+  }
+
+  static HWY_INLINE void store(V v, std::byte* to, std::int64_t apart, SomeLanes lanes) {
+    if (TILEHOST_AVX512 || !lanes.are_within) return store(v, to, apart, lanes.bits);
+    const typename E::StoredD d;
+    auto* const stored = reinterpret_cast<typename E::Stored*>(to);
+    hn::StoreU(hn::IfThenElse(mask_of(d, lanes.bits), E::narrow(v), hn::LoadU(d, stored)), d, stored);
   }
 
   static HWY_INLINE auto load_half(const std::byte* from) {
@@ -139,7 +156,7 @@ HWY_INLINE void map_blocks(const Blocks& job, const Function& compute) {
       if (lanes == kWhole) {
         map_column<E, kHow>(job, kEach, row, end, first, compute);
       } else if (lanes != 0) {
-        map_column<E, kHow>(job, kEach, row, end, first, compute, lanes);
+        map_column<E, kHow>(job, kEach, row, end, first, compute, SomeLanes{lanes, first + E::kLanes <= job.length});
       }
     }
   }

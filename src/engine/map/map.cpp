@@ -179,7 +179,7 @@ bool run_masked_rows(RowKernel kernel, const View* const (&views)[kViews]) {
 // Whether every row of a matrix would cost the row kernels a mask, or a wait for the row before.
 HWY_INLINE bool has_awkward_rows(const View& out) {
   const std::int64_t length = out.axes[1].extent;
-  return TILEHOST_AVX512 && (out.masked || (length > 16 && (length % 16 != 0 || out.axes[0].stride == 0)));
+  return out.masked || (TILEHOST_AVX512 && length > 16 && (length % 16 != 0 || out.axes[0].stride == 0));
 }
 
 // The block kernel takes spaced blocks, and awkward rows where it may go down the columns: no lane then reads another's

@@ -148,14 +148,14 @@ HWY_FLATTEN void pack_blocks(std::byte* leaves, std::int64_t width, const Blocks
   using E = Elements<Bits>;
   const typename E::D d;
   const BlockPlane in = job.planes[0];
-  const auto pack_column = [&, rows = job.rows](std::int64_t first, auto... within_row) HWY_ATTR {
+  const auto pack_column = [&, rows = job.rows, length = job.length](std::int64_t first, auto... within_row) HWY_ATTR {
     const std::uint64_t lanes = first < kMaskLanes ? (first < 64 ? job.lanes.low : job.lanes.high) >> (first & 63) : 0;
     const std::int64_t byte = first * E::kSize;
     const std::byte* from = in.base + byte / kBlockBytes * in.block_stride + byte % kBlockBytes;
     std::byte* to = leaves + byte;
     const auto taken = mask_of(d, lanes);
     for (std::int64_t row = 0; row < rows; ++row, from += in.row_stride, to += width * E::kSize) {
-      const auto loaded = SpacedElements<E>::load(from, in.block_stride, lanes);
+      const auto loaded = SpacedElements<E>::load(from, in.block_stride, SomeLanes{lanes, first + E::kLanes <= length});
       E::store(hn::IfThenElse(taken, loaded, hn::Set(d, filler)), to, within_row...);
     }
   };

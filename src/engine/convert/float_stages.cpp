@@ -252,7 +252,7 @@ HWY_FLATTEN void affine(const Pass& pass) {
 
   // The commonest jobs are worth loops with no other choices: sums with a scale for each column, and quantizing.
   [[maybe_unused]] const bool only_scales = !(has_bias || has_offset || divide || relu || prefetch);
-  if constexpr (TILEHOST_AVX512 && kFrom == kI32) {
+  if constexpr (TILEHOST_AVX2 && kFrom == kI32) {
     if (only_scales && pass.parameters[kScale].stride != 0) {
       const Track scales = groups.track(pass.parameters[kScale]);
       // Other sources than fractals may be converted in place, which needs the order of their rows.
@@ -286,7 +286,7 @@ HWY_FLATTEN void affine(const Pass& pass) {
       return groups.for_each(scale_group, zero_point);
     }
   }
-  if constexpr (TILEHOST_AVX512 && (kTo == kI8 || kTo == kU8) && size_of(kFrom) == 4) {
+  if constexpr (TILEHOST_AVX2 && (kTo == kI8 || kTo == kU8) && size_of(kFrom) == 4) {
     if (only_scales && !scale.varies()) {
       const auto scale_group = [&](auto group, std::byte* to) HWY_ATTR {
         FloatVec values[decltype(group)::kVectors];

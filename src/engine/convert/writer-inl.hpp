@@ -55,17 +55,40 @@ HWY_INLINE FloatVec reduce_for_wrapping(FloatVec value) {
   return hn::IfThenElse(hn::Ge(value, hn::Set(d, 0x1p63F)), hn::Set(d, kAllOnes), hn::Sub(value, multiple));
 }
 
-#if TILEHOST_AVX512
+#if TILEHOST_AVX2
 using ShortVec = hn::Vec<hn::ScalableTag<std::int16_t>>;
 
 // Saturates, and leaves the lanes in an order that store_shorts() undoes.
-HWY_INLINE ShortVec shortened(IntVec first, IntVec second) { return {_mm512_packs_epi32(first.raw, second.raw)}; }
+HWY_INLINE ShortVec shortened(IntVec first, IntVec second) {
+#if TILEHOST_AVX512
+  return {_mm512_packs_epi32(first.raw, second.raw)};
+#else
+  return {_mm256_packs_epi32(first.raw, second.raw)};
+#endif
+}
 
 HWY_INLINE void store_shorts(ShortVec first, ShortVec second, bool is_unsigned, std::byte* to) {
+#if TILEHOST_AVX512
   const __m512i bytes =
       is_unsigned ? _mm512_packus_epi16(first.raw, second.raw) : _mm512_packs_epi16(first.raw, second.raw);
   const __m512i order = _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
   _mm512_storeu_si512(to, _mm512_maskz_permutexvar_epi32(0xffff, order, bytes));
+#else
+  const __m256i bytes =
+      is_unsigned ? _mm256_packus_epi16(first.raw, second.raw) : _mm256_packs_epi16(first.raw, second.raw);
+  lanes::store(IntVec{_mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7))}, Ints(), to);
+#endif
+}
+
+// A NaN, or a value beyond i32, gives the lowest integer.
+template <bool kTruncates>
+HWY_INLINE IntVec converted(FloatVec value) {
+#if TILEHOST_AVX512
+  constexpr int kMode = kTruncates ? _MM_FROUND_TO_ZERO : _MM_FROUND_TO_NEAREST_INT;
+  return {_mm512_maskz_cvt_roundps_epi32(0xffff, value.raw, kMode | _MM_FROUND_NO_EXC)};
+#else
+  return {kTruncates ? _mm256_cvttps_epi32(value.raw) : _mm256_cvtps_epi32(value.raw)};
+#endif
 }
 
 // Saturating after rounding takes half the steps, and leaves the units that convert alone.
@@ -100,7 +123,7 @@ class Writer {
       short_limits_ = !wraps_ && first.low >= -kShortReach && first.high <= kShortReach;
       lowest_ = hn::Set(Ints(), static_cast<std::int32_t>(second.low));
       highest_ = hn::Set(Ints(), static_cast<std::int32_t>(second.high));
-#if TILEHOST_AVX512
+#if TILEHOST_AVX2
       short_low_ = shortened(low_, low_);
       short_high_ = shortened(whole_high_, whole_high_);
 #endif
@@ -119,7 +142,7 @@ class Writer {
     if constexpr (kNarrow) {
       IntVec whole[kCount];
       bool limited = false;
-#if TILEHOST_AVX512
+#if TILEHOST_AVX2
       if constexpr (kCount == kGroupVectors) {
         limited = convert_in_range(values, whole, within_i32);
         if (HWY_LIKELY(limited)) {
@@ -158,7 +181,7 @@ class Writer {
   static constexpr std::int64_t kStep = kWidth * size_of(kTo);
 
   template <int kCount>
-  static constexpr bool kPacks = TILEHOST_AVX512&& kCount == kGroupVectors&& size_of(kTo) == 1;
+  static constexpr bool kPacks = TILEHOST_AVX2&& kCount == kGroupVectors&& size_of(kTo) == 1;
 
   // Leaves rounding to nearest even to the conversion that follows.
   template <int kCount>
@@ -176,22 +199,14 @@ class Writer {
     transform(values, whole, [&](FloatVec v) HWY_ATTR { return hn::Max(nearest_up_to(v, high_), low_); });
   }
 
-#if TILEHOST_AVX512
-  template <int kMode>
-  static HWY_INLINE void convert_all(const FloatVec (&values)[kGroupVectors], IntVec (&whole)[kGroupVectors]) {
-    const auto convert = [](FloatVec v) HWY_ATTR {
-      return IntVec{_mm512_maskz_cvt_roundps_epi32(0xffff, v.raw, kMode | _MM_FROUND_NO_EXC)};
-    };
-    transform(values, whole, convert);
-  }
-
-  // False if any value is a NaN or beyond i32, which the instruction turns into the lowest integer.
+#if TILEHOST_AVX2
+  // False if any value is a NaN or beyond i32.
   HWY_INLINE bool convert_in_range(const FloatVec (&values)[kGroupVectors], IntVec (&whole)[kGroupVectors],
                                    bool within_i32) const {
     if (rounding_ == Rounding::kNearestEven) [[likely]] {
-      convert_all<_MM_FROUND_TO_NEAREST_INT>(values, whole);
+      transform(values, whole, [](FloatVec v) HWY_ATTR { return converted<false>(v); });
     } else if (rounding_ == Rounding::kTowardZero) {
-      convert_all<_MM_FROUND_TO_ZERO>(values, whole);
+      transform(values, whole, [](FloatVec v) HWY_ATTR { return converted<true>(v); });
     } else {
       return false;
     }
@@ -228,7 +243,7 @@ class Writer {
 
   template <int kCount, typename Count>
   HWY_INLINE void store_narrow(IntVec (&whole)[kCount], std::byte* to, Count count) const {
-#if TILEHOST_AVX512
+#if TILEHOST_AVX2
     if constexpr (kPacks<kCount>) {
       if (wraps_) for_each_of(whole, [](IntVec& v, int) HWY_ATTR { v = hn::And(v, hn::Set(Ints(), 0xff)); });
       return store_shorts(shortened(whole[0], whole[1]), shortened(whole[2], whole[3]), wraps_ || kTo == DType::kU8,
@@ -261,7 +276,7 @@ class Writer {
       return store_codes(codes, in_pairs(), to, count);
     }
 #endif
-#if TILEHOST_AVX512
+#if TILEHOST_AVX2
     if constexpr (kTo == DType::kF16 && kCount > 1) {
       if (saturates_ && !is_one_way(rounding_)) {
         store_finite_f16(values[0], values[1], to);

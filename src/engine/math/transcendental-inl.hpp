@@ -22,6 +22,8 @@ inline constexpr float kInfinity = std::numeric_limits<float>::infinity();
 inline constexpr double kLn2 = 0.6931471805599453;
 // Further from 0 than this, exp is 0 or infinite in f32.
 inline constexpr float kExpReach = 104;
+// Nearer than this, it is a normal number.
+inline constexpr float kNormalExpReach = 87;
 
 // Coefficients run from the highest power down.
 template <typename V, typename... Rest>
@@ -55,23 +57,32 @@ HWY_INLINE V within(V x, float reach) {
 #endif
 }
 
-// For x within kExpReach of 0. The coarse form is enough for f16 and bf16.
-template <bool kCoarse, typename V>
+// For x within kExpReach of 0, or within kNormalExpReach if `kNormal`. The coarse form is enough for f16 and bf16.
+template <bool kCoarse, bool kNormal = false, typename V>
 HWY_INLINE V exp_in_range(V x) {
   const V rounder = like(x, 0x1.8p23);
-  const V twos = fused(x, like(x, 1 / kLn2), rounder) - rounder;
+  const V shifted = fused(x, like(x, 1 / kLn2), rounder);
+  const V twos = shifted - rounder;
   constexpr float kLn2High = kLn2;
   const V near = fused(twos, like(x, -kLn2High), x);
   // Both on [-ln 2 / 2, ln 2 / 2].
-  if constexpr (kCoarse) {
-    return scale(polynomial(near, 0.008290314F, 0.04189793F, 0.1666764F, 0.4999915F, 0.9999997F, 1), twos);
+  const V fraction = kCoarse ? polynomial(near, 0.008290314F, 0.04189793F, 0.1666764F, 0.4999915F, 0.9999997F, 1)
+                             : polynomial(fused(twos, like(x, kLn2High - kLn2), near), 0.0013820742F, 0.0083686756F,
+                                          0.0416682661F, 0.166665211F, 0.49999994F, 1, 1);
+  if constexpr (kNormal) {
+    const hn::RebindToUnsigned<hn::DFromV<V>> bits;
+    return hn::BitCast(hn::DFromV<V>(), hn::BitCast(bits, fraction) + hn::ShiftLeft<23>(hn::BitCast(bits, shifted)));
+  } else {
+    return scale(fraction, twos);
   }
-  const V rest = fused(twos, like(x, kLn2High - kLn2), near);
-  return scale(polynomial(rest, 0.0013820742F, 0.0083686756F, 0.0416682661F, 0.166665211F, 0.49999994F, 1, 1), twos);
 }
 
 template <bool kCoarse = false, typename V>
 HWY_INLINE V exp_of(V x) {
+  // With no instruction to scale by, the limits and a subnormal result take half of all the steps.
+  if (!TILEHOST_AVX512 && HWY_LIKELY(hn::AllTrue(hn::DFromV<V>(), hn::Abs(x) < like(x, kNormalExpReach)))) {
+    return exp_in_range<kCoarse, true>(x);
+  }
   return hn::IfThenElse(hn::Eq(x, x), exp_in_range<kCoarse>(within(x, kExpReach)), quiet_nan<V>());
 }
 

@@ -47,6 +47,31 @@ HWY_INLINE bool as_blocks(const View* const (&views)[kViews], Pattern (&scalars)
   return true;
 }
 
+// Whether every row of a matrix would cost the row kernels a mask, or a wait for the row before.
+HWY_INLINE bool has_awkward_rows(const View& out) {
+  const std::int64_t length = out.axes[1].extent;
+  return out.masked || (TILEHOST_AVX512 && length > 16 && (length % 16 != 0 || out.axes[0].stride == 0));
+}
+
+// The block kernel takes spaced blocks, and awkward rows where it may go down the columns: no lane then reads another's
+// result.
+template <std::size_t kViews>
+HWY_INLINE bool suit_blocks(const View* const (&views)[kViews]) {
+  const View& out = *views[0];
+  if (out.rank != 2) return false;
+  const std::int64_t pitch = out.axes[0].stride;
+  bool spaced = false;
+  bool awkward = has_awkward_rows(out) && (pitch == 0 ? kViews == 3 && (out.masked || out.element_size() == 4) &&
+                                                            views[kViews - 1]->base == out.base
+                                                      : pitch >= out.axes[1].extent * out.element_size());
+#pragma GCC unroll 4
+  for (const View* view : views) {
+    spaced |= has_spaced_blocks(*view);
+    awkward &= view->base != out.base || view->axes[0].stride == pitch;
+  }
+  return spaced || awkward;
+}
+
 // Some of a vector's lanes. Where a masked move is slow, and all the lanes are the view's, whole moves stand in.
 struct SomeLanes {
   std::uint64_t bits;

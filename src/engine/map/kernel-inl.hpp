@@ -250,6 +250,12 @@ extern const MapTable kBasicOps;
 extern const MapTable kIntegerOps;
 extern const MapTable kMathOps;
 
+HWY_INLINE const MapKernels& find_kernels(MapOp op, DType type) {
+  const auto in = [&](const MapTable& table) { return &table.kernels[static_cast<int>(op)][static_cast<int>(type)]; };
+  if (in(kBasicOps)->rows != nullptr) return *in(kBasicOps);
+  return in(kMathOps)->rows != nullptr ? *in(kMathOps) : *in(kIntegerOps);
+}
+
 }  // namespace tilehost::engine::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "tilehost/device/core.hpp"
+#include "tilehost/engine/lookahead.hpp"
 
 namespace tilehost::xetla {
 namespace {
@@ -38,10 +39,7 @@ struct Runs {
 
   // Inlined, because the compiler drops a call that only prefetches.
   [[gnu::always_inline]] void fetch() const {
-    for (std::int64_t run = 0; run < count; ++run) {
-      const auto* start = reinterpret_cast<const std::byte*>(first + run * pitch);
-      for (std::int64_t at = 0; at < bytes; at += 64) __builtin_prefetch(start + at, 1, 2);
-    }
+    engine::Lookahead{reinterpret_cast<const std::byte*>(first), count, bytes, pitch, count}.take_turn();
   }
 
   std::uintptr_t first;

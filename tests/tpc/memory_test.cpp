@@ -192,6 +192,16 @@ TEST(Checks, TheDeclaredPatternHolds) {
   EXPECT_THAT(errors_of({4}, tensor, load(4)), IsEmpty());
 }
 
+TEST(Checks, TheDeclaredPatternHoldsForACoordinateThatIsLeftOut) {
+  const std::vector<int> values(64 * 4);
+  Tensor tensor(values.data(), {64, 4});
+  const auto load = [] { v_i32_ld_tnsr_b({0}, 0); };
+  tensor.pattern[1] = {0, 0, 0, 1};
+  EXPECT_THAT(errors_of({1}, tensor, load), IsEmpty());
+  tensor.pattern[1] = {0, 0, 1, 2};
+  EXPECT_THAT(errors_of({1}, tensor, load), ElementsAre(HasSubstr("coordinate 0 of dimension 1")));
+}
+
 TEST(Checks, ALookupShrinksLocalMemory) {
   const Tensor none(nullptr, 4, {0});
   const auto cephes = [] { v_exp_cephes_f32(1); };

@@ -37,6 +37,39 @@ TEST_P(Ordering, AnInterlockOrdersOnlyTheWorkThatItTouches) {
   EXPECT_THAT(session.lines(), ElementsAre(StartsWith("error: later reads")));
 }
 
+TEST_P(Ordering, AnInterlockWithAnEarlyScalarStoreOrdersWhatTheScalarPipeKnew) {
+  on_cores(1, [&] {
+    issue("load", Pipe::kMte2, {unified(4096, 64, Use::kWrite)});
+    core().order(Pipe::kMte2, Pipe::kMte1);
+    core().order(Pipe::kMte1, Pipe::kScalar);
+    for (int at = 0; at < 2048; at += 4) {
+      core().access_scalar(Space::kUnified, core().address(Space::kUnified, at), 4, Use::kWrite, true, {4, 2});
+    }
+    issue("early", Pipe::kVector, {unified(0, 64, Use::kRead), unified(4096, 64, Use::kRead)}, Dataflow::kLanewise,
+          {2, 4});
+    issue("late", Pipe::kVector, {unified(64, 64, Use::kRead)});
+  });
+  EXPECT_THAT(session.lines(), ElementsAre(StartsWith("error: late reads bytes [64, 128)")));
+}
+
+TEST_P(Ordering, EachEntryOfATableKeepsTheTimeOfItsLastStore) {
+  constexpr int kEntries = 300;
+  for (const int last : {0, 17, kEntries - 1}) {
+    const Session own(GetParam());
+    on_cores(1, [&] {
+      Dice dice(last);
+      for (int turn = 0; turn <= 20 * kEntries; ++turn) {
+        if (turn == 20 * kEntries) core().order(Pipe::kScalar, Pipe::kVector);
+        const int entry = turn == 20 * kEntries ? last : dice.below(kEntries);
+        core().access_scalar(Space::kUnified, core().address(Space::kUnified, 4 * entry), 4, Use::kWrite, true, {4, 2});
+      }
+      issue("clear", Pipe::kVector, {unified(0, 4 * kEntries, Use::kWrite)});
+    });
+    const std::string bytes = "[" + std::to_string(4 * last) + ", " + std::to_string(4 * last + 4) + ")";
+    EXPECT_THAT(own.lines(), ElementsAre(HasSubstr("clear writes bytes " + bytes)));
+  }
+}
+
 TEST_P(Ordering, WorkThatMayOvertakeItsOrderedPipeWantsABarrier) {
   const auto run = [&](bool barrier) {
     on_cores(1, [&] {

@@ -19,6 +19,23 @@ bool is_streamed(const Allocation* allocation) {
   return allocation != nullptr && allocation->bytes >= kStreamedAllocation;
 }
 
+bool has_plain_rows(const engine::View& view) {
+  return view.rank == 2 && !view.masked && (view.axes[0].tile | view.axes[1].tile) == 0 &&
+         view.axes[1].stride == view.element_size();
+}
+
+// Loads and streamed stores take separate ways to memory, so the next loads are fetched between the rows.
+void stream_rows(const engine::View& to, const engine::View& from, std::span<engine::Lookahead> upcoming) {
+  const engine::ByteCopier copy = engine::byte_copier(engine::Stores::kStreaming);
+  const std::int64_t rows = to.axes[0].extent;
+  const std::int64_t bytes = to.axes[1].extent * to.element_size();
+  for (engine::Lookahead& lookahead : upcoming) lookahead.spread_over(rows);
+  for (std::int64_t row = 0; row < rows; ++row) {
+    for (engine::Lookahead& lookahead : upcoming) lookahead.take_turn();
+    copy(to.base + row * to.axes[0].stride, from.base + row * from.axes[0].stride, bytes);
+  }
+}
+
 }  // namespace
 
 void Core::issue_copy(Traits traits, const Operand (&sides)[2]) {
@@ -67,6 +84,9 @@ void Core::store(const Operand* sides) {
   const Prefetcher::Rows rows = Prefetcher::rows_of(to);
   const bool is_ragged = rows.count > 1 && rows.bytes < kShortestRaggedStream && !rows.are_whole_lines(to.base);
   if (is_ragged) prefetcher_.learn_load(*allocation, to.base, rows);
+  if (!is_ragged && rows.count > 1 && has_plain_rows(to) && has_plain_rows(sides[1].view)) {
+    return stream_rows(to, sides[1].view, prefetcher_.share_with_store());
+  }
   engine::copy(to, sides[1].view, is_ragged ? engine::Stores::kCached : engine::Stores::kStreaming);
 }
 

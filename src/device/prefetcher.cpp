@@ -120,9 +120,9 @@ Prefetcher::Walk* Prefetcher::learn_load(const Allocation& allocation, const std
   walk.reach = rows.bytes + (rows.are_whole_lines(walk.row) ? 0 : kLine - 1);
   walk.pitch = rows.pitch;
   walk.rows_left = rows.count;
-  const auto period = static_cast<std::int64_t>(walk.period);
+  const auto shares = static_cast<std::int64_t>(walk.period) * (has_sharing_stores_ ? 2 : 1);
   // Once a long run has begun, the host's own prefetcher follows it.
-  walk.share_bytes = rows.count == 1 ? 0 : (rows.count * ((walk.reach + kLine - 1) & -kLine) + period - 1) / period;
+  walk.share_bytes = rows.count == 1 ? 0 : (rows.count * ((walk.reach + kLine - 1) & -kLine) + shares - 1) / shares;
   if (covered < bytes) pending_ |= bit_of(walk);
   return &walk;
 }
@@ -140,6 +140,15 @@ std::int64_t Prefetcher::learn_store(const Allocation& allocation, const std::by
 
 std::span<engine::Lookahead> Prefetcher::hand_over() {
   resting_until_ = instructions_ + kRestingInstructions;
+  return take_rest();
+}
+
+std::span<engine::Lookahead> Prefetcher::share_with_store() {
+  has_sharing_stores_ = true;
+  return take_rest();
+}
+
+std::span<engine::Lookahead> Prefetcher::take_rest() {
   std::size_t count = 0;
   for (unsigned rest = std::exchange(pending_, 0); rest != 0; rest &= rest - 1) {
     const Walk& walk = walks_[std::countr_zero(rest)];

@@ -101,6 +101,8 @@ class Prefetcher {
   // Gives what is left to a long instruction, which hides the fetches better than its short neighbours. They rest for
   // as long as such instructions keep coming.
   std::span<engine::Lookahead> hand_over();
+  // Gives it to a store that streams row by row. From then on, other instructions leave half to such stores.
+  std::span<engine::Lookahead> share_with_store();
 
  private:
   // A launch's first few on a core teach nothing, if they are small: it may have no more.
@@ -110,6 +112,7 @@ class Prefetcher {
 
   unsigned bit_of(const Walk& walk) const { return 1U << (&walk - walks_.data()); }
   Walk& follow(const Allocation& allocation, const std::byte* first, std::int64_t row_bytes, bool stores);
+  std::span<engine::Lookahead> take_rest();
   void fetch_shares();
   void fetch_share(Walk& walk);
   std::int64_t trickle(Walk& walk, std::int64_t bytes);
@@ -119,6 +122,7 @@ class Prefetcher {
   std::array<Walk*, 2> riders_ = {};  // Of the engine's cursors.
   std::uint64_t instructions_ = 0;
   std::uint64_t resting_until_ = 0;
+  bool has_sharing_stores_ = false;
   unsigned pending_ = 0;  // A bit for each walk with rows left.
 };
 

@@ -57,10 +57,19 @@ struct Rsqrt : Lengthy<Functor> {
   }
 };
 
+// Of one input, or of the difference of two.
 struct Exp : Lengthy<Settled> {
-  template <typename E, typename V>
-  static HWY_INLINE V apply(V a) {
-    return exp_of<E::kSize == 2>(a);
+  template <typename E, typename V, typename... Subtrahend>
+  static HWY_INLINE V begin(V a, Subtrahend... b) {
+    return sizeof...(b) == 0 ? a : E::rounded((a - ... - b));
+  }
+  template <typename E, typename V, int kCount>
+  static HWY_INLINE void finish_together(V (&begun)[kCount]) {
+    exp_of_each<E::kSize == 2>(begun);
+  }
+  template <typename E, typename... Inputs>
+  static HWY_INLINE typename E::V apply(Inputs... inputs) {
+    return exp_of<E::kSize == 2>(begin<E>(inputs...));
   }
 };
 
@@ -95,13 +104,6 @@ struct Divide : Functor {
   }
 };
 
-struct ExpOfDifference : Lengthy<Settled> {
-  template <typename E, typename V>
-  static HWY_INLINE V apply(V a, V b) {
-    return exp_of<E::kSize == 2>(E::rounded(a - b));
-  }
-};
-
 constexpr MapTable make_table() {
   MapTable table;
   table.add<MapOp::kReciprocal, Reciprocal, kFloats>();
@@ -115,7 +117,7 @@ constexpr MapTable make_table() {
   for_each_type<kFloats>([&](DType type, auto element) {
     table.kernels[static_cast<int>(MapOp::kPow)][static_cast<int>(type)].rows = &power_kernel<decltype(element)>;
   });
-  table.add<MapOp::kExpOfDifference, ExpOfDifference, kFloats>();
+  table.add<MapOp::kExpOfDifference, Exp, kFloats>();
   return table;
 }
 
@@ -123,7 +125,7 @@ constexpr RunTable make_run_table() {
   RunTable table;
   table.add<MapOp::kExp, Exp>();
   table.add<MapOp::kDivide, Divide>();
-  table.add<MapOp::kExpOfDifference, ExpOfDifference>();
+  table.add<MapOp::kExpOfDifference, Exp>();
   return table;
 }
 

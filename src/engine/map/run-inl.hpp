@@ -26,7 +26,8 @@ constexpr bool can_stream(std::int64_t bytes) {
   return kStreamsResults<E> && bytes % (kRunGroup * E::kLanes * E::kSize) == 0;
 }
 
-// Bit i of `kScalars` says that input i is one.
+// Bit i of `kScalars` says that input i is one. A functor whose vectors run side by side also has its work in two
+// parts: `begin<E>(inputs...)` for each vector, then `finish_together<E>(vectors)`.
 template <typename Op, typename Element, unsigned kScalars, std::size_t... kInput>
 HWY_FLATTEN void map_run(std::byte* out, const std::byte* a, const std::byte* b, const std::byte* c,
                          [[maybe_unused]] std::byte* stream, const MapPlan& plan) {
@@ -42,29 +43,39 @@ HWY_FLATTEN void map_run(std::byte* out, const std::byte* a, const std::byte* b,
   };
   const auto second = spread(1);
   const auto third = spread(2);
+  const auto load = [&](std::size_t number, std::int64_t at, auto... lanes) HWY_ATTR {
+    return (kScalars >> number & 1) == 0 ? E::load(input(number) + at, lanes...) : number == 1 ? second : third;
+  };
   const auto result_at = [&](std::int64_t at, auto... lanes) HWY_ATTR {
-    const auto load = [&](std::size_t number) HWY_ATTR {
-      return (kScalars >> number & 1) == 0 ? E::load(input(number) + at, lanes...) : number == 1 ? second : third;
-    };
-    return evaluate<Op, E>(load(kInput)...);
+    const auto operand = [&](std::size_t number) HWY_ATTR { return load(number, at, lanes...); };
+    return evaluate<Op, E>(operand(kInput)...);
   };
   const auto map_groups = [&](auto streams) HWY_ATTR {
     constexpr int kTogether = Op::kSideBySide;
+    // Streaming whole lines is as slow as memory, which leaves time to fetch more.
+    constexpr int kTurns = streams && kStep == 64 ? 3 : kTogether;
     const std::int64_t end = bytes & -(kRunGroup * kStep);
-    Trickle::count_turns(end / (4 * kStep) * kTogether);
+    Trickle::count_turns(end / (4 * kStep) * kTurns);
     Trickle trickle;
     for (std::int64_t at = 0; at < end; at += kRunGroup * kStep) {
 #pragma GCC unroll 8
       for (int first = 0; first < kRunGroup; first += kTogether) {
-        if (first % 4 == 0) trickle.take_turns<kTogether>();
-        typename E::StoredV results[kTogether];
+        if (first % 4 == 0) trickle.take_turns<kTurns>();
+        typename E::V results[kTogether];
+        if constexpr (kTogether > 1) {
 #pragma GCC unroll 4
-        for (int k = 0; k < kTogether; ++k) results[k] = E::narrow(result_at(at + (first + k) * kStep));
+          for (int k = 0; k < kTogether; ++k)
+            results[k] = Op::template begin<E>(load(kInput, at + (first + k) * kStep)...);
+          Op::template finish_together<E>(results);
+        } else {
+          results[0] = result_at(at + first * kStep);
+        }
 #pragma GCC unroll 4
         for (int k = 0; k < kTogether; ++k) {
           const auto in = [&](std::byte* run) { return reinterpret_cast<Stored*>(run + at + (first + k) * kStep); };
-          hn::StoreU(results[k], typename E::StoredD(), in(out));
-          if constexpr (streams) hn::Stream(results[k], typename E::StoredD(), in(stream));
+          const typename E::StoredV result = E::narrow(results[k]);
+          hn::StoreU(result, typename E::StoredD(), in(out));
+          if constexpr (streams) hn::Stream(result, typename E::StoredD(), in(stream));
         }
       }
     }

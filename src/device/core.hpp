@@ -261,9 +261,9 @@ class Core {
     scalar_row_ = 0;
     running.passes.end();
   }
-  void open_unified();
+  void open_unified(std::byte* address);
   // At each transfer: a loop that loads a tile and reads it may be polling, which only the core can notice.
-  static void close_unified() { shortcuts.unified_limit = 0; }
+  static void close_unified() { shortcuts.unified_limit = shortcuts.readable_count = 0; }
   bool repeats_scalar(const void* address, Use use, std::uint64_t kind, std::uint64_t& key);
   void announce_scalar(ScalarAccess access, const void* caller);
   void announce_pointer(const void* address, std::uint32_t bytes, Use use, const void* caller, std::uint64_t key);

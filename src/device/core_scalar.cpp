@@ -17,6 +17,7 @@ constexpr int kPollCredit = 1 << 14;
 constexpr int kRereadCost = 1 << 7;
 // From this many accesses in a row, short cuts pay.
 constexpr int kLongRow = 16;
+constexpr std::uint32_t kReadAhead = 256;
 
 const char* describe_access(Use use) { return writes(use) ? "scalar code writes" : "scalar code reads"; }
 
@@ -76,14 +77,18 @@ bool Core::extend_scalar_row() {
 }
 
 // A cube core may write to the buffer of a vector core, which could then be polling it.
-void Core::open_unified() {
-  if (stalled_ != 0 || watchpoints_in_use.load(std::memory_order_relaxed) || late_copies_.are_waiting() ||
-      launch().shape.cube != 0) {
-    return;
-  }
+void Core::open_unified(std::byte* address) {
+  if (stalled_ != 0 || watchpoints_in_use.load(std::memory_order_relaxed) || launch().shape.cube != 0) return;
   const std::span<std::byte> buffer = buffers_[index_of(Space::kUnified)];
   shortcuts.unified = buffer.data();
-  shortcuts.unified_limit = buffer.size() - sizeof(std::uint64_t) + 1;
+  constexpr std::uint32_t kTail = sizeof(std::uint64_t) - 1;
+  if (!late_copies_.are_waiting()) {
+    shortcuts.unified_limit = buffer.size() - kTail;
+  } else if (const Bounds ahead = {address, address + kReadAhead};
+             holds(buffer, ahead.end - 1) && !late_copies_.will_write(ahead)) {
+    shortcuts.readable_first = address - buffer.data();
+    shortcuts.readable_count = kReadAhead - kTail;
+  }
 }
 
 // Whether the observer took it as a repeat. If not, `key` may be set for it to know the next one by.
@@ -118,14 +123,15 @@ void Core::open_unified() {
   if (watchpoints_in_use.load(std::memory_order_relaxed)) [[unlikely]]
     check_watchpoints(*this, access);
   if (stalled_ != 0) await_interlock(access.interlock);
-  if (access.allocation == nullptr) late_copies_.make_overlapping(first, first + access.bytes);
+  if (access.allocation == nullptr)
+    late_copies_.make_overlapping({access.address, access.address + access.bytes}, access.use);
   if (writes(access.use)) {
     if (access.allocation != nullptr) late_copies_.claim(*access.allocation);
     fence();
   }
   const bool is_long = extend_scalar_row();
   if (observer_ != nullptr) return observer_->on_scalar(access, current_site());
-  if (access.space == Space::kUnified) open_unified();
+  if (access.space == Space::kUnified) open_unified(access.address);
   if (!is_long || caller == nullptr) return;
   const int admitted = running.passes.grant(caller, memory, access.bytes);
   if (!writes(access.use)) poll_credit_ += admitted * (rereads_ ? kRereadCost : 1);

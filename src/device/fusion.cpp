@@ -1,8 +1,11 @@
 #include "tilehost/device/fusion.hpp"
 
+#include <cstdlib>
 #include <cstring>
+#include <utility>
 
 #include "tilehost/device/shortcuts.hpp"
+#include "tilehost/engine/contiguity.hpp"
 #include "tilehost/engine/layouts.hpp"
 #include "tilehost/engine/map.hpp"
 
@@ -28,6 +31,15 @@ bool plan_runs(engine::MapOp op, const View (&views)[4], engine::MapPlan& plan) 
   return plan.run != nullptr && plan.block_kernel == nullptr;
 }
 
+bool is_row(const Instruction& instruction) {
+  return instruction.map && instruction.map->sources == 1 && engine::input_count(instruction.map->op) == 2 &&
+         engine::is_run(instruction.operands[0].view) && engine::is_run(instruction.operands[1].view);
+}
+
+std::ptrdiff_t input_distance(const Instruction& instruction) {
+  return instruction.operands[1].view.base - instruction.operands[0].view.base;
+}
+
 }  // namespace
 
 void Fusion::pair(Instruction& one, const Places& first_places, const Instruction& second,
@@ -39,24 +51,54 @@ void Fusion::pair(Instruction& one, const Places& first_places, const Instructio
   }
   first = &one;
   second_body = second.body;
-  second_is_store = second.streams_run;
+  written = first_places.bounds[0];
   b = one.map->sources == 2 ? 2 : kScalar;
   if (!plan_runs(one.map->op, {out, one.operands[1].view, input_of(one, b), {}}, alone)) return;
-  const bool pairs = second_is_store ? alone.can_stream && second_places.bounds[1] == first_places.bounds[0]
-                                     : plan_both(second, second_places);
-  if (pairs) one.fusion = this;
+  if (second.streams_run) {
+    const Bounds stored = second_places.bounds[1];
+    if (!alone.can_stream || !(stored == written || can_end_series(stored))) return;
+    second_is = Second::kStore;
+    taken = stored.first;
+  } else if (is_followed_by_row(second)) {
+    second_is = Second::kNextRow;
+  } else {
+    if (!plan_both(second, second_places)) return;
+    second_is = Second::kOperation;
+    taken = second_places.bounds[0].first;
+  }
+  one.fusion = this;
+}
+
+bool Fusion::is_followed_by_row(const Instruction& second) const {
+  if (!is_row(*first) || !is_row(second)) return false;
+  View next = first->operands[0].view;
+  next.base = written.end;
+  return second.map->op == first->map->op && is_same(next, second.operands[0].view) &&
+         input_distance(second) == input_distance(*first);
+}
+
+// No row may read another's result, which the second half would already have changed.
+bool Fusion::can_end_series(Bounds tile) const {
+  return is_row(*first) && tile.end == written.end &&
+         (input_distance(*first) == 0 || std::abs(input_distance(*first)) >= tile.size());
 }
 
 bool Fusion::plan_both(const Instruction& second, const Places& second_places) {
   const View& out = first->operands[0].view;
   // In 16 bits, converting takes all the time, and there is no less of it.
-  if (!second.map || !is_same(out, second.operands[0].view) || out.element_size() == 2) return false;
+  if (!second.map || out.element_size() == 2) return false;
+  const View& tile = second.operands[0].view;
+  const bool ends_series = second.map->sources == 1 && tile.type == out.type && engine::is_run(tile) &&
+                           can_end_series(second_places.bounds[0]);
+  if (!is_same(out, tile) && !ends_series) return false;
   const std::optional<engine::MapOp> op = engine::composed(first->map->op, second.map->op);
-  const int carried = is_same(out, second.operands[1].view) ? 1 : second.map->sources;
+  const int carried = is_same(tile, second.operands[1].view) ? 1 : second.map->sources;
   c = second.map->sources == 2 ? 3 - carried : kScalar;
-  return op && is_same(out, second.operands[carried].view) &&
+  return op && is_same(tile, second.operands[carried].view) &&
          (c == kScalar || !second_places.bounds[c].meets(second_places.bounds[0])) &&
-         plan_runs(*op, {out, first->operands[1].view, input_of(*first, b), input_of(second, c)}, both);
+         plan_runs(*op,
+                   {out, first->operands[1].view, input_of(*first, b), input_of(c == kScalar ? *first : second, c)},
+                   both);
 }
 
 // A scalar is copied, since the instruction's next issue changes it before anything is released.
@@ -70,20 +112,42 @@ bool Fusion::plan_both(const Instruction& second, const Places& second_places) {
 void Fuser::hold(const Instruction& first) {
   held_ = first.fusion;
   plan_ = &held_->alone;
+  unwritten_ = held_->written;
   out_ = first.operands[0].view.base;
   inputs_[0] = first.operands[1].view.base;
   inputs_[1] = take_input(first, held_->b, scalars_[0]);
-  shortcuts.unified_limit = 0;
+  withhold(unwritten_.first, unwritten_.end);
 }
 
 [[gnu::always_inline]] inline void Fuser::run_held(std::byte* stream) {
   held_ = nullptr;
+  if (earlier_ != 0) return run_series(stream);
   plan_->run(out_, inputs_[0], inputs_[1], inputs_[2], stream, *plan_);
+}
+
+[[gnu::noinline]] void Fuser::run_series(std::byte* stream) {
+  rows_[earlier_] = {inputs_[0], scalars_[0]};
+  std::int64_t at = 0;
+  for (const Row& row : std::span(rows_).first(std::exchange(earlier_, 0) + 1)) {
+    plan_->run(unwritten_.first + at, row.input, reinterpret_cast<const std::byte*>(&row.scalar), inputs_[2],
+               stream == nullptr ? nullptr : stream + at, *plan_);
+    at += plan_->bytes;
+  }
+}
+
+[[gnu::noinline]] void Fuser::hold_next_row(const Instruction& instruction) {
+  if (instruction.fusion == nullptr || earlier_ + 1 == rows_.size()) return run_apart(instruction);
+  rows_[earlier_++] = {inputs_[0], scalars_[0]};
+  std::byte* const first = unwritten_.first;
+  hold(instruction);
+  unwritten_.first = first;
 }
 
 void Fuser::follow_with(const Instruction& instruction) {
   if (instruction.body != held_->second_body) return run_apart(instruction);
-  if (held_->second_is_store) {
+  if (held_->second_is == Fusion::Second::kNextRow) return hold_next_row(instruction);
+  if (held_->taken != unwritten_.first) return run_apart(instruction);
+  if (held_->second_is == Fusion::Second::kStore) {
     std::byte* const stream = instruction.operands[0].view.base;
     if (reinterpret_cast<std::uintptr_t>(stream) % engine::kStreamAlignment != 0) return run_apart(instruction);
     *unfenced_ = true;
@@ -92,7 +156,7 @@ void Fuser::follow_with(const Instruction& instruction) {
   plan_ = &held_->both;
   inputs_[2] = take_input(instruction, held_->c, scalars_[1]);
   held_ = instruction.fusion;
-  if (held_ == nullptr || !held_->second_is_store || !plan_->can_stream) run_held(nullptr);
+  if (held_ == nullptr || held_->second_is != Fusion::Second::kStore || !plan_->can_stream) run_held(nullptr);
 }
 
 // A pair that comes apart once is likely to again.

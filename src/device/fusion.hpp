@@ -3,8 +3,12 @@
 //
 // A pair is found when the instruction cache records its second half. From then on the first half is held back until
 // the second comes, or until anything else needs its result.
+//
+// The first half may also be a *series*: one operation on each row of the second half's tile in turn, each with its own
+// scalar. Every row but the last then pairs with the next.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -17,19 +21,24 @@ namespace tilehost::device {
 struct Fusion {
   // In place of an operand's number.
   static constexpr int kScalar = 0;
+  enum class Second : std::uint8_t { kOperation, kStore, kNextRow };
 
   // Sets `one.fusion` to this, if the two make a pair. Both must outlive its use.
   void pair(Instruction& one, const Places& first_places, const Instruction& second, const Places& second_places);
 
   Instruction* first;
   const void* second_body;
-  bool second_is_store;
-  int b;  // The first half's second input.
-  int c;  // The second half's other input.
+  Second second_is;
+  Bounds written;          // By the first half.
+  const std::byte* taken;  // Where the bytes that the second half carries on with begin.
+  int b;                   // The first half's second input.
+  int c;                   // The second half's other input.
   engine::MapPlan alone;
   engine::MapPlan both;
 
  private:
+  bool is_followed_by_row(const Instruction& second) const;
+  bool can_end_series(Bounds tile) const;
   bool plan_both(const Instruction& second, const Places& second_places);
 };
 
@@ -40,7 +49,11 @@ class Fuser {
 
   bool is_holding() const { return held_ != nullptr; }
   // Forgets what an abandoned launch held.
-  void clear() { held_ = nullptr; }
+  void clear() {
+    held_ = nullptr;
+    earlier_ = 0;
+  }
+  bool will_write(Bounds bounds) const { return held_ != nullptr && unwritten_.meets(bounds); }
 
   // Runs the instruction, now or with the next. Its inputs may point elsewhere than when it was paired.
   [[gnu::always_inline]] void execute(const Instruction& instruction) {
@@ -53,11 +66,18 @@ class Fuser {
   }
 
  private:
+  struct Row {
+    const std::byte* input;
+    std::uint64_t scalar;
+  };
+
   void hold(const Instruction& first);
   void follow_with(const Instruction& instruction);
+  void hold_next_row(const Instruction& instruction);
   void run_apart(const Instruction& instruction);
   void break_pair();
   void run_held(std::byte* stream);
+  void run_series(std::byte* stream);
   const std::byte* take_input(const Instruction& instruction, int number, std::uint64_t& scalar);
 
   const Fusion* held_ = nullptr;
@@ -66,6 +86,9 @@ class Fuser {
   const std::byte* inputs_[3] = {};
   std::uint64_t scalars_[2] = {};
   bool* unfenced_;
+  Bounds unwritten_ = {};
+  std::size_t earlier_ = 0;  // How many rows of a series came before the one held.
+  std::array<Row, 32> rows_ = {};
 };
 
 }  // namespace tilehost::device

@@ -79,10 +79,24 @@ void LateCopies::begin(std::uint64_t launch, bool enabled) {
   leases_.begin(launch);
 }
 
+// A series takes a row at a time, in place, from the start of the only copy. Each row is too short for the long way.
+[[gnu::always_inline]] inline bool LateCopies::takes_first_row(const Instruction& instruction,
+                                                               const Places& places) const {
+  const Bounds row = places.bounds[0];
+  return instruction.fusion != nullptr && instruction.fusion->second_is == Fusion::Second::kNextRow && waiting_ == 1 &&
+         copies_[0].is_run && row == places.bounds[1] && row.first == copies_[0].bounds.first &&
+         row.end < copies_[0].bounds.end;
+}
+
 void LateCopies::execute_among_copies(const Instruction& instruction, const Places& places) {
   const Purity purity = instruction.traits.purity;
   if (leases_.are_wanted() || purity == Purity::kOpaque) make_all();
   Redirections redirections(instruction);
+  if (takes_first_row(instruction, places)) {
+    copies_[0].bounds.first = places.bounds[0].end;
+    redirections.move(1).base += copies_[0].shift;
+    return fuser_.execute(instruction);
+  }
   for (unsigned rest = waiting_; rest != 0; rest &= rest - 1) {
     const int slot = std::countr_zero(rest);
     const Bounds bounds = copies_[slot].bounds;
@@ -118,8 +132,9 @@ void LateCopies::execute_among_copies(const Instruction& instruction, const Plac
     const int index = std::countr_zero(rest);
     if (copy.is_run) {
       redirections.move(index).base += copy.shift;
-      // A reader that replaces the whole copy costs no more than making it would.
-      if (rest == readers && !(is_written && written.holds(copy.bounds))) copy.readable -= places.bounds[index].size();
+      // A reader that replaces the whole copy, alone or in a series, costs no more than making it would.
+      const bool replaces = is_written && (written.holds(copy.bounds) || instruction.fusion != nullptr);
+      if (rest == readers && !replaces) copy.readable -= places.bounds[index].size();
     } else if (!read_matrix(instruction, copy, index, redirections)) {
       return false;
     }
@@ -176,7 +191,7 @@ bool LateCopies::read_matrix(const Instruction& instruction, Copy& copy, int ind
   if (!is_leased && !leases_.take(*places.allocations[1])) return false;
 
   waiting_ |= 1U << slot;
-  shortcuts.unified_limit = 0;
+  withhold(bounds.first, bounds.end);
   Copy& copy = copies_[slot];
   copy.bounds = bounds;
   copy.space = to.space;
@@ -213,6 +228,13 @@ void LateCopies::make(int slot) {
     engine::copy(copy.to, copy.from);
   }
   forget(slot, -1);
+}
+
+bool LateCopies::will_write(Bounds bounds) const {
+  for (unsigned rest = waiting_; rest != 0; rest &= rest - 1) {
+    if (copies_[std::countr_zero(rest)].bounds.meets(bounds)) return true;
+  }
+  return fuser_.will_write(bounds);
 }
 
 void LateCopies::make_within(Bounds bounds) {

@@ -27,6 +27,7 @@ class LateCopies {
 
   // Whether some on-chip bytes are not yet what the kernel has made them.
   bool are_waiting() const { return waiting_ != 0 || fuser_.is_holding(); }
+  bool will_write(Bounds bounds) const;
   // If not, `execute` would only run the body.
   bool concern(const Instruction& instruction) const {
     return copies_concern(instruction) || fuser_.is_holding() || instruction.fusion != nullptr;
@@ -39,9 +40,9 @@ class LateCopies {
   void release_held() { fuser_.release(); }
 
   // Before on-chip bytes are read or written other than by `execute`.
-  void make_overlapping(const std::byte* first, const std::byte* end) {
-    fuser_.release();
-    if (waiting_ != 0) make_within({const_cast<std::byte*>(first), const_cast<std::byte*>(end)});
+  void make_overlapping(Bounds bounds, Use use) {
+    if (writes(use) || fuser_.will_write(bounds)) fuser_.release();
+    if (waiting_ != 0) make_within(bounds);
   }
   void make_all() {
     fuser_.release();
@@ -72,6 +73,7 @@ class LateCopies {
     return leases_.any() || (instruction.traits.purity == Purity::kCopy && enabled_);
   }
   void execute_among_copies(const Instruction& instruction, const Places& places);
+  bool takes_first_row(const Instruction& instruction, const Places& places) const;
   bool resolve(const Instruction& instruction, const Places& places, int slot, unsigned touching,
                Redirections& redirections);
   static bool read_matrix(const Instruction& instruction, Copy& copy, int index, Redirections& redirections);

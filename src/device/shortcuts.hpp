@@ -14,6 +14,9 @@ struct Shortcuts {
   std::uint32_t* flags;  // The count of each flag, by its number, or null. While open, a pipe's barrier does nothing.
   std::byte* unified;    // The unified buffer.
   std::uint64_t unified_limit;  // Scalar code may use 8 bytes at any lower offset.
+  // While other bytes are not yet what the kernel has made them, it may still read 8 at each of these offsets.
+  std::uint32_t readable_first;
+  std::uint32_t readable_count;
 };
 
 extern __thread Shortcuts shortcuts [[gnu::tls_model("initial-exec")]];
@@ -51,6 +54,20 @@ template <int kStep>
 
 [[gnu::always_inline]] inline bool is_unified_open_at(std::uint64_t offset) {
   return __builtin_expect(offset < load_unseen(&shortcuts.unified_limit), true);
+}
+
+[[gnu::always_inline]] inline bool is_unified_readable_at(std::uint64_t offset) {
+  return is_unified_open_at(offset) ||
+         offset - load_unseen(&shortcuts.readable_first) < load_unseen(&shortcuts.readable_count);
+}
+
+// Before an operation on these bytes is put off.
+inline void withhold(const std::byte* first, const std::byte* end) {
+  shortcuts.unified_limit = 0;
+  if (__builtin_expect(shortcuts.readable_count == 0, true)) return;
+  const std::byte* readable = shortcuts.unified + shortcuts.readable_first;
+  if (first < readable + shortcuts.readable_count + sizeof(std::uint64_t) - 1 && readable < end)
+    shortcuts.readable_count = 0;
 }
 
 // These two are for an offset that is open.

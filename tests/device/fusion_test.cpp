@@ -3,6 +3,7 @@
 
 #include "device/fixture.hpp"
 #include "support/simd_targets.hpp"
+#include "tilehost/device/shortcuts.hpp"
 #include "tilehost/dialects/ascend/map_body.hpp"
 
 namespace tilehost::device {
@@ -20,12 +21,14 @@ constexpr std::int64_t kStreamedBytes = 4 << 20;
 constexpr int kTurns = 24;
 
 struct Step {
-  enum Kind { kLoad, kStore, kMap, kMapScalar, kMapRows, kLook, kPause } kind;
+  enum Kind { kLoad, kStore, kMap, kMapScalar, kMapRows, kLook, kPause, kSeries } kind;
   MapOp op = MapOp::kAdd;
   std::int64_t to = 0;
   std::int64_t a = 0;
   std::int64_t b = 0;
   int skipped_turn = -1;
+  std::int64_t first_row = 0;   // Of a series.
+  std::int64_t stray_row = -1;  // It reads the series' first result.
 };
 
 struct Program {
@@ -90,6 +93,29 @@ void issue_map(const Program* program, const Step* step, Immediate scalar) {
   core.issue(map, {out, a, b}, scalar.bind(CountedMap<2>{ascend::MapBody<2>(step->op)}));
 }
 
+void issue_row(const Program* program, const Step* step, std::int64_t row, Immediate scalar) {
+  const Program one_row = {program->type, 1, program->row_bytes, 0, {}};
+  const std::int64_t at = row * program->row_bytes;
+  const Step moved = {Step::kMapScalar, step->op, step->to + at, row == step->stray_row ? step->to : step->a + at};
+  issue_map(&one_row, &moved, scalar);
+}
+
+std::uint8_t read_as_a_kernel_does(std::int64_t offset) {
+  if (is_unified_readable_at(offset)) return load_unified<std::uint8_t>(offset);
+  const std::byte* address = Core::current().address(Space::kUnified, offset);
+  Core::current().access_scalar(Space::kUnified, address, 1, Use::kRead);
+  return std::to_integer<std::uint8_t>(*address);
+}
+
+// Each row's scalar depends on a byte from `b` on. Now and then a row is left out.
+void issue_series(const Program& program, const Step& step, int turn) {
+  for (std::int64_t row = step.first_row; row < program.rows; ++row) {
+    if (turn - row == step.skipped_turn + 1) continue;
+    const Immediate scalar = {0x3fc03e00U + read_as_a_kernel_does(step.b + 32 * row) * 0x1001U};
+    Core::current().issue_cached<issue_row>(&program, &step, row, scalar);
+  }
+}
+
 // Global memory, the unified buffer, and what scalar code saw.
 Bytes run_program(const Program& program, const Bytes& data, bool late) {
   const DeviceArray input(data);
@@ -105,6 +131,8 @@ Bytes run_program(const Program& program, const Bytes& data, bool late) {
         if (turn == step.skipped_turn) continue;
         if (step.kind == Step::kPause) {
           if (turn % 11 == 10) core.flush_cache(nullptr);
+        } else if (step.kind == Step::kSeries) {
+          issue_series(program, step, turn);
         } else if (step.kind == Step::kLook) {
           if (turn % 9 != 8) continue;
           core.access_scalar(Space::kUnified, unified + step.a, 1, Use::kRead);
@@ -159,14 +187,34 @@ Program random_program(std::mt19937& random) {
   return program;
 }
 
+// The same with series, some of which read other rows or take their scalars from the tile.
+Program random_program_with_series(std::mt19937& random) {
+  const auto pick = [&](std::int64_t count) { return static_cast<std::int64_t>(random() % count); };
+  constexpr MapOp kOps[] = {MapOp::kMultiply, MapOp::kAdd, MapOp::kSubtract};
+  constexpr MapOp kSecondOps[] = {MapOp::kExp, MapOp::kAdd, MapOp::kRelu};
+  Program program = random_program(random);
+  program.rows = 2 << pick(3);
+  if (pick(2) == 0) program.steps.erase(program.steps.begin() + 1, program.steps.end() - 1);
+  for (std::int64_t count = 1 + pick(2); count > 0; --count) {
+    const std::int64_t to = pick(4) == 0 ? kTileBytes : 0;
+    const std::int64_t sources[] = {to, to, to, kTileBytes - to, std::abs(to - program.row_bytes * (1 + pick(3)))};
+    const std::int64_t scalars = pick(3) == 0 ? to + pick(kTileBytes) : 3 * kTileBytes;
+    auto place = program.steps.end() - 1 - (pick(3) == 0 ? pick(std::ssize(program.steps)) : 0);
+    if (pick(3) != 0) place = program.steps.insert(place, {Step::kMapScalar, kSecondOps[pick(3)], to, to});
+    program.steps.insert(place, {Step::kSeries, kOps[pick(3)], to, sources[pick(5)], scalars,
+                                 static_cast<int>(pick(4 * kTurns)), pick(6) == 0 ? 1 : 0, pick(24)});
+  }
+  return program;
+}
+
 using FusionTest = DeviceTest;
 
 TEST_P(FusionTest, RandomLoopsLeaveTheBytesOfOneInstructionAtATime) {
   test::for_each_simd_target([] {
     std::mt19937 random(1);
     const Bytes data = random_data(random);
-    for (int trial = 0; trial < 300; ++trial) {
-      const Program program = random_program(random);
+    for (int trial = 0; trial < 1000; ++trial) {
+      const Program program = trial % 2 == 0 ? random_program(random) : random_program_with_series(random);
       ASSERT_TRUE(run_program(program, data, true) == run_program(program, data, false)) << "trial " << trial;
     }
   });
@@ -179,6 +227,17 @@ TEST_P(FusionTest, AProductASumAndAStoreAreOnePass) {
   lone_runs = 0;
   run_program(program, random_data(random), true);
   EXPECT_LE(lone_runs, 8);
+}
+
+TEST_P(FusionTest, ASeriesJoinsTheNextOperationOrStore) {
+  std::mt19937 random(3);
+  const Step sums = {Step::kSeries, MapOp::kAdd, 0, 0, kTileBytes, kTurns};
+  const Step products = {Step::kSeries, MapOp::kMultiply, 0, 0, kTileBytes, kTurns};
+  const Program program = {
+      DType::kF32, 8, 1024, 0, {{Step::kLoad}, sums, {Step::kMap, MapOp::kExp}, products, {Step::kStore}}};
+  lone_runs = 0;
+  run_program(program, random_data(random), true);
+  EXPECT_LE(lone_runs, 4 * (2 * program.rows + 1));
 }
 
 INSTANTIATE_TEST_SUITE_P(Threads, FusionTest, ::testing::Values(1));

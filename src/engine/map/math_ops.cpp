@@ -57,11 +57,12 @@ struct Rsqrt : Lengthy<Functor> {
   }
 };
 
-// Of one input, or of the difference of two.
+// Of one input, or of the sum or difference of two.
+template <bool kSubtracts = false>
 struct Exp : Lengthy<Settled> {
-  template <typename E, typename V, typename... Subtrahend>
-  static HWY_INLINE V begin(V a, Subtrahend... b) {
-    return sizeof...(b) == 0 ? a : E::rounded((a - ... - b));
+  template <typename E, typename V, typename... Second>
+  static HWY_INLINE V begin(V a, Second... b) {
+    return sizeof...(b) == 0 ? a : E::rounded(kSubtracts ? (a - ... - b) : (a + ... + b));
   }
   template <typename E, typename V, int kCount>
   static HWY_INLINE void finish_together(V (&begun)[kCount]) {
@@ -109,7 +110,7 @@ constexpr MapTable make_table() {
   table.add<MapOp::kReciprocal, Reciprocal, kFloats>();
   table.add<MapOp::kSqrt, Sqrt, kFloats>();
   table.add<MapOp::kRsqrt, Rsqrt, kFloats>();
-  table.add<MapOp::kExp, Exp, kFloats>();
+  table.add<MapOp::kExp, Exp<>, kFloats>();
   table.add<MapOp::kLog, Log, kFloats>();
   table.add<MapOp::kTanh, Tanh, kFloats>();
   table.add<MapOp::kDivide, Divide, kFloats>();
@@ -117,15 +118,17 @@ constexpr MapTable make_table() {
   for_each_type<kFloats>([&](DType type, auto element) {
     table.kernels[static_cast<int>(MapOp::kPow)][static_cast<int>(type)].rows = &power_kernel<decltype(element)>;
   });
-  table.add<MapOp::kExpOfDifference, Exp, kFloats>();
+  table.add<MapOp::kExpOfSum, Exp<>, kFloats>();
+  table.add<MapOp::kExpOfDifference, Exp<true>, kFloats>();
   return table;
 }
 
 constexpr RunTable make_run_table() {
   RunTable table;
-  table.add<MapOp::kExp, Exp>();
+  table.add<MapOp::kExp, Exp<>>();
   table.add<MapOp::kDivide, Divide>();
-  table.add<MapOp::kExpOfDifference, Exp>();
+  table.add<MapOp::kExpOfSum, Exp<>>();
+  table.add<MapOp::kExpOfDifference, Exp<true>>();
   return table;
 }
 

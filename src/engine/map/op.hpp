@@ -38,6 +38,7 @@ enum class MapOp : std::uint8_t {
   kLeakyRelu,  // a > 0 ? a : a * b.
   kAddRelu,
   kSubtractRelu,
+  kExpOfSum,         // kAdd, then kExp.
   kExpOfDifference,  // kSubtract, then kExp.
 
   kFusedMultiplyAdd,  // a * b + c, with the product not rounded.

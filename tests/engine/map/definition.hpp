@@ -91,6 +91,7 @@ inline double on_reals(MapOp op, DType type, double a, double b, double c) {
     case MapOp::kLeakyRelu: return a > 0 ? a : a * b;
     case MapOp::kAddRelu: return largest(a + b, 0);
     case MapOp::kSubtractRelu: return largest(a - b, 0);
+    case MapOp::kExpOfSum: return std::exp(stored(a + b));
     case MapOp::kExpOfDifference: return std::exp(stored(a - b));
     case MapOp::kFusedMultiplyAdd: return std::fmaf(a, b, c);
     case MapOp::kMultiplyAdd: return stored(a * b) + c;
@@ -159,7 +160,7 @@ inline Bits apply(MapOp op, DType type, Bits a, Bits b = 0, Bits c = 0) {
 // In ULP, as map/op.hpp states them; 0 where the result is exact.
 inline double error_bound(MapOp op, DType type) {
   if (numeric::is_integer(type)) return 0;
-  if (op == MapOp::kExp || op == MapOp::kLog || op == MapOp::kExpOfDifference) return 1;
+  if (op == MapOp::kExp || op == MapOp::kLog || op == MapOp::kExpOfSum || op == MapOp::kExpOfDifference) return 1;
   if (op == MapOp::kPow) return 0.51;
   if (op == MapOp::kTanh) return type == DType::kF32 ? 1.5 : 1;
   return 0;

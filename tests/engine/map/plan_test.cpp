@@ -54,8 +54,8 @@ TEST(MapPlan, GivesTheBitsOfMapAndWritesNothingElse) {
     for (const MapOp op : {MapOp::kAdd, MapOp::kSubtract, MapOp::kMultiply, MapOp::kMin, MapOp::kMax, MapOp::kRelu}) {
       for (const DType type : {DType::kF32, DType::kF16, DType::kI32}) EXPECT_GT(count_plans(op, type), 0);
     }
-    for (const MapOp op : {MapOp::kDivide, MapOp::kExpOfDifference, MapOp::kAddRelu, MapOp::kSubtractRelu,
-                           MapOp::kMultiplyAdd, MapOp::kAddAdd, MapOp::kSubtractAdd}) {
+    for (const MapOp op : {MapOp::kDivide, MapOp::kExpOfSum, MapOp::kExpOfDifference, MapOp::kAddRelu,
+                           MapOp::kSubtractRelu, MapOp::kMultiplyAdd, MapOp::kAddAdd, MapOp::kSubtractAdd}) {
       EXPECT_GT(count_plans(op, DType::kF32), 0);
       EXPECT_GT(count_plans(op, DType::kF16), 0);
     }

@@ -23,7 +23,7 @@ TILEHOST_ASC_INLINE std::uint64_t unified_offset(LocalRef tensor, std::uint32_t 
 template <typename T>
 TILEHOST_ASC_INLINE std::uint64_t read_local(LocalRef tensor, std::uint32_t index) {
   const std::uint64_t offset = unified_offset<T>(tensor, index);
-  if (device::is_unified_open_at(offset)) return device::load_unified<ascend::BitsOf<T>>(offset);
+  if (device::is_unified_readable_at(offset)) return device::load_unified<ascend::BitsOf<T>>(offset);
   return read_element(tensor, index, kBitsIn<T>);
 }
 

@@ -151,7 +151,7 @@ struct Tile {
   PTO_INLINE Element GetValue(std::uint32_t index) const {
     static_assert(Loc == TileType::Vec, "GetValue: scalar code can only read a Vec tile");
     const std::uint64_t offset = address_ + std::uint64_t{index} * sizeof(Element);
-    return detail::from_bits<Element>(tilehost::device::is_unified_open_at(offset)
+    return detail::from_bits<Element>(tilehost::device::is_unified_readable_at(offset)
                                           ? tilehost::device::load_unified<tilehost::ascend::BitsOf<Element>>(offset)
                                           : detail::read_element(address_, index, sizeof(Element)));
   }

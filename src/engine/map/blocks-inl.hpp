@@ -54,16 +54,17 @@ HWY_INLINE bool has_awkward_rows(const View& out) {
 }
 
 // The block kernel takes spaced blocks, and awkward rows where it may go down the columns: no lane then reads another's
-// result.
+// result. With `any_rows`, they need not be awkward.
 template <std::size_t kViews>
-HWY_INLINE bool suit_blocks(const View* const (&views)[kViews]) {
+HWY_INLINE bool suit_blocks(const View* const (&views)[kViews], bool any_rows = false) {
   const View& out = *views[0];
   if (out.rank != 2) return false;
   const std::int64_t pitch = out.axes[0].stride;
   bool spaced = false;
-  bool awkward = has_awkward_rows(out) && (pitch == 0 ? kViews == 3 && (out.masked || out.element_size() == 4) &&
-                                                            views[kViews - 1]->base == out.base
-                                                      : pitch >= out.axes[1].extent * out.element_size());
+  bool awkward =
+      (any_rows || has_awkward_rows(out)) &&
+      (pitch == 0 ? kViews == 3 && (out.masked || out.element_size() == 4) && views[kViews - 1]->base == out.base
+                  : pitch >= out.axes[1].extent * out.element_size());
 #pragma GCC unroll 4
   for (const View* view : views) {
     spaced |= has_spaced_blocks(*view);

@@ -111,7 +111,8 @@ void convert_packed(View to, View from, const engine::Conversion& conversion) {
     };
     if (gathers) engine::map(MapOp::kCopy, buffer(0, from.type, from.axes[1].extent), from);
     if (scatters) {
-      engine::convert(buffer(1, to.type, pitch), gathers ? buffer(0, from.type, pitch) : from, conversion);
+      const View gathered = buffer(0, from.type, pitch);
+      engine::convert(buffer(1, to.type, pitch), gathers ? gathered : from, conversion);
       engine::map(MapOp::kCopy, to, buffer(1, to.type, lanes));
     } else {
       engine::convert(to, buffer(0, from.type, lanes), conversion);

@@ -52,8 +52,8 @@ HWY_FLATTEN void map_run(std::byte* out, const std::byte* a, const std::byte* b,
   };
   const auto map_groups = [&](auto streams) HWY_ATTR {
     constexpr int kTogether = Op::kSideBySide;
-    // Streaming whole lines is as slow as memory, which leaves time to fetch more.
-    constexpr int kTurns = streams && kStep == 64 ? 4 : kTogether;
+    // Streaming whole lines is as slow as memory, which leaves time to fetch more. Arithmetic leaves little.
+    constexpr int kTurns = streams && kStep == 64 ? 4 : 1;
     const std::int64_t end = bytes & -(kRunGroup * kStep);
     Trickle::count_turns(end / (4 * kStep) * kTurns);
     Trickle trickle;

@@ -12,7 +12,6 @@
 #include "tilehost/engine/reduce/half_sums-inl.hpp"
 #include "tilehost/engine/reduce/kernels.hpp"
 #include "tilehost/engine/reduce/strips-inl.hpp"
-#include "tilehost/engine/trickle.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tilehost::engine::HWY_NAMESPACE {
@@ -154,8 +153,6 @@ HWY_FLATTEN void row_kernel(const Rows& rows) {
   std::uint64_t rest_lanes[std::max<std::int64_t>(kMaskLanes / E::kLanes, kVectors)];
   for (int k = 0; k < rest; ++k) rest_lanes[k] = job.lanes_from(whole + k * E::kLanes);
 
-  Trickle trickle;
-  constexpr bool kTrickles = kGroup >= 4 * E::kLanes;
   const auto fold_row = [&](const std::byte* row, std::int64_t whole, int rest) HWY_ATTR {
     const std::byte* in = row;
     V partial[kVectors];
@@ -164,7 +161,6 @@ HWY_FLATTEN void row_kernel(const Rows& rows) {
     } else {
       unrolled<kVectors>([&](int k) HWY_ATTR { partial[k] = S::enter(in + k * kStep); });
       for (in += kGroup * E::kSize; in < row + whole * E::kSize; in += kGroup * E::kSize) {
-        if (kTrickles) trickle.take_turns<1>();
         unrolled<kVectors>([&](int k)
                                HWY_ATTR { partial[k] = Op::template apply<E>(partial[k], S::enter(in + k * kStep)); });
       }
@@ -180,7 +176,6 @@ HWY_FLATTEN void row_kernel(const Rows& rows) {
     return fold_vectors<Op, E, kVectors>(partial);
   };
 
-  if (kTrickles && whole > 0) Trickle::count_turns(job.rows * (whole / kGroup - 1));
   constexpr std::int64_t kBatch = std::min(kBatchRows, E::kLanes);
   bool by_bits = kIsHalf<Element> && !kIsFloat<V> && rest == 0;
   const auto join = [](V a, V b) HWY_ATTR { return Op::template apply<E>(a, b); };

@@ -52,6 +52,7 @@ void Fusion::pair(Instruction& one, const Places& first_places, const Instructio
   first = &one;
   second_body = second.body;
   written = first_places.bounds[0];
+  is_in_place = written == first_places.bounds[1];
   b = one.map->sources == 2 ? 2 : kScalar;
   if (!plan_runs(one.map->op, {out, one.operands[1].view, input_of(one, b), {}}, alone)) return;
   if (second.streams_run) {
@@ -109,20 +110,22 @@ bool Fusion::plan_both(const Instruction& second, const Places& second_places) {
   return reinterpret_cast<const std::byte*>(&scalar);
 }
 
-void Fuser::hold(const Instruction& first) {
-  held_ = first.fusion;
-  plan_ = &held_->alone;
-  unwritten_ = held_->written;
-  out_ = first.operands[0].view.base;
+[[gnu::always_inline]] inline void Fuser::hold_from(const Instruction& first, std::byte* out) {
+  const Fusion& fusion = *first.fusion;
+  held_ = &fusion;
+  plan_ = &fusion.alone;
+  unwritten_ = {out, fusion.written.end};
   inputs_[0] = first.operands[1].view.base;
-  inputs_[1] = take_input(first, held_->b, scalars_[0]);
-  withhold(unwritten_.first, unwritten_.end);
+  inputs_[1] = take_input(first, fusion.b, scalars_[0]);
+  withhold(fusion.written.first, fusion.written.end);
 }
+
+void Fuser::hold(const Instruction& first) { hold_from(first, first.fusion->written.first); }
 
 [[gnu::always_inline]] inline void Fuser::run_held(std::byte* stream) {
   held_ = nullptr;
   if (earlier_ != 0) return run_series(stream);
-  plan_->run(out_, inputs_[0], inputs_[1], inputs_[2], stream, *plan_);
+  plan_->run(unwritten_.first, inputs_[0], inputs_[1], inputs_[2], stream, *plan_);
 }
 
 [[gnu::noinline]] void Fuser::run_series(std::byte* stream) {
@@ -138,9 +141,7 @@ void Fuser::hold(const Instruction& first) {
 [[gnu::noinline]] void Fuser::hold_next_row(const Instruction& instruction) {
   if (instruction.fusion == nullptr || earlier_ + 1 == rows_.size()) return run_apart(instruction);
   rows_[earlier_++] = {inputs_[0], scalars_[0]};
-  std::byte* const first = unwritten_.first;
-  hold(instruction);
-  unwritten_.first = first;
+  hold_from(instruction, unwritten_.first);
 }
 
 void Fuser::follow_with(const Instruction& instruction) {

@@ -18,7 +18,7 @@
 
 namespace tilehost::device {
 
-struct Fusion {
+struct alignas(64) Fusion {
   // In place of an operand's number.
   static constexpr int kScalar = 0;
   enum class Second : std::uint8_t { kOperation, kStore, kNextRow };
@@ -29,6 +29,7 @@ struct Fusion {
   Instruction* first;
   const void* second_body;
   Second second_is;
+  bool is_in_place;
   Bounds written;          // By the first half.
   const std::byte* taken;  // Where the bytes that the second half carries on with begin.
   int b;                   // The first half's second input.
@@ -72,6 +73,7 @@ class Fuser {
   };
 
   void hold(const Instruction& first);
+  void hold_from(const Instruction& first, std::byte* out);
   void follow_with(const Instruction& instruction);
   void hold_next_row(const Instruction& instruction);
   void run_apart(const Instruction& instruction);
@@ -82,7 +84,6 @@ class Fuser {
 
   const Fusion* held_ = nullptr;
   const engine::MapPlan* plan_ = nullptr;
-  std::byte* out_ = nullptr;
   const std::byte* inputs_[3] = {};
   std::uint64_t scalars_[2] = {};
   bool* unfenced_;

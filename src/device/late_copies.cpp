@@ -80,23 +80,24 @@ void LateCopies::begin(std::uint64_t launch, bool enabled) {
 }
 
 // A series takes a row at a time, in place, from the start of the only copy. Each row is too short for the long way.
-[[gnu::always_inline]] inline bool LateCopies::takes_first_row(const Instruction& instruction,
-                                                               const Places& places) const {
-  const Bounds row = places.bounds[0];
-  return instruction.fusion != nullptr && instruction.fusion->second_is == Fusion::Second::kNextRow && waiting_ == 1 &&
-         copies_[0].is_run && row == places.bounds[1] && row.first == copies_[0].bounds.first &&
-         row.end < copies_[0].bounds.end;
+[[gnu::always_inline]] inline bool LateCopies::takes_first_row(const Fusion* row) const {
+  return row != nullptr && row->second_is == Fusion::Second::kNextRow && row->is_in_place && waiting_ == 1 &&
+         copies_[0].is_run && row->written.first == copies_[0].bounds.first &&
+         row->written.end < copies_[0].bounds.end && !leases_.are_wanted();
 }
 
 void LateCopies::execute_among_copies(const Instruction& instruction, const Places& places) {
+  if (!takes_first_row(instruction.fusion)) return resolve_and_execute(instruction, places);
+  Redirections redirections(instruction);
+  copies_[0].bounds.first = instruction.fusion->written.end;
+  redirections.move(1).base += copies_[0].shift;
+  fuser_.execute(instruction);
+}
+
+[[gnu::noinline]] void LateCopies::resolve_and_execute(const Instruction& instruction, const Places& places) {
   const Purity purity = instruction.traits.purity;
   if (leases_.are_wanted() || purity == Purity::kOpaque) make_all();
   Redirections redirections(instruction);
-  if (takes_first_row(instruction, places)) {
-    copies_[0].bounds.first = places.bounds[0].end;
-    redirections.move(1).base += copies_[0].shift;
-    return fuser_.execute(instruction);
-  }
   for (unsigned rest = waiting_; rest != 0; rest &= rest - 1) {
     const int slot = std::countr_zero(rest);
     const Bounds bounds = copies_[slot].bounds;

@@ -73,7 +73,8 @@ class LateCopies {
     return leases_.any() || (instruction.traits.purity == Purity::kCopy && enabled_);
   }
   void execute_among_copies(const Instruction& instruction, const Places& places);
-  bool takes_first_row(const Instruction& instruction, const Places& places) const;
+  bool takes_first_row(const Fusion* row) const;
+  void resolve_and_execute(const Instruction& instruction, const Places& places);
   bool resolve(const Instruction& instruction, const Places& places, int slot, unsigned touching,
                Redirections& redirections);
   static bool read_matrix(const Instruction& instruction, Copy& copy, int index, Redirections& redirections);

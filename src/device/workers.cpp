@@ -1,6 +1,7 @@
 #include "tilehost/device/workers.hpp"
 
 #include <pthread.h>
+#include <sched.h>
 
 #include <atomic>
 #include <chrono>
@@ -13,11 +14,22 @@
 namespace tilehost::device {
 namespace {
 
+// Linux may start or wake a thread on the processor of the one that asked, and leave it there for longer than a short
+// program runs.
+void move_off(int processor) {
+  cpu_set_t allowed;
+  if (sched_getcpu() != processor || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  cpu_set_t others = allowed;
+  CPU_CLR(processor, &others);
+  if (sched_setaffinity(0, sizeof others, &others) == 0) sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
 class Pool {
  public:
   void run(int threads, Join join, void (*task)(const void*), const void* context) {
     const std::lock_guard lock(mutex_);
     for (; started_ < threads - 1; ++started_) std::thread([this] { serve(); }).detach();
+    caller_processor_.store(sched_getcpu(), std::memory_order_relaxed);
     join_ = join;
     task_ = task;
     context_ = context;
@@ -48,6 +60,7 @@ class Pool {
   [[noreturn]] void serve() {
     for (;;) {
       const std::uint32_t job = job_;
+      move_off(caller_processor_.load(std::memory_order_relaxed));
       if ((join_ == Join::kAtOnce || outlasts_a_moment(job)) && take_seat()) {
         task_(context_);
         ++departed_;
@@ -63,6 +76,7 @@ class Pool {
   const void* context_ = nullptr;
   std::atomic<std::uint32_t> job_ = 0;
   std::atomic<Join> join_ = Join::kIfItLasts;
+  std::atomic<int> caller_processor_ = -1;
   std::atomic<int> seats_ = 0;
   std::atomic<int> departed_ = 0;
 };

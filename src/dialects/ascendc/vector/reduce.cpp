@@ -88,7 +88,7 @@ void keep_candidates(Reduction reduction, const View& extremes, VectorState& sta
   const std::int64_t count = extremes.axes[0].extent;
   const std::int64_t bytes = count * extremes.element_size();
   if (bytes > std::ssize(state.candidates)) return record_extreme(reduction, extremes, {}, 0, state);
-  std::memcpy(state.candidates.data(), extremes.base, bytes);
+  engine::byte_copier()(state.candidates.data(), extremes.base, bytes);
   state.contest = {reduction, extremes.type, count};
 }
 

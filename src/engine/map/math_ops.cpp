@@ -60,9 +60,13 @@ struct Rsqrt : Lengthy<Functor> {
 // Of one input, or of the sum or difference of two.
 template <bool kSubtracts = false>
 struct Exp : Lengthy<Settled> {
-  template <typename E, typename V, typename... Second>
-  static HWY_INLINE V begin(V a, Second... b) {
-    return sizeof...(b) == 0 ? a : E::rounded(kSubtracts ? (a - ... - b) : (a + ... + b));
+  template <typename E, typename V>
+  static HWY_INLINE V begin(V a) {
+    return a;
+  }
+  template <typename E, typename V>
+  static HWY_INLINE V begin(V a, V b) {
+    return E::rounded(kSubtracts ? a - b : a + b);
   }
   template <typename E, typename V, int kCount>
   static HWY_INLINE void finish_together(V (&begun)[kCount]) {

@@ -149,7 +149,14 @@ const sweep::Row kRows[] = {
     row<float>(
         "TPOWS fractional", [](auto& t) { t.time([&] { TPOWS(t.dst, t.a, 1.5F, t.tmp); }, t.dst, t.a); }, kSlow),
     row<float>(
-        "TPOWS untabled", [](auto& t) { t.time([&] { TPOWS(t.dst, t.a, 5.5F, t.tmp); }, t.dst, t.a); }, kSlow),
+        "TPOWS large fractional", [](auto& t) { t.time([&] { TPOWS(t.dst, t.a, 5.5F, t.tmp); }, t.dst, t.a); }, kSlow),
+    row<half>(
+        "TPOWS fractional", [](auto& t) { t.time([&] { TPOWS(t.dst, t.a, half(1.5F), t.tmp); }, t.dst, t.a); }, kSlow),
+    row<half>(
+        "TPOWS large fractional", [](auto& t) { t.time([&] { TPOWS(t.dst, t.a, half(5.5F), t.tmp); }, t.dst, t.a); },
+        kSlow),
+    row<half>(
+        "TPOWS", [](auto& t) { t.time([&] { TPOWS(t.dst, t.a, t.scalar, t.tmp); }, t.dst, t.a); }, kSlow),
     row<std::int32_t>(
         "TPOWS", [](auto& t) { t.time([&] { TPOWS(t.dst, t.a, t.scalar, t.tmp); }, t.dst, t.a); }, kSlow),
     row<float>("TADDS", [](auto& t) { t.time([&] { TADDS(t.dst, t.a, t.scalar); }, t.dst, t.a); }),

@@ -38,7 +38,9 @@ struct Pow : Settled {
 struct WholePow : Functor {
   template <typename E, typename V>
   static HWY_INLINE V apply(V a, V b) {
-    return whole_power(a, static_cast<int>(hn::GetLane(b)));
+    const int power = static_cast<int>(hn::GetLane(b));
+    // Up to there, f32 keeps 19 bits.
+    return E::kSize == 2 && std::abs(power) <= 16 ? rough_whole_power(a, power) : whole_power(a, power);
   }
 };
 
@@ -97,7 +99,9 @@ inline HWY_NOINLINE std::int64_t pipelined_power(const Rows& job) {
 template <typename Element>
 std::int64_t short_power_rows(const Rows& rows, RowKernel exact);
 
-// In fixed_power.cpp, for f32. Beyond the range that power_kernel() gives it, its error would pass 0.51 ULP.
+// In fixed_power.cpp, for a fractional exponent. Beyond the range that power_kernel() gives it, its error would pass
+// 0.51 ULP.
+template <typename Element>
 void fixed_power_rows(const Rows& rows, float exponent);
 
 template <typename Element>
@@ -107,8 +111,8 @@ void power_kernel(const Rows& job) {
   if (exponent != 0 && std::abs(exponent) <= kLargestWholeExponent && exponent == std::trunc(exponent)) {
     return run_power_rows<WholePow, Element>(job);
   }
-  if (E::kSize == 4 && exponent >= -3 && exponent <= 4 && std::abs(exponent) >= 0x1p-10F) {
-    return fixed_power_rows(job, exponent);
+  if (std::abs(exponent) <= (E::kSize == 4 ? 64 : 8) && std::abs(exponent) >= 0x1p-10F) {
+    return fixed_power_rows<Element>(job, exponent);
   }
   Rows rest = job;
 #if TILEHOST_AVX512

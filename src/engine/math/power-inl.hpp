@@ -112,23 +112,29 @@ HWY_INLINE V paired_power(PairedLog<V> base, V y) {
 
 inline constexpr float kLargestWholeExponent = 64;
 
+template <typename V>
+HWY_INLINE V by_squaring(V x, unsigned power) {
+  V result = x;
+  for (unsigned bit = std::bit_floor(power) / 2; bit != 0; bit /= 2) {
+    result = result * result;
+    if ((power & bit) != 0) result = result * x;
+  }
+  return result;
+}
+
 // For a whole power other than 0, up to kLargestWholeExponent in size. Products of doubles get every special case
 // right by themselves.
 template <typename V>
 HWY_INLINE V whole_power(V x, int power) {
-  const auto size = static_cast<unsigned>(std::abs(power));
-  const auto lower_base = lower_doubles(x);
-  const auto upper_base = upper_doubles(x);
-  auto lower = lower_base;
-  auto upper = upper_base;
-  for (unsigned bit = std::bit_floor(size) / 2; bit != 0; bit /= 2) {
-    lower = lower * lower;
-    upper = upper * upper;
-    if ((size & bit) == 0) continue;
-    lower = lower * lower_base;
-    upper = upper * upper_base;
-  }
+  const auto lower = by_squaring(lower_doubles(x), std::abs(power));
+  const auto upper = by_squaring(upper_doubles(x), std::abs(power));
   return power > 0 ? to_floats(upper, lower) : to_floats(like(upper, 1) / upper, like(lower, 1) / lower);
+}
+
+// The same in floats, where dividing first keeps a product from overflowing.
+template <typename V>
+HWY_INLINE V rough_whole_power(V x, int power) {
+  return by_squaring(power > 0 ? x : like(x, 1) / x, std::abs(power));
 }
 
 // On doubles, where not every target can fuse. The even and odd powers run side by side to shorten the chain.

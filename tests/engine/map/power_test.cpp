@@ -38,6 +38,25 @@ TEST(Pow, SixteenBitsAreTheFloatPowerRoundedForEveryBase) {
   }
 }
 
+// And the same bits on every target. `base` is one row.
+void expect_within_bound(const Array& base, double power) {
+  const DType type = base.view.type;
+  const std::int64_t count = base.view.axes[1].extent;
+  Array exponent(type, 1, count, Layout::kScalar);
+  exponent.set(0, 0, number(type, power));
+  std::vector<Bits> first;
+  test::for_each_simd_target([&] {
+    const Array out(type, 1, count);
+    engine::map(MapOp::kPow, out.view, base.view, exponent.view);
+    if (first.empty()) first = out.line(1, 0);
+    ASSERT_EQ(out.line(1, 0), first) << power;
+  });
+  for (std::int64_t at = 0; at < count; ++at) {
+    ASSERT_TRUE(accepts(first[at], MapOp::kPow, type, base.at(0, at), exponent.at(0, 0)))
+        << std::hex << base.at(0, at) << " to " << power << " gave " << first[at];
+  }
+}
+
 TEST(Pow, AScalarExponentStaysWithinTheBound) {
   for (const DType type : {DType::kF32, DType::kF16, DType::kBF16}) {
     std::vector<Bits> bases = edge_values(type);
@@ -47,42 +66,39 @@ TEST(Pow, AScalarExponentStaysWithinTheBound) {
     Array base(type, 1, count);
     base.fill(bases);
     for (const double power : {0.0, 1.0, 2.0, 3.0, 4.0, 7.0, 37.0, 64.0, 65.0, -1.0, -2.0, -3.0, -64.0, 0.5, -2.5}) {
-      Array exponent(type, 1, count, Layout::kScalar);
-      exponent.set(0, 0, number(type, power));
-      std::vector<Bits> first;
-      test::for_each_simd_target([&] {
-        const Array out(type, 1, count);
-        engine::map(MapOp::kPow, out.view, base.view, exponent.view);
-        if (first.empty()) first = out.line(1, 0);
-        ASSERT_EQ(out.line(1, 0), first);
-      });
-      for (std::int64_t at = 0; at < count; ++at) {
-        ASSERT_TRUE(accepts(first[at], MapOp::kPow, type, bases[at], exponent.at(0, 0)))
-            << std::hex << bases[at] << " to " << power << " gave " << first[at];
-      }
+      expect_within_bound(base, power);
     }
   }
 }
 
 // Such an exponent gets tables of its own, and every entry of them is reached here.
-TEST(Pow, ASmallScalarExponentStaysWithinTheBoundInEveryBinade) {
+TEST(Pow, AFractionalScalarExponentStaysWithinTheBoundInEveryBinade) {
   constexpr DType kType = DType::kF32;
   constexpr int kBases = 256 * 32 + 5;
   std::mt19937 random(1);
   Array base(kType, 1, kBases);
   for (int at = 0; at < kBases; ++at) base.set(0, at, at << 18 | (at % 3 == 0 ? 0 : random() >> 14));
-  for (int round = 0; round < 16; ++round) {
-    constexpr double kEnds[] = {-2.9999, 3.9999, 0x1p-10, 4.01};
-    Array exponent(kType, 1, kBases, Layout::kScalar);
-    exponent.set(0, 0, rounded(kType, round < 4 ? kEnds[round] : std::uniform_real_distribution(-3.0, 4.0)(random)));
-    test::for_each_simd_target([&] {
-      const Array out(kType, 1, kBases);
-      engine::map(MapOp::kPow, out.view, base.view, exponent.view);
-      for (int at = 0; at < kBases; ++at) {
-        ASSERT_TRUE(accepts(out.at(0, at), MapOp::kPow, kType, base.at(0, at), exponent.at(0, 0)))
-            << std::hex << base.at(0, at) << " to " << exponent.at(0, 0);
-      }
-    });
+  for (const double power : {-2.9999, 3.9999, 0x1p-10, 4.01, -3.01, 6.3, -7.9}) expect_within_bound(base, power);
+  for (int round = 0; round < 12; ++round) expect_within_bound(base, std::uniform_real_distribution(-3.0, 4.0)(random));
+}
+
+// Only bases near 1 have a normal power, so the error can grow most between two entries of the tables.
+TEST(Pow, ALargeScalarExponentStaysWithinTheBound) {
+  constexpr int kBases = 1 << 15;
+  std::mt19937 random(1);
+  Array base(DType::kF32, 1, kBases);
+  for (int at = 0; at < kBases; ++at) base.set(0, at, (125 << 23) + (at << 10) + (random() >> 22));
+  for (const double power : {63.99, -63.99, 64.01, 31.5, -17.25, 9.1}) expect_within_bound(base, power);
+}
+
+TEST(Pow, AScalarExponentStaysWithinTheBoundForEverySixteenBitBase) {
+  constexpr int kBases = 1 << 16;
+  for (const DType type : {DType::kF16, DType::kBF16}) {
+    Array base(type, 1, kBases);
+    for (int at = 0; at < kBases; ++at) base.set(0, at, at);
+    for (const double power : {0x1p-10, 0.5, 2.2, -1.5, 7.96, -7.96, 8.1, 3.0, 16.0, -16.0, -1.0, 17.0}) {
+      expect_within_bound(base, power);
+    }
   }
 }
 

@@ -34,6 +34,7 @@ constexpr Kernel kKernels[] = {
     {"Ascend C", "rms_norm", "rms_norm.asc"},
     {"Ascend C", "embedding", "embedding.asc"},
     {"Ascend C", "histogram", "histogram.asc"},
+    {"Ascend C", "sparse_tensors", "sparse_tensors.asc"},
     {"TPC-C", "depthwise", kTpc},
     {"TPC-C", "swish", kTpc},
     {"TPC-C", "product", kTpc},

@@ -98,6 +98,7 @@ Pause Core::resume() {
   if (pause_ == Pause::kFinished) return pause_;
   const Running host = std::exchange(
       running, {this, reinterpret_cast<std::uintptr_t>(fiber_->stack()), Fiber::kStackBytes, outer_frame_});
+  running.passes.begin_turn();
   running_block = block_;
   running_blocks = launch().blocks;
   if (!fiber_->is_started()) fiber_->start([this] { run_blocks(); });

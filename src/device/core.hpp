@@ -153,6 +153,8 @@ class Core {
                      Interlock interlock = {}, const void* caller = nullptr);
   // The same for any pointer that kernel code dereferences: the kernel's own variables are let through.
   void access_pointer(const void* address, std::uint32_t bytes, Use use, const void* caller = nullptr);
+  // Only a read that has used up its credit needs this (pass_table.hpp).
+  void access_stack(const void* address);
   // Gives an interlock to the accesses through a reference that a dialect is about to hand out.
   void lend(const void* address, Interlock interlock) { loans_[loan_count_++ % loans_.size()] = {address, interlock}; }
   void flush_cache(const void* address);
@@ -284,7 +286,6 @@ class Core {
   PipeSet stalled_ = 0;  // The pipes with a backlog.
   bool advanced_ = false;
   bool unfenced_ = false;
-  bool rereads_ = false;  // The last scalar load was from the address of the one before.
   bool has_registers_ = false;
   bool has_flags_ = false;
   CoreKind kind_;

@@ -17,6 +17,7 @@ constexpr int kPollCredit = 1 << 14;
 constexpr int kRereadCost = 1 << 7;
 // From this many accesses in a row, short cuts pay.
 constexpr int kLongRow = 16;
+// How many bytes a read opens for the kernel itself, while other bytes of the unified buffer are waiting.
 constexpr std::uint32_t kReadAhead = 256;
 
 const char* describe_access(Use use) { return writes(use) ? "scalar code writes" : "scalar code reads"; }
@@ -59,9 +60,8 @@ std::uint64_t kind_of(std::uint32_t bytes, Use use, int route, Interlock interlo
 }  // namespace
 
 inline void Core::count_load(const void* address) {
-  rereads_ = std::exchange(last_polled_, address) == address;
-  poll_credit_ += rereads_ ? kRereadCost : 1;
-  if (poll_credit_ < kPollCredit) [[likely]]
+  poll_credit_ += std::exchange(last_polled_, address) == address ? kRereadCost : 1;
+  if (!running.passes.has_read_for_long(address) && poll_credit_ < kPollCredit) [[likely]]
     return;
   poll_credit_ = 0;
   pause(Pause::kPolling);
@@ -132,9 +132,7 @@ void Core::open_unified(std::byte* address) {
   const bool is_long = extend_scalar_row();
   if (observer_ != nullptr) return observer_->on_scalar(access, current_site());
   if (access.space == Space::kUnified) open_unified(access.address);
-  if (!is_long || caller == nullptr) return;
-  const int admitted = running.passes.grant(caller, memory, access.bytes);
-  if (!writes(access.use)) poll_credit_ += admitted * (rereads_ ? kRereadCost : 1);
+  if (is_long && caller != nullptr) running.passes.grant(caller, memory, access.bytes);
 }
 
 void Core::access_scalar(Space space, const void* address, std::uint32_t bytes, Use use, bool cached,
@@ -174,6 +172,10 @@ void Core::access_pointer(const void* address, std::uint32_t bytes, Use use, con
   std::uint64_t key = 0;
   if (repeats_scalar(address, use, kind_of(bytes, use, kAnyRoute, interlock_lent_to(address)), key)) return;
   announce_pointer(address, bytes, use, caller, key);
+}
+
+void Core::access_stack(const void* address) {
+  if (running.passes.has_read_for_long(address)) pause(Pause::kPolling);
 }
 
 [[gnu::noinline]] void Core::announce_pointer(const void* address, std::uint32_t bytes, Use use, const void* caller,

@@ -22,7 +22,7 @@ inline void touch(const volatile void* pointer, std::size_t bytes, Use use) {
 // For a hook of one size.
 [[gnu::always_inline]] inline void touch_quickly(const void* address, std::uint32_t bytes, Use use) {
   const void* caller = __builtin_return_address(0);
-  if (running.passes.admit(caller, address)) return;
+  if (running.passes.admit(caller, address, use == Use::kWrite)) return;
   if (!running.on_stack(address) && running.core != nullptr) running.core->access_pointer(address, bytes, use, caller);
 }
 

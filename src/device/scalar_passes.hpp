@@ -1,51 +1,52 @@
 // Lets the accesses of a long scalar loop go by at the cost of one comparison.
 //
-// A core gives a call site a pass for the memory that it has just reached, where further accesses would need nothing
-// but their bounds. Passes belong to the thread, and end with the core's turn on it or its next instruction.
+// A core gives a site a pass for the memory that it has just reached, where further accesses of the same kind would
+// need nothing but their bounds. Passes belong to the thread, and end with the core's turn on it or its next
+// instruction.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <span>
 
+#include "tilehost/device/pass_table.hpp"
+
 namespace tilehost::device {
 
 class ScalarPasses {
  public:
-  // After this many accesses a site must ask again, so that a loop that polls lets other cores run.
-  static constexpr int kCredit = 256;
-
-  static constexpr std::size_t kPlaces = 256;
-  static constexpr std::size_t kBytesApart = 4;  // The sites of neighbouring places.
-
-  struct Pass {
-    const void* caller;
-    std::uintptr_t first;
-    std::uintptr_t last_offset;
-    std::int64_t credit;
-  };
-
-  // `caller` is the site's return address. The driver writes the same test in assembly (driver/hook_calls.cpp).
-  [[gnu::always_inline]] bool admit(const void* caller, const void* address) const {
-    Pass& pass = table_[place_of(caller)];
+  // For a site that calls the library, which `caller` returns to.
+  [[gnu::always_inline]] bool admit(const void* caller, const void* address, bool writes) const {
+    const Pass& pass = table_->passes[place_of(caller)];
     return __builtin_expect(pass.caller == caller, true) &&
-           __builtin_expect(reinterpret_cast<std::uintptr_t>(address) - pass.first <= pass.last_offset, true) &&
-           __builtin_expect(--pass.credit > 0, true);
+           __builtin_expect(reinterpret_cast<std::uintptr_t>(address) - pass.first < pass.offsets, true) &&
+           __builtin_expect(writes || --credit_of(address) > 0, true);
   }
 
-  // For accesses of `bytes` each. Returns how many the site's last pass admitted.
-  int grant(const void* caller, std::span<const std::byte> memory, std::size_t bytes);
-  void end() { table_ = none_; }
+  // Stands for the caller, at a site that tests its own pass.
+  static const void* numbered(std::uintptr_t site) { return reinterpret_cast<const void*>(site + 1); }
+
+  void begin_turn();
+  // For accesses of `bytes` each.
+  void grant(const void* caller, std::span<const std::byte> memory, std::size_t bytes);
+  void end();
+
+  // True once in many reads under passes.
+  bool has_read_for_long(const void* address) { return credit_of(address) <= 0 && renew_credit(address); }
 
  private:
   struct Storage;
 
   static std::size_t place_of(const void* caller) {
-    return reinterpret_cast<std::uintptr_t>(caller) / kBytesApart % kPlaces;
+    return PassTable::kNumbered + reinterpret_cast<std::uintptr_t>(caller) / 4 % PassTable::kCallers;
   }
+  std::int32_t& credit_of(const void* address) const {
+    return table_->credits[static_cast<std::uint8_t>(reinterpret_cast<std::uintptr_t>(address))];
+  }
+  bool renew_credit(const void* address);
 
-  static Pass none_[kPlaces];
-  Pass* table_ = none_;
+  static PassTable none_;
+  PassTable* table_ = &none_;
 };
 
 }  // namespace tilehost::device

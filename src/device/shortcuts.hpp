@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include "tilehost/device/units.hpp"
 
@@ -21,12 +22,22 @@ struct Shortcuts {
 
 extern __thread Shortcuts shortcuts [[gnu::tls_model("initial-exec")]];
 
+#ifdef __x86_64__
+inline constexpr bool kCanGoUnseen = true;
+#else
+inline constexpr bool kCanGoUnseen = false;
+#endif
+
 // The compiler puts no hook on a load or store in assembly. Elsewhere than on x86-64, every shortcut seems closed.
 template <typename T>
 [[gnu::always_inline]] inline T load_unseen([[maybe_unused]] const T* from) {
   T value = {};
 #ifdef __x86_64__
-  __asm__ volatile("mov{ %1, %0| %0, %1}" : "=r"(value) : "m"(*from));
+  if constexpr (std::is_same_v<T, float>) {
+    __asm__ volatile("movss{ %1, %0| %0, %1}" : "=x"(value) : "m"(*from));
+  } else {
+    __asm__ volatile("mov{ %1, %0| %0, %1}" : "=r"(value) : "m"(*from));
+  }
 #endif
   return value;
 }

@@ -12,12 +12,6 @@
 namespace tilehost::driver {
 namespace {
 
-bool consume(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
-  text.remove_prefix(prefix.size());
-  return true;
-}
-
 std::uint64_t parse_id(std::string_view halves) {
   unsigned high = 0;
   unsigned low = 0;
@@ -40,7 +34,8 @@ DeviceAssembly device_assembly(std::string_view compiled, std::string_view table
   DeviceAssembly result;
   std::string& out = result.text;
   out.reserve(compiled.size());
-  out += hook_definitions();
+  HookCalls hook_calls;
+  out += HookCalls::definitions();
   // The instrumentation leaves these three to the sanitizer's library, so they go to ours.
   for (const char* name : {"memcpy", "memmove", "memset"}) out += fmt::format("\t.set\t{0}, tilehost_{0}\n", name);
   std::map<std::uint64_t, std::string_view> kernels;
@@ -76,7 +71,7 @@ DeviceAssembly device_assembly(std::string_view compiled, std::string_view table
     } else if (is_static_constructor(function) && !rest.starts_with('.')) {
       collect_names(rest, mentioned);
     }
-    append_with_our_hooks(line, out);
+    hook_calls.append(line, out);
   }
   for (const std::string_view name : zeroed) {
     if (mentioned.contains(name)) result.constructed.emplace(name);

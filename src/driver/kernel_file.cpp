@@ -7,6 +7,7 @@
 #include "tilehost/driver/assembly.hpp"
 #include "tilehost/driver/exports.hpp"
 #include "tilehost/driver/fingerprint.hpp"
+#include "tilehost/driver/hook_calls.hpp"
 #include "tilehost/driver/image_link.hpp"
 #include "tilehost/driver/includes.hpp"
 
@@ -167,9 +168,19 @@ class Compilation {
     run_tool(join({{file_.toolchain.compiler, "-c"}, flags, {path(name, ".s"), "-o", object}}));
   }
 
+  std::string compile_device_code(Pass& pass) const {
+    const Words flags = device_flags(file_.flags, file_.target.relocatable);
+    for (bool stand_ins = !file_.target.relocatable && !has_flag(file_.flags, "-m");; stand_ins = false) {
+      const std::string warnings = compile(pass.name, pass.device_text + (stand_ins ? hook_stand_ins() : ""), flags);
+      std::string compiled = read_file(path(pass.name, ".s"));
+      if (stand_ins && !has_only_sse(compiled)) continue;
+      pass.warnings += warnings;
+      return compiled;
+    }
+  }
+
   void build_device_code(Pass& pass) const {
-    pass.warnings += compile(pass.name, pass.device_text, device_flags(file_.flags, file_.target.relocatable));
-    const DeviceAssembly assembly = device_assembly(read_file(path(pass.name, ".s")), table_);
+    const DeviceAssembly assembly = device_assembly(compile_device_code(pass), table_);
     write_file(path(pass.name, ".s"), assembly.text);
     assemble(pass.name, path(pass.name, ".o"));
     if (file_.target.relocatable) return;

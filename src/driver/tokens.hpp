@@ -82,4 +82,11 @@ class Tokens {
 // A fault that the rewriter found at this token, worded as the compiler would.
 ToolError source_error(const Tokens& tokens, std::size_t index, std::string_view text);
 
+// Takes a prefix off, if it is there.
+inline bool consume(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
 }  // namespace tilehost::driver

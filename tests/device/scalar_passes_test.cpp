@@ -21,7 +21,7 @@ class Passes : public ::testing::Test {
 // What a pointer hook does. Returns whether a pass let it by.
 bool read(const void* address) {
   static const char site = 0;
-  if (running.passes.admit(&site, address)) return true;
+  if (running.passes.admit(&site, address, false)) return true;
   Core::current().access_pointer(address, sizeof(int), Use::kRead, &site);
   return false;
 }

@@ -113,7 +113,7 @@ template <Use kUse, typename Ref, typename Index>
   const Element element = element_of(tensor, index, bits);
   bool may_pass = true;
   if constexpr (std::is_same_v<Ref, LocalRef>) may_pass = is_unified(tensor);
-  if (__builtin_expect(may_pass, true) && device::running.passes.admit(caller, element.address)) {
+  if (__builtin_expect(may_pass, true) && device::running.passes.admit(caller, element.address, kUse == Use::kWrite)) {
     return element.use<kUse>(value);
   }
   return use_without_pass<kUse>(tensor, index, bits, value, caller);
@@ -142,6 +142,16 @@ bool same_shape(const AscendC::ShapeInfo& a, const AscendC::ShapeInfo& b) {
 [[gnu::flatten]] void write_element(GlobalRef tensor, std::uint64_t index, std::uint32_t bits, std::uint64_t value) {
   use_element<Use::kWrite>(tensor, index, bits, value);
 }
+
+template <bool kHasAutoSync>
+void announce_element(const void* address, std::uint32_t bytes, bool writes, const void* caller) {
+  Core& core = Core::current();
+  core.access_scalar(Space::kGlobal, address, bytes, writes ? Use::kWrite : Use::kRead, true,
+                     auto_sync_of(core, Pipe::kScalar, kHasAutoSync), caller);
+}
+
+template device::AnnounceElement announce_element<false>;
+template device::AnnounceElement announce_element<true>;
 
 void* lend_element(LocalRef tensor, std::uint32_t index, std::uint32_t bytes) {
   Core& core = Core::current();

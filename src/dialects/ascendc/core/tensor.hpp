@@ -1,6 +1,7 @@
 // LocalTensor and GlobalTensor.
 #pragma once
 
+#include "tilehost/device/element_hooks.hpp"
 #include "tilehost/device/shortcuts.hpp"
 #include "tilehost/dialects/ascendc/core/descriptors.hpp"
 #include "tilehost/dialects/ascendc/core/shape_info.hpp"
@@ -12,6 +13,9 @@ std::uint64_t read_element(LocalRef tensor, std::uint32_t index, std::uint32_t b
 void write_element(LocalRef tensor, std::uint32_t index, std::uint32_t bits, std::uint64_t value);
 std::uint64_t read_element(GlobalRef tensor, std::uint64_t index, std::uint32_t bits);
 void write_element(GlobalRef tensor, std::uint64_t index, std::uint32_t bits, std::uint64_t value);
+
+template <bool kHasAutoSync>
+void announce_element(const void* address, std::uint32_t bytes, bool writes, const void* caller);
 
 // Beyond every buffer, unless the element is whole bytes of the unified one.
 template <typename T>
@@ -46,6 +50,8 @@ void print_tensor(LocalRef tensor, std::uint32_t count);
 
 template <typename T>
 inline constexpr bool kFitsRegister = sizeof(T) <= 8 && (sizeof(T) & (sizeof(T) - 1)) == 0;
+template <typename T>
+inline constexpr bool kHasElementHook = device::kCanGoUnseen&& kFitsRegister<T>&& kBitsIn<T> >= 8;
 
 }  // namespace tilehost::ascendc
 
@@ -150,7 +156,8 @@ class LocalTensor {
   TILEHOST_ASC_INLINE static constexpr uint64_t bytes_in(uint64_t count) { return count * kBits / 8; }
 
   detail::LocalRef place_;  // With no element type.
-  detail::ShapeId shape_ = {};
+  // With no mutable member, GCC would keep a const tensor in memory.
+  mutable detail::ShapeId shape_ = {};
 };
 
 template <typename T>
@@ -176,14 +183,25 @@ class GlobalTensor {
   }
 
   TILEHOST_ASC_INLINE PrimType GetValue(uint64_t index) const {
-    if constexpr (detail::kFitsRegister<PrimType>) {
+    if constexpr (detail::kHasElementHook<PrimType>) {
+      using Element = std::remove_cv_t<PrimType>;
+      // A float goes straight to a register of its own kind.
+      using Loaded = std::conditional_t<std::is_same_v<Element, float>, float, tilehost::ascend::BitsOf<Element>>;
+      const Loaded* element = static_cast<const Loaded*>(ref().data) + index;
+      return __builtin_bit_cast(Element,
+                                tilehost::device::load_element(element, detail::announce_element<detail::kAutoSync>));
+    } else if constexpr (detail::kFitsRegister<PrimType>) {
       return detail::from_bits<std::remove_cv_t<PrimType>>(detail::read_element(ref(), index, kBits));
     } else {
       return (*this)(index);
     }
   }
   TILEHOST_ASC_INLINE void SetValue(uint64_t index, PrimType value) const {
-    if constexpr (detail::kFitsRegister<PrimType>) {
+    if constexpr (detail::kHasElementHook<PrimType>) {
+      using Bits = tilehost::ascend::BitsOf<PrimType>;
+      tilehost::device::store_element<Bits>(static_cast<Bits*>(ref().data) + index, detail::bits_of(value),
+                                            detail::announce_element<detail::kAutoSync>);
+    } else if constexpr (detail::kFitsRegister<PrimType>) {
       detail::write_element(ref(), index, kBits, detail::bits_of(value));
     } else {
       (*this)(index) = value;
@@ -214,7 +232,7 @@ class GlobalTensor {
 
   PrimType* data_ = nullptr;
   uint64_t count_ = kUnsized;
-  detail::ShapeId shape_ = {};
+  mutable detail::ShapeId shape_ = {};  // As in LocalTensor.
 };
 
 }  // namespace AscendC

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "tilehost/dialects/tpc/package.hpp"
 #include "tilehost/dialects/tpc/runtime/chips.hpp"
@@ -85,6 +86,15 @@ extern "C" void tilehost_tpc_register(const char*, const char*);
                      assembly);
 }
 
+// One more than the highest that x86 assembly names.
+int vector_registers_in(const std::string& assembly) {
+  int count = 0;
+  for (std::size_t at = 0; (at = assembly.find("mm", at)) != std::string::npos; at += 2) {
+    if (at >= 2 && assembly[at - 2] == '%') count = std::max(count, std::atoi(&assembly[at + 2]) + 1);
+  }
+  return count;
+}
+
 std::string build(const KernelFile& file, const Path& scratch, const Path& object) {
   const std::string compiler = file.toolchain.compiler;
   std::string warnings = run_tool(join({file.preprocess_command(), lane_loop_flags(), {"-o", scratch / "kernel.i"}}));
@@ -97,7 +107,12 @@ std::string build(const KernelFile& file, const Path& scratch, const Path& objec
 
   const Words compile = join({{compiler, scratch / "kernel.ii"}, kernel_code_flags(file.flags)});
   if (object.empty()) return warnings + run_tool(join({compile, {"-fsyntax-only"}}));
-  warnings += run_tool(join({compile, {"-c", "-o", scratch / "kernel.o"}}));
+  warnings += run_tool(join({compile, {"-S", "-o", scratch / "kernel.s"}}));
+  const std::string assembly = read_file(scratch / "kernel.s");
+  // For runtime/aside.hpp.
+  write_file(scratch / "kernel.s",
+             fmt::format(".set .Ltilehost_vector_registers, {}\n{}", vector_registers_in(assembly), assembly));
+  run_tool({compiler, "-c", scratch / "kernel.s", "-o", scratch / "kernel.o"});
   link_image(file.toolchain, {scratch / "kernel.o"}, scratch / "kernel.so");
   write_file(scratch / "package.ii", package_source(file, scratch / "kernel.so"));
   // A module's table is beside the kernel's code.

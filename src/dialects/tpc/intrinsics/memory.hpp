@@ -47,7 +47,8 @@ template <typename R, typename Pointer>
 struct LoadGlobal {
   TILEHOST_LANES static R apply(Usual<R> tail, Pointer pointer) {
     using T = ElementOf<R>;
-    return read_as<T>(reach_global(pointer.take(tail.switches, sizeof(T)), sizeof(T)));
+    using Loaded = std::conditional_t<std::is_same_v<T, float>, T, Unsigned<sizeof(T)>>;
+    return from_bits<T>(bits_of(load_through<Loaded>(pointer.take(tail.switches, sizeof(T)))));
   }
 };
 

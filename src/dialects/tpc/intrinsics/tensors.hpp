@@ -12,7 +12,7 @@ TILEHOST_LANES T read_as(const void* address) {
   if constexpr (sizeof value < kVectorBytes) {
     __builtin_memcpy(static_cast<void*>(&value), address, sizeof value);
   } else {
-    move_registers<sizeof value>(&value, address);
+    move_registers<T>(&value, address);
   }
   return value;
 }
@@ -66,8 +66,7 @@ TILEHOST_LANES V load_window(Usual<V> tail, const Int5& at, int tensor, Window w
     return into;
   };
   if ((tail.switches & SW_UNPACK) == 0) {
-    return window.bytes == kVectorBytes ? read_as<V>(reach_tensor<false>(at, tensor, kVectorBytes))
-                                        : moved(fetch(moved(tail.income), window));
+    return window.bytes == kVectorBytes ? load_tensor<V>(at, tensor) : moved(fetch(moved(tail.income), window));
   }
   const int kind = tail.switches >> 1 & 3;
   const uchar256 wide = resize_lanes(kind, true, fetch({}, narrowed(kind, window)));
@@ -78,7 +77,7 @@ TILEHOST_LANES V load_window(Usual<V> tail, const Int5& at, int tensor, Window w
 
 template <typename V>
 TILEHOST_LANES void copy_window(void* to, const V& value, Window window) {
-  if (sizeof value == kVectorBytes && window.bytes == kVectorBytes) return move_registers<kVectorBytes>(to, &value);
+  if (sizeof value == kVectorBytes && window.bytes == kVectorBytes) return move_registers<V>(to, &value);
   const V copy = moved(value);
   __builtin_memcpy(to, reinterpret_cast<const char*>(&copy) + window.offset, window.bytes);
 }

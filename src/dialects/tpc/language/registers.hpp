@@ -20,26 +20,44 @@ inline constexpr int kHostRegisterBytes = 32;
 #else
 inline constexpr int kHostRegisterBytes = 16;
 #endif
-using HostRegister [[gnu::vector_size(kHostRegisterBytes), gnu::may_alias, gnu::aligned(1)]] = std::uint32_t;
+using WordRegister [[gnu::vector_size(kHostRegisterBytes), gnu::may_alias, gnu::aligned(1)]] = std::uint32_t;
+using FloatRegister [[gnu::vector_size(kHostRegisterBytes), gnu::may_alias, gnu::aligned(1)]] = float;
 
-template <int... kIndex>
+// Moved as words, a sum that a loop carries would take two registers, one of each type.
+template <typename V>
+inline constexpr bool kMovesAsFloats = false;
+
+template <bool kFloats, bool kVolatile>
+TILEHOST_LANES void move_register(void* to, const void* from, int index) {
+  if constexpr (kFloats && kVolatile) {
+    static_cast<FloatRegister*>(to)[index] = static_cast<const volatile FloatRegister*>(from)[index];
+  } else if constexpr (kFloats) {
+    static_cast<FloatRegister*>(to)[index] = static_cast<const FloatRegister*>(from)[index];
+  } else if constexpr (kVolatile) {
+    static_cast<WordRegister*>(to)[index] = static_cast<const volatile WordRegister*>(from)[index];
+  } else {
+    static_cast<WordRegister*>(to)[index] = static_cast<const WordRegister*>(from)[index];
+  }
+}
+
+template <typename V>
+using RegistersOf = std::make_integer_sequence<int, sizeof(V) / kHostRegisterBytes>;
+
+template <typename V, bool kVolatile, int... kIndex>
 TILEHOST_LANES void move_registers(void* to, const void* from, std::integer_sequence<int, kIndex...> /*indices*/) {
-  ((static_cast<HostRegister*>(to)[kIndex] = static_cast<const HostRegister*>(from)[kIndex]), ...);
+  (move_register<kMovesAsFloats<V>, kVolatile>(to, from, kIndex), ...);
 }
 
-template <int kBytes>
+// The bytes of a V.
+template <typename V, bool kVolatile = false>
 TILEHOST_LANES void move_registers(void* to, const void* from) {
-  move_registers(to, from, std::make_integer_sequence<int, kBytes / kHostRegisterBytes>());
+  move_registers<V, kVolatile>(to, from, RegistersOf<V>());
 }
 
-template <int... kIndex>
+template <typename V, int... kIndex>
 TILEHOST_LANES void fill_registers(void* to, std::uint32_t word, std::integer_sequence<int, kIndex...> /*indices*/) {
-  ((static_cast<HostRegister*>(to)[kIndex] = HostRegister{} + word), ...);
-}
-
-template <int kBytes>
-TILEHOST_LANES void fill_registers(void* to, std::uint32_t word) {
-  fill_registers(to, word, std::make_integer_sequence<int, kBytes / kHostRegisterBytes>());
+  const WordRegister words = WordRegister{} + word;
+  (move_register<kMovesAsFloats<V>, false>(static_cast<WordRegister*>(to) + kIndex, &words, 0), ...);
 }
 
 // A copy of a scalar, or of whole vectors.
@@ -49,7 +67,7 @@ TILEHOST_LANES V moved(const V& value) {
     return value;
   } else {
     V copy __attribute__((uninitialized));
-    move_registers<sizeof(V)>(&copy, &value);
+    move_registers<V>(&copy, &value);
     return copy;
   }
 }

@@ -60,11 +60,16 @@ TILEHOST_LANES constexpr void put(T& lane, T value) {
 }
 
 template <typename T>
+struct Vector;
+template <>
+inline constexpr bool kMovesAsFloats<Vector<float>> = true;
+
+template <typename T>
 struct alignas(64) Vector {
   using Element = T;
   static constexpr int kLanes = kVectorBytes / sizeof(T);
 
-  T lanes[kLanes];
+  mutable T lanes[kLanes];  // Or GCC would keep a const vector in memory.
 
   Vector() = default;
   template <Scalar S>
@@ -73,13 +78,13 @@ struct alignas(64) Vector {
     if (std::is_constant_evaluated()) {
       for (T& lane : lanes) put(lane, element);
     } else {
-      fill_registers<kVectorBytes>(lanes, bits_of(element) * (~0U / Unsigned<sizeof(T)>(~0U)));
+      fill_registers<Vector>(lanes, bits_of(element) * (~0U / Unsigned<sizeof(T)>(~0U)), RegistersOf<Vector>());
     }
   }
   // A cast between vector types keeps the bits.
   template <typename U>
   TILEHOST_LANES Vector(const Vector<U>& other) {
-    move_registers<kVectorBytes>(lanes, other.lanes);
+    move_registers<Vector>(lanes, other.lanes);
   }
 
   constexpr T operator[](int lane) const { return lanes[lane & (kLanes - 1)]; }
@@ -108,6 +113,11 @@ template <typename V>
 struct Quad {
   V v1, v2, v3, v4;
 };
+
+template <typename V>
+inline constexpr bool kMovesAsFloats<Pair<V>> = kMovesAsFloats<V>;
+template <typename V>
+inline constexpr bool kMovesAsFloats<Quad<V>> = kMovesAsFloats<V>;
 
 template <typename V>
 struct Shape {

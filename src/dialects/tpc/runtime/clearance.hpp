@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "tilehost/dialects/tpc/runtime/aside.hpp"
 #include "tilehost/dialects/tpc/runtime/services.hpp"
 
 namespace tilehost::tpc {
@@ -24,11 +25,17 @@ struct ClearBox {
   std::uint64_t stride_bytes[kRank];
 };
 
+// Bytes that a pointer may read.
+struct Readable {
+  std::uintptr_t first;
+  std::size_t bytes;
+};
+
 struct Clearance {
   ClearBox boxes[kMaxTensors];
-  // Bytes that a pointer may read.
-  std::uintptr_t readable;
-  std::size_t readable_bytes;
+  const void* readable_word;  // The latest address of an element.
+  Readable readable;
+  Readable offered;  // What `load_global` would have the kernel make that.
   bool uses_lookups;
 };
 
@@ -92,21 +99,43 @@ template <bool kStore>
   return kStore ? place_store(spilled(at), tensor, bytes) : place_load(spilled(at), tensor, bytes);
 }
 
-[[gnu::always_inline]] inline void* address_in_tensor(const Int5& at, int tensor) {
+// A whole vector.
+template <typename V>
+[[gnu::always_inline]] inline V load_tensor(const Int5& at, int tensor) {
+  V value __attribute__((uninitialized));
   std::byte* place = nullptr;
-  if (!is_clear<false>(at, tensor, 1, place)) [[unlikely]]
-    return element_address(spilled(at), tensor);
-  kept_clearance->readable = reinterpret_cast<std::uintptr_t>(place);
-  kept_clearance->readable_bytes = std::size_t{1} << kept_clearance->boxes[tensor].size_shift;
+  if (is_clear<false>(at, tensor, kVectorBytes, place)) [[likely]] {
+    fetch_ahead(place, kept_clearance->boxes[tensor].stride_bytes[1]);
+    move_registers<V>(&value, place);
+  } else {
+    move_registers<V, true>(&value, call_aside<place_load>(at, tensor, kVectorBytes));
+  }
+  return value;
+}
+
+[[gnu::always_inline]] inline void* address_in_tensor(const Int5& at, int tensor) {
+  // A constant, so that the test of a load that follows folds away. No scalar is wider.
+  constexpr int kBytes = 4;
+  std::byte* place = nullptr;
+  if (!is_clear<false>(at, tensor, kBytes, place)) [[unlikely]]
+    return call_aside<element_address>(at, tensor, 1);
+  kept_clearance->readable_word = place;
   return place;
 }
 
-[[gnu::always_inline]] inline const void* reach_global(const void* address, int bytes) {
-  const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(address) - kept_clearance->readable;
-  const std::size_t room = kept_clearance->readable_bytes;
-  if (offset < room && offset + bytes <= room) [[likely]]
-    return address;
-  return load_global(address, bytes);
+template <typename Bits>
+[[gnu::always_inline]] inline Bits load_through(const void* address) {
+  using Unaligned [[gnu::may_alias, gnu::aligned(1)]] = Bits;
+  const auto number = reinterpret_cast<std::uintptr_t>(address);
+  const std::uintptr_t offset = number - kept_clearance->readable.first;
+  const std::size_t room = kept_clearance->readable.bytes;
+  if (address == kept_clearance->readable_word || (offset < room && offset + sizeof(Bits) <= room)) [[likely]]
+    return *static_cast<const Unaligned*>(address);
+  const void* place =
+      call_aside<load_global>({static_cast<int>(number), static_cast<int>(number >> 32)}, 0, sizeof(Bits));
+  const volatile Readable& offered = kept_clearance->offered;
+  kept_clearance->readable = {offered.first, offered.bytes};
+  return *static_cast<const volatile Unaligned*>(place);
 }
 
 }  // namespace tilehost::tpc

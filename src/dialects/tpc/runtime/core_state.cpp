@@ -72,6 +72,7 @@ CoreState::CoreState(const Program& program, std::span<const Descriptor> tensors
   std::uint32_t number = core * (kLfsrLanes + 1);
   for (std::uint32_t& lane : vector_lfsr) lane = lfsr_seed(++number);
   scalar_lfsr = lfsr_seed(++number);
+  forget_readable();
   for (int number = 0; number < std::ssize(tensors); ++number) update_clearance(number);
   running_clearance = this;
 }
@@ -81,7 +82,7 @@ CoreState::~CoreState() { running_clearance = nullptr; }
 void CoreState::update_clearance(int number) {
   const Descriptor& tensor = tensors[number];
   ClearBox& clear = boxes[number] = {tensor.base, 0, 0, tensor.size_shift, 1, 0, {}, {}, {}};
-  readable_bytes = 0;
+  forget_readable();
   if (audit != nullptr && audit->has_unfenced_stores(number)) return;
   std::uint64_t last = 0;
   for (int dim = 0; dim < kRank; ++dim) {
@@ -108,7 +109,7 @@ void CoreState::update_clearance(int number) {
 }
 
 void CoreState::bar_unfenced_loads() {
-  readable_bytes = 0;
+  forget_readable();
   for (int number = 0; number < std::ssize(tensors); ++number) {
     if (audit->has_unfenced_stores(number)) boxes[number].load_limit = 0;
   }

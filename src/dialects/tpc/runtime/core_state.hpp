@@ -49,6 +49,10 @@ struct CoreState : Clearance {
   // Call when a descriptor changes, or a fence ends what `bar_unfenced_loads` began.
   void update_clearance(int number);
   void bar_unfenced_loads();
+  void forget_readable() {
+    readable = {};
+    readable_word = &readable_word;  // No pointer of a kernel's is this one, where null might be.
+  }
 
   const Program& program;
   std::vector<Descriptor> tensors;

@@ -188,14 +188,17 @@ void store_combined(const Int5& at, int number, const void* value, int bytes, in
   device::combine_atomically(kOperations[operation], memory, operand);
 }
 
-void* element_address(const Int5& at, int number) {
+void* element_address(const Int5& at, int number, int bytes) {
   const Descriptor& tensor = running_state().tensor(number);
-  const Clipped part = clip(tensor, number, at, 1);
+  const Clipped part = clip(tensor, number, at, bytes);
   return part.whole ? tensor.address(part.run.first) : reinterpret_cast<void*>((number + 1) * kHole);
 }
 
-const void* load_global(const void* address, int bytes) {
+void* load_global(const Int5& words, int /*tensor*/, int bytes) {
+  void* address = nullptr;
+  std::memcpy(&address, words.dims, sizeof address);
   CoreState& state = running_state();
+  state.offered = {};
   const void* caller = __builtin_return_address(0);
   if (const std::optional<Run> run = run_at(state, address, bytes)) [[likely]] {
     if (state.audit != nullptr &&
@@ -203,8 +206,8 @@ const void* load_global(const void* address, int bytes) {
       audit_pointer(state, *run, false, caller);
     } else {
       const Descriptor& tensor = state.tensors[run->tensor];
-      state.readable = reinterpret_cast<std::uintptr_t>(tensor.base);
-      state.readable_bytes = tensor.elements << tensor.size_shift;
+      state.offered = {reinterpret_cast<std::uintptr_t>(tensor.base), static_cast<std::size_t>(tensor.elements)
+                                                                          << tensor.size_shift};
     }
     return address;
   }

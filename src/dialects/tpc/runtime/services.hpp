@@ -32,8 +32,9 @@ void store_clipped(const Int5& at, int tensor, const void* value, int bytes);
 // `rmw` is as MkRMW makes it; `own_type` stands in for the descriptor's.
 void store_combined(const Int5& at, int tensor, const void* value, int bytes, int rmw, numeric::DType own_type);
 
-void* element_address(const Int5& at, int tensor);
-const void* load_global(const void* address, int bytes);
+// These two have the shape of an AsideFunction. The second takes an address, as its low and high word.
+void* element_address(const Int5& at, int tensor, int bytes);
+void* load_global(const Int5& words, int /*tensor*/, int bytes);
 void* store_global(void* address, int bytes);
 // Earlier stores are visible to later loads.
 void fence();

@@ -138,21 +138,34 @@ HWY_NOINLINE Floats repair_far_lanes(Floats result, Floats x) {
 }
 
 template <SpecialOp kOp>
+HWY_INLINE Floats evaluate_one(Floats x) {
+  if constexpr (kOp == SpecialOp::kSigmoid) {
+    const Floats y = like(x, 1) / (exp_in_range<false>(within(hn::Neg(x), kExpReach)) + like(x, 1));
+    return hn::IfThenElse(x == x, y, quiet_nan<Floats>());  // NOLINT(*-redundant-*)
+  } else {
+    Floats y = to_floats(in_doubles<kOp>(upper_doubles(x)), in_doubles<kOp>(lower_doubles(x)));
+    if constexpr (kOp >= SpecialOp::kSin && kOp <= SpecialOp::kTan) {
+      if (!hn::AllTrue(hn::DFromV<Floats>(), hn::Abs(x) < like(x, kWaveReach))) y = repair_far_lanes<kOp>(y, x);
+    }
+    return hn::IfThenElse(hn::And(x == x, y == y), y, quiet_nan<Floats>());  // NOLINT(*-redundant-*)
+  }
+}
+
+template <SpecialOp kOp>
 void evaluate_all(float* out, const float* in, std::int64_t count) {
   const hn::DFromV<Floats> d;
-  for (std::int64_t at = 0; at < count; at += hn::MaxLanes(d)) {
-    const Floats x = hn::LoadU(d, in + at);
-    Floats y;
-    if constexpr (kOp == SpecialOp::kSigmoid) {
-      y = like(x, 1) / (exp_in_range<false>(within(hn::Neg(x), kExpReach)) + like(x, 1));
-    } else {
-      y = to_floats(in_doubles<kOp>(upper_doubles(x)), in_doubles<kOp>(lower_doubles(x)));
+  constexpr int kLanes = hn::MaxLanes(d);
+  std::int64_t at = 0;
+  if constexpr (kOp == SpecialOp::kSigmoid) {
+    for (; at + 4 * kLanes <= count; at += 4 * kLanes) {
+      Floats results[4];
+#pragma GCC unroll 4
+      for (int k = 0; k < 4; ++k) results[k] = evaluate_one<kOp>(hn::LoadU(d, in + at + k * kLanes));
+#pragma GCC unroll 4
+      for (int k = 0; k < 4; ++k) hn::StoreU(results[k], d, out + at + k * kLanes);
     }
-    if constexpr (kOp >= SpecialOp::kSin && kOp <= SpecialOp::kTan) {
-      if (!hn::AllTrue(d, hn::Abs(x) < like(x, kWaveReach))) y = repair_far_lanes<kOp>(y, x);
-    }
-    hn::StoreU(hn::IfThenElse(hn::And(x == x, y == y), y, quiet_nan<Floats>()), d, out + at);  // NOLINT(*-redundant-*)
   }
+  for (; at < count; at += kLanes) hn::StoreU(evaluate_one<kOp>(hn::LoadU(d, in + at)), d, out + at);
 }
 
 template <std::size_t... kOps>

@@ -19,11 +19,6 @@ bool is_streamed(const Allocation* allocation) {
   return allocation != nullptr && allocation->bytes >= kStreamedAllocation;
 }
 
-bool has_plain_rows(const engine::View& view) {
-  return view.rank == 2 && !view.masked && (view.axes[0].tile | view.axes[1].tile) == 0 &&
-         view.axes[1].stride == view.element_size();
-}
-
 // Loads and streamed stores take separate ways to memory, so the next loads are fetched between the rows.
 void stream_rows(const engine::View& to, const engine::View& from, std::span<engine::Lookahead> upcoming) {
   const engine::ByteCopier copy = engine::byte_copier(engine::Stores::kStreaming);
@@ -84,14 +79,10 @@ void Core::store(const Operand* sides) {
   const Prefetcher::Rows rows = Prefetcher::rows_of(to);
   const bool is_ragged = rows.count > 1 && rows.bytes < kShortestRaggedStream && !rows.are_whole_lines(to.base);
   if (is_ragged) prefetcher_.learn_load(*allocation, to.base, rows);
-  if (!is_ragged && rows.count > 1 && has_plain_rows(to) && has_plain_rows(sides[1].view)) {
+  if (!is_ragged && rows.count > 1 && to.rank == 2 && engine::has_plain_rows(to) && engine::has_plain_rows(sides[1].view)) {
     return stream_rows(to, sides[1].view, prefetcher_.share_with_store());
   }
   engine::copy(to, sides[1].view, is_ragged ? engine::Stores::kCached : engine::Stores::kStreaming);
-}
-
-bool Core::should_stream(const Operand& destination) {
-  return streamed_allocation(destination.view.base, bytes_of(destination.view)) != nullptr;
 }
 
 const Allocation* Core::streamed_allocation(const std::byte* first, std::int64_t bytes) {

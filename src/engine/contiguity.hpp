@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "tilehost/engine/layouts.hpp"
 #include "tilehost/engine/view.hpp"
 
 namespace tilehost::engine {
@@ -18,6 +19,12 @@ inline bool is_run(const View& view) {
     bytes *= axis.extent;
   }
   return !view.masked;
+}
+
+// Whether it is one run, or evenly spaced runs.
+inline bool has_plain_rows(const View& view) {
+  return view.rank >= 1 && view.rank <= 2 && !view.masked && view.axes[0].tile == 0 &&
+         steps_by(view.axes[view.rank - 1], view.element_size());
 }
 
 // Whether this is a matrix of whole tiles that has each byte of its span exactly once.

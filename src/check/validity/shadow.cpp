@@ -44,8 +44,10 @@ bool Shadow::are_rows_valid(const Footprint& footprint, Address base) {
 }
 
 bool Shadow::has_any_valid(ByteRange range) const {
-  return std::any_of(&cells_[cell_of(range.begin - base_)], &cells_[cell_of(range.end - 1 - base_)] + 1,
-                     [](Tag tag) { return tag == kValid || tag == kMixed; });
+  const auto has_valid = [](Tag tag) { return tag == kValid || tag == kMixed; };
+  const std::int64_t first = cell_of(range.begin - base_);
+  const std::int64_t last = cell_of(range.end - 1 - base_);
+  return has_valid(tag_of(first)) || has_valid(tag_of(last)) || (last - first > 1 && std::any_of(&cells_[first + 1], &cells_[last], has_valid));
 }
 
 void Shadow::note_write(ByteRange range, Tag tag) {
@@ -60,13 +62,13 @@ void Shadow::note_write(ByteRange range, Tag tag) {
 Tag* Shadow::split(std::int64_t cell) {
   if (bytes_ == nullptr) bytes_ = make_zeroed<Tag>(cell_count_ * kCell);
   if (cells_[cell] != kMixed) std::memset(&bytes_[cell * kCell], cells_[cell], kCell);
-  cells_[cell] = kMixed;
+  set_tag(cell, kMixed);
   return bytes_.get();
 }
 
 void Shadow::merge(std::int64_t cell) {
   const Tag* tags = &bytes_[cell * kCell];
-  if (is_uniform(tags)) cells_[cell] = tags[0];
+  if (is_uniform(tags)) set_tag(cell, tags[0]);
 }
 
 inline void Shadow::fill_row(ByteRange range, Tag tag) {
@@ -77,7 +79,7 @@ inline void Shadow::fill_row(ByteRange range, Tag tag) {
   for (const ByteRange part :
        {offsets.clipped({0, first_whole * kCell}), offsets.clipped({end_whole * kCell, offsets.end})}) {
     const std::int64_t cell = cell_of(part.begin);
-    if (part.size() <= 0 || cells_[cell] == tag) continue;
+    if (part.size() <= 0 || tag_of(cell) == tag) continue;
     const auto lock = lock_mixed_cells();
     std::memset(split(cell) + part.begin, tag, part.size());
     merge(cell);
@@ -109,7 +111,7 @@ void Shadow::spoil(ByteRange range, Tag tag) {
 
 void Shadow::read(ByteRange range, Tag* tags) {
   for_each_cell(range, [&](std::int64_t cell, ByteRange part) {
-    if (const Tag tag = cells_[cell]; tag != kMixed && part.size() == kCell) {
+    if (const Tag tag = tag_of(cell); tag != kMixed && part.size() == kCell) {
       std::memset(tags, tag, kCell);
     } else if (tag != kMixed) {
       std::memset(tags, tag, part.size());

@@ -3,6 +3,7 @@
 // If it is shared, threads may use it at once for different bytes.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <cstring>
@@ -41,7 +42,7 @@ class Shadow {
   }
   bool is_valid(ByteRange range);
   // Whether all of the aligned 32 bytes around the address are.
-  bool is_cell_valid(Address address) const { return cells_[cell_of(address - base_)] == kValid; }
+  bool is_cell_valid(Address address) const { return tag_of(cell_of(address - base_)) == kValid; }
   // Exact to the 32 bytes only.
   bool has_any_valid(ByteRange range) const;
 
@@ -83,14 +84,19 @@ class Shadow {
   static bool is_uniform(const Tag* cell);
   static std::int64_t cell_of(std::int64_t offset) { return static_cast<std::uint64_t>(offset) / kCell; }
 
+  // For a cell that may hold another thread's bytes too. Its old tag and its new one are both right for ours.
+  Tag tag_of(std::int64_t cell) const { return std::atomic_ref(cells_[cell]).load(std::memory_order_relaxed); }
+  void set_tag(std::int64_t cell, Tag tag) { std::atomic_ref(cells_[cell]).store(tag, std::memory_order_relaxed); }
+
   bool are_cells_valid(ByteRange range) const {
     const std::int64_t first = cell_of(range.begin - base_);
-    return is_all(&cells_[first], cell_of(range.end - base_ + kCell - 1) - first, kValid);
+    const std::int64_t last = cell_of(range.end - base_ - 1);
+    return tag_of(first) == kValid && tag_of(std::max(first, last)) == kValid && (last - first < 2 || is_all(&cells_[first + 1], last - first - 1, kValid));
   }
-  // Looks at the whole span, unless most of that is gaps.
+  // Looks at the whole span, unless most of that is gaps, or its gaps may be another thread's.
   bool is_plainly_valid(const Footprint& footprint, Address base) const {
     const ByteRange span = footprint.span().moved(base);
-    return span.end <= valid_end() || (span.size() <= 16 * footprint.bytes() && are_cells_valid(span));
+    return span.end <= valid_end() || (span.size() <= (is_shared_ ? 1 : 16) * footprint.bytes() && are_cells_valid(span));
   }
   bool are_rows_valid(const Footprint& footprint, Address base);
 

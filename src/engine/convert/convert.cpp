@@ -5,6 +5,7 @@
 #include <cstring>
 #include <stdexcept>
 
+#include "tilehost/engine/contiguity.hpp"
 #include "tilehost/engine/convert/stages.hpp"
 #include "tilehost/engine/map/rows.hpp"
 
@@ -142,9 +143,6 @@ class Converter {
   bool run_into_pairs() {
     const int last = src_.rank - 1;
     if (!plan_.is_one_float_stage || count_ != 2 || last < 0 || last > 1 || is_packed_pair(src_.type)) return false;
-    const auto has_plain_rows = [last](const View& view) {
-      return !view.masked && view.axes[0].tile == 0 && steps_by(view.axes[last], view.element_size());
-    };
     pass_.rows = last == 0 ? 1 : src_.axes[0].extent;
     pass_.length = src_.axes[last].extent;
     if (pass_.length % 2 != 0 || !has_plain_rows(dst_) || !has_plain_rows(src_) || !can_write_pairs(dst_.type)) {

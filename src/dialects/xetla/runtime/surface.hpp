@@ -35,6 +35,9 @@ inline Rectangle clip(const Surface& surface, const Rectangle& wanted) {
 // Rows by columns, of a rectangle that is not empty. Stops the run if it leaves its allocation.
 engine::View locate(WorkGroup& group, const Surface& surface, const Rectangle& part, bool writes);
 
+// Whether to store these rows past the caches, which then need not fetch them first.
+bool should_stream(const Surface& surface, const Rectangle& part);
+
 // Fetches the tile that is likely to follow this one.
 void fetch_next(WorkGroup& group, const Surface& surface, const Rectangle& part, bool writes);
 

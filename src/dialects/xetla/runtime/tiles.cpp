@@ -73,15 +73,18 @@ void pair_up(const void* registers, const TileLayout& layout, const View& memory
   }
 }
 
-template <typename Move>
-void move_tile(const void* registers, const TileLayout& layout, const Surface& surface, bool writes, Move move) {
+template <bool kWrites>
+void move_tile(const void* registers, const TileLayout& layout, const Surface& surface) {
   WorkGroup& group = WorkGroup::current();
   const Rectangle part = clip(surface, {0, 0, layout.height, layout.width});
   if (group.is_checked()) check_tile(group, layout, surface, part);
-  check_access(group, surface, part, writes);
+  check_access(group, surface, part, kWrites);
   if (part.is_empty()) return;
-  pair_up(registers, layout, locate(group, surface, part, writes), part, move);
-  fetch_next(group, surface, part, writes);
+  const bool streams = kWrites && should_stream(surface, part);
+  pair_up(registers, layout, locate(group, surface, part, kWrites), part, [streams](const View& tile, const View& memory) {
+    kWrites ? engine::copy(memory, tile, streams ? engine::Stores::kStreaming : engine::Stores::kCached) : engine::copy(tile, memory);
+  });
+  if (!streams) fetch_next(group, surface, part, kWrites);
 }
 
 }  // namespace
@@ -91,12 +94,11 @@ void load_tile(void* registers, const TileLayout& layout, const Surface& surface
   if (clip(surface, whole) != whole) {
     std::memset(registers, 0, whole.rows * whole.columns * numeric::size_of(surface.type));
   }
-  move_tile(registers, layout, surface, false,
-            [](const View& tile, const View& memory) { engine::copy(tile, memory); });
+  move_tile<false>(registers, layout, surface);
 }
 
 void store_tile(const void* registers, const TileLayout& layout, const Surface& surface) {
-  move_tile(registers, layout, surface, true, [](const View& tile, const View& memory) { engine::copy(memory, tile); });
+  move_tile<true>(registers, layout, surface);
 }
 
 }  // namespace tilehost::xetla

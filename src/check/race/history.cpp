@@ -80,21 +80,22 @@ void History::add_irregular(const Source& source, Cursor& cursor, const Remote& 
   }
   // A table that scalar code reads or counts in.
   const bool is_hinted = source.route != Route::kPipe && size_ >= kFewestHinted;
-  if (is_hinted) {
-    cursor.latest = hint_for(source, entry.address);
+  const auto low_address = static_cast<std::uint32_t>(entry.address);
+  if (const Hint hint = is_hinted ? hint_for(source, entry.address) : Hint(); hint.low_address == low_address) {
+    cursor.latest = hint.run;
     if (Run* run = find(cursor.latest, source, remote); run != nullptr && repeats(*run, entry)) {
       return renew(cursor.latest, *run, entry);
     }
   }
   make_room(remote);
   cursor.latest = size_;
-  if (is_hinted) hint_for(source, entry.address) = size_;
+  if (is_hinted) hint_for(source, entry.address) = {size_, low_address};
   append({&source, remote.get(), entry.address, 0, entry.digest, 1, entry.stamp, 0, 0, 0, entry.block, entry.block});
 }
 
 // Neighbours take neighbouring places, so that a table of up to as many elements has no clash.
-inline std::uint32_t& History::hint_for(const Source& source, Address address) {
-  if (hints_.empty()) hints_.resize(kHints, Run::kNone);
+inline History::Hint& History::hint_for(const Source& source, Address address) {
+  if (hints_.empty()) hints_.resize(kHints);
   const auto element = address >> std::countr_zero<std::uint64_t>(source.footprint.bytes());
   return hints_[(element + (mix(0, source.id) >> 32)) % kHints];
 }

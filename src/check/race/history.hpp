@@ -116,6 +116,11 @@ class History {
     std::size_t steps_since = 0;
   };
 
+  struct Hint {
+    std::uint32_t run = Run::kNone;
+    std::uint32_t low_address = 0;  // Spares a look at the run, which is seldom in the cache.
+  };
+
   // Those of a list from `at` back to `seen` whose bounds meet `span`.
   std::vector<const Run*> find_many(std::size_t list, std::uint32_t at, Stamp seen, ByteRange span) const;
 
@@ -147,7 +152,7 @@ class History {
   }
 
   void add_irregular(const Source& source, Cursor& cursor, const Remote& remote, const Entry& entry);
-  std::uint32_t& hint_for(const Source& source, Address address);
+  Hint& hint_for(const Source& source, Address address);
   void make_room(const Remote& remote);
   void append(const Run& run);
   void drop_repeats();
@@ -159,7 +164,7 @@ class History {
   std::array<std::uint32_t, kLists> newest_ = {};
   std::size_t crowded_ = 0;
   mutable std::vector<Indexed> indexes_;  // Empty, or one for each list.
-  std::vector<std::uint32_t> hints_;      // By a hash of source and address, a run that may be theirs. Empty while few.
+  std::vector<Hint> hints_;      // By a hash of source and address, a run that may be theirs. Empty while few.
   std::vector<Remote> remotes_;
   Memory* memory_ = nullptr;
   int core_ = 0;

@@ -123,7 +123,9 @@ class Core {
   void make_late_copies() { late_copies_.make_all(); }
 
   // Whether a store to this global operand should go past the host's caches. The core fences it when needed.
-  bool should_stream(const std::byte* first, std::int64_t bytes) { return streamed_allocation(first, bytes) != nullptr; }
+  bool should_stream(const std::byte* first, std::int64_t bytes) {
+    return streamed_allocation(first, bytes) != nullptr;
+  }
   // For the body of a long instruction: the global loads expected next, which it undertakes to prefetch.
   std::span<engine::Lookahead> take_upcoming_loads();
 

@@ -79,7 +79,8 @@ void Core::store(const Operand* sides) {
   const Prefetcher::Rows rows = Prefetcher::rows_of(to);
   const bool is_ragged = rows.count > 1 && rows.bytes < kShortestRaggedStream && !rows.are_whole_lines(to.base);
   if (is_ragged) prefetcher_.learn_load(*allocation, to.base, rows);
-  if (!is_ragged && rows.count > 1 && to.rank == 2 && engine::has_plain_rows(to) && engine::has_plain_rows(sides[1].view)) {
+  if (!is_ragged && rows.count > 1 && to.rank == 2 && engine::has_plain_rows(to) &&
+      engine::has_plain_rows(sides[1].view)) {
     return stream_rows(to, sides[1].view, prefetcher_.share_with_store());
   }
   engine::copy(to, sides[1].view, is_ragged ? engine::Stores::kCached : engine::Stores::kStreaming);

@@ -3,7 +3,10 @@ target_compile_definitions(tpc_test PRIVATE __gaudi2_plus__)
 target_compile_options(tpc_test PRIVATE -Wno-psabi)
 add_test(NAME tpc_example COMMAND tilehost_cli run "${PROJECT_SOURCE_DIR}/examples/tpc_stochastic_rounding.cpp" "${PROJECT_SOURCE_DIR}/examples/stochastic_quantize.c")
 add_test(NAME tpc_language COMMAND tilehost_cli run --arch gaudi "${CMAKE_CURRENT_SOURCE_DIR}/fixtures/language_host.cpp" "${CMAKE_CURRENT_SOURCE_DIR}/fixtures/language.c")
-set_tests_properties(tpc_example tpc_language PROPERTIES ENVIRONMENT "TILEHOST_CACHE=${PROJECT_BINARY_DIR}/test-cache")
+foreach(checking IN ITEMS "" --no-check)
+  add_test(NAME tpc_edges${checking} COMMAND tilehost_cli run ${checking} --arch gaudi2 "${CMAKE_CURRENT_SOURCE_DIR}/fixtures/edges_host.cpp" "${CMAKE_CURRENT_SOURCE_DIR}/fixtures/edges.c")
+endforeach()
+set_tests_properties(tpc_example tpc_language tpc_edges tpc_edges--no-check PROPERTIES ENVIRONMENT "TILEHOST_CACHE=${PROJECT_BINARY_DIR}/test-cache")
 
 set(kernel "${PROJECT_SOURCE_DIR}/bench/tpc/add.c")
 add_custom_command(OUTPUT add_kernel.bin

@@ -164,7 +164,7 @@ class History {
   std::array<std::uint32_t, kLists> newest_ = {};
   std::size_t crowded_ = 0;
   mutable std::vector<Indexed> indexes_;  // Empty, or one for each list.
-  std::vector<Hint> hints_;      // By a hash of source and address, a run that may be theirs. Empty while few.
+  std::vector<Hint> hints_;               // By a hash of source and address, a run that may be theirs. Empty while few.
   std::vector<Remote> remotes_;
   Memory* memory_ = nullptr;
   int core_ = 0;

@@ -47,7 +47,8 @@ bool Shadow::has_any_valid(ByteRange range) const {
   const auto has_valid = [](Tag tag) { return tag == kValid || tag == kMixed; };
   const std::int64_t first = cell_of(range.begin - base_);
   const std::int64_t last = cell_of(range.end - 1 - base_);
-  return has_valid(tag_of(first)) || has_valid(tag_of(last)) || (last - first > 1 && std::any_of(&cells_[first + 1], &cells_[last], has_valid));
+  return has_valid(tag_of(first)) || has_valid(tag_of(last)) ||
+         (last - first > 1 && std::any_of(&cells_[first + 1], &cells_[last], has_valid));
 }
 
 void Shadow::note_write(ByteRange range, Tag tag) {

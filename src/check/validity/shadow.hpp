@@ -91,12 +91,14 @@ class Shadow {
   bool are_cells_valid(ByteRange range) const {
     const std::int64_t first = cell_of(range.begin - base_);
     const std::int64_t last = cell_of(range.end - base_ - 1);
-    return tag_of(first) == kValid && tag_of(std::max(first, last)) == kValid && (last - first < 2 || is_all(&cells_[first + 1], last - first - 1, kValid));
+    return tag_of(first) == kValid && tag_of(std::max(first, last)) == kValid &&
+           (last - first < 2 || is_all(&cells_[first + 1], last - first - 1, kValid));
   }
   // Looks at the whole span, unless most of that is gaps, or its gaps may be another thread's.
   bool is_plainly_valid(const Footprint& footprint, Address base) const {
     const ByteRange span = footprint.span().moved(base);
-    return span.end <= valid_end() || (span.size() <= (is_shared_ ? 1 : 16) * footprint.bytes() && are_cells_valid(span));
+    return span.end <= valid_end() ||
+           (span.size() <= (is_shared_ ? 1 : 16) * footprint.bytes() && are_cells_valid(span));
   }
   bool are_rows_valid(const Footprint& footprint, Address base);
 

@@ -8,7 +8,7 @@
 #include "tilehost/dialects/tpc/language/int5.hpp"
 #include "tilehost/dialects/tpc/language/registers.hpp"
 
-#if defined(__TPC__) && defined(__x86_64__) && defined(__AVX512F__) && defined(__OPTIMIZE__)
+#if defined(__TPC__) && defined(__x86_64__) && defined(__AVX512F__) && !defined(__APX_F__) && defined(__OPTIMIZE__)
 #define TILEHOST_CALLS_ASIDE
 // The frame holds seven words of arguments, the old stack pointer, and from byte 64 the registers. The driver says how
 // many vector registers the kernel uses.

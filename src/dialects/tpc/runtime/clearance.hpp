@@ -31,9 +31,11 @@ struct Readable {
   std::size_t bytes;
 };
 
+inline constexpr int kWordBytes = 4;
+
 struct Clearance {
   ClearBox boxes[kMaxTensors];
-  const void* readable_word;  // The latest address of an element.
+  const void* readable_word;  // The latest address of an element, so that the test of its load folds away.
   Readable readable;
   Readable offered;  // What `load_global` would have the kernel make that.
   bool uses_lookups;
@@ -87,8 +89,8 @@ template <bool kStore>
   for (int line = 0; line <= 4; ++line) __builtin_prefetch(later + 64 * line - line / 4);
 }
 
-// `bytes` of a tensor along dimension 0. For a load they are padded where they lie outside it, and good until the next
-// load. For a store the result is null if some lie outside: then `store_clipped` takes them.
+// `bytes` of a tensor along dimension 0. For a load they are less than a vector, padded where they lie outside it, and
+// good until the next load. For a store the result is null if some lie outside: then `store_clipped` takes them.
 template <bool kStore>
 [[gnu::always_inline]] inline void* reach_tensor(const Int5& at, int tensor, int bytes) {
   std::byte* place = nullptr;
@@ -114,25 +116,23 @@ template <typename V>
 }
 
 [[gnu::always_inline]] inline void* address_in_tensor(const Int5& at, int tensor) {
-  // A constant, so that the test of a load that follows folds away. No scalar is wider.
-  constexpr int kBytes = 4;
   std::byte* place = nullptr;
-  if (!is_clear<false>(at, tensor, kBytes, place)) [[unlikely]]
+  if (!is_clear<false>(at, tensor, kWordBytes, place)) [[unlikely]]
     return call_aside<element_address>(at, tensor, 1);
   kept_clearance->readable_word = place;
   return place;
 }
 
-template <typename Bits>
-[[gnu::always_inline]] inline Bits load_through(const void* address) {
-  using Unaligned [[gnu::may_alias, gnu::aligned(1)]] = Bits;
+template <typename T>
+[[gnu::always_inline]] inline T load_through(const void* address) {
+  static_assert(sizeof(T) <= kWordBytes);
+  using Unaligned [[gnu::may_alias, gnu::aligned(1)]] = T;
   const auto number = reinterpret_cast<std::uintptr_t>(address);
   const std::uintptr_t offset = number - kept_clearance->readable.first;
   const std::size_t room = kept_clearance->readable.bytes;
-  if (address == kept_clearance->readable_word || (offset < room && offset + sizeof(Bits) <= room)) [[likely]]
+  if (address == kept_clearance->readable_word || (offset < room && offset + sizeof(T) <= room)) [[likely]]
     return *static_cast<const Unaligned*>(address);
-  const void* place =
-      call_aside<load_global>({static_cast<int>(number), static_cast<int>(number >> 32)}, 0, sizeof(Bits));
+  const void* place = call_aside<load_global>({static_cast<int>(number), static_cast<int>(number >> 32)}, 0, sizeof(T));
   const volatile Readable& offered = kept_clearance->offered;
   kept_clearance->readable = {offered.first, offered.bytes};
   return *static_cast<const volatile Unaligned*>(place);

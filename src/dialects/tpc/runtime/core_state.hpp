@@ -63,7 +63,8 @@ struct CoreState : Clearance {
   std::uint32_t semaphore = 0;
   std::uint32_t scalar_lfsr;
   std::array<std::uint32_t, kLfsrLanes> vector_lfsr;
-  alignas(64) std::array<std::byte, kVectorBytes> staging;
+  // For padded loads. A kernel may read the first late, unaware of the calls aside that fill the second.
+  alignas(64) std::array<std::byte, kVectorBytes> staging[2];
   std::vector<std::byte> scalar_memory;  // These two are made at first use.
   std::vector<std::byte> vector_memory;
 };

@@ -63,11 +63,12 @@ template <bool kStore>
   return result;
 }
 
-std::byte* stage_padded(CoreState& state, const Descriptor& tensor, Run run, int skipped) {
+std::byte* stage_padded(CoreState& state, const Descriptor& tensor, Run run, int skipped, bool aside) {
+  auto& staging = state.staging[aside ? 1 : 0];
   for (int at = 0; at < kVectorBytes; at += sizeof tensor.pad)
-    std::memcpy(&state.staging[at], &tensor.pad, sizeof tensor.pad);
-  std::memcpy(&state.staging[skipped << tensor.size_shift], tensor.address(run.first), run.count << tensor.size_shift);
-  return state.staging.data();
+    std::memcpy(&staging[at], &tensor.pad, sizeof tensor.pad);
+  std::memcpy(&staging[skipped << tensor.size_shift], tensor.address(run.first), run.count << tensor.size_shift);
+  return staging.data();
 }
 
 template <bool kStore>
@@ -77,7 +78,7 @@ template <bool kStore>
   const Clipped part = clip(tensor, number, at, bytes);
   std::byte* place = part.whole ? tensor.address(part.run.first)
                      : kStore   ? nullptr
-                                : stage_padded(state, tensor, part.run, part.skipped);
+                                : stage_padded(state, tensor, part.run, part.skipped, bytes == kVectorBytes);
   if (state.audit == nullptr || part.run.count == 0) return place;
   return audited<kStore>(at, at[0] + part.skipped, part.run, caller, place);
 }
@@ -220,7 +221,7 @@ void* load_global(const Int5& words, int /*tensor*/, int bytes) {
     finding.notes.push_back({"it gives the pad value here; the device may give anything"});
     device::report(std::move(finding));
   }
-  return stage_padded(state, state.tensors[tensor], {}, 0);
+  return stage_padded(state, state.tensors[tensor], {}, 0, true);
 }
 
 void* store_global(void* address, int bytes) {

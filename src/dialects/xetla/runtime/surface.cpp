@@ -112,7 +112,8 @@ void check_access(WorkGroup& group, const Surface& surface, const Rectangle& par
 bool should_stream(const Surface& surface, const Rectangle& part) {
   const Runs runs(surface, part);
   const auto* first = reinterpret_cast<const std::byte*>(runs.first);
-  return !surface.local && !surface.column_major && device::Prefetcher::Rows{runs.bytes, runs.count, runs.pitch}.are_whole_lines(first) &&
+  return !surface.local && !surface.column_major &&
+         device::Prefetcher::Rows{runs.bytes, runs.count, runs.pitch}.are_whole_lines(first) &&
          device::Core::current().should_stream(first, runs.count * runs.bytes);
 }
 

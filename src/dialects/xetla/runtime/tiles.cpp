@@ -81,9 +81,11 @@ void move_tile(const void* registers, const TileLayout& layout, const Surface& s
   check_access(group, surface, part, kWrites);
   if (part.is_empty()) return;
   const bool streams = kWrites && should_stream(surface, part);
-  pair_up(registers, layout, locate(group, surface, part, kWrites), part, [streams](const View& tile, const View& memory) {
-    kWrites ? engine::copy(memory, tile, streams ? engine::Stores::kStreaming : engine::Stores::kCached) : engine::copy(tile, memory);
-  });
+  pair_up(registers, layout, locate(group, surface, part, kWrites), part,
+          [streams](const View& tile, const View& memory) {
+            kWrites ? engine::copy(memory, tile, streams ? engine::Stores::kStreaming : engine::Stores::kCached)
+                    : engine::copy(tile, memory);
+          });
   if (!streams) fetch_next(group, surface, part, kWrites);
 }
 

@@ -28,25 +28,28 @@ class RowExchange {
   };
 
  protected:
-  template <reduce_op kOp, typename Tile>
-  static Vector<T, kRows> reduce_rows(const Tile& tile, work_group_t member, std::uint32_t slm_base,
-                                      std::uint32_t nbarrier_base) {
-    Vector<T, kRows> result = reduce_own_rows<kOp>(tile);
+  using Rows = Vector<T, kRows>;
+
+  // The last of a team to arrive calls `work(parts)` for them all, while their tiles are in the cache. The store and the
+  // barrier stand for the device's exchange.
+  template <typename Part, typename Work>
+  static void as_team(Part& part, work_group_t member, std::uint32_t slm_base, std::uint32_t nbarrier_base, Work work) {
+    Part* parts[kSharers] = {&part};
     if constexpr (kSharers > 1) {
-      const std::uint32_t team = member.get_id() / kSharers;
-      const std::uint32_t slots = slm_base + team * kSharers * kSlotBytes;
-      xetla_nbarrier_t<kSharers, kSharers> barrier;
-      barrier.init_nbarrier(nbarrier_base + team);
-      xetla_store_local<T, kRows>(slm_base + member.get_id() * kSlotBytes, result);
-      barrier.arrive_wait();
-      const auto all = xetla_load_local<T, kSharers * kRows>(slots);
-      barrier.arrive_wait();
-      for (std::uint32_t row = 0; row < kRows; ++row) result[row] = all[row];
-      for (std::uint32_t sharer = 1; sharer < kSharers; ++sharer) {
+      const std::uint32_t id = member.get_id();
+      xetla_store_local<T, kRows>(slm_base + id * kSlotBytes, Rows(0));
+      if (!gather_at_barrier(nbarrier_base + id / kSharers, kSharers, id % kSharers, &part, reinterpret_cast<void**>(parts))) return;
+    }
+    work(parts);
+  }
+
+  template <reduce_op kOp, typename Part>
+  static Rows reduce_rows(Part* const (&parts)[kSharers]) {
+    Rows result = reduce_own_rows<kOp>(parts[0]->tile);
+    for (std::uint32_t sharer = 1; sharer < kSharers; ++sharer) {
+      const Rows own = reduce_own_rows<kOp>(parts[sharer]->tile);
 #pragma GCC unroll 1
-        for (std::uint32_t row = 0; row < kRows; ++row)
-          result[row] = joined<kOp>(result[row], all[sharer * kRows + row]);
-      }
+      for (std::uint32_t row = 0; row < kRows; ++row) result[row] = joined<kOp>(result[row], own[row]);
     }
     return result;
   }
@@ -58,11 +61,28 @@ class RowExchange {
     return kOp == reduce_op::sum ? static_cast<T>(so_far + value) : so_far < value ? value : so_far;
   }
 
+  // Folds the rows in 32 floats. The compiler does not find these shuffles by itself.
+  template <reduce_op kOp, int kHalf, int... kLane>
+  [[gnu::always_inline]] static void fold_short_rows(float* lower, const float* rows, std::integer_sequence<int, kLane...>) {
+    using Floats [[gnu::vector_size(64), gnu::may_alias]] = float;
+    const Floats* in = reinterpret_cast<const Floats*>(rows);
+    const Floats left = __builtin_shufflevector(in[0], in[1], (kLane + kLane / kHalf * kHalf)...);
+    const Floats right = __builtin_shufflevector(in[0], in[1], (kLane + kLane / kHalf * kHalf + kHalf)...);
+    *reinterpret_cast<Floats*>(lower) = kOp == reduce_op::sum ? left + right : left < right ? right : left;
+  }
+
   // The upper half of each row joins the lower, until one column is left.
   template <reduce_op kOp, int kWidth>
   [[gnu::always_inline]] static Vector<T, kRows> fold_rows(const Vector<T, kRows * kWidth>& rows) {
     if constexpr (kWidth == 1) {
       return rows;
+    } else if constexpr (std::is_same_v<T, float> && 32 % kWidth == 0 && kRows * kWidth % 32 == 0) {
+      Vector<T, kRows * kWidth / 2> lower;
+#pragma GCC unroll 8
+      for (std::uint32_t lane = 0; lane < kRows * kWidth; lane += 32) {
+        fold_short_rows<kOp, kWidth / 2>(&lower[lane / 2], &rows[lane], std::make_integer_sequence<int, 16>());
+      }
+      return fold_rows<kOp, kWidth / 2>(lower);
     } else {
       constexpr int kLeft = kWidth - kWidth / 2;
       Vector<T, kRows * kLeft> lower;
@@ -117,14 +137,25 @@ class softmax_t<softmax_policy_fwd<T, kArch>, Shape> : public host::RowExchange<
   template <typename Tile>
   void operator()(typename Shape::work_group_t member, Tile& tile, mem_coord_t<>, const arguments_t& arguments,
                   std::uint32_t slm_base = 0, std::uint32_t nbarrier_base = 0) const {
-    auto& x = tile.reg;
-    const T scale = arguments.sqrt_dk_inv;
-    const auto most = this->template reduce_rows<reduce_op::max>(tile, member, slm_base, nbarrier_base);
-    host::for_each_element<Tile>([&](int lane, int row, int) { x[lane] = (x[lane] - most[row]) * scale; });
-    host::map_lanes(tilehost::engine::MapOp::kExp, x.data(), x.data(), tilehost::numeric::dtype_of<T>,
-                    Tile::tile_elems);
-    const auto sum = this->template reduce_rows<reduce_op::sum>(tile, member, slm_base, nbarrier_base);
-    host::for_each_element<Tile>([&](int lane, int row, int) { x[lane] = x[lane] / sum[row]; });
+    struct {
+      Tile& tile;
+      T scale;
+    } own = {tile, arguments.sqrt_dk_inv};
+    this->as_team(own, member, slm_base, nbarrier_base, [this](const auto& parts) {
+      const auto most = this->template reduce_rows<reduce_op::max>(parts);
+      for (const auto* part : parts) {
+        auto& x = part->tile.reg;
+        const T scale = part->scale;
+        host::for_each_element<Tile>([&](int lane, int row, int) { x[lane] = (x[lane] - most[row]) * scale; });
+        host::map_lanes(tilehost::engine::MapOp::kExp, x.data(), x.data(), tilehost::numeric::dtype_of<T>,
+                        Tile::tile_elems);
+      }
+      const auto sum = this->template reduce_rows<reduce_op::sum>(parts);
+      for (const auto* part : parts) {
+        auto& x = part->tile.reg;
+        host::for_each_element<Tile>([&](int lane, int row, int) { x[lane] = x[lane] / sum[row]; });
+      }
+    });
   }
 };
 
@@ -144,9 +175,16 @@ class softmax_t<softmax_policy_bwd<In, T, kArch>, Shape> : public host::RowExcha
     const T scale = arguments.sqrt_dk_inv;
     const auto forward = host::load_alike<Tile>(arguments.base, arguments.shape, host::corner_of<Shape>(member, coord));
     x *= forward;
-    const auto sum = this->template reduce_rows<reduce_op::sum>(tile, member, slm_base, nbarrier_base);
+    struct {
+      Tile& tile;
+      typename softmax_t::Rows sum;
+    } own = {tile, {}};
+    this->as_team(own, member, slm_base, nbarrier_base, [this](const auto& parts) {
+      const auto sum = this->template reduce_rows<reduce_op::sum>(parts);
+      for (auto* part : parts) part->sum = sum;
+    });
     host::for_each_element<Tile>(
-        [&](int lane, int row, int) { x[lane] = (x[lane] - sum[row]) * forward[lane] * scale; });
+        [&](int lane, int row, int) { x[lane] = (x[lane] - own.sum[row]) * forward[lane] * scale; });
   }
 };
 

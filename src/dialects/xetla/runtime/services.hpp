@@ -45,6 +45,9 @@ void declare_local_memory(std::uint32_t bytes);
 void declare_barriers(int count);
 void signal_barrier(int id, BarrierRole role, int producers, int consumers);
 void await_barrier(int id);
+// Arrives and waits as one of `count`. The last to arrive gets true, and each one's `own` at its `place` in `all`. The
+// others run no further until it next waits or ends.
+bool gather_at_barrier(int id, int count, int place, void* own, void** all);
 void synchronize_work_group();
 
 // Memory.

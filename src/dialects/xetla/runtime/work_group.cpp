@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "tilehost/device/running.hpp"
 #include "tilehost/device/settings.hpp"
@@ -62,7 +63,7 @@ void WorkGroup::run(const Grid& grid, std::uint64_t launch, std::size_t index, K
   if (std::exchange(used_barriers_, false)) {
     for (Barrier& barrier : barriers_) {
       barrier.producers = barrier.consumers = 0;
-      barrier.arrived = barrier.listening = barrier.released = 0;
+      barrier.arrived = barrier.listening = barrier.released = barrier.places = barrier.served = 0;
       barrier.joined = {};
     }
   }
@@ -79,8 +80,9 @@ void WorkGroup::run(const Grid& grid, std::uint64_t launch, std::size_t index, K
     return static_cast<int>(std::find_if(members_.begin(), members_.begin() + size_, is_in_state) - members_.begin());
   };
   for (;;) {
-    for (int member = 0; member < size_; ++member) {
-      if (members_[member].state == State::kReady) resume(member);
+    // The lowest first, so that those which share a barrier finish while their registers are in the cache.
+    for (next_ = 0; next_ < size_;) {
+      if (const int member = next_++; members_[member].state == State::kReady) resume(member);
     }
     if (first(State::kReady) < size_) continue;
     if (first(State::kMeeting) == size_) break;
@@ -114,7 +116,7 @@ void WorkGroup::run_sub_groups() {
   for (;; ++running_) {
     kernel_(closure_, position);
     members_[running_].state = State::kFinished;
-    if (running_ + 1 == size_ || members_[running_ + 1].fiber != nullptr) return;
+    if (next_ < running_ || running_ + 1 == size_ || members_[running_ + 1].fiber != nullptr) return;
     members_[running_ + 1].fiber = members_[running_].fiber;
     for (int dim = 2; ++position.sub_group[dim] == sizes[dim]; --dim) position.sub_group[dim] = 0;
   }
@@ -210,7 +212,10 @@ void WorkGroup::complete(int id) {
   for (int index = 0; index < size_; ++index) {
     if (checked_ && (barrier.listening >> index & 1) != 0) barrier.handed_out[index] = barrier.joined;
     SubGroup& member = members_[index];
-    if (member.state == State::kAtBarrier && member.barrier == id) member.state = State::kReady;
+    if (member.state == State::kAtBarrier && member.barrier == id) {
+      member.state = State::kReady;
+      next_ = std::min(next_, index);
+    }
   }
   barrier.released |= barrier.listening;
   barrier.producers = barrier.consumers = 0;
@@ -224,6 +229,26 @@ void WorkGroup::await(int id) {
   while ((barrier.released & self) == 0) block_at(id);
   barrier.released &= ~self;
   if (checked_) join(clocks_[running_], barrier.handed_out[running_]);
+}
+
+bool WorkGroup::gather(int id, int count, int place, void* own, void** all) {
+  Barrier& barrier = barriers_[id];
+  signal(id, BarrierRole::kBoth, count, count);
+  barrier.gathered[place] = own;
+  barrier.places |= 1U << place;
+  const bool is_last = barrier.arrived == 0 && std::popcount(barrier.places) == count;
+  if (is_last) {
+    std::copy_n(barrier.gathered.begin(), count, all);
+    barrier.served |= barrier.released;
+    barrier.places = 0;
+  }
+  await(id);
+  if ((barrier.served >> running_ & 1) == 0) {
+    fail({.kind = FindingKind::kFlag,
+          .text = fmt::format("{} completes, but not each of {} sub-groups has come to it in softmax_t with an id of its own", barrier_name(id), count)});
+  }
+  barrier.served &= ~(1U << running_);
+  return is_last;
 }
 
 void WorkGroup::block_at(int id) {
@@ -286,6 +311,12 @@ void await_barrier(int id) {
   WorkGroup& group = WorkGroup::current();
   group.check_barrier_id(id);
   group.await(id);
+}
+
+bool gather_at_barrier(int id, int count, int place, void* own, void** all) {
+  WorkGroup& group = WorkGroup::current();
+  group.check_barrier_id(id);
+  return group.gather(id, count, place, own, all);
 }
 
 void synchronize_work_group() {

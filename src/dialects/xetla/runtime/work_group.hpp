@@ -56,6 +56,7 @@ class WorkGroup {
   void check_barrier_id(int id) const;
   void signal(int id, BarrierRole role, int producers, int consumers);
   void await(int id);
+  bool gather(int id, int count, int place, void* own, void** all);
 
   // Waits until a peer calls `release`, or no other sub-group can run: then the caller must serve the request.
   void meet(ProductRequest& request);
@@ -89,6 +90,9 @@ class WorkGroup {
     std::uint32_t released = 0;
     Clock joined = {};
     std::array<Clock, kMaxSubGroups> handed_out;  // To the released.
+    std::array<void*, kMaxSubGroups> gathered;
+    std::uint32_t places = 0;  // Those of `gathered` that are set.
+    std::uint32_t served = 0;  // The sub-groups whose gathering is complete.
   };
 
   void resume(int sub_group);
@@ -106,6 +110,7 @@ class WorkGroup {
   std::uint64_t serial_ = 0;
   int size_ = 0;
   int running_ = -1;
+  int next_ = 0;  // No lower one has been released from a barrier.
   bool checked_ = false;
   bool used_barriers_ = false;
   int barrier_count_ = 0;

@@ -94,6 +94,8 @@ const sweep::Row kRows[] = {
     row<float>("TFUSEDMULADD", [](auto& t) { t.time([&] { TFUSEDMULADD(t.dst, t.a, t.b); }, t.dst, t.a, t.b, t.dst); }),
     row<float>("TFUSEDMULADDRELU",
                [](auto& t) { t.time([&] { TFUSEDMULADDRELU(t.dst, t.a, t.b); }, t.dst, t.a, t.b, t.dst); }),
+    row<half>("TFUSEDMULADDRELU",
+              [](auto& t) { t.time([&] { TFUSEDMULADDRELU(t.dst, t.a, t.b); }, t.dst, t.a, t.b, t.dst); }),
     row<float>("TMULADDDST", [](auto& t) { t.time([&] { TMULADDDST(t.dst, t.a, t.b); }, t.dst, t.a, t.b, t.dst); }),
     row<half>("TMULADDDST", [](auto& t) { t.time([&] { TMULADDDST(t.dst, t.a, t.b); }, t.dst, t.a, t.b, t.dst); }),
     row<float>("TPARTADD", [](auto& t) { t.time([&] { TPARTADD(t.dst, t.a, t.b); }, t.dst, t.a, t.b); }),
@@ -134,11 +136,17 @@ const sweep::Row kRows[] = {
         "TFMOD", [](auto& t) { t.time([&] { TFMOD(t.dst, t.a, t.b); }, t.dst, t.a, t.b); }, kSlow),
     row<float>(
         "TFMODS", [](auto& t) { t.time([&] { TFMODS(t.dst, t.a, t.scalar); }, t.dst, t.a); }, kSlow),
+    row<half>(
+        "TFMODS", [](auto& t) { t.time([&] { TFMODS(t.dst, t.a, t.scalar); }, t.dst, t.a); }, kSlow),
     row<float>(
+        "TREM", [](auto& t) { t.time([&] { TREM(t.dst, t.a, t.b, t.tmp); }, t.dst, t.a, t.b); }, kSlow),
+    row<half>(
         "TREM", [](auto& t) { t.time([&] { TREM(t.dst, t.a, t.b, t.tmp); }, t.dst, t.a, t.b); }, kSlow),
     row<std::int32_t>(
         "TREM", [](auto& t) { t.time([&] { TREM(t.dst, t.a, t.b, t.tmp); }, t.dst, t.a, t.b); }, kSlow),
     row<float>(
+        "TREMS", [](auto& t) { t.time([&] { TREMS(t.dst, t.a, t.scalar, t.tmp); }, t.dst, t.a); }, kSlow),
+    row<half>(
         "TREMS", [](auto& t) { t.time([&] { TREMS(t.dst, t.a, t.scalar, t.tmp); }, t.dst, t.a); }, kSlow),
     row<float>(
         "TPOW", [](auto& t) { t.time([&] { TPOW(t.dst, t.a, t.b, t.tmp); }, t.dst, t.a, t.b); }, kSlow),
@@ -171,7 +179,9 @@ const sweep::Row kRows[] = {
     row<half>("TADDC", [](auto& t) { t.time([&] { TADDC(t.dst, t.a, t.b, t.c); }, t.dst, t.a, t.b, t.c); }),
     row<float>("TSUBC", [](auto& t) { t.time([&] { TSUBC(t.dst, t.a, t.b, t.c); }, t.dst, t.a, t.b, t.c); }),
     row<float>("TADDSC", [](auto& t) { t.time([&] { TADDSC(t.dst, t.a, t.scalar, t.b); }, t.dst, t.a, t.b); }),
+    row<half>("TADDSC", [](auto& t) { t.time([&] { TADDSC(t.dst, t.a, t.scalar, t.b); }, t.dst, t.a, t.b); }),
     row<float>("TSUBSC", [](auto& t) { t.time([&] { TSUBSC(t.dst, t.a, t.scalar, t.b); }, t.dst, t.a, t.b); }),
+    row<half>("TSUBSC", [](auto& t) { t.time([&] { TSUBSC(t.dst, t.a, t.scalar, t.b); }, t.dst, t.a, t.b); }),
     row<float>("TCMP", [](auto& t) { t.time([&] { TCMP(t.mask, t.a, t.b, CmpMode::LT); }, t.mask, t.a, t.b); }),
     row<half>("TCMP", [](auto& t) { t.time([&] { TCMP(t.mask, t.a, t.b, CmpMode::LT); }, t.mask, t.a, t.b); }),
     row<float>("TCMPS", [](auto& t) { t.time([&] { TCMPS(t.mask, t.a, t.scalar, CmpMode::LT); }, t.mask, t.a); }),
@@ -222,7 +232,13 @@ const sweep::Row kRows[] = {
     row<float>(
         "TROWEXPANDEXPDIF",
         [](auto& t) { t.time([&] { TROWEXPANDEXPDIF(t.dst, t.a, t.column); }, t.dst, t.a, t.column); }, kSlow),
+    row<half>(
+        "TROWEXPANDEXPDIF",
+        [](auto& t) { t.time([&] { TROWEXPANDEXPDIF(t.dst, t.a, t.column); }, t.dst, t.a, t.column); }, kSlow),
     row<float>(
+        "TCOLEXPANDEXPDIF", [](auto& t) { t.time([&] { TCOLEXPANDEXPDIF(t.dst, t.a, t.row); }, t.dst, t.a, t.row); },
+        kSlow),
+    row<half>(
         "TCOLEXPANDEXPDIF", [](auto& t) { t.time([&] { TCOLEXPANDEXPDIF(t.dst, t.a, t.row); }, t.dst, t.a, t.row); },
         kSlow),
     row<float>("TROWEXPANDSUB blocks",
@@ -241,6 +257,7 @@ const sweep::Row kRows[] = {
                  t.time([&] { TROWPROD(t.column, t.a, t.tmp); }, t.column, t.a);
                }),
     row<float>("TCOLPROD", [](auto& t) { t.time([&] { TCOLPROD(t.row, t.a); }, t.row, t.a); }),
+    row<half>("TCOLPROD", [](auto& t) { t.time([&] { TCOLPROD(t.row, t.a); }, t.row, t.a); }),
     row<float>("TROWMIN", [](auto& t) { t.time([&] { TROWMIN(t.column, t.a, t.tmp); }, t.column, t.a); }),
     row<float>("TCOLMIN", [](auto& t) { t.time([&] { TCOLMIN(t.row, t.a); }, t.row, t.a); }),
     row<float>("TROWMAX", [](auto& t) { t.time([&] { TROWMAX(t.column, t.a, t.tmp); }, t.column, t.a); }),
@@ -252,6 +269,7 @@ const sweep::Row kRows[] = {
     row<float>("TCOLSUM pairwise", [](auto& t) { t.time([&] { TCOLSUM(t.row, t.a, t.tmp, true); }, t.row, t.a); }),
     row<half>("TCOLSUM pairwise", [](auto& t) { t.time([&] { TCOLSUM(t.row, t.a, t.tmp, true); }, t.row, t.a); }),
     row<float>("TROWARGMIN", [](auto& t) { t.time([&] { TROWARGMIN(t.row_index, t.a, t.tmp); }, t.row_index, t.a); }),
+    row<half>("TROWARGMIN", [](auto& t) { t.time([&] { TROWARGMIN(t.row_index, t.a, t.tmp); }, t.row_index, t.a); }),
     row<float>("TCOLARGMIN",
                [](auto& t) { t.time([&] { TCOLARGMIN(t.column_index, t.a, t.tmp); }, t.column_index, t.a); }),
     row<float>("TROWARGMAX", [](auto& t) { t.time([&] { TROWARGMAX(t.row_index, t.a, t.tmp); }, t.row_index, t.a); }),

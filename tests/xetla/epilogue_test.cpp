@@ -211,5 +211,35 @@ TEST_F(TileOps, SoftmaxSpansTheSubGroupsOfARow) {
   });
 }
 
+TEST_F(TileOps, SoftmaxFoldsRowsOfEveryWidth) {
+  const auto expect_for = [&]<int kBlockWidth>(std::integral_constant<int, kBlockWidth>) {
+    using Wide = group::tile_shape_t<kColumns, 48, 16, 16>;
+    run_work_group(12, [&](int id) {
+      tile_t<float, tile_desc_t<16, 16, kBlockWidth, 16>> tile;
+      tile_load(tile, payload<decltype(tile)>(x.desc(id % 4 * 16, id / 4 * 16)));
+      group::softmax_t<group::softmax_policy_fwd<float>, Wide>()(id, tile, {0, 0}, 1.0F);
+      tile_store(tile, payload<decltype(tile)>(out.desc(id % 4 * 16, id / 4 * 16)));
+    });
+    const auto softmax = [&](int r, int c) {
+      double sum = 0;
+      for (int j = 0; j < kColumns; ++j) sum += std::exp(double{x(r, j)} - x(r, c));
+      return 1 / sum;
+    };
+    expect_elements(out, softmax, 3e-7);
+  };
+  expect_for(std::integral_constant<int, 16>());
+  expect_for(std::integral_constant<int, 4>());
+}
+
+TEST_F(TileOps, SoftmaxRefusesTwoSubGroupsWithOneId) {
+  const auto run = [&] {
+    run_work_group(2, [&](int /*id*/) {
+      tile_t<float, tile_desc_t<32, 24, 16, 16>> tile(1.0F);
+      group::softmax_t<group::softmax_policy_fwd<float>, Shape>()(0, tile, {0, 0}, 1.0F);
+    });
+  };
+  expect_stop(run, "not each of 2 sub-groups has come to it in softmax_t");
+}
+
 }  // namespace
 }  // namespace tilehost::testing

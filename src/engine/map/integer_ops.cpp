@@ -83,6 +83,29 @@ struct Modulo : Functor {
   }
 };
 
+// A quotient of two f16 that is below 2^12 is too far from a whole number to be rounded onto one.
+template <typename Exact>
+struct HalfRemainder : Settled {
+  static constexpr bool kFloored = std::is_same_v<Exact, Modulo>;
+  static constexpr bool kRepairs = true;
+  static constexpr int kSideBySide = TILEHOST_AVX512 ? 4 : 1;
+
+  template <typename E, typename V>
+  static HWY_INLINE V apply(V a, V b) {
+    const V whole = kFloored ? hn::Floor(a / b) : hn::Trunc(a / b);
+    return hn::CopySign(fused(hn::Neg(whole), b, a), kFloored ? b : a);
+  }
+  template <typename E, typename V>
+  static HWY_INLINE auto ordinary(V result, V a, V b) {
+    // An infinite b leaves a NaN.
+    return hn::MulAdd(result, like(a, 0), hn::Abs(a / b)) < like(a, 0x1p12);
+  }
+  template <typename E, typename V>
+  static HWY_INLINE V repair(V /*result*/, V a, V b) {
+    return evaluate<Exact, E>(a, b);
+  }
+};
+
 struct Pow : Functor {
   template <typename E, typename V>
   static HWY_INLINE V apply(V a, V b) {
@@ -103,6 +126,8 @@ constexpr MapTable make_table() {
   table.add<MapOp::kRemainder, Remainder, kFloats | kIntegers>();
   table.add<MapOp::kModulo, Modulo, kFloats | kSigned>();
   table.add<MapOp::kModulo, Remainder, kUnsigned>();
+  table.add<MapOp::kRemainder, HalfRemainder<Remainder>, hwy::float16_t>(DType::kF16);
+  table.add<MapOp::kModulo, HalfRemainder<Modulo>, hwy::float16_t>(DType::kF16);
   table.add<MapOp::kPow, Pow, kIntegers>();
   for_each_type<kIntegers>([&](DType type, auto element) {
     using Element = decltype(element);

@@ -10,6 +10,7 @@
 
 #include <hwy/highway.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "tilehost/engine/map/blocks-inl.hpp"
@@ -28,6 +29,7 @@ namespace tilehost::engine::HWY_NAMESPACE {
 struct Functor {
   static constexpr bool kMakesAnyNaN = true;
   static constexpr bool kRepairs = false;
+  static constexpr bool kHasTwoParts = false;
   // A long chain of steps keeps the processor busy only beside those of other vectors.
   static constexpr int kSideBySide = 1;
 };
@@ -104,20 +106,20 @@ struct RowCursor {
   }
 };
 
-// Four vectors a step. With `kPattern` the last input is one, and stays in registers, so that it is loaded, and if need
-// be widened, only once.
+// Four vectors a step. With `kPattern` the second input is one, and stays in registers, so that it is loaded, and if
+// need be widened, only once.
 template <typename Op, typename E, bool kPattern, typename Cursor, std::size_t... kInput>
 HWY_INLINE std::int64_t map_unrolled(Cursor row, std::int64_t rows, std::int64_t bytes,
                                      std::index_sequence<kInput...> /*inputs*/) {
   constexpr std::int64_t kStep = E::kLanes * E::kSize;
-  constexpr std::size_t kLast = sizeof...(kInput) - 1;
+  constexpr std::size_t kSecond = sizeof...(kInput) > 1 ? 1 : 0;
   const std::int64_t end = bytes & -(4 * kStep);
   Trickle::count_turns(rows * (end / (4 * kStep)));
   for (Trickle trickle; rows > 0; --rows, row.next_row()) {
     typename E::V parts[2] = {};
     if constexpr (kPattern) {
-      parts[0] = E::load(row.in[kLast].base);
-      parts[1] = E::load(row.in[kLast].base + kStep % kPatternBytes);
+      parts[0] = E::load(row.in[kSecond].base);
+      parts[1] = E::load(row.in[kSecond].base + kStep % kPatternBytes);
     }
     std::int64_t at = 0;
     do {
@@ -125,12 +127,42 @@ HWY_INLINE std::int64_t map_unrolled(Cursor row, std::int64_t rows, std::int64_t
 #pragma GCC unroll 4
       for (int k = 0; k < 4; ++k) {
         const std::int64_t here = at + k * kStep;
-        E::store(evaluate<Op, E>((kPattern && kInput == kLast ? parts[k % 2] : E::load(row.in[kInput].base + here))...),
-                 row.out + here);
+        E::store(
+            evaluate<Op, E>((kPattern && kInput == kSecond ? parts[k % 2] : E::load(row.in[kInput].base + here))...),
+            row.out + here);
       }
     } while ((at += 4 * kStep) < end);
   }
   return end;
+}
+
+// For whole groups of a functor that has its work in two parts (run-inl.hpp). Rounding its first part to 16 bits takes
+// so long that it runs a group ahead, from one row into the next.
+template <typename Op, typename E, typename Cursor>
+HWY_INLINE void map_begun_ahead(Cursor row, std::int64_t rows, std::int64_t bytes) {
+  constexpr std::int64_t kStep = E::kLanes * E::kSize;
+  constexpr int kCount = Op::kSideBySide;
+  std::int64_t at = 0;
+  typename E::V next[kCount];
+  const auto begin = [&]() HWY_ATTR {
+#pragma GCC unroll 4
+    for (int k = 0; k < kCount; ++k) {
+      next[k] = Op::template begin<E>(E::load(row.in[0].at(at + k * kStep)), E::load(row.in[1].at(at + k * kStep)));
+    }
+  };
+  begin();
+  Trickle::count_turns(rows * bytes / kStep);
+  for (Trickle trickle; rows > 0;) {
+    trickle.take_turns<kCount>();
+    typename E::V results[kCount];
+    std::copy_n(next, kCount, results);
+    std::byte* const out = row.out + at;
+    if ((at += kCount * kStep) == bytes) at = 0, --rows, row.next_row();
+    if (HWY_LIKELY(rows > 0)) begin();
+    Op::template finish_together<E>(results);
+#pragma GCC unroll 4
+    for (int k = 0; k < kCount; ++k) E::store(results[k], out + k * kStep);
+  }
 }
 
 template <typename Op, typename E>
@@ -146,8 +178,9 @@ HWY_INLINE std::int64_t map_start(const Cursor& row, [[maybe_unused]] std::int64
     return map_side_by_side<Op, E>(row.out, bytes, row.in[kInput]...);
   } else if constexpr (kUnrolls<Op, E>) {
     if ((row.in[kInput].wrap & ...) == RowInput::kAdjacent) return map_unrolled<Op, E, false>(row, rows, bytes, inputs);
-    if constexpr (sizeof...(kInput) == 2) {
-      if (row.in[0].wrap == RowInput::kAdjacent) return map_unrolled<Op, E, true>(row, rows, bytes, inputs);
+    if constexpr (sizeof...(kInput) > 1) {
+      if (((kInput == 1 || row.in[kInput].wrap == RowInput::kAdjacent) && ...))
+        return map_unrolled<Op, E, true>(row, rows, bytes, inputs);
     }
   }
   return 0;
@@ -187,6 +220,10 @@ HWY_INLINE void map_rows(const Rows& job, std::index_sequence<kInput...> inputs)
       E::store(evaluate<Op, E>(E::load(row.in[kInput].base)...), row.out);
     }
     return;
+  }
+  if constexpr (Op::kHasTwoParts && Op::kSideBySide > 1 && E::kSize == 2 && sizeof...(kInput) == 2) {
+    if (whole_bytes == bytes && bytes > 0 && job.rows > 0 && bytes % (Op::kSideBySide * kStep) == 0)
+      return map_begun_ahead<Op, E>(row, job.rows, bytes);
   }
   const bool all_start = kUnrolls<Op, E> && whole_bytes == bytes && bytes % (4 * kStep) == 0;
   for (std::int64_t rows = job.rows; rows > 0; --rows, row.next_row()) {

@@ -60,6 +60,8 @@ struct Rsqrt : Lengthy<Functor> {
 // Of one input, or of the sum or difference of two.
 template <bool kSubtracts = false>
 struct Exp : Lengthy<Settled> {
+  static constexpr bool kHasTwoParts = true;
+
   template <typename E, typename V>
   static HWY_INLINE V begin(V a) {
     return a;

@@ -30,15 +30,17 @@ class RowExchange {
  protected:
   using Rows = Vector<T, kRows>;
 
-  // The last of a team to arrive calls `work(parts)` for them all, while their tiles are in the cache. The store and the
-  // barrier stand for the device's exchange.
+  // The last of a team to arrive calls `work(parts)` for them all, while their tiles are in the cache. The store and
+  // the barrier stand for the device's exchange.
   template <typename Part, typename Work>
   static void as_team(Part& part, work_group_t member, std::uint32_t slm_base, std::uint32_t nbarrier_base, Work work) {
     Part* parts[kSharers] = {&part};
     if constexpr (kSharers > 1) {
       const std::uint32_t id = member.get_id();
       xetla_store_local<T, kRows>(slm_base + id * kSlotBytes, Rows(0));
-      if (!gather_at_barrier(nbarrier_base + id / kSharers, kSharers, id % kSharers, &part, reinterpret_cast<void**>(parts))) return;
+      if (!gather_at_barrier(nbarrier_base + id / kSharers, kSharers, id % kSharers, &part,
+                             reinterpret_cast<void**>(parts)))
+        return;
     }
     work(parts);
   }
@@ -63,7 +65,8 @@ class RowExchange {
 
   // Folds the rows in 32 floats. The compiler does not find these shuffles by itself.
   template <reduce_op kOp, int kHalf, int... kLane>
-  [[gnu::always_inline]] static void fold_short_rows(float* lower, const float* rows, std::integer_sequence<int, kLane...>) {
+  [[gnu::always_inline]] static void fold_short_rows(float* lower, const float* rows,
+                                                     std::integer_sequence<int, kLane...>) {
     using Floats [[gnu::vector_size(64), gnu::may_alias]] = float;
     const Floats* in = reinterpret_cast<const Floats*>(rows);
     const Floats left = __builtin_shufflevector(in[0], in[1], (kLane + kLane / kHalf * kHalf)...);

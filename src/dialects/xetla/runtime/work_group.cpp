@@ -245,7 +245,9 @@ bool WorkGroup::gather(int id, int count, int place, void* own, void** all) {
   await(id);
   if ((barrier.served >> running_ & 1) == 0) {
     fail({.kind = FindingKind::kFlag,
-          .text = fmt::format("{} completes, but not each of {} sub-groups has come to it in softmax_t with an id of its own", barrier_name(id), count)});
+          .text = fmt::format(
+              "{} completes, but not each of {} sub-groups has come to it in softmax_t with an id of its own",
+              barrier_name(id), count)});
   }
   barrier.served &= ~(1U << running_);
   return is_last;

@@ -1,0 +1,64 @@
+// Operations that have a way of their own through f16, against the same in f32.
+#include "engine/map/array.hpp"
+#include "tilehost/engine/convert.hpp"
+#include "tilehost/engine/map.hpp"
+
+namespace tilehost::definition {
+namespace {
+
+constexpr int kValues = 1 << 16;
+
+void fill_with_every_half(Array& all) {
+  const std::int64_t columns = all.view.axes[1].extent;
+  for (int at = 0; at < kValues; ++at) all.set(at / columns, at % columns, at);
+}
+
+TEST(Halves, ARemainderIsThatOfFloatsRounded) {
+  Array a(DType::kF16, 1, kValues);
+  fill_with_every_half(a);
+  std::vector<Bits> divisors = edge_values(DType::kF16);
+  for (const Bits bits : sample(DType::kF16, 24, 1)) divisors.push_back(bits);
+  for (const Bits divisor : divisors) {
+    Array b(DType::kF16, 1, kValues, Layout::kScalar);
+    b.set(0, 0, divisor);
+    for (const MapOp op : {MapOp::kRemainder, MapOp::kModulo}) {
+      const Array wide(DType::kF32, 1, kValues);
+      const Array expected(DType::kF16, 1, kValues);
+      engine::map(op, wide.view, a.view, b.view);
+      engine::convert(expected.view, wide.view);
+      test::for_each_simd_target([&] {
+        const Array out(DType::kF16, 1, kValues);
+        engine::map(op, out.view, a.view, b.view);
+        ASSERT_EQ(out.line(1, 0), expected.line(1, 0)) << std::hex << divisor;
+      });
+    }
+  }
+}
+
+TEST(Halves, TheExponentialOfADifferenceIsThoseTwoInTurn) {
+  constexpr int kRows = 512;
+  constexpr int kColumns = kValues / kRows;
+  Array a(DType::kF16, kRows, kColumns);
+  fill_with_every_half(a);
+  // One for each row, and one for each column.
+  for (const int still : {0, 1}) {
+    Array values(DType::kF16, 1, kRows);
+    values.fill(sample(DType::kF16, kRows, 2));
+    engine::View b = a.view;
+    b.base = values.view.base;
+    b.axes[still].stride = 0;
+    b.axes[1 - still].stride = 2;
+    const Array expected(DType::kF16, kRows, kColumns);
+    engine::map(MapOp::kSubtract, expected.view, a.view, b);
+    engine::map(MapOp::kExp, expected.view, expected.view);
+    test::for_each_simd_target([&] {
+      Array in_place(DType::kF16, kRows, kColumns);
+      fill_with_every_half(in_place);
+      engine::map(MapOp::kExpOfDifference, in_place.view, in_place.view, b);
+      for (int row = 0; row < kRows; ++row) ASSERT_EQ(in_place.line(1, row), expected.line(1, row)) << row;
+    });
+  }
+}
+
+}  // namespace
+}  // namespace tilehost::definition

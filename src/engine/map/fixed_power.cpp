@@ -33,7 +33,7 @@ HWY_NOINLINE HWY_FLATTEN const Power& tables_for(float exponent) {
   };
   // Never freed, as a static destructor may launch.
   thread_local auto* const latest = new Latest();
-  if (latest->exponent != exponent) latest->tables.emplace(latest->exponent = exponent);
+  if (latest->exponent != exponent) *latest = {exponent, Power(exponent)};
   return *latest->tables;
 }
 

@@ -1,4 +1,4 @@
-// The rows of pow with one fractional exponent.
+// The rows of pow on f32 with one fractional exponent.
 #ifndef __clang__
 // Interleaves the long chains of neighbouring vectors.
 #pragma GCC optimize("schedule-insns", "sched-pressure")
@@ -47,15 +47,15 @@ HWY_NOINLINE V repaired(V result, V x, float exponent) {
 
 // Stops at a lane to repair, and returns how many bytes it did. The chain of steps is too long for the processor to
 // overlap by itself, so its first half runs a turn ahead.
-template <typename Stored, typename Power>
+template <typename Power>
 HWY_INLINE std::int64_t map_usual(const Power& power, const std::byte* in, std::byte* out, std::int64_t bytes) {
-  constexpr int kTogether = Stored::kSize == 2 ? 4 : 3;
-  constexpr std::int64_t kStep = E::kLanes * Stored::kSize;
+  constexpr int kTogether = 3;
+  constexpr std::int64_t kStep = E::kLanes * E::kSize;
   constexpr std::int64_t kTurn = kTogether * kStep;
   if (bytes < kTurn) return 0;
   const E::D d;
   decltype(power.start(V())) started[kTogether];
-  unrolled<kTogether>([&](int k) HWY_ATTR { started[k] = power.start(Stored::load(in + k * kStep)); });
+  unrolled<kTogether>([&](int k) HWY_ATTR { started[k] = power.start(E::load(in + k * kStep)); });
   std::int64_t at = 0;
   for (; at + kTurn <= bytes; at += kTurn) {
     const std::byte* const ahead = in + std::min(at + kTurn, bytes - kTurn);
@@ -64,18 +64,17 @@ HWY_INLINE std::int64_t map_usual(const Power& power, const std::byte* in, std::
     unrolled<kTogether>([&](int k) HWY_ATTR {
       results[k] = power.finish(started[k]);
       holds = hn::And(holds, results[k] >= hn::Set(d, kLeastResult));
-      started[k] = power.start(Stored::load(ahead + k * kStep));
+      started[k] = power.start(E::load(ahead + k * kStep));
     });
     if (HWY_UNLIKELY(!hn::AllTrue(d, holds))) break;
-    unrolled<kTogether>([&](int k) HWY_ATTR { Stored::store(results[k], out + at + k * kStep); });
+    unrolled<kTogether>([&](int k) HWY_ATTR { E::store(results[k], out + at + k * kStep); });
   }
   return at;
 }
 
-template <typename Power, typename Element>
+template <typename Power>
 HWY_NOINLINE HWY_FLATTEN void map_power(const Rows& rows, float exponent) {
-  using Stored = Elements<Element>;
-  constexpr std::int64_t kStep = E::kLanes * Stored::kSize;
+  constexpr std::int64_t kStep = E::kLanes * E::kSize;
   const E::D d;
   const Rows job = rows;
   // A copy, which no store can alias.
@@ -86,37 +85,27 @@ HWY_NOINLINE HWY_FLATTEN void map_power(const Rows& rows, float exponent) {
     const Source in = {job.in[0].base + row * job.in[0].row_stride, job.in[0].wrap};
     std::byte* const out = job.out + row * job.out_row_stride;
     const auto map_one = [&](std::int64_t at, auto... lanes) HWY_ATTR {
-      const V x = Stored::load(in.at(at), lanes...);
+      const V x = E::load(in.at(at), lanes...);
       const V result = power.finish(power.start(x));
-      Stored::store(HWY_LIKELY(hn::AllTrue(d, result >= least)) ? result : repaired(result, x, exponent), out + at,
-                    lanes...);
+      E::store(HWY_LIKELY(hn::AllTrue(d, result >= least)) ? result : repaired(result, x, exponent), out + at,
+               lanes...);
     };
     for (std::int64_t at = 0; at < whole;) {
-      if (in.wrap == RowInput::kAdjacent) at += map_usual<Stored>(power, in.base + at, out + at, whole - at);
+      if (in.wrap == RowInput::kAdjacent) at += map_usual(power, in.base + at, out + at, whole - at);
       for (const std::int64_t end = std::min(whole, at + 4 * kStep); at < end; at += kStep) map_one(at);
     }
-    for (std::int64_t at = whole; at < job.length * Stored::kSize; at += kStep) {
-      map_one(at, job.lanes_from(at / Stored::kSize));
+    for (std::int64_t at = whole; at < job.length * E::kSize; at += kStep) {
+      map_one(at, job.lanes_from(at / E::kSize));
     }
   }
 }
 
 }  // namespace
 
-template <typename Element>
 void fixed_power_rows(const Rows& rows, float exponent) {
-  if constexpr (sizeof(Element) == 2) {
-    map_power<fixed_power::RoughPower<std::is_same_v<Element, hwy::bfloat16_t>>, Element>(rows, exponent);
-  } else if (exponent >= -3 && exponent <= 4) {
-    map_power<fixed_power::SmallPower, Element>(rows, exponent);
-  } else {
-    map_power<fixed_power::LargePower, Element>(rows, exponent);
-  }
+  if (exponent >= -3 && exponent <= 4) return map_power<fixed_power::SmallPower>(rows, exponent);
+  map_power<fixed_power::LargePower>(rows, exponent);
 }
-
-template void fixed_power_rows<float>(const Rows&, float);
-template void fixed_power_rows<hwy::float16_t>(const Rows&, float);
-template void fixed_power_rows<hwy::bfloat16_t>(const Rows&, float);
 
 }  // namespace tilehost::engine::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

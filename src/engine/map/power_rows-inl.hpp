@@ -39,8 +39,9 @@ struct WholePow : Functor {
   template <typename E, typename V>
   static HWY_INLINE V apply(V a, V b) {
     const int power = static_cast<int>(hn::GetLane(b));
-    // Up to there, f32 keeps 19 bits.
-    return E::kSize == 2 && std::abs(power) <= 16 ? rough_whole_power(a, power) : whole_power(a, power);
+    // The square of a 16-bit float is exact, so these round just once.
+    if (E::kSize == 2 && power > 0 && power <= 4) return by_squaring(a, power);
+    return whole_power(a, power);
   }
 };
 
@@ -99,9 +100,8 @@ inline HWY_NOINLINE std::int64_t pipelined_power(const Rows& job) {
 template <typename Element>
 std::int64_t short_power_rows(const Rows& rows, RowKernel exact);
 
-// In fixed_power.cpp, for a fractional exponent. Beyond the range that power_kernel() gives it, its error would pass
-// 0.51 ULP.
-template <typename Element>
+// In fixed_power.cpp, for f32 and a fractional exponent. Beyond the range that power_kernel() gives it, its error would
+// pass 0.51 ULP.
 void fixed_power_rows(const Rows& rows, float exponent);
 
 template <typename Element>
@@ -111,8 +111,8 @@ void power_kernel(const Rows& job) {
   if (exponent != 0 && std::abs(exponent) <= kLargestWholeExponent && exponent == std::trunc(exponent)) {
     return run_power_rows<WholePow, Element>(job);
   }
-  if (std::abs(exponent) <= (E::kSize == 4 ? 64 : 8) && std::abs(exponent) >= 0x1p-10F) {
-    return fixed_power_rows<Element>(job, exponent);
+  if (E::kSize == 4 && std::abs(exponent) <= 64 && std::abs(exponent) >= 0x1p-10F) {
+    return fixed_power_rows(job, exponent);
   }
   Rows rest = job;
 #if TILEHOST_AVX512

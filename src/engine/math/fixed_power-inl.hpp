@@ -104,23 +104,16 @@ struct Ladder {
     for (int at = kOne + 1; at < kEntries; ++at) rungs[at] = rungs[at - 1] * up;
     for (int at = kOne - 1; at >= 0; --at) rungs[at] = rungs[at + 1] * down;
   }
-
-  HWY_INLINE double span() const { return 1 / (rungs[0] * rungs[0]); }
-
-  // NaN after the first `count`.
-  HWY_INLINE Numbers usable(int count) const {
-    return Numbers([&](int at) HWY_ATTR { return at < count ? if_usable(rungs[at]) : NAN; });
-  }
 };
 
-// What multiplies the rungs for each further 32 binades, starting with `first` at index `least`. Beyond `most` the base
-// is negative or may be no normal number, and they are NaN.
-HWY_INLINE Numbers highs_of(const Ladder& lows, double first, int least, int most) {
+// What multiplies the rungs, by the sign and the exponent's top bits: NaN for a base that is negative or may be no
+// normal number.
+HWY_INLINE Numbers highs_of(const Ladder& lows) {
   double highs[kEntries];
   std::fill_n(highs, kEntries, NAN);
-  const double step = lows.span();
-  double power = first;
-  for (int at = least; at <= most; ++at, power *= step) highs[at & (kEntries - 1)] = if_usable(power);
+  const double step = 1 / (lows.rungs[0] * lows.rungs[0]);
+  double power = lows.rungs[1] / (step * step);
+  for (int at = 1; at < 7; ++at, power *= step) highs[at] = if_usable(power);
   return Numbers([&](int at) HWY_ATTR { return highs[at]; });
 }
 
@@ -139,11 +132,6 @@ struct Factors {
   V product_low;
   V linear;  // y * r
   V linear_low;
-};
-
-struct RoughFactors {
-  V product;
-  V linear;
 };
 
 HWY_INLINE Factors factors_of(Number a, Number b, Number c, V distance, Number slope) {
@@ -170,8 +158,6 @@ class Series {
     std::copy_n(terms, 4, terms_);
   }
 
-  HWY_INLINE V roughly(V linear) const { return polynomial(linear, terms_[2], terms_[1], terms_[0], 1.0F, 1.0F); }
-
   HWY_INLINE V times(Factors factors) const {
     const auto [product, product_low, linear, linear_low] = factors;
     // The series is 1 + linear + rest.
@@ -191,11 +177,6 @@ HWY_INLINE V fraction_of(Words x) {
   return hn::BitCast(D(), hn::OrAnd(like(x, numeric::bits_of(1.0F)), x, like(x, (1 << kBits) - 1)));
 }
 
-HWY_INLINE V from_middle(Words x) { return fraction_of<PowerTables::kIndexShift>(x) - hn::Set(D(), 1 + kHalfInterval); }
-
-// The rung of a ladder, if it is below kEntries.
-HWY_INLINE Words binade_of(Words x) { return hn::ShiftRight<23>(x) - like(x, 127 - kEntries / 2); }
-
 // For -3 to 4: x is 2^(32 * high) * 2^low * middle * (1 + r).
 class SmallPower {
  public:
@@ -205,7 +186,8 @@ class SmallPower {
   HWY_INLINE Factors start(V base) const {
     const Words x = hn::BitCast(hn::DFromV<Words>(), base);
     const Words part = hn::ShiftRight<PowerTables::kIndexShift>(x);
-    return factors_of(lows_[hn::ShiftRight<23>(x)], highs_[hn::ShiftRight<28>(x)], middles_[part], from_middle(x),
+    const V from_middle = fraction_of<PowerTables::kIndexShift>(x) - like(base, 1 + kHalfInterval);
+    return factors_of(lows_[hn::ShiftRight<23>(x)], highs_[hn::ShiftRight<28>(x)], middles_[part], from_middle,
                       slopes_[part]);
   }
 
@@ -214,7 +196,7 @@ class SmallPower {
       : slopes_(slopes_at(kMiddles, y)),
         middles_(powers_of<4>(kMiddles, y)),
         lows_([&](int at) HWY_ATTR { return lows.rungs[at]; }),
-        highs_(highs_of(lows, lows.rungs[1] / (lows.span() * lows.span()), 1, 6)),
+        highs_(highs_of(lows)),
         series_(y, kHalfInterval) {}
 
   Numbers slopes_;
@@ -224,8 +206,8 @@ class SmallPower {
   Series series_;
 };
 
-// Up to 64 in size. A larger exponent leaves room for fewer binades, and needs a smaller r: x is 2^twos * middle * fine
-// * (1 + r).
+// Up to 64 in size: x is 2^twos * middle * fine * (1 + r). Such an exponent leaves room for fewer binades, and needs a
+// smaller r.
 class LargePower {
  public:
   HWY_INLINE explicit LargePower(double y) : LargePower(y, Ladder(exp_of_small<8>(y * kLn2))) {}
@@ -234,7 +216,7 @@ class LargePower {
   HWY_INLINE Factors start(V base) const {
     const Words x = hn::BitCast(hn::DFromV<Words>(), base);
     const Words part = hn::ShiftRight<PowerTables::kIndexShift>(x);
-    const Words binade = hn::Min(binade_of(x), like(x, kEntries - 1));
+    const Words binade = hn::Min(hn::ShiftRight<23>(x) - like(x, 127 - kEntries / 2), like(x, kEntries - 1));
     const V inverse = inverses_[part].value;
     const V from_one = fused(fraction_of<23>(x), inverse, like(inverse, -1));
     // Next to the rounder, floats are a step apart, and the low bits count those steps.
@@ -250,7 +232,7 @@ class LargePower {
         slopes_(slopes_at(kFineSteps, y)),
         fines_(powers_of<4>(kFineSteps, y)),
         middles_(powers_of<8>(kNearMiddles, y)),
-        twos_(twos.usable(kEntries - 1)),
+        twos_([&](int at) HWY_ATTR { return at < kEntries - 1 ? if_usable(twos.rungs[at]) : NAN; }),
         series_(y, kFineStep / 2) {}
 
   Numbers inverses_;
@@ -258,38 +240,6 @@ class LargePower {
   Numbers fines_;
   Numbers middles_;
   Numbers twos_;  // The last stands for every base out of range.
-  Series series_;
-};
-
-// To 19 bits, for up to 8 in size: x is 2^(32 * high) * 2^low * middle * (1 + r). The normal numbers of f16 need no
-// `high`.
-template <bool kHasHigh>
-class RoughPower {
- public:
-  HWY_INLINE explicit RoughPower(double y) : RoughPower(y, Ladder(exp_of_small<8>(y * kLn2))) {}
-
-  HWY_INLINE V finish(RoughFactors factors) const { return factors.product * series_.roughly(factors.linear); }
-  HWY_INLINE RoughFactors start(V base) const {
-    const Words x = hn::BitCast(hn::DFromV<Words>(), base);
-    const Words part = hn::ShiftRight<PowerTables::kIndexShift>(x);
-    const Words binade = binade_of(x);
-    const V twos = kHasHigh ? lows_[binade].value * highs_[hn::ShiftRight<5>(binade)].value
-                            : lows_[hn::Min(binade, like(x, kEntries - 1))].value;
-    return {twos * middles_[part].value, from_middle(x) * slopes_[part].value};
-  }
-
- private:
-  HWY_INLINE RoughPower(double y, const Ladder& lows)
-      : slopes_(slopes_at(kMiddles, y)),
-        middles_(powers_of<8>(kMiddles, y)),
-        lows_(lows.usable(kHasHigh ? kEntries : kEntries - 1)),
-        highs_(highs_of(lows, 1 / (lows.span() * lows.span() * lows.span()), -3, 3)),
-        series_(y, kHalfInterval) {}
-
-  Numbers slopes_;
-  Numbers middles_;
-  Numbers lows_;
-  Numbers highs_;
   Series series_;
 };
 

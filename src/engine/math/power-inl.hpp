@@ -131,12 +131,6 @@ HWY_INLINE V whole_power(V x, int power) {
   return power > 0 ? to_floats(upper, lower) : to_floats(like(upper, 1) / upper, like(lower, 1) / lower);
 }
 
-// The same in floats, where dividing first keeps a product from overflowing.
-template <typename V>
-HWY_INLINE V rough_whole_power(V x, int power) {
-  return by_squaring(power > 0 ? x : like(x, 1) / x, std::abs(power));
-}
-
 // On doubles, where not every target can fuse. The even and odd powers run side by side to shorten the chain.
 template <typename Doubles, std::size_t kCount>
 HWY_INLINE Doubles wide_polynomial(Doubles x, const double (&highest_first)[kCount]) {

@@ -91,13 +91,19 @@ TEST(Pow, ALargeScalarExponentStaysWithinTheBound) {
   for (const double power : {63.99, -63.99, 64.01, 31.5, -17.25, 9.1}) expect_within_bound(base, power);
 }
 
-TEST(Pow, AScalarExponentStaysWithinTheBoundForEverySixteenBitBase) {
-  constexpr int kBases = 1 << 16;
-  for (const DType type : {DType::kF16, DType::kBF16}) {
-    Array base(type, 1, kBases);
-    for (int at = 0; at < kBases; ++at) base.set(0, at, at);
-    for (const double power : {0x1p-10, 0.5, 2.2, -1.5, 7.96, -7.96, 8.1, 3.0, 16.0, -16.0, -1.0, 17.0}) {
-      expect_within_bound(base, power);
+// Golden data for f16 is made in this way, and compared exactly.
+TEST(Pow, AScalarExponentInSixteenBitsGivesTheFloatPowerRounded) {
+  constexpr int kBases = 0x7c00;
+  Array base(DType::kF16, 1, kBases);
+  for (int at = 0; at < kBases; ++at) base.set(0, at, at);
+  for (const double power : {0.5, 0.77, 1.31, 2.2, 2.9, -1.5, 2.0, 3.0, 4.0, 5.0, 7.0, -1.0, -3.0}) {
+    Array exponent(DType::kF16, 1, kBases, Layout::kScalar);
+    exponent.set(0, 0, rounded(DType::kF16, power));
+    const Array out(DType::kF16, 1, kBases);
+    engine::map(MapOp::kPow, out.view, base.view, exponent.view);
+    for (int at = 0; at < kBases; ++at) {
+      const double exact = std::pow(real(DType::kF16, at), real(DType::kF16, exponent.at(0, 0)));
+      ASSERT_EQ(out.at(0, at), rounded(DType::kF16, static_cast<float>(exact))) << std::hex << at << " to " << power;
     }
   }
 }

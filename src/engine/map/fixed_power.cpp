@@ -54,7 +54,7 @@ HWY_INLINE std::int64_t map_usual(const Power& power, const std::byte* in, std::
   constexpr std::int64_t kTurn = kTogether * kStep;
   if (bytes < kTurn) return 0;
   const E::D d;
-  decltype(power.start(V())) started[kTogether];
+  fixed_power::Factors started[kTogether] = {};
   unrolled<kTogether>([&](int k) HWY_ATTR { started[k] = power.start(E::load(in + k * kStep)); });
   std::int64_t at = 0;
   for (; at + kTurn <= bytes; at += kTurn) {

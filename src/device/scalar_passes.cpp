@@ -9,6 +9,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "tilehost/engine/per_thread.hpp"
+
 namespace tilehost::device {
 
 constexpr std::int32_t kCredit = 4096;
@@ -17,30 +19,23 @@ struct ScalarPasses::Storage {
   PassTable table = {};
   std::vector<Pass*> granted;
 
-  // Not in the thread's own storage, of which a library that is loaded late has little. It is never freed, as a static
-  // destructor may launch.
-  static Storage& of_this_thread() {
-    [[gnu::tls_model("initial-exec")]] static __thread Storage* storage;
-    if (storage == nullptr) [[unlikely]] {
-      storage = new Storage();
-      std::ranges::fill(storage->table.credits, kCredit);
+  Storage() {
+    std::ranges::fill(table.credits, kCredit);
 #ifdef __x86_64__
-      syscall(SYS_arch_prctl, ARCH_SET_GS, &storage->table);
+    syscall(SYS_arch_prctl, ARCH_SET_GS, &table);
 #endif
-    }
-    return *storage;
   }
 };
 
 PassTable ScalarPasses::none_;
 
 void ScalarPasses::begin_turn() {
-  table_ = &Storage::of_this_thread().table;
+  table_ = &engine::of_this_thread<Storage>().table;
   end();
 }
 
 void ScalarPasses::end() {
-  std::vector<Pass*>& granted = Storage::of_this_thread().granted;
+  std::vector<Pass*>& granted = engine::of_this_thread<Storage>().granted;
   for (Pass* pass : granted) *pass = {};
   granted.clear();
 }
@@ -49,13 +44,13 @@ void ScalarPasses::grant(const void* caller, std::span<const std::byte> memory, 
   if (memory.size() < bytes) return;
   const std::uintptr_t site = reinterpret_cast<std::uintptr_t>(caller) - 1;
   Pass& pass = table_->passes[site < PassTable::kNumbered ? site : place_of(caller)];
-  if (pass.caller == nullptr) Storage::of_this_thread().granted.push_back(&pass);
+  if (pass.caller == nullptr) engine::of_this_thread<Storage>().granted.push_back(&pass);
   pass = {reinterpret_cast<std::uintptr_t>(memory.data()), memory.size() - bytes + 1, caller};
 }
 
 bool ScalarPasses::renew_credit(const void* address) {
   credit_of(address) = kCredit;
-  return !Storage::of_this_thread().granted.empty();
+  return !engine::of_this_thread<Storage>().granted.empty();
 }
 
 }  // namespace tilehost::device

@@ -14,6 +14,7 @@
 
 #include "tilehost/engine/map/power_rows-inl.hpp"
 #include "tilehost/engine/math/fixed_power-inl.hpp"
+#include "tilehost/engine/per_thread.hpp"
 #include "tilehost/engine/reduce/strips-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -31,10 +32,9 @@ HWY_NOINLINE HWY_FLATTEN const Power& tables_for(float exponent) {
     float exponent = NAN;
     std::optional<Power> tables;
   };
-  // Never freed, as a static destructor may launch.
-  thread_local auto* const latest = new Latest();
-  if (latest->exponent != exponent) *latest = {exponent, Power(exponent)};
-  return *latest->tables;
+  Latest& latest = of_this_thread<Latest>();
+  if (latest.exponent != exponent) latest = {exponent, Power(exponent)};
+  return *latest.tables;
 }
 
 HWY_NOINLINE V repaired(V result, V x, float exponent) {

@@ -7,6 +7,7 @@
 #include "tilehost/engine/layouts.hpp"
 #include "tilehost/engine/move.hpp"
 #include "tilehost/engine/move/kernels.hpp"
+#include "tilehost/engine/per_thread.hpp"
 #include "tilehost/engine/walk.hpp"
 
 namespace tilehost::engine {
@@ -233,12 +234,6 @@ class RecentCopies {
   std::size_t oldest_ = 0;
 };
 
-RecentCopies& recent_copies() {
-  thread_local std::unique_ptr<RecentCopies> copies;
-  if (!copies) copies = std::make_unique<RecentCopies>();
-  return *copies;
-}
-
 [[gnu::noinline]] void copy_any(const View& to, const View& from, Stores stores) {
   const std::int64_t apart = std::abs(bytes_between(to.base, from.base));
   const View* const views[] = {&to, &from};
@@ -250,7 +245,7 @@ RecentCopies& recent_copies() {
     if (apart < radius(block.planes[0]) + radius(block.planes[1]) && copy_overlapping(to, from)) return;
     return copy_block(block, size, stores);
   }
-  RecentCopies& recent = recent_copies();
+  RecentCopies& recent = of_this_thread<RecentCopies>();
   if (recent.repeat(to, from, apart, stores)) return;
   const std::int64_t radii = radius_of(to) + radius_of(from);
   if (apart >= radii) return recent.copy(to, from, radii, stores);

@@ -22,6 +22,8 @@ TILEHOST_ELEMENT_HOOKS(4)
 TILEHOST_ELEMENT_HOOKS(8)
 
 #ifdef __x86_64__
+constexpr int kElementBit = SiteKind{0, false, true}.first_site();
+
 [[gnu::used, gnu::visibility("hidden")]] void tilehost_touch_site(const void* address, AnnounceElement* announce,
                                                                   std::uint32_t site) {
   const SiteKind kind = SiteKind::of(site);
@@ -78,8 +80,7 @@ TILEHOST_ELEMENT_HOOKS(8)
   .cfi_def_cfa %%rsp, 8
   ret
 )" ::"i"(offsetof(Running, stack_low)),
-      "i"(offsetof(Running, stack_bytes)), "i"(offsetof(PassTable, credits)),
-      "i"(SiteKind{0, false, true}.first_site()));
+      "i"(offsetof(Running, stack_bytes)), "i"(offsetof(PassTable, credits)), "i"(kElementBit));
 }
 #endif
 

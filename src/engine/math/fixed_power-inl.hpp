@@ -46,12 +46,12 @@ constexpr double middle_of(int part) { return 1 + (2 * part + 1) * kHalfInterval
 inline constexpr Points kMiddles(middle_of);
 
 // About 1 over each middle, in so few bits that x * inverse - 1 is exact.
-constexpr double short_inverse_of(int part) { return static_cast<int>(64 / middle_of(part) + 0.5) / 64.0; }
+constexpr double short_inverse_of(int part) { return PowerTables::nearest_multiple(1 / middle_of(part), 0x1p-6); }
 inline constexpr Points kNearMiddles([](int part) { return 1 / short_inverse_of(part); });
 
 // Steps to either side of 1, by their count in two's complement.
 inline constexpr double kFineStep = 0x1p-9;
-inline constexpr Points kFineSteps([](int at) { return 1 + ((at ^ kEntries / 2) - kEntries / 2) * kFineStep; });
+inline constexpr Points kFineSteps([](int at) { return 1 + (at < kEntries / 2 ? at : at - kEntries) * kFineStep; });
 
 // For |x| up to 3 with 4 squarings, to 44 bits. Each further one doubles that range and loses a bit.
 template <int kSquarings>

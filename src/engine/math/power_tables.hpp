@@ -28,6 +28,8 @@ struct alignas(64) PowerTables {
   Column short_inverse = {};
   Column short_log2 = {};
 
+  static constexpr double nearest_multiple(double x, double step) { return x + 0x1.8p52 * step - 0x1.8p52 * step; }
+
   // Sums of such numbers are exact in f32 below 256.
   static constexpr double coarse(double x) { return nearest_multiple(x, 0x1p-16); }
 
@@ -67,8 +69,6 @@ struct alignas(64) PowerTables {
       short_log2[at] = static_cast<float>(log2);
     }
   }
-
-  static constexpr double nearest_multiple(double x, double step) { return x + 0x1.8p52 * step - 0x1.8p52 * step; }
 
   static constexpr double series_exp(double x) {
     double sum = 1;

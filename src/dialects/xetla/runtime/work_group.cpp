@@ -113,10 +113,10 @@ void WorkGroup::run_sub_groups() {
   Position position = position_;
   const auto& sizes = position.grid->sub_groups;
   unflatten(running_, sizes, position.sub_group);
-  for (;; ++running_) {
+  for (;; running_ = next_++) {
     kernel_(closure_, position);
     members_[running_].state = State::kFinished;
-    if (next_ < running_ || running_ + 1 == size_ || members_[running_ + 1].fiber != nullptr) return;
+    if (next_ <= running_ || running_ + 1 == size_ || members_[running_ + 1].fiber != nullptr) return;
     members_[running_ + 1].fiber = members_[running_].fiber;
     for (int dim = 2; ++position.sub_group[dim] == sizes[dim]; --dim) position.sub_group[dim] = 0;
   }

@@ -110,7 +110,7 @@ class WorkGroup {
   std::uint64_t serial_ = 0;
   int size_ = 0;
   int running_ = -1;
-  int next_ = 0;  // No lower one has been released from a barrier.
+  int next_ = 0;  // The one after the running one, unless a barrier has released a lower one.
   bool checked_ = false;
   bool used_barriers_ = false;
   int barrier_count_ = 0;

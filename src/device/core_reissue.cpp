@@ -9,8 +9,6 @@
 
 namespace tilehost::device {
 
-constexpr int kObserverTurns = 12;
-
 CachedInstruction* Core::find_or_record(std::span<const std::uint64_t> key, const void* anchor) {
   spoil_recording();
   CachedInstruction& previous = cache_.last();
@@ -56,9 +54,6 @@ void Core::finish_recording() {
 [[gnu::noinline]] void Core::replay_fully(const CachedInstruction& cached) {
   prefetcher_.advance();
   if (observer_ == nullptr) return perform(cached.instruction, cached.places, Site::kUnknown);
-  // The observer takes as long as a small tile's row loop, so memory has as much time to answer here.
-  engine::Trickle().take_turns<kObserverTurns>();
-  engine::Trickle::count_turns(kObserverTurns);
   if (cached.barrier_before) barrier(cached.instruction.traits.pipe);
   perform(cached.instruction, cached.places, current_site());
   if (cached.barrier_after) barrier(cached.instruction.traits.pipe);

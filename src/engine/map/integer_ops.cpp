@@ -85,10 +85,9 @@ struct Modulo : Functor {
 
 // A quotient of two f16 that is below 2^12 is too far from a whole number to be rounded onto one.
 template <typename Exact>
-struct HalfRemainder : Settled {
+struct HalfRemainder : Lengthy<Settled> {
   static constexpr bool kFloored = std::is_same_v<Exact, Modulo>;
   static constexpr bool kRepairs = true;
-  static constexpr int kSideBySide = TILEHOST_AVX512 ? 4 : 1;
 
   template <typename E, typename V>
   static HWY_INLINE V apply(V a, V b) {

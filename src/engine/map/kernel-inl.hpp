@@ -39,6 +39,12 @@ struct Settled : Functor {
   static constexpr bool kMakesAnyNaN = false;
 };
 
+// Other targets have too few registers.
+template <typename Base>
+struct Lengthy : Base {
+  static constexpr int kSideBySide = TILEHOST_AVX512 ? 4 : 1;
+};
+
 template <typename Op, typename V>
 HWY_INLINE V settle(V result) {
   return Op::kMakesAnyNaN ? with_one_nan(result) : result;

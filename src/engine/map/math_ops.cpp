@@ -18,12 +18,6 @@ HWY_BEFORE_NAMESPACE();
 namespace tilehost::engine::HWY_NAMESPACE {
 namespace {
 
-// Other targets have too few registers.
-template <typename Base>
-struct Lengthy : Base {
-  static constexpr int kSideBySide = TILEHOST_AVX512 ? 4 : 1;
-};
-
 struct Reciprocal : Functor {
   template <typename E, typename V>
   static HWY_INLINE V apply(V a) {

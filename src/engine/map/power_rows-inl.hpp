@@ -17,9 +17,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace tilehost::engine::HWY_NAMESPACE {
 
-struct Pow : Settled {
+struct Pow : Lengthy<Settled> {
   static constexpr bool kRepairs = true;
-  static constexpr int kSideBySide = TILEHOST_AVX512 ? 4 : 1;
 
   template <typename E, typename V>
   static HWY_INLINE V apply(V a, V b) {

@@ -158,7 +158,7 @@ class Series {
     std::copy_n(terms, 4, terms_);
   }
 
-  HWY_INLINE V times(Factors factors) const {
+  HWY_INLINE V finish(Factors factors) const {
     const auto [product, product_low, linear, linear_low] = factors;
     // The series is 1 + linear + rest.
     const V rest = fused(linear * linear, polynomial(linear, terms_[3], terms_[2], terms_[1], terms_[0]), linear_low);
@@ -178,11 +178,10 @@ HWY_INLINE V fraction_of(Words x) {
 }
 
 // For -3 to 4: x is 2^(32 * high) * 2^low * middle * (1 + r).
-class SmallPower {
+class SmallPower : public Series {
  public:
   HWY_INLINE explicit SmallPower(double y) : SmallPower(y, Ladder(exp_of_small<4>(y * kLn2))) {}
 
-  HWY_INLINE V finish(Factors factors) const { return series_.times(factors); }
   HWY_INLINE Factors start(V base) const {
     const Words x = hn::BitCast(hn::DFromV<Words>(), base);
     const Words part = hn::ShiftRight<PowerTables::kIndexShift>(x);
@@ -193,26 +192,24 @@ class SmallPower {
 
  private:
   HWY_INLINE SmallPower(double y, const Ladder& lows)
-      : slopes_(slopes_at(kMiddles, y)),
+      : Series(y, kHalfInterval),
+        slopes_(slopes_at(kMiddles, y)),
         middles_(powers_of<4>(kMiddles, y)),
         lows_([&](int at) HWY_ATTR { return lows.rungs[at]; }),
-        highs_(highs_of(lows)),
-        series_(y, kHalfInterval) {}
+        highs_(highs_of(lows)) {}
 
   Numbers slopes_;
   Numbers middles_;
   Numbers lows_;
   Numbers highs_;
-  Series series_;
 };
 
 // Up to 64 in size: x is 2^twos * middle * fine * (1 + r). Such an exponent leaves room for fewer binades, and needs a
 // smaller r.
-class LargePower {
+class LargePower : public Series {
  public:
   HWY_INLINE explicit LargePower(double y) : LargePower(y, Ladder(exp_of_small<8>(y * kLn2))) {}
 
-  HWY_INLINE V finish(Factors factors) const { return series_.times(factors); }
   HWY_INLINE Factors start(V base) const {
     const Words x = hn::BitCast(hn::DFromV<Words>(), base);
     const Words part = hn::ShiftRight<PowerTables::kIndexShift>(x);
@@ -228,19 +225,18 @@ class LargePower {
 
  private:
   HWY_INLINE LargePower(double y, const Ladder& twos)
-      : inverses_(slopes_at(kNearMiddles, 1)),
+      : Series(y, kFineStep / 2),
+        inverses_(slopes_at(kNearMiddles, 1)),
         slopes_(slopes_at(kFineSteps, y)),
         fines_(powers_of<4>(kFineSteps, y)),
         middles_(powers_of<8>(kNearMiddles, y)),
-        twos_([&](int at) HWY_ATTR { return at < kEntries - 1 ? if_usable(twos.rungs[at]) : NAN; }),
-        series_(y, kFineStep / 2) {}
+        twos_([&](int at) HWY_ATTR { return at < kEntries - 1 ? if_usable(twos.rungs[at]) : NAN; }) {}
 
   Numbers inverses_;
   Numbers slopes_;
   Numbers fines_;
   Numbers middles_;
   Numbers twos_;  // The last stands for every base out of range.
-  Series series_;
 };
 
 }  // namespace tilehost::engine::HWY_NAMESPACE::fixed_power

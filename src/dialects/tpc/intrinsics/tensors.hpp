@@ -6,14 +6,10 @@
 
 namespace tilehost::tpc {
 
-template <typename T>
+template <Scalar T>
 TILEHOST_LANES T read_as(const void* address) {
   T value __attribute__((uninitialized));
-  if constexpr (sizeof value < kVectorBytes) {
-    __builtin_memcpy(static_cast<void*>(&value), address, sizeof value);
-  } else {
-    move_registers<T>(&value, address);
-  }
+  __builtin_memcpy(static_cast<void*>(&value), address, sizeof value);
   return value;
 }
 

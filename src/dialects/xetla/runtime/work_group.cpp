@@ -116,8 +116,8 @@ void WorkGroup::run_sub_groups() {
   for (;; running_ = next_++) {
     kernel_(closure_, position);
     members_[running_].state = State::kFinished;
-    if (next_ <= running_ || running_ + 1 == size_ || members_[running_ + 1].fiber != nullptr) return;
-    members_[running_ + 1].fiber = members_[running_].fiber;
+    if (next_ <= running_ || next_ == size_ || members_[next_].fiber != nullptr) return;
+    members_[next_].fiber = members_[running_].fiber;
     for (int dim = 2; ++position.sub_group[dim] == sizes[dim]; --dim) position.sub_group[dim] = 0;
   }
 }

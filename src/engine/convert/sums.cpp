@@ -7,8 +7,8 @@
 
 #include "tilehost/engine/convert/writer-inl.hpp"
 #include "tilehost/engine/map.hpp"
+#include "tilehost/engine/map/elements-inl.hpp"
 #include "tilehost/engine/rectified_sum.hpp"
-#include "tilehost/engine/reduce/half_sums-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tilehost::engine::conversion::HWY_NAMESPACE {
@@ -57,7 +57,8 @@ HWY_FLATTEN void convert_sums(const Job& job, const Pass& pass) {
         // A NaN passes the minimum and becomes the lowest integer, which ReLU then clears.
         IntVec whole[kGroupVectors];
         transform(values, whole, [&](FloatVec v) HWY_ATTR {
-          return IntVec{_mm512_maskz_cvtps_epi32(0xffff, mapping::HalfSums::rounded_in_place(hn::Min(most, v)).raw)};
+          return IntVec{_mm512_maskz_cvtps_epi32(
+              0xffff, mapping::Elements<hwy::float16_t>::rounded_in_range(hn::Min(most, v)).raw)};
         });
         const auto rectified = [](ShortVec v) HWY_ATTR { return hn::Max(v, mapping::like(v, 0)); };
         return store_shorts(rectified(shortened(whole[0], whole[1])), rectified(shortened(whole[2], whole[3])), false,
@@ -66,7 +67,8 @@ HWY_FLATTEN void convert_sums(const Job& job, const Pass& pass) {
 #endif
       for_each_of(values, [&](FloatVec& v, int) HWY_ATTR {
         if constexpr (kFrom == DType::kF16) {
-          v = mapping::HalfSums::rounded_in_place(hn::IfThenElseZero(v > hn::Zero(d), hn::Min(v, most)));
+          v = mapping::Elements<hwy::float16_t>::rounded_in_range(
+              hn::IfThenElseZero(v > hn::Zero(d), hn::Min(v, most)));
         } else {
           v = hn::IfThenZeroElse(v <= hn::Zero(d), kFrom == DType::kF32 ? mapping::with_one_nan(v) : v);
         }

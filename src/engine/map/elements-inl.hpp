@@ -117,6 +117,13 @@ struct Elements {
 
   static HWY_INLINE V rounded(V v) { return widen(narrow(v)); }
 
+  // The same in two steps, for a value that is exact or normal in the element type; -0 becomes +0. The first product
+  // rounds at the element's last place. The second is exact, so targets that do not fuse agree.
+  static HWY_INLINE V rounded_in_range(V v) {
+    constexpr float kDropped = std::is_same_v<Element, hwy::float16_t> ? 0x1p13F : 0x1p16F;
+    return kIsHalf<Element> ? hn::MulSub(v, like(v, kDropped), v * like(v, kDropped - 1)) : v;
+  }
+
   static HWY_INLINE V load(const std::byte* from) {
     return widen(hn::LoadU(StoredD(), reinterpret_cast<const Stored*>(from)));
   }

@@ -9,6 +9,7 @@
 
 #include "tilehost/engine/map/folds-inl.hpp"
 #include "tilehost/engine/reduce/across-inl.hpp"
+#include "tilehost/engine/reduce/half_products-inl.hpp"
 #include "tilehost/engine/reduce/half_sums-inl.hpp"
 #include "tilehost/engine/reduce/kernels.hpp"
 #include "tilehost/engine/reduce/strips-inl.hpp"
@@ -95,43 +96,48 @@ HWY_INLINE typename E::V fold_vectors(typename E::V* partial) {
   }
 }
 
-// Most maxima are positive and most minima negative, and the bits of such an extreme are the largest as a signed or an
-// unsigned integer, which saves making keys. False if one is not, or there is a NaN. Rows are pairs of whole vectors.
-template <typename Op, typename F, int kBatch>
+// Comparing the bits of floats saves making keys, given the sign of the extreme. A positive maximum or a negative
+// minimum is the largest, as a signed or an unsigned integer. With `kOneSign` every element has the other sign, and the
+// extreme is the least. False if that guess was wrong, or there is a NaN. Rows are pairs of whole vectors.
+template <typename Op, typename F, int kBatch, bool kOneSign>
 HWY_INLINE bool extremes_by_bits(std::byte* results, const std::byte* in, std::int64_t stride, int count,
                                  std::int64_t length) {
   constexpr bool kLargest = std::is_same_v<Op, Max>;
-  using Key = typename F::Key;
-  using E = Elements<std::conditional_t<kLargest, Key, hwy::MakeUnsigned<Key>>>;
-  using Other = Elements<std::conditional_t<kLargest, hwy::MakeUnsigned<Key>, Key>>;
+  using Signed = Elements<typename F::Key>;
+  using Unsigned = Elements<hwy::MakeUnsigned<typename F::Key>>;
+  using E = std::conditional_t<kLargest && !kOneSign, Signed, Unsigned>;
+  // In this order, a NaN that the search would miss is the largest.
+  using Other = std::conditional_t<kLargest || kOneSign, Unsigned, Signed>;
   using V = typename E::V;
   constexpr std::int64_t kStep = E::kLanes * E::kSize;
-  const auto pair_at = [](auto elements, const std::byte* from)
-                           HWY_ATTR { return hn::Max(elements.load(from), elements.load(from + kStep)); };
-  auto other_sign = hn::Zero(typename Other::D());
+  const auto better = [](V a, V b) HWY_ATTR { return kOneSign ? hn::Min(a, b) : hn::Max(a, b); };
+  const auto best_at = [&](const std::byte* from) HWY_ATTR { return better(E::load(from), E::load(from + kStep)); };
+  const auto other_at = [](const std::byte* from)
+                            HWY_ATTR { return hn::Max(Other::load(from), Other::load(from + kStep)); };
+  auto furthest = hn::Zero(typename Other::D());
   const auto fold_rows = [&](int rows, std::int64_t bytes) HWY_ATTR __attribute__((always_inline)) {
     V folded[kBatch];
     int row = 0;
     do {
-      V largest = pair_at(E(), in);
-      auto other = pair_at(Other(), in);
+      V best = best_at(in);
+      auto other = other_at(in);
       for (std::int64_t at = 2 * kStep; at < bytes; at += 2 * kStep) {
-        largest = hn::Max(largest, pair_at(E(), in + at));
-        other = hn::Max(other, pair_at(Other(), in + at));
+        best = better(best, best_at(in + at));
+        other = hn::Max(other, other_at(in + at));
       }
-      folded[row] = largest;
-      other_sign = hn::Max(other_sign, other);
+      folded[row] = best;
+      furthest = hn::Max(furthest, other);
       in += stride;
     } while (++row < rows);
-    return fold_across(folded, rows, [](V a, V b) HWY_ATTR { return hn::Max(a, b); });
+    return fold_across(folded, rows, better);
   };
   const std::int64_t bytes = length * E::kSize;
   const V found = count == kBatch && bytes == 4 * kStep ? fold_rows(kBatch, 4 * kStep) : fold_rows(count, bytes);
   E::store(found, results);
   const auto beyond = [](auto bits, int sign) HWY_ATTR { return bits > like(bits, sign + F::kInfinity); };
-  constexpr int kSign = kLargest ? 0 : 0x8000;
+  constexpr int kSign = kLargest == kOneSign ? 0x8000 : 0;
   return hn::AllFalse(typename E::D(), hn::Or(beyond(found, kSign), found < like(found, kSign))) &&
-         hn::AllFalse(typename Other::D(), beyond(other_sign, 0x8000 - kSign));
+         hn::AllFalse(typename Other::D(), beyond(furthest, kLargest ? 0x8000 : 0));
 }
 
 template <typename Op, typename Element>
@@ -185,7 +191,13 @@ HWY_FLATTEN void row_kernel(const Rows& rows) {
     const std::byte* in = job.in[0].base + first * stride;
     HWY_ALIGN std::byte results[kStep];
     if constexpr (kIsHalf<Element> && !kIsFloat<V>) {
-      by_bits = by_bits && extremes_by_bits<Op, F, kBatch>(results, in, stride, count, whole);
+      const auto has_one_sign = [&]() HWY_ATTR {
+        const auto negative = E::load(in) < hn::Zero(d);
+        return std::is_same_v<Op, Max> ? hn::AllTrue(d, negative) : hn::AllFalse(d, negative);
+      };
+      by_bits = by_bits && whole > 0 &&
+                ((has_one_sign() && extremes_by_bits<Op, F, kBatch, true>(results, in, stride, count, whole)) ||
+                 extremes_by_bits<Op, F, kBatch, false>(results, in, stride, count, whole));
     }
     if (!by_bits) {
       V folded[kBatch];
@@ -255,11 +267,20 @@ HWY_FLATTEN void column_kernel(const Rows& rows) {
     const std::byte* in = job.in[0].base + first * E::kSize;
     typename E::V running[kVectors];
     unrolled<kVectors>([&](int k) HWY_ATTR { running[k] = F::enter(E::load(in + k * kStep, lanes...)); });
-    for (std::int64_t left = job.rows - 1; left > 0; --left) {
+    std::int64_t left = job.rows - 1;
+    if constexpr (std::is_same_v<Op, Multiply> && std::is_same_v<Element, hwy::float16_t> && sizeof...(lanes) == 0) {
+      const std::int64_t done = multiply_halves(running, in + job.in[0].row_stride, job.in[0].row_stride, left);
+      in += done * job.in[0].row_stride;
+      left -= done;
+    }
+    for (; left > 0; --left) {
       in += job.in[0].row_stride;
       unrolled<kVectors>([&](int k) HWY_ATTR {
-        running[k] = E::rounded(Op::template apply<E>(running[k], F::enter(E::load(in + k * kStep, lanes...))));
+        running[k] = Op::template apply<E>(running[k], F::enter(E::load(in + k * kStep, lanes...)));
       });
+      // The store rounds the last.
+      if (left == 1) break;
+      unrolled<kVectors>([&](int k) HWY_ATTR { running[k] = E::rounded(running[k]); });
     }
     std::byte* out = job.out + first * E::kSize;
     unrolled<kVectors>([&](int k) HWY_ATTR { E::store(F::leave(running[k]), out + k * kStep, lanes...); });

@@ -35,9 +35,6 @@ class HalfSums {
     return hn::NegMulAdd(sum * like(sum, kUnit - 1), like(sum, 1 / kUnit), sum);
   }
 
-  // Keeps the scale of `sum`.
-  static HWY_INLINE V rounded_in_place(V sum) { return hn::MulSub(sum, like(sum, kUnit), sum * like(sum, kUnit - 1)); }
-
   static HWY_INLINE V add(V rounded, V element) { return hn::MulAdd(rounded, like(rounded, kUnit), element); }
 
   // Takes rounded values. The top bit of the exponent is set from 2^14 up, and so well before overflow.

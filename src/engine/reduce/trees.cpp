@@ -27,7 +27,7 @@ struct HalfSteps : HalfSums {
   HWY_INLINE HalfSteps() {}  // NOLINT(modernize-use-equals-default): an implicit one has no target attribute.
 
   static HWY_INLINE V of_elements(V sum) { return rounded_by_multipliers(sum); }
-  static HWY_INLINE V of_sums(V a, V b) { return rounded_in_place(a + b); }
+  static HWY_INLINE V of_sums(V a, V b) { return E::rounded_in_range(a + b); }
   HWY_INLINE V result(V sum, V any_term) {
     watch_zero(sum, any_term);
     return sum * like(sum, kUnit);

@@ -135,6 +135,38 @@ TEST(Reduce, HalfSumsRoundAsConversionsDo) {
   }
 }
 
+// Factors near 1 stay on the quick way. One column then strays to each size, or meets an edge value, and may come back.
+TEST(Reduce, HalfProductsRoundAsConversionsDo) {
+  constexpr DType kType = DType::kF16;
+  const std::vector<Bits> edges = edge_values(kType);
+  for (unsigned seed = 0; seed < 400; ++seed) {
+    std::mt19937 random(seed);
+    Array in(kType, seed % 4 == 0 ? 150 : 2 + seed % 21, 128 + seed % 50);
+    // Short fractions make ties.
+    const Bits kept = seed % 3 == 0 ? 0xffe0 : 0xffff;
+    for (std::int64_t row = 0; row < in.rows(); ++row) {
+      for (std::int64_t col = 0; col < in.cols(); ++col) {
+        in.set(row, col, (random() % 2 << 15 | (0x3bc0 + random() % 0x70)) & kept);
+      }
+    }
+    const auto col = static_cast<std::int64_t>(random() % in.cols());
+    const auto first = static_cast<std::int64_t>(random() % in.rows());
+    const int stray = static_cast<int>(seed / 2 % 25) - 12;
+    for (std::int64_t row = first; row < std::min(first + 4, in.rows()); ++row) {
+      const double factor = std::ldexp(real(kType, in.at(row, col)), row < first + 2 ? stray : -stray);
+      if (seed % 2 == 0) in.set(row, col, rounded(kType, factor));
+    }
+    if (seed % 4 == 1) in.set(first, col, edges[seed / 4 % edges.size()]);
+    test::for_each_simd_target([&] {
+      const Array out(kType, 1, in.cols());
+      engine::reduce(Reduction::kProduct, out.view, in.view, 0);
+      for (int at = 0; at < in.cols(); ++at) {
+        ASSERT_EQ(out.at(0, at), reduce_in_order(Reduction::kProduct, kType, in.line(0, at))) << seed;
+      }
+    });
+  }
+}
+
 TEST(Reduce, ExtremesOfHalvesSeeEveryEdgeValueBesideEitherSign) {
   for (const DType type : {DType::kF16, DType::kBF16}) {
     std::vector<Bits> edges = edge_values(type);

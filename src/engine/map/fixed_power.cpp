@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tilehost/engine/map/fixed_power.cpp"
@@ -14,7 +13,6 @@
 
 #include "tilehost/engine/map/power_rows-inl.hpp"
 #include "tilehost/engine/math/fixed_power-inl.hpp"
-#include "tilehost/engine/per_thread.hpp"
 #include "tilehost/engine/reduce/strips-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -24,18 +22,6 @@ namespace {
 using E = Elements<float>;
 using fixed_power::kLeastResult;
 using fixed_power::V;
-
-// Making tables takes as long as mapping a thousand elements, and a kernel keeps to its exponent.
-template <typename Power>
-HWY_NOINLINE HWY_FLATTEN const Power& tables_for(float exponent) {
-  struct Latest {
-    float exponent = NAN;
-    std::optional<Power> tables;
-  };
-  Latest& latest = of_this_thread<Latest>();
-  if (latest.exponent != exponent) latest = {exponent, Power(exponent)};
-  return *latest.tables;
-}
 
 HWY_NOINLINE V repaired(V result, V x, float exponent) {
   // Of all the bases that the tables leave out, only 0 is common.
@@ -78,7 +64,7 @@ HWY_NOINLINE HWY_FLATTEN void map_power(const Rows& rows, float exponent) {
   const E::D d;
   const Rows job = rows;
   // A copy, which no store can alias.
-  const Power power = tables_for<Power>(exponent);
+  const Power power = fixed_power::tables_for<Power>(exponent);
   const V least = hn::Set(d, kLeastResult);
   const std::int64_t whole = job.whole_vectors(E::kLanes) * kStep;
   for (std::int64_t row = 0; row < job.rows; ++row) {

@@ -9,7 +9,6 @@
 #include <hwy/highway.h>
 
 #include <cmath>
-#include <cstring>
 
 #include "tilehost/engine/map/kernel-inl.hpp"
 #include "tilehost/engine/math/power-inl.hpp"
@@ -52,9 +51,12 @@ HWY_NOINLINE void run_power_rows(const Rows& job) {
 // The exponent if it is one number, and otherwise a NaN.
 template <typename E>
 HWY_INLINE float one_exponent(const RowInput& exponents) {
-  const bool is_one = exponents.wrap == RowInput::kRepeating && exponents.row_stride == 0 &&
-                      std::memcmp(exponents.base, exponents.base + E::kSize, kPatternBytes - E::kSize) == 0;
-  return is_one ? hn::GetLane(E::load(exponents.base)) : NAN;
+  if (exponents.wrap != RowInput::kRepeating || exponents.row_stride != 0) return NAN;
+  const float first = hn::GetLane(E::load(exponents.base));
+  for (std::int64_t at = 0; at < kPatternBytes; at += E::kLanes * E::kSize) {
+    if (!hn::AllTrue(typename E::D(), E::load(exponents.base + at) == hn::Set(typename E::D(), first))) return NAN;
+  }
+  return first;
 }
 
 #if TILEHOST_AVX512
@@ -103,6 +105,10 @@ std::int64_t short_power_rows(const Rows& rows, RowKernel exact);
 // pass 0.51 ULP.
 void fixed_power_rows(const Rows& rows, float exponent);
 
+// In fixed_half_power.cpp, for AVX-512 and adjacent f16. Gives the start of each row the bits that `exact` gives, and
+// returns how many elements that was.
+std::int64_t fixed_half_power_rows(const Rows& job, float exponent, RowKernel exact);
+
 template <typename Element>
 void power_kernel(const Rows& job) {
   using E = Elements<Element>;
@@ -110,14 +116,17 @@ void power_kernel(const Rows& job) {
   if (exponent != 0 && std::abs(exponent) <= kLargestWholeExponent && exponent == std::trunc(exponent)) {
     return run_power_rows<WholePow, Element>(job);
   }
-  if (E::kSize == 4 && std::abs(exponent) <= 64 && std::abs(exponent) >= 0x1p-10F) {
-    return fixed_power_rows(job, exponent);
-  }
+  const auto is_fixed_within = [exponent](float least, float most) {
+    return exponent >= least && exponent <= most && std::abs(exponent) >= 0x1p-10F;
+  };
+  if (E::kSize == 4 && is_fixed_within(-64, 64)) return fixed_power_rows(job, exponent);
   Rows rest = job;
 #if TILEHOST_AVX512
   std::int64_t done = 0;
   if constexpr (E::kSize == 2) {
-    done = short_power_rows<Element>(job, run_power_rows<Pow, float>);
+    done = std::is_same_v<Element, hwy::float16_t> && is_fixed_within(-4, 8) && job.in[0].wrap == RowInput::kAdjacent
+               ? fixed_half_power_rows(job, exponent, run_power_rows<Pow, Element>)
+               : short_power_rows<Element>(job, run_power_rows<Pow, float>);
   } else if (job.rows == 1 && job.in[0].wrap == RowInput::kAdjacent) {
     done = pipelined_power(job);
   }

@@ -12,10 +12,13 @@
 #include <hwy/highway.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <optional>
 
 #include "tilehost/engine/map/elements-inl.hpp"
 #include "tilehost/engine/math/power-inl.hpp"
+#include "tilehost/engine/per_thread.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tilehost::engine::HWY_NAMESPACE::fixed_power {
@@ -143,19 +146,25 @@ HWY_INLINE Factors factors_of(Number a, Number b, Number c, V distance, Number s
           fused(linear, slope.error, lost_from(linear, distance, slope.value))};
 }
 
-// (1 + r)^y as a series in y * r, for |r| up to `reach`.
+// The coefficients of (1 + r)^y as a series in y * r, from the square to the sixth power.
+HWY_INLINE std::array<double, 5> binomial_terms(double y) {
+  std::array<double, 5> terms{};
+  double term = 1;
+  const double inverse = 1 / y;
+  for (int power = 2; power <= 6; ++power) terms[power - 2] = term *= (y - power + 1) * inverse / power;
+  return terms;
+}
+
+// That series, for |r| up to `reach`.
 class Series {
  public:
   HWY_INLINE Series(double y, double reach) {
-    // From the square on. The sixth power is spread over the fourth and the second.
-    double terms[5];
-    double term = 1;
-    const double inverse = 1 / y;
-    for (int power = 2; power <= 6; ++power) terms[power - 2] = term *= (y - power + 1) * inverse / power;
+    // The sixth power is spread over the fourth and the second.
+    auto terms = binomial_terms(y);
     const double square = y * y * reach * reach;
     terms[2] += terms[4] * 1.5 * square;
     terms[0] -= terms[4] * 0.5625 * square * square;
-    std::copy_n(terms, 4, terms_);
+    std::copy_n(terms.begin(), 4, terms_);
   }
 
   HWY_INLINE V finish(Factors factors) const {
@@ -238,6 +247,18 @@ class LargePower : public Series {
   Numbers middles_;
   Numbers twos_;  // The last stands for every base out of range.
 };
+
+// Making tables takes as long as mapping a thousand elements, and a kernel keeps to its exponent.
+template <typename Power>
+HWY_NOINLINE HWY_FLATTEN const Power& tables_for(float exponent) {
+  struct Latest {
+    float exponent = NAN;
+    std::optional<Power> tables;
+  };
+  Latest& latest = of_this_thread<Latest>();
+  if (latest.exponent != exponent) latest = {exponent, Power(exponent)};
+  return *latest.tables;
+}
 
 }  // namespace tilehost::engine::HWY_NAMESPACE::fixed_power
 HWY_AFTER_NAMESPACE();

@@ -70,7 +70,7 @@ template <typename First>
 struct ThenRelu : Settled {
   template <typename E, typename V, typename... Rest>
   static HWY_INLINE V apply(V a, Rest... rest) {
-    return extreme<true>(First::template apply<E>(a, rest...), like(a, 0));
+    return rectified(First::template apply<E>(a, rest...));
   }
 };
 
@@ -78,7 +78,15 @@ template <typename First>
 struct ThenAdd : Functor {
   template <typename E, typename V>
   static HWY_INLINE V apply(V a, V b, V c) {
-    return E::rounded(First::template apply<E>(a, b)) + c;
+    if constexpr (TILEHOST_AVX2 && std::is_same_v<E, Elements<hwy::float16_t>>) {
+      // Conversions keep the adders busy, so the multipliers add.
+      const V one = like(a, 1);
+      const V first =
+          std::is_same_v<First, Multiply> ? a * b : fused(b, std::is_same_v<First, Add> ? one : hn::Neg(one), a);
+      return fused(E::rounded(first), one, c);
+    } else {
+      return E::rounded(First::template apply<E>(a, b)) + c;
+    }
   }
 };
 

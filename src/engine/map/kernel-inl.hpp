@@ -10,7 +10,7 @@
 
 #include <hwy/highway.h>
 
-#include <algorithm>
+#include <array>
 #include <utility>
 
 #include "tilehost/engine/map/blocks-inl.hpp"
@@ -26,6 +26,8 @@ namespace tilehost::engine::HWY_NAMESPACE {
 //
 // To keep branches out of `apply`, it may also have `ordinary<E>(result, inputs...)`, the mask of the lanes that
 // `apply` got right, and `repair<E>(result, inputs...)`, which corrects the others.
+//
+// One with two parts has a shorter way, `finish<E>(begin<E>(inputs...))`, for vectors that `can_finish(begun)` accepts.
 struct Functor {
   static constexpr bool kMakesAnyNaN = true;
   static constexpr bool kRepairs = false;
@@ -142,30 +144,42 @@ HWY_INLINE std::int64_t map_unrolled(Cursor row, std::int64_t rows, std::int64_t
   return end;
 }
 
-// For whole groups of a functor that has its work in two parts (run-inl.hpp). Rounding its first part to 16 bits takes
-// so long that it runs a group ahead, from one row into the next.
+// For whole groups of a functor with two parts. Widening and rounding take so long that the first part runs a group
+// ahead, from one row into the next.
 template <typename Op, typename E, typename Cursor>
 HWY_INLINE void map_begun_ahead(Cursor row, std::int64_t rows, std::int64_t bytes) {
   constexpr std::int64_t kStep = E::kLanes * E::kSize;
   constexpr int kCount = Op::kSideBySide;
-  std::int64_t at = 0;
-  typename E::V next[kCount];
-  const auto begin = [&]() HWY_ATTR {
-#pragma GCC unroll 4
-    for (int k = 0; k < kCount; ++k) {
-      next[k] = Op::template begin<E>(E::load(row.in[0].at(at + k * kStep)), E::load(row.in[1].at(at + k * kStep)));
-    }
+  constexpr std::int64_t kTurn = kCount * kStep;
+  const auto group_of = [](const Cursor& row, std::int64_t at) {
+    return std::array{Source{row.in[0].at(at), row.in[0].wrap}, Source{row.in[1].at(at), row.in[1].wrap}};
   };
-  begin();
+  auto ahead = group_of(row, 0);
+  const auto begin = [&](int k) HWY_ATTR {
+    return Op::template begin<E>(E::load(ahead[0].at(k * kStep)), E::load(ahead[1].at(k * kStep)));
+  };
+  typename E::V begun[kCount];
+#pragma GCC unroll 4
+  for (int k = 0; k < kCount; ++k) begun[k] = begin(k);
   Trickle::count_turns(rows * bytes / kStep);
-  for (Trickle trickle; rows > 0;) {
+  Trickle trickle;
+  for (std::int64_t at = 0; rows > 0;) {
     trickle.take_turns<kCount>();
-    typename E::V results[kCount];
-    std::copy_n(next, kCount, results);
+    const auto in = ahead;
     std::byte* const out = row.out + at;
-    if ((at += kCount * kStep) == bytes) at = 0, --rows, row.next_row();
-    if (HWY_LIKELY(rows > 0)) begin();
-    Op::template finish_together<E>(results);
+    if ((at += kTurn) == bytes) at = 0, --rows, row.next_row();
+    if (rows > 0) ahead = group_of(row, at);
+    typename E::V results[kCount];
+    if (HWY_LIKELY(Op::can_finish(begun))) {
+#pragma GCC unroll 4
+      for (int k = 0; k < kCount; ++k) results[k] = Op::template finish<E>(std::exchange(begun[k], begin(k)));
+    } else {
+#pragma GCC unroll 4
+      for (int k = 0; k < kCount; ++k) {
+        results[k] = evaluate<Op, E>(E::load(in[0].at(k * kStep)), E::load(in[1].at(k * kStep)));
+        begun[k] = begin(k);
+      }
+    }
 #pragma GCC unroll 4
     for (int k = 0; k < kCount; ++k) E::store(results[k], out + k * kStep);
   }

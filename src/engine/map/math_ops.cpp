@@ -57,20 +57,28 @@ struct Exp : Lengthy<Settled> {
   static constexpr bool kHasTwoParts = true;
 
   template <typename E, typename V>
+  static HWY_INLINE V apply(V a) {
+    return exp_of<E::kSize == 2>(a);
+  }
+  template <typename E, typename V>
+  static HWY_INLINE V apply(V a, V b) {
+    return apply<E>(E::rounded(kSubtracts ? a - b : a + b));
+  }
+  template <typename E, typename V>
   static HWY_INLINE V begin(V a) {
     return a;
   }
   template <typename E, typename V>
   static HWY_INLINE V begin(V a, V b) {
-    return E::rounded(kSubtracts ? a - b : a + b);
+    return E::rounded_in_range(kSubtracts ? a - b : a + b);
   }
-  template <typename E, typename V, int kCount>
-  static HWY_INLINE void finish_together(V (&begun)[kCount]) {
-    exp_of_each<E::kSize == 2>(begun);
+  template <typename V, int kCount>
+  static HWY_INLINE bool can_finish(const V (&begun)[kCount]) {
+    return have_normal_exps(begun);
   }
-  template <typename E, typename... Inputs>
-  static HWY_INLINE typename E::V apply(Inputs... inputs) {
-    return exp_of<E::kSize == 2>(begin<E>(inputs...));
+  template <typename E, typename V>
+  static HWY_INLINE V finish(V begun) {
+    return exp_in_range<E::kSize == 2, true>(begun);
   }
 };
 

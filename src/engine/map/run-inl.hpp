@@ -26,8 +26,7 @@ constexpr bool can_stream(std::int64_t bytes) {
   return kStreamsResults<E> && bytes % (kRunGroup * E::kLanes * E::kSize) == 0;
 }
 
-// Bit i of `kScalars` says that input i is one. A functor whose vectors run side by side also has its work in two
-// parts: `begin<E>(inputs...)` for each vector, then `finish_together<E>(vectors)`.
+// Bit i of `kScalars` says that input i is one. A functor whose vectors run side by side must have two parts.
 template <typename Op, typename Element, unsigned kScalars, std::size_t... kInput>
 HWY_FLATTEN void map_run(std::byte* out, const std::byte* a, const std::byte* b, const std::byte* c,
                          [[maybe_unused]] std::byte* stream, const MapPlan& plan) {
@@ -66,7 +65,13 @@ HWY_FLATTEN void map_run(std::byte* out, const std::byte* a, const std::byte* b,
 #pragma GCC unroll 4
           for (int k = 0; k < kTogether; ++k)
             results[k] = Op::template begin<E>(load(kInput, at + (first + k) * kStep)...);
-          Op::template finish_together<E>(results);
+          if (HWY_LIKELY(Op::can_finish(results))) {
+#pragma GCC unroll 4
+            for (auto& result : results) result = Op::template finish<E>(result);
+          } else {
+#pragma GCC unroll 4
+            for (int k = 0; k < kTogether; ++k) results[k] = result_at(at + (first + k) * kStep);
+          }
         } else {
           results[0] = result_at(at + first * kStep);
         }

@@ -40,6 +40,19 @@ HWY_INLINE V extreme(V a, V b) {
   }
 }
 
+// The larger of x and 0, by the same rules.
+template <typename V>
+HWY_INLINE V rectified(V x) {
+#if TILEHOST_AVX512
+  if constexpr (kIsFloat<V>) {
+    // A digit for each class, from the right: two of NaN, 0, 1, both infinities, negative and positive. 0 takes the
+    // first operand, 1 the second, and 8 is +0.
+    return V{_mm512_fixupimm_ps(quiet_nan<V>().raw, x.raw, _mm512_set1_epi32(0x18181800), 0)};
+  }
+#endif
+  return extreme<true>(x, like(x, 0));
+}
+
 // The lanes hold integers of half their width, whose quotient the float of that width gets right once truncated.
 template <typename V>
 HWY_INLINE V divide_as_floats(V a, V b) {

@@ -86,20 +86,14 @@ HWY_INLINE V exp_of(V x) {
   return hn::IfThenElse(hn::Eq(x, x), exp_in_range<kCoarse>(within(x, kExpReach)), quiet_nan<V>());
 }
 
-// The same bits for several vectors, which share one test of whether every result is a normal number.
-template <bool kCoarse, typename V, int kCount>
-HWY_INLINE void exp_of_each(V (&x)[kCount]) {
+// One test of several vectors for whether exp_in_range() may take them as `kNormal`.
+template <typename V, int kCount>
+HWY_INLINE bool have_normal_exps(const V (&x)[kCount]) {
   const hn::RebindToUnsigned<hn::DFromV<V>> bits;
   auto furthest = hn::Zero(bits);
 #pragma GCC unroll 4
   for (const V each : x) furthest = hn::Max(furthest, hn::BitCast(bits, each) + hn::BitCast(bits, each));
-  if (HWY_LIKELY(hn::AllTrue(bits, furthest < hn::Set(bits, 2 * numeric::bits_of(kNormalExpReach))))) {
-#pragma GCC unroll 4
-    for (V& each : x) each = exp_in_range<kCoarse, true>(each);
-    return;
-  }
-#pragma GCC unroll 4
-  for (V& each : x) each = exp_of<kCoarse>(each);
+  return hn::AllTrue(bits, furthest < hn::Set(bits, 2 * numeric::bits_of(kNormalExpReach)));
 }
 
 // The lanes that are positive, finite and not subnormal, and so no special case.

@@ -73,6 +73,39 @@ TEST(Map, FunctionsStayWithinTheirBoundsOverEveryExponent) {
   }
 }
 
+// Whole groups of vectors take a shorter way, which an edge value among them ends.
+TEST(Map, AnExponentialOfTwoOperandsTakesTheirRoundedSumOrDifference) {
+  for (const DType type : {DType::kF16, DType::kBF16}) {
+    std::mt19937 random(1);
+    const std::vector<Bits> edges = edge_values(type);
+    const auto draw = [&](Array& array) {
+      std::vector<Bits> values(array.view.count());
+      for (Bits& value : values) {
+        const double size = std::ldexp(std::uniform_real_distribution(-1.0, 1.0)(random), 4 - random() % 12);
+        value = random() % 300 == 0 ? edges[random() % edges.size()] : rounded(type, size);
+      }
+      array.fill(values);
+    };
+    for (const Layout layout : {Layout::kDense, Layout::kPadded, Layout::kPerRow, Layout::kPerColumn}) {
+      Array a(type, 256, 192);
+      Array b(type, 256, 192, layout);
+      draw(a);
+      draw(b);
+      for (const bool adds : {true, false}) {
+        test::for_each_simd_target([&] {
+          const Array expected(type, 256, 192);
+          engine::map(adds ? MapOp::kAdd : MapOp::kSubtract, expected.view, a.view, b.view);
+          engine::map(MapOp::kExp, expected.view, expected.view);
+          const Array out(type, 256, 192);
+          engine::map(MapOp::kCopy, out.view, a.view);
+          engine::map(adds ? MapOp::kExpOfSum : MapOp::kExpOfDifference, out.view, out.view, b.view);
+          ASSERT_TRUE(out.bytes() == expected.bytes());
+        });
+      }
+    }
+  }
+}
+
 TEST(Map, PowIsAccurateWhereTheResultIsNearTheEndsOfItsRange) {
   std::mt19937 random(1);
   std::vector<Bits> base(20000);

@@ -46,10 +46,43 @@ HWY_INLINE void store(hn::Vec<D> value, D d, void* to, AllLanes = {}) {
   hn::StoreU(value, d, static_cast<hn::TFromD<D>*>(to));
 }
 
+#if !TILEHOST_AVX512
+// With no masks, part of a vector moves in halves, quarters and so on. A trip through memory would stall the next load,
+// and AMD's masked stores take longer still.
+template <class D>
+HWY_INLINE hn::Vec<D> load_in_pieces(D d, const std::byte* from, std::size_t count) {
+  if (count == hn::MaxLanes(d)) return load(d, from);
+  if constexpr (hn::MaxLanes(D()) == 1) {
+    return hn::Zero(d);
+  } else {
+    const hn::Half<D> half;
+    const bool has_lower = count >= hn::MaxLanes(half);
+    const auto last =
+        load_in_pieces(half, has_lower ? from + kVectorBytes<D> / 2 : from, count & (hn::MaxLanes(half) - 1));
+    return has_lower ? hn::Combine(d, last, load(half, from)) : hn::Combine(d, hn::Zero(half), last);
+  }
+}
+
+template <class D>
+HWY_INLINE void store_in_pieces(hn::Vec<D> value, D d, std::byte* to, std::size_t count) {
+  if (count == hn::MaxLanes(d)) return store(value, d, to);
+  if constexpr (hn::MaxLanes(D()) > 1) {
+    const hn::Half<D> half;
+    auto last = hn::LowerHalf(half, value);
+    if (count >= hn::MaxLanes(half)) {
+      store(last, half, to);
+      last = hn::UpperHalf(half, value);
+      to += kVectorBytes<D> / 2;
+    }
+    store_in_pieces(last, half, to, count & (hn::MaxLanes(half) - 1));
+  }
+}
+#endif
+
 template <class D>
 HWY_INLINE hn::Vec<D> load(D d, const void* from, std::size_t count) {
-  const std::size_t bytes = count * sizeof(hn::TFromD<D>);
 #if TILEHOST_AVX512
+  const std::size_t bytes = count * sizeof(hn::TFromD<D>);
   using Bytes = hn::Vec<hn::Repartition<std::uint8_t, D>>;
   const std::uint64_t mask = _bzhi_u64(~std::uint64_t{0}, bytes);
   if constexpr (kVectorBytes<D> == 64) {
@@ -60,16 +93,18 @@ HWY_INLINE hn::Vec<D> load(D d, const void* from, std::size_t count) {
     return hn::BitCast(d, Bytes{_mm_maskz_loadu_epi8(static_cast<__mmask16>(mask), from)});
   }
 #else
-  HWY_ALIGN hn::TFromD<D> lanes[hn::MaxLanes(D())] = {};
-  std::memcpy(lanes, from, bytes);
-  return hn::Load(d, lanes);
+  if constexpr (TILEHOST_AVX2 && kVectorBytes<D> == 32 && sizeof(hn::TFromD<D>) >= 4) {
+    return hn::MaskedLoad(hn::FirstN(d, count), d, static_cast<const hn::TFromD<D>*>(from));
+  } else {
+    return hn::BitCast(d, load_in_pieces(hn::RebindToUnsigned<D>(), static_cast<const std::byte*>(from), count));
+  }
 #endif
 }
 
 template <class D>
 HWY_INLINE void store(hn::Vec<D> value, D d, void* to, std::size_t count) {
-  const std::size_t bytes = count * sizeof(hn::TFromD<D>);
 #if TILEHOST_AVX512
+  const std::size_t bytes = count * sizeof(hn::TFromD<D>);
   const auto raw = hn::BitCast(hn::Repartition<std::uint8_t, decltype(d)>(), value).raw;
   const std::uint64_t mask = _bzhi_u64(~std::uint64_t{0}, bytes);
   if constexpr (kVectorBytes<D> == 64) {
@@ -81,9 +116,8 @@ HWY_INLINE void store(hn::Vec<D> value, D d, void* to, std::size_t count) {
   }
   static_cast<void>(d);
 #else
-  HWY_ALIGN hn::TFromD<D> lanes[hn::MaxLanes(D())];
-  hn::Store(value, d, lanes);
-  std::memcpy(to, lanes, bytes);
+  const hn::RebindToUnsigned<decltype(d)> bits;
+  store_in_pieces(hn::BitCast(bits, value), bits, static_cast<std::byte*>(to), count);
 #endif
 }
 

@@ -11,6 +11,7 @@
 
 #include "tilehost/engine/map/blocks-inl.hpp"
 #include "tilehost/engine/map/elements-inl.hpp"
+#include "tilehost/engine/map/mask_bits-inl.hpp"
 #include "tilehost/engine/map/pattern-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -35,7 +36,8 @@ HWY_INLINE auto holds(V a, V b) {
 // `holds_for(a, b)` gives the mask of two vectors.
 template <typename E, typename Test>
 HWY_INLINE void compare_rows(const Rows& rows, const Test& holds_for) {
-  constexpr std::int64_t kBits = kStepBits<E>;
+  const typename E::D d;
+  constexpr std::int64_t kBits = std::max(kStepBits<E>, kPackedLanes<typename E::D>);
   const Rows job = rows;
   for (std::int64_t row = 0; row < job.rows; ++row) {
     const std::byte* a = job.in[0].base + row * job.in[0].row_stride;
@@ -43,21 +45,20 @@ HWY_INLINE void compare_rows(const Rows& rows, const Test& holds_for) {
     std::byte* out = job.out + row * job.out_row_stride;
     const auto test = [&](std::int64_t first, auto... lanes) HWY_ATTR {
       const std::int64_t at = first * E::kSize;
-      return bits_of(typename E::D(), holds_for(E::load(a + (at & job.in[0].wrap), lanes...),
-                                                E::load(b + (at & job.in[1].wrap), lanes...)));
+      return holds_for(E::load(a + (at & job.in[0].wrap), lanes...), E::load(b + (at & job.in[1].wrap), lanes...));
     };
     std::int64_t first = 0;
     for (; first + kBits <= job.length; first += kBits, out += kBits / 8) {
-      std::uint64_t word = 0;
-#pragma GCC unroll 4
-      for (std::int64_t lane = 0; lane < kBits; lane += E::kLanes) word |= test(first + lane) << lane;
+      const std::uint64_t word = bits_of_masks<kBits>(d, first, test);
       std::memcpy(out, &word, kBits / 8);
     }
     if (first == job.length) continue;
     const std::int64_t left = job.length - first;
     std::uint64_t word = 0;
-    for (std::int64_t lane = 0; lane < left; lane += E::kLanes)
-      word |= test(first + lane, low_bits(left - lane)) << lane;
+    std::int64_t lane = 0;
+    for (; kBits > E::kLanes && lane + E::kLanes <= left; lane += E::kLanes)
+      word |= bits_of(d, test(first + lane)) << lane;
+    for (; lane < left; lane += E::kLanes) word |= bits_of(d, test(first + lane, low_bits(left - lane))) << lane;
     word &= low_bits(left);
     for (std::int64_t bit = 0; bit < left; bit += 8) *out++ = static_cast<std::byte>(word >> bit);
   }

@@ -53,8 +53,13 @@ HWY_FLATTEN void f32_to_i64(const Pass& pass) {
     const __mmask8 too_high = hn::Ge(value, hn::Set(df, 0x1p63F)).raw;
     lanes::store({_mm512_mask_mov_epi64(whole, too_high, hn::Set(d, INT64_MAX).raw)}, d, place.to, place.count);
 #else
+    const hn::Rebind<float, Longs> df;
+    const auto given = lanes::load(df, place.from, place.count);
+    if (HWY_LIKELY(hn::AllTrue(df, hn::Abs(given) < hn::Set(df, 0x1p31F)))) {
+      return lanes::store(hn::PromoteTo(d, hn::NearestInt(given)), d, place.to, place.count);
+    }
     const Doubles dd;
-    const auto value = hn::Round(hn::PromoteTo(dd, lanes::load(hn::Rebind<float, Longs>(), place.from, place.count)));
+    const auto value = hn::Round(hn::PromoteTo(dd, given));
     const auto too_high = hn::Ge(value, hn::Set(dd, 0x1p63));
     const auto inside = hn::Lt(hn::Abs(value), hn::Set(dd, 0x1p63));
     const auto too_low = hn::Le(value, hn::Set(dd, -0x1p63));
@@ -89,9 +94,12 @@ HWY_FLATTEN void i64_to_f32(const Pass& pass) {
     if (mode == Rounding::kNearestEven) return lanes::store({_mm512_cvtepi64_ps(value.raw)}, df, place.to, place.count);
 #endif
     // Rounding a long number to odd lets a double hold it, and does not change its nearest floats.
-    const auto is_short = hn::Eq(hn::ShiftRight<53>(value), hn::BroadcastSignBit(value));
+    constexpr std::int64_t kLeastLong = std::int64_t{1} << 53;
+    const auto is_short = hn::Eq(hn::And(value + hn::Set(d, kLeastLong), hn::Set(d, -2 * kLeastLong)), hn::Zero(d));
     const LongVec fitting = hn::IfThenElse(is_short, value, fold_into_odd(value, hn::Set(d, 0x7ff)));
-    const LongVec bits = fold_into_odd(hn::BitCast(d, hn::ConvertTo(dd, fitting)), sticky);
+    const auto wide = hn::ConvertTo(dd, fitting);
+    if (mode == Rounding::kNearestEven) return lanes::store(hn::DemoteTo(df, wide), df, place.to, place.count);
+    const LongVec bits = fold_into_odd(hn::BitCast(d, wide), sticky);
     const LongVec increment = hn::Add(hn::IfThenElse(hn::Lt(value, hn::Zero(d)), if_negative, if_positive),
                                       hn::And(hn::ShiftRight<52 - 23>(bits), if_odd));
     const LongVec rounded = hn::AndNot(hn::Set(d, kDropped), hn::Add(bits, increment));

@@ -91,6 +91,40 @@ HWY_INLINE IntVec converted(FloatVec value) {
 #endif
 }
 
+// Floats of 8 and 4 bits where there are no byte tables. False, with nothing stored, if any value is a NaN.
+//
+// Adding an anchor rounds a magnitude at the format's last place, and leaves its mantissa in the low bits. The anchor's
+// own low bits are the rest of the code.
+template <DType kType>
+HWY_INLINE bool store_small_floats(const FloatVec (&values)[kGroupVectors], bool saturates, std::byte* to) {
+  constexpr numeric::FloatFormat kFormat = numeric::format_of(kType);
+  constexpr int kShift = 23 - kFormat.mantissa_bits;
+  constexpr int kLeast = numeric::bits_of(numeric::power_of_two(kFormat.min_exponent()));
+  constexpr int kLargest = numeric::bits_of(numeric::largest_finite(kType));
+  const Ints d;
+  const bool can_overflow = kFormat.infinity > kFormat.largest && !saturates;
+  const IntVec limit = hn::Set(d, can_overflow ? kLargest + (1 << kShift) : kLargest);
+  IntVec bits[kGroupVectors];
+  IntVec codes[kGroupVectors];
+  IntVec furthest = hn::Zero(d);
+  transform(values, bits, [&](FloatVec v) HWY_ATTR { return hn::BitCast(d, v); });
+  transform(bits, codes, [&](IntVec v) HWY_ATTR {
+    const IntVec size = hn::AndNot(hn::SignBit(d), v);
+    furthest = hn::Max(furthest, size);
+    const IntVec limited = hn::Min(size, limit);
+    const IntVec binade = hn::Max(hn::And(limited, hn::Set(d, 0x7f800000)), hn::Set(d, kLeast));
+    const IntVec anchor = binade + hn::ShiftRight<kShift>(binade) + hn::Set(d, (kShift << 23) - (kLeast >> kShift));
+    return hn::And(hn::BitCast(d, hn::BitCast(Floats(), limited) + hn::BitCast(Floats(), anchor)), hn::Set(d, 0xff));
+  });
+  if (HWY_UNLIKELY(!hn::AllFalse(d, furthest > hn::Set(d, 0x7f800000)))) return false;
+  const auto with_signs = [&](int k) HWY_ATTR {
+    const ShortVec signs = hn::BroadcastSignBit(shortened(bits[k], bits[k + 1]));
+    return hn::OrAnd(shortened(codes[k], codes[k + 1]), signs, hn::Set(hn::DFromV<ShortVec>(), kFormat.sign()));
+  };
+  store_shorts(with_signs(0), with_signs(2), true, to);
+  return true;
+}
+
 // Saturating after rounding takes half the steps, and leaves the units that convert alone.
 HWY_INLINE void store_finite_f16(FloatVec first, FloatVec second, std::byte* to) {
   const hn::ScalableTag<std::uint16_t> d;
@@ -282,6 +316,8 @@ class Writer {
         store_finite_f16(values[0], values[1], to);
         return store_finite_f16(values[2], values[3], to + 2 * kStep);
       }
+    } else if constexpr (!TILEHOST_AVX512 && kPacks<kCount> && kTo != DType::kHiF8) {
+      if (store_small_floats<kTo>(values, saturates_, to)) return;
     }
 #endif
     if (saturates_) for_each_of(values, [&](FloatVec& v, int) HWY_ATTR { v = saturated(v); });

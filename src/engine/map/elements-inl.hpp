@@ -52,6 +52,16 @@ HWY_INLINE V with_one_nan(V v) {
   }
 }
 
+// One step on x86, where Highway 1.0 takes three.
+template <typename V>
+HWY_INLINE auto is_either_nan(V a, V b) {
+#if TILEHOST_AVX2 && !TILEHOST_AVX512
+  return hn::MaskFromVec(V{_mm256_cmp_ps(a.raw, b.raw, _CMP_UNORD_Q)});
+#else
+  return hn::Or(hn::IsNaN(a), hn::IsNaN(b));
+#endif
+}
+
 // Lane i is true if bit i is set.
 template <typename D>
 HWY_INLINE auto mask_of(D d, std::uint64_t bits) {
@@ -63,6 +73,34 @@ HWY_INLINE std::uint64_t bits_of(D d, Mask mask) {
   std::uint64_t bits = 0;
   hn::StoreMaskBits(d, mask, reinterpret_cast<std::uint8_t*>(&bits));
   return bits;
+}
+
+constexpr bool are_leading(std::uint64_t lanes) { return (lanes & (lanes + 1)) == 0; }
+
+// For targets with no quick masked moves. These touch only the lanes whose bits are set, and load the others as 0.
+template <typename D>
+HWY_NOINLINE hn::Vec<D> load_lanes(D d, const std::byte* from, std::uint64_t lanes) {
+  if (are_leading(lanes)) return numeric::HWY_NAMESPACE::load(d, from, static_cast<std::size_t>(std::bit_width(lanes)));
+  hn::Vec<D> loaded = hn::Zero(d);
+  for (; lanes != 0; lanes &= lanes - 1) {
+    const int lane = std::countr_zero(lanes);
+    hn::TFromD<D> value;
+    std::memcpy(&value, from + lane * sizeof value, sizeof value);
+    loaded = hn::Or(loaded, hn::IfThenElseZero(hn::Iota(d, 0) == like(loaded, lane), hn::Set(d, value)));
+  }
+  return loaded;
+}
+
+template <typename D>
+HWY_NOINLINE void store_lanes(hn::Vec<D> v, D d, std::byte* to, std::uint64_t lanes) {
+  if (are_leading(lanes))
+    return numeric::HWY_NAMESPACE::store(v, d, to, static_cast<std::size_t>(std::bit_width(lanes)));
+  HWY_ALIGN hn::TFromD<D> values[hn::MaxLanes(D())];
+  hn::Store(v, d, values);
+  for (; lanes != 0; lanes &= lanes - 1) {
+    const int lane = std::countr_zero(lanes);
+    std::memcpy(to + lane * sizeof values[0], values + lane, sizeof values[0]);
+  }
 }
 
 template <typename Element>
@@ -134,38 +172,16 @@ struct Elements {
   static HWY_INLINE V load(const std::byte* from, std::uint64_t lanes) {
     if constexpr (kHasMaskedMoves) {
       return widen(hn::MaskedLoad(mask_of(StoredD(), lanes), StoredD(), reinterpret_cast<const Stored*>(from)));
-    } else if constexpr (kSize == 2) {
-      // A vector holds few of these, so building it lane by lane beats a trip through memory.
-      StoredV stored = hn::Zero(StoredD());
-      for (lanes &= low_bits(kLanes); lanes != 0; lanes &= lanes - 1) {
-        const int lane = std::countr_zero(lanes);
-        Stored bits;
-        std::memcpy(&bits, from + lane * kSize, kSize);
-        stored = hn::Or(stored, hn::IfThenElseZero(hn::Iota(StoredD(), 0) == like(stored, lane), like(stored, bits)));
-      }
-      return widen(stored);
     } else {
-      std::byte whole[kLanes * kSize] = {};
-      copy_lanes(whole, from, kSize, lanes & low_bits(kLanes));
-      return load(whole);
+      return widen(load_lanes(StoredD(), from, lanes & low_bits(kLanes)));
     }
   }
 
   static HWY_INLINE void store(V v, std::byte* to, std::uint64_t lanes) {
-    if constexpr (kHasMaskedMoves) {
+    if constexpr (TILEHOST_AVX512) {
       hn::BlendedStore(narrow(v), mask_of(StoredD(), lanes), StoredD(), reinterpret_cast<Stored*>(to));
     } else {
-      std::byte whole[kLanes * kSize];
-      store(v, whole);
-      lanes &= low_bits(kLanes);
-      if constexpr (kSize == 2) {
-        for (; lanes != 0; lanes &= lanes - 1) {
-          const std::int64_t offset = std::countr_zero(lanes) * kSize;
-          std::memcpy(to + offset, whole + offset, kSize);
-        }
-      } else {
-        copy_lanes(to, whole, kSize, lanes);
-      }
+      store_lanes(narrow(v), StoredD(), to, lanes & low_bits(kLanes));
     }
   }
 };

@@ -48,7 +48,7 @@ class HalfPower {
   static constexpr int kShortfall = 2;
 
   struct Factors {
-    Codes::V binade;
+    Codes::V twice;  // Each base, in both halves of its lane.
     Codes::V part;
     V linear;  // y * distance / middle
   };

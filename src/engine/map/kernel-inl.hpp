@@ -144,12 +144,14 @@ HWY_INLINE std::int64_t map_unrolled(Cursor row, std::int64_t rows, std::int64_t
   return end;
 }
 
+inline constexpr int kBegunAhead = 4;  // Vectors.
+
 // For whole groups of a functor with two parts. Widening and rounding take so long that the first part runs a group
 // ahead, from one row into the next.
 template <typename Op, typename E, typename Cursor>
 HWY_INLINE void map_begun_ahead(Cursor row, std::int64_t rows, std::int64_t bytes) {
   constexpr std::int64_t kStep = E::kLanes * E::kSize;
-  constexpr int kCount = Op::kSideBySide;
+  constexpr int kCount = kBegunAhead;
   constexpr std::int64_t kTurn = kCount * kStep;
   const auto group_of = [](const Cursor& row, std::int64_t at) {
     return std::array{Source{row.in[0].at(at), row.in[0].wrap}, Source{row.in[1].at(at), row.in[1].wrap}};
@@ -241,8 +243,8 @@ HWY_INLINE void map_rows(const Rows& job, std::index_sequence<kInput...> inputs)
     }
     return;
   }
-  if constexpr (Op::kHasTwoParts && Op::kSideBySide > 1 && E::kSize == 2 && sizeof...(kInput) == 2) {
-    if (whole_bytes == bytes && bytes > 0 && job.rows > 0 && bytes % (Op::kSideBySide * kStep) == 0)
+  if constexpr (Op::kHasTwoParts && TILEHOST_AVX2 && E::kSize == 2 && sizeof...(kInput) == 2) {
+    if (whole_bytes == bytes && bytes > 0 && job.rows > 0 && bytes % (kBegunAhead * kStep) == 0)
       return map_begun_ahead<Op, E>(row, job.rows, bytes);
   }
   const bool all_start = kUnrolls<Op, E> && whole_bytes == bytes && bytes % (4 * kStep) == 0;

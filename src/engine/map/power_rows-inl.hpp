@@ -11,6 +11,7 @@
 #include <cmath>
 
 #include "tilehost/engine/map/kernel-inl.hpp"
+#include "tilehost/engine/map/tabled_power.hpp"
 #include "tilehost/engine/math/power-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -120,6 +121,9 @@ void power_kernel(const Rows& job) {
     return exponent >= least && exponent <= most && std::abs(exponent) >= 0x1p-10F;
   };
   if (E::kSize == 4 && is_fixed_within(-64, 64)) return fixed_power_rows(job, exponent);
+  if (!TILEHOST_AVX512 && E::kSize == 2 && !std::isnan(exponent)) {
+    return tabled_power_rows(job, run_power_rows<Pow, Element>);
+  }
   Rows rest = job;
 #if TILEHOST_AVX512
   std::int64_t done = 0;

@@ -1,7 +1,5 @@
 #include "tilehost/engine/map/rows.hpp"
 
-#include <bit>
-#include <cstring>
 #include <stdexcept>
 #include <string>
 
@@ -10,15 +8,6 @@
 #include "tilehost/engine/move.hpp"
 
 namespace tilehost::engine {
-
-void copy_lanes(std::byte* to, const std::byte* from, std::int64_t size, std::uint64_t lanes) {
-  while (lanes != 0) {
-    const int first = std::countr_zero(lanes);
-    const int count = std::countr_one(lanes >> first);
-    std::memcpy(to + first * size, from + first * size, count * size);
-    lanes &= ~low_bits(first + count);
-  }
-}
 
 void AdjacentRows::allocate() {
   dense_ = buffer_.shaped_like(*view_, view_->type);

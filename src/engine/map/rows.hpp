@@ -50,9 +50,6 @@ using RowKernel = void (*)(const Rows&);
 template <typename E>
 inline constexpr std::int64_t kStepBits = E::kLanes < 8 ? 8 : E::kLanes;
 
-// Copies element i if bit i of `lanes` is set.
-void copy_lanes(std::byte* to, const std::byte* from, std::int64_t size, std::uint64_t lanes);
-
 // A view as rows of adjacent elements, one row for each index of its outer axes: in place if it has that layout, and
 // in a buffer otherwise.
 class AdjacentRows {

@@ -35,7 +35,7 @@ HWY_INLINE V extreme(V a, V b) {
     return V{_mm512_mask_range_ps(quiet_nan<V>().raw, ordered, a.raw, b.raw, kLargest ? 5 : 4)};
 #else
     const V number = kLargest ? hn::And(hn::Max(a, b), hn::Max(b, a)) : hn::Or(hn::Min(a, b), hn::Min(b, a));
-    return hn::IfThenElse(hn::Or(hn::IsNaN(a), hn::IsNaN(b)), quiet_nan<V>(), number);
+    return hn::IfThenElse(is_either_nan(a, b), quiet_nan<V>(), number);
 #endif
   }
 }
@@ -49,6 +49,9 @@ HWY_INLINE V rectified(V x) {
     // first operand, 1 the second, and 8 is +0.
     return V{_mm512_fixupimm_ps(quiet_nan<V>().raw, x.raw, _mm512_set1_epi32(0x18181800), 0)};
   }
+#elif HWY_ARCH_X86
+  // Of two zeros, or with a NaN, the maximum is the second operand. It is +0 where the NaN goes.
+  if constexpr (kIsFloat<V>) return hn::Or(hn::Max(x, like(x, 0)), hn::IfThenElseZero(hn::IsNaN(x), quiet_nan<V>()));
 #endif
   return extreme<true>(x, like(x, 0));
 }

@@ -160,7 +160,15 @@ void evaluate_all(float* out, const float* in, std::int64_t count) {
     for (; at + 4 * kLanes <= count; at += 4 * kLanes) {
       Floats results[4];
 #pragma GCC unroll 4
-      for (int k = 0; k < 4; ++k) results[k] = evaluate_one<kOp>(hn::LoadU(d, in + at + k * kLanes));
+      for (int k = 0; k < 4; ++k) results[k] = hn::LoadU(d, in + at + k * kLanes);
+      // With no instruction to scale by, the limits take half of all the steps.
+      if (!TILEHOST_AVX512 && HWY_LIKELY(have_normal_exps(results))) {
+#pragma GCC unroll 4
+        for (Floats& x : results) x = like(x, 1) / (exp_in_range<false, true>(hn::Neg(x)) + like(x, 1));
+      } else {
+#pragma GCC unroll 4
+        for (Floats& x : results) x = evaluate_one<kOp>(x);
+      }
 #pragma GCC unroll 4
       for (int k = 0; k < 4; ++k) hn::StoreU(results[k], d, out + at + k * kLanes);
     }

@@ -85,7 +85,7 @@ struct Packer {
   // The same for several strips, `strip_steps` apart, in the order of memory. It prefetches `ahead` bytes on.
   void (*interleave_strips)(Step* to, int strip_steps, int strips, const std::byte* from, std::int64_t k_stride,
                             int raw_steps, std::uint32_t flip, std::int64_t ahead);
-  // Steps that those write for each step of raw bytes: they widen f16 as they go.
+  // Steps that those write for each step of raw bytes: they widen f16, and bytes for pairs, as they go.
   int growth;
   // Null where their output already has the format.
   Expand expand;

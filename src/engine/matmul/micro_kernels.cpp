@@ -54,7 +54,7 @@ HWY_INLINE void multiply_tile(const Panel& panel, int row, int first_strip) {
   hn::Vec<decltype(d)> sums[kRows][kVectors];
 #pragma GCC unroll 8
   for (int r = 0; r < kRows; ++r) {
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (int v = 0; v < kVectors; ++v) {
       sums[r][v] = start_of(r, v);
       if constexpr (Dot::kOffsetsRows) sums[r][v] = hn::Add(sums[r][v], hn::Set(d, offsets[r]));
@@ -69,18 +69,18 @@ HWY_INLINE void multiply_tile(const Panel& panel, int row, int first_strip) {
 #pragma GCC unroll 2
   for (const Step* end = b + steps; b != end; ++b, a += kStripLines) {
     Word columns[kVectors];
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (int v = 0; v < kVectors; ++v) columns[v] = hn::Load(Words(), b[v / kStripVectors * steps].words + lane_of(v));
 #pragma GCC unroll 8
     for (int r = 0; r < kRows; ++r) {
       const Word word = hn::Set(Words(), a[r]);
-#pragma GCC unroll 4
+#pragma GCC unroll 8
       for (int v = 0; v < kVectors; ++v) sums[r][v] = Dot::add(sums[r][v], word, columns[v]);
     }
   }
 
   const std::int64_t pitch = panel.c_pitch;
-#pragma GCC unroll 4
+#pragma GCC unroll 8
   for (int v = 0; v < kVectors; ++v) {
     std::byte* c = panel.c[first_strip + v / kStripVectors] + row * pitch + lane_of(v) * sizeof(Sum);
 #pragma GCC unroll 8
@@ -121,6 +121,9 @@ void multiply(const Panel& panel) {
     if (panel.strips == kPanelStrips) return multiply_strips<Dot, kTileStrips>(panel, 0);
     if (panel.strips >= 2) multiply_strips<Dot, kTileStrips / 2>(panel, 0);
     if (panel.strips % 2 == 1) multiply_strips<Dot, 1>(panel, panel.strips - 1);
+  } else if (kStripVectors == 2 && panel.rows == 1 && panel.strips == kPanelStrips) {
+    // One row of one strip has too few sums to keep the multipliers busy.
+    if constexpr (kStripVectors == 2) multiply_tile<Dot, 1, kPanelStrips>(panel, 0, 0);
   } else {
     for (int strip = 0; strip < panel.strips; ++strip) multiply_strips<Dot, 1>(panel, strip);
   }

@@ -65,11 +65,12 @@ void Operand::pack_across(Step* to, int strip_steps, std::int64_t line, int line
     packer_.interleave_strips(to, strip_steps, whole, base_ + line * size_ + first * k_.stride, k_.stride, raw_steps,
                               flip_, rows_ahead * k_.stride);
   }
-  // Packing an edge runs past the strip's end, so the last step of each goes by way of a spare strip.
+  // Packing an edge runs past the strip's end, so the last steps of each go by way of a spare strip.
   for (int strip = 0; strip < whole && done < values; ++strip) {
     Step spare[2 * kChunkSteps];
     gather_ragged(spare, line + strip * kStripLines, first + done, values - done, flip_);
-    to[strip * strip_steps + raw_steps * packer_.growth] = spare[0];
+    const int filled = raw_steps * packer_.growth;
+    std::copy_n(spare, strip_steps - filled, to + strip * strip_steps + filled);
   }
   if (whole * kStripLines < lines) pack_strip(to + whole * strip_steps, line + whole * kStripLines, first, values);
 }

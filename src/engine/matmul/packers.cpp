@@ -74,6 +74,24 @@ struct WidenF16 {
   }
 };
 
+// So is that of bytes, for processors that multiply only pairs of 16 bits.
+template <typename Byte>
+struct WidenBytes {
+  static constexpr int kGrowth = 2;
+
+  static HWY_INLINE void put(Word raw, Word /*flips*/, Step* to, int line) {
+    const hn::Repartition<std::uint8_t, Words> bytes;
+    const hn::Repartition<std::conditional_t<std::is_signed_v<Byte>, std::int16_t, std::uint16_t>, Words> pairs;
+    alignas(16) static constexpr std::uint8_t kTwice[kGrowth][16] = {
+        {0, 0, 1, 1, 4, 4, 5, 5, 8, 8, 9, 9, 12, 12, 13, 13}, {2, 2, 3, 3, 6, 6, 7, 7, 10, 10, 11, 11, 14, 14, 15, 15}};
+#pragma GCC unroll 2
+    for (int step = 0; step < kGrowth; ++step) {
+      const auto twice = hn::TableLookupBytes(hn::BitCast(bytes, raw), hn::LoadDup128(bytes, kTwice[step]));
+      lanes::store(hn::ShiftRight<8>(hn::BitCast(pairs, twice)), pairs, to[step].words + line);
+    }
+  }
+};
+
 template <typename Sink>
 void transpose(Step* to, const std::byte* from, std::int64_t line_stride, std::int64_t chunk_stride, int chunks,
                std::uint32_t flip) {
@@ -109,7 +127,17 @@ template <typename Element, typename Sink>
 HWY_INLINE void interleave(Step* to, const std::byte* from, std::int64_t k_stride, int steps, std::uint32_t flip) {
   constexpr int kPerWord = 4 / sizeof(Element);
   for (int step = 0; step < steps; ++step, from += kPerWord * k_stride) {
+#pragma GCC unroll 2
     for (int line = 0; line < kStripLines; line += kLanes) {
+      if constexpr (std::is_same_v<Sink, WidenF16>) {
+        // Each row becomes a step, so there is nothing to interleave.
+#pragma GCC unroll 2
+        for (int at = 0; at < kPerWord; ++at) {
+          const auto row = lanes::load_f32<numeric::Half>(Floats(), from + at * k_stride + line * sizeof(Element));
+          lanes::store(row, Floats(), to[step * kPerWord + at].words + line);
+        }
+        continue;
+      }
       Word word = hn::Zero(kWords);
 #pragma GCC unroll 4
       for (int at = 0; at < kPerWord; ++at) {
@@ -190,9 +218,7 @@ HWY_INLINE Word decode(Word raw, int index) {
   constexpr int kBits = bits_of_value(kType);
   const Word top = hn::ShiftLeftSame(raw, 32 - kBits * (index + 1));
   const auto code = hn::BitCast(Integers(), hn::ShiftRight<32 - kBits>(top));
-  if constexpr (kType == DType::kU8) {
-    return hn::BitCast(kWords, code);
-  } else if constexpr (numeric::is_integer(kType)) {
+  if constexpr (numeric::is_integer(kType)) {
     return hn::BitCast(kWords, hn::ShiftRight<32 - kBits>(hn::BitCast(Integers(), top)));
   } else if constexpr (kType == DType::kHiF8) {
     return hn::GatherIndex(kWords, kHiF8Bits.data(), code);
@@ -265,15 +291,10 @@ Expand narrow_expander(Format format) {
 }
 
 Expand expander(DType type, Format format, bool rounds) {
-  const bool pairs = format == Format::kI16Pairs;
   switch (type) {
-    case DType::kI8:
-      return pairs ? expand<DType::kI8, Format::kI16Pairs> : nullptr;
-    case DType::kU8:
-      return pairs ? expand<DType::kU8, Format::kI16Pairs> : nullptr;
     case DType::kI4x2:
-      return pairs ? expand<DType::kI4x2, Format::kI16Pairs> : expand<DType::kI4x2, Format::kSignedByUnsigned>;
-
+      return format == Format::kI16Pairs ? expand<DType::kI4x2, Format::kI16Pairs>
+                                         : expand<DType::kI4x2, Format::kSignedByUnsigned>;
     case DType::kBF16:
       return format == Format::kBF16Pairs ? nullptr : expand<DType::kBF16, Format::kFlushedF32>;
     case DType::kF8E4M3:
@@ -286,8 +307,10 @@ Expand expander(DType type, Format format, bool rounds) {
       return narrow_expander<DType::kF4E2M1x2>(format);
     case DType::kF4E1M2x2:
       return narrow_expander<DType::kF4E1M2x2>(format);
-    default:
+    case DType::kF32:
       return rounds ? shorten_f32 : nullptr;
+    default:
+      return nullptr;
   }
 }
 
@@ -295,6 +318,10 @@ Expand expander(DType type, Format format, bool rounds) {
 
 Packer find_packer(DType type, Format format, bool rounds) {
   if (type == DType::kF16) return packer_of<std::uint16_t, WidenF16>(nullptr);
+  if (format == Format::kI16Pairs && type == DType::kI8)
+    return packer_of<std::uint8_t, WidenBytes<std::int8_t>>(nullptr);
+  if (format == Format::kI16Pairs && type == DType::kU8)
+    return packer_of<std::uint8_t, WidenBytes<std::uint8_t>>(nullptr);
   const Expand expand = expander(type, format, rounds);
   if (type == DType::kF32) return packer_of<std::uint32_t>(expand);
   return type == DType::kBF16 ? packer_of<std::uint16_t>(expand) : packer_of<std::uint8_t>(expand);

@@ -17,14 +17,15 @@ namespace tilehost::engine::HWY_NAMESPACE {
 namespace {
 
 // A tree with a leaf for each lane comes out in order from the quick shuffles alone: two levels within 16-byte blocks,
-// and then two of whole blocks.
-constexpr int kQuickLeaves = TILEHOST_AVX512 ? 16 : 0;
+// and then those of whole blocks.
+constexpr int kQuickLeaves = TILEHOST_AVX2 ? Elements<float>::kLanes : 0;
 
 // Joins neighbouring lanes, at the level of a tree of kAll leaves where each result covers kLeaves.
 template <typename Op, typename E, int kLeaves, int kAll, typename V>
 HWY_INLINE V join_pairs(V low, V high) {
+  const typename E::D d;
+  [[maybe_unused]] constexpr int kEven = 0x88, kOdd = 0xdd;
 #if TILEHOST_AVX512
-  constexpr int kEven = 0x88, kOdd = 0xdd;
   if constexpr (kAll == kQuickLeaves && kLeaves <= 4) {
     return Op::template apply<E>(V{_mm512_shuffle_ps(low.raw, high.raw, kEven)},
                                  V{_mm512_shuffle_ps(low.raw, high.raw, kOdd)});
@@ -32,8 +33,14 @@ HWY_INLINE V join_pairs(V low, V high) {
     return Op::template apply<E>(V{_mm512_shuffle_f32x4(low.raw, high.raw, kEven)},
                                  V{_mm512_shuffle_f32x4(low.raw, high.raw, kOdd)});
   }
+#elif TILEHOST_AVX2
+  if constexpr (kAll == kQuickLeaves && kLeaves <= 4) {
+    return Op::template apply<E>(V{_mm256_shuffle_ps(low.raw, high.raw, kEven)},
+                                 V{_mm256_shuffle_ps(low.raw, high.raw, kOdd)});
+  } else if constexpr (kAll == kQuickLeaves) {
+    return Op::template apply<E>(hn::ConcatLowerLower(d, high, low), hn::ConcatUpperUpper(d, high, low));
+  }
 #endif
-  const typename E::D d;
   return Op::template apply<E>(hn::ConcatEven(d, high, low), hn::ConcatOdd(d, high, low));
 }
 
@@ -84,6 +91,32 @@ HWY_INLINE bool join_numbers(std::byte* out, const std::byte* in) {
   E::store(result, out);
   return true;
 }
+#else
+// An extreme of lanes that hold no NaN, but for the sign of a zero.
+template <typename Op>
+struct OfNumbers {
+  template <typename E, typename V>
+  static HWY_INLINE V apply(V a, V b) {
+    return std::is_same_v<Op, Max> ? hn::Max(a, b) : hn::Min(a, b);
+  }
+};
+
+// The same, and also false for a result of 0.
+template <typename Op, typename E, int kLeaves>
+HWY_INLINE bool join_numbers(std::byte* out, const std::byte* in) {
+  using Quick = OfNumbers<Op>;
+  auto doubtful = hn::FirstN(typename E::D(), 0);
+  const auto span = [&](int index) HWY_ATTR {
+    const auto at = [&](int k) HWY_ATTR { return E::load(in + (4 * index + k) * E::kLanes * E::kSize); };
+    const auto a = at(0), b = at(1), c = at(2), d = at(3);
+    doubtful = hn::Or(doubtful, hn::Or(is_either_nan(a, b), is_either_nan(c, d)));
+    return Quick::template apply<E>(Quick::template apply<E>(a, b), Quick::template apply<E>(c, d));
+  };
+  const auto result = tree<Quick, E, kLeaves>(span, 0);
+  if (HWY_UNLIKELY(!hn::AllFalse(typename E::D(), hn::Or(doubtful, result == like(result, 0))))) return false;
+  E::store(result, out);
+  return true;
+}
 #endif
 
 // With a `kSpan`, that many neighbouring vectors are first joined lane by lane, and count as one.
@@ -99,11 +132,9 @@ HWY_INLINE void join_row(std::byte* out, const std::byte* in, std::int64_t count
     return joined;
   };
   for (; count >= E::kLanes; count -= E::kLanes, in += kLeaves * kSpan * kStep, out += kStep) {
-#if TILEHOST_AVX512
     if constexpr (kSpan == 4) {
       if (join_numbers<Op, E, kLeaves>(out, in)) continue;
     }
-#endif
     E::store(with_one_nan(tree<Op, E, kLeaves>(whole, 0)), out);
   }
   if (kSpan > 1 || count == 0) return;

@@ -7,6 +7,7 @@
 #define HWY_TARGET_INCLUDE "tilehost/engine/reduce/searches.cpp"
 #include <hwy/foreach_target.h>
 
+#include "tilehost/engine/map/mask_bits-inl.hpp"
 #include "tilehost/engine/reduce/kernels.hpp"
 #include "tilehost/engine/reduce/strips-inl.hpp"
 
@@ -64,8 +65,7 @@ HWY_FLATTEN void row_search_kernel(const Rows& rows) {
   using M = Matching<Element>;
   using E = Elements<typename M::Bits>;
   // Where a match is cannot be predicted, so a step takes two words of lanes and branches once.
-  constexpr int kWordVectors = std::min<int>(64 / E::kLanes, 4);
-  constexpr std::int64_t kWordLanes = kWordVectors * E::kLanes;
+  constexpr std::int64_t kWordLanes = TILEHOST_AVX2 ? 64 : 4 * E::kLanes;
   const typename E::D d;
   // Member by member: a wider load of what was just stored would stall.
   const volatile Rows& given = rows;
@@ -85,11 +85,8 @@ HWY_FLATTEN void row_search_kernel(const Rows& rows) {
         if (E::kSize == 4 && !ambiguous) return equal_words(in + first * E::kSize, extreme.raw);
         if (E::kSize == 2 && !ambiguous) return equal_halves(in + first * E::kSize, extreme.raw);
 #endif
-        std::uint64_t word = 0;
-        unrolled<kWordVectors>([&](int k) HWY_ATTR {
-          word |= bits_of(d, matches(E::load(in + (first + k * E::kLanes) * E::kSize), extreme)) << k * E::kLanes;
-        });
-        return word;
+        return bits_of_masks<kWordLanes>(
+            d, first, [&](std::int64_t at) HWY_ATTR { return matches(E::load(in + at * E::kSize), extreme); });
       };
       std::int64_t first = 0;
       for (; one_step || first < whole; first += 2 * kWordLanes) {
@@ -99,6 +96,10 @@ HWY_FLATTEN void row_search_kernel(const Rows& rows) {
         const std::uint32_t in_low = std::countr_zero(low);
         return first + (kWordLanes == 64 ? in_low : std::min<std::uint32_t>(in_low, kWordLanes)) +
                in_low / 64 * std::countr_zero(high);
+      }
+      for (; !TILEHOST_AVX512 && first < job.whole_vectors(E::kLanes) * E::kLanes; first += E::kLanes) {
+        const std::uint64_t found = bits_of(d, matches(E::load(in + first * E::kSize), extreme));
+        if (found != 0) return first + std::countr_zero(found);
       }
       for (; first < job.length; first += E::kLanes) {
         const std::uint64_t lanes = job.lanes_from(first);

@@ -72,7 +72,9 @@ void ScalarUnit::access(const device::ScalarAccess& access, device::Site site) {
   for (Streak* streak : live_streaks_) {
     if (streak->slot().memory != &streak->memory()) streak->shut();
   }
-  if (accesses_in_a_row_ == INT32_MAX - kAccessesAfterRefusal) accesses_in_a_row_ = next_streak_at_ = 1;
+  if (accesses_in_a_row_ == INT32_MAX - kAccessesAfterRefusal) {
+    accesses_in_a_row_ = next_streak_at_ = kAccessesBeforeStreak;
+  }
   if (++accesses_in_a_row_ > next_streak_at_ && access.key != 0) begin_streak(access);
 }
 
@@ -101,7 +103,30 @@ void ScalarUnit::begin_streak(const device::ScalarAccess& scalar) {
   Streak* streak = find_streak(scalar.key);
   if (streak->key() == 0) live_streaks_.push_back(streak);
   streak->begin(scalar.key, access, quiet);
-  streaks_interlock_ |= scalar.interlock.is != 0;
+  streaks_interlock_ |= scalar.interlock.is != 0 && scalar.use != Use::kRead;
+}
+
+// An interlock gives each store a time of its own. Loads are over before anything could wait for them, so those of a
+// long row keep to one.
+[[gnu::always_inline]] inline Stamp ScalarUnit::time_of_load() {
+  if (load_stamp_ != 0) return load_stamp_;
+  const Stamp stamp = pipes_.tick(Pipe::kScalar);
+  if (accesses_in_a_row_ >= kAccessesBeforeStreak) load_stamp_ = stamp;
+  return stamp;
+}
+
+[[gnu::always_inline]] inline void ScalarUnit::store_again(Streak& streak, std::uint64_t place, const Access& access) {
+  const Stamp stamp = streaks_interlock_ ? pipes_.tick(Pipe::kScalar) : streak_stamp_;
+  if (streak.memory().allocation != nullptr) {
+    Line& line = fill(access);
+    store(access, line, stamp);
+    last_ = {access, stamp, &line};
+  } else if (streaks_interlock_) {
+    tracker_.record_on_chip(access, stamp);
+  } else {
+    streak.mark(place);
+  }
+  if (access.slot->interlock.is != 0) pipes_.offer_interlock(Pipe::kScalar, stamp);
 }
 
 bool ScalarUnit::access_again(std::uint64_t key, Address address) {
@@ -109,14 +134,6 @@ bool ScalarUnit::access_again(std::uint64_t key, Address address) {
   Streak& streak = *find_streak(key);
   const std::uint64_t place = streak.place_of(address);
   if (place >= streak.places()) return false;
-  if (streaks_interlock_) {
-    // Such an access has a time of its own, which a mark would lose. It is only spared the search for rivals.
-    settle_last();
-    const Access access = {&streak.slot(), address, nullptr};
-    take(access, streak.memory().allocation != nullptr ? &fill(access) : nullptr, true);
-    return true;
-  }
-
   if (streak_stamp_ == 0) [[unlikely]] {
     settle_last();
     streak_stamp_ = pipes_.tick(Pipe::kScalar);
@@ -132,19 +149,19 @@ bool ScalarUnit::access_again(std::uint64_t key, Address address) {
 
   const Access access = {&streak.slot(), address, nullptr};
   Memory& memory = streak.memory();
-  if (memory.allocation == nullptr) {
+  if (!access.slot->is_input) {
+    store_again(streak, place, access);
+  } else if (const Stamp stamp = time_of_load(); memory.allocation == nullptr) {
     streak.mark(place);
-  } else if (Line& line = fill(access); !access.slot->is_input) {
-    store(access, line, streak_stamp_);
-    last_ = {access, streak_stamp_, &line};
   } else {
+    Line& line = fill(access);
     if (line.at_fill.remote != pipes_.scalar().remote) [[unlikely]] {
-      load(access, line, streak_stamp_);
+      load(access, line, stamp);
     } else if (line.dirty == 0 || (mask_of(access.span()) & ~line.dirty) != 0) {
       ++line.loads;
       streak.mark(place);
     }
-    last_ = {access, streak_stamp_, &line};
+    last_ = {access, stamp, &line};
   }
   if (!memory.shadow.is_cell_valid(address)) [[unlikely]] {
     shared_.validity.follow_scalar(access);
@@ -155,7 +172,9 @@ bool ScalarUnit::access_again(std::uint64_t key, Address address) {
 // The marks go in before the last load can add to what the core knows.
 void ScalarUnit::record_streaks() {
   if (const Stamp stamp = std::exchange(streak_stamp_, 0); stamp != 0) {
-    for (Streak* streak : live_streaks_) streak->record_marks(tracker_, stamp, pipes_.scalar().remote);
+    for (Streak* streak : live_streaks_) {
+      streak->record_marks(tracker_, streak->slot().is_input ? load_stamp_ : stamp, pipes_.scalar().remote);
+    }
     if (last_.line == nullptr) last_ = {};
   }
   settle_last();
@@ -166,6 +185,7 @@ void ScalarUnit::end_row() {
   for (Streak* streak : live_streaks_) streak->end();
   live_streaks_.clear();
   streaks_interlock_ = false;
+  load_stamp_ = 0;
   accesses_in_a_row_ = 0;
   next_streak_at_ = kAccessesBeforeStreak;
 }
@@ -177,25 +197,27 @@ void ScalarUnit::access_within_line(const device::ScalarAccess& scalar, ByteRang
   check_placement(access, shared_.findings);
   if (scalar.interlock.follows != 0) tracker_.follow_interlocks(access, pipes_.scalar());
   if (cached) lines_.resize(std::size_t{1} << kLineCountBits);
-  take(access, cached ? &fill(access) : nullptr, false);
+  take(access, cached ? &fill(access) : nullptr);
 }
 
-[[gnu::always_inline]] inline void ScalarUnit::take(const Access& access, Line* line, bool is_quiet) {
+void ScalarUnit::take(const Access& access, Line* line) {
   const Slot& slot = *access.slot;
-  const Stamp stamp = pipes_.tick(Pipe::kScalar);
-  if (!is_quiet || !access.memory().shadow.is_cell_valid(access.base)) shared_.validity.follow_scalar(access);
+  const Stamp stamp = slot.use == Use::kRead ? time_of_load() : pipes_.tick(Pipe::kScalar);
+  shared_.validity.follow_scalar(access);
   if (line != nullptr && slot.use == Use::kRead) {
     load(access, *line, stamp);
   } else {
-    if (!is_quiet) tracker_.check(access, pipes_.scalar());
+    tracker_.check(access, pipes_.scalar());
     if (line != nullptr) {
       store(access, *line, stamp);
     } else if (access.memory().allocation != nullptr && slot.use != Use::kRead) {
       post(access, stamp);
       pipes_.close_scalar_stamp();
+      load_stamp_ = 0;
     }
   }
-  if (slot.interlock.is != 0) pipes_.offer_interlock(Pipe::kScalar, stamp);
+  if (slot.interlock.is != 0 && (slot.use != Use::kRead || load_stamp_ == 0))
+    pipes_.offer_interlock(Pipe::kScalar, stamp);
   last_ = {access, stamp, line};
 }
 

@@ -69,7 +69,9 @@ class ScalarUnit {
   Access locate(ByteRange bytes, device::Space space, const device::Allocation* allocation, device::Use use,
                 Route route, device::Interlock interlock, device::Site site);
   void access_within_line(const device::ScalarAccess& scalar, ByteRange bytes, device::Site site);
-  void take(const Access& access, Line* line, bool is_quiet);
+  Stamp time_of_load();
+  void take(const Access& access, Line* line);
+  void store_again(Streak& streak, std::uint64_t place, const Access& access);
   void load(const Access& access, Line& line, Stamp stamp);
   void store(const Access& access, Line& line, Stamp stamp);
   std::atomic<ByteMask>* post(const Access& access, Stamp stamp);
@@ -100,8 +102,9 @@ class ScalarUnit {
   int next_streak_at_ = 0;
   Unsettled last_;
   Stamp streak_stamp_ = 0;  // Of the accesses that streaks have taken since the last one told in full; 0 if none.
-  bool streaks_interlock_ = false;
-  std::vector<Streak> streaks_;  // Empty, or a hash table.
+  Stamp load_stamp_ = 0;    // Of the loads in a long row; 0 before the first.
+  bool streaks_interlock_ = false;  // One of stores does.
+  std::vector<Streak> streaks_;     // Empty, or a hash table.
   std::vector<Streak*> live_streaks_;
   int core_index_ = 0;
   ByteRange dirty_bounds_;

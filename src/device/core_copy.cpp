@@ -13,8 +13,6 @@ constexpr std::int64_t kStreamedStore = 1024;
 // The ragged ends of a shorter row are much of it, and each must be fetched before it can be written.
 constexpr std::int64_t kShortestRaggedStream = 1024;
 
-std::int64_t bytes_of(const engine::View& view) { return view.count() * view.element_size(); }
-
 bool is_streamed(const Allocation* allocation) {
   return allocation != nullptr && allocation->bytes >= kStreamedAllocation;
 }
@@ -39,7 +37,7 @@ void Core::issue_copy(Traits traits, const Operand (&sides)[2]) {
   traits.purity = Purity::kCopy;
   // These sides are apart, and a late copy never changes their layout.
   const bool crosses = from.space == (to.space == Space::kGlobal ? Space::kUnified : Space::kGlobal);
-  const std::int64_t run = crosses && engine::is_run(to.view) && engine::is_run(from.view) ? bytes_of(to.view) : 0;
+  const std::int64_t run = crosses && engine::is_run(to.view) && engine::is_run(from.view) ? to.view.bytes() : 0;
   if (run == 0 && to.space == Space::kGlobal) return issue(traits, sides, [this](const Operand* all) { store(all); });
   if (run == 0) return issue(traits, sides, [](const Operand* all) { engine::copy(all[0].view, all[1].view); });
   if (to.space == Space::kGlobal || run < LateCopies::kSmallest) traits.purity = Purity::kPure;
@@ -74,7 +72,7 @@ void Core::store_long_run(std::byte* to, const std::byte* from, std::int64_t byt
 
 void Core::store(const Operand* sides) {
   const engine::View& to = sides[0].view;
-  const Allocation* allocation = streamed_allocation(to.base, bytes_of(to));
+  const Allocation* allocation = streamed_allocation(to.base, to.bytes());
   if (allocation == nullptr) return engine::copy(to, sides[1].view);
   const Prefetcher::Rows rows = Prefetcher::rows_of(to);
   const bool is_ragged = rows.count > 1 && rows.bytes < kShortestRaggedStream && !rows.are_whole_lines(to.base);

@@ -155,7 +155,7 @@ bool LateCopies::read_matrix(const Instruction& instruction, Copy& copy, int ind
   const engine::View& window = instruction.operands[index].view;
   const bool takes_any_layout =
       instruction.traits.purity == Purity::kCopy || instruction.traits.dataflow == Dataflow::kMatmul;
-  copy.readable -= window.count() * window.element_size();
+  copy.readable -= window.bytes();
   const auto corner = engine::corner_in(copy.to, window);
   if (!takes_any_layout || copy.readable < 0 || !corner) return false;
   engine::View& view = redirections.reshape(index);

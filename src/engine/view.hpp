@@ -86,6 +86,7 @@ struct View {
   void append(const Axis& axis) { axes[rank++] = axis; }
 
   int element_size() const { return numeric::size_of(type); }
+  std::int64_t bytes() const { return count() * element_size(); }  // Without gaps.
 
   std::int64_t count() const {
     std::int64_t product = 1;

@@ -7,7 +7,7 @@ namespace tilehost::engine {
 
 View ViewBuffer::shaped_like(const View& shape, DType type) {
   View dense = packed_like(small_, type, shape);
-  const std::int64_t bytes = dense.count() * size_of(type);
+  const std::int64_t bytes = dense.bytes();
   if (bytes > static_cast<std::int64_t>(sizeof small_)) {
     // Vectors that straddle cache lines cost twice as much.
     constexpr std::size_t kLine = 64;

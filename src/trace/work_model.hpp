@@ -31,7 +31,7 @@ inline Time duration_of(const device::Instruction& instruction) {
   bool is_global = false;
   for (const device::Operand& operand : operands) {
     is_global |= operand.space == device::Space::kGlobal;
-    if (!operand.sparse) bytes = std::max(bytes, operand.view.count() * operand.view.element_size());
+    if (!operand.sparse) bytes = std::max(bytes, operand.view.bytes());
   }
   return kStartUp + numeric::divide_up(bytes, is_global ? kGlobalBytes : kOnChipBytes);
 }

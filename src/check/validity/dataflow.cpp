@@ -26,7 +26,7 @@ struct Validity::Input {
     const Dataflow dataflow = instruction.traits.dataflow;
     const std::ptrdiff_t number = operand - instruction.operands.data();
     const bool is_copy = dataflow == Dataflow::kMove && number == 1 && output.use == Use::kWrite;
-    if (is_copy && std::ssize(bytes) == output.view.count() * output.view.element_size()) {
+    if (is_copy && std::ssize(bytes) == output.view.bytes()) {
       moved = bytes;
       return;
     }

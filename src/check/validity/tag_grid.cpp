@@ -79,7 +79,7 @@ void absorb_along(std::span<const Pairing> axes, Tag* to, const Tag* from) {
 }  // namespace
 
 std::vector<Tag> read_tags(Shadow& shadow, const engine::View& view) {
-  std::vector<Tag> tags(view.count() * view.element_size(), kValid);
+  std::vector<Tag> tags(view.bytes(), kValid);
   for_each_piece(view, tags.data(), [&](ByteRange bytes, Tag* piece) { shadow.read(bytes, piece); });
   return tags;
 }

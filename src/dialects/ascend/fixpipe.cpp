@@ -192,9 +192,8 @@ void issue_fixpipe(device::Core& core, const char* name, const Operand& destinat
                    FixpipeOptions options, FixpipeDetails details) {
   Operand operands[3] = {destination, {accumulator, Space::kL0C, Use::kRead}};
   operands[0].use = options.atomic_add ? Use::kAtomic : Use::kWrite;
-  const bool streams =
-      destination.space == Space::kGlobal && !options.atomic_add &&
-      core.should_stream(destination.view.base, destination.view.count() * destination.view.element_size());
+  const bool streams = destination.space == Space::kGlobal && !options.atomic_add &&
+                       core.should_stream(destination.view.base, destination.view.bytes());
   Transfer transfer{options, details, !is_a5(core), streams ? engine::Stores::kStreaming : engine::Stores::kCached, {}};
   if (options.quantize == Quantize::kScalar) {
     transfer.scalar = {read_register(core.registers<QuantRegisters>().scalar, name, "by a scalar",

@@ -70,7 +70,7 @@ bool overlaps_itself(const View& view) {
   if (view.count() == 0 || is_nested(view)) return false;
   const ByteSpan range = addresses_of(view);
   // This also bounds the search by the size of real memory.
-  if (view.count() * view.element_size() > range.end - range.begin) return true;
+  if (view.bytes() > range.end - range.begin) return true;
   return ByteSet(range).meets(view, true);
 }
 

@@ -66,7 +66,7 @@ bool plan_runs(MapOp op, std::span<const View* const> views, MapPlan& plan) {
   if (plan.run_row == nullptr) plan.run_row = kMathRuns.find(op, out.type, scalars);
   plan.run = by_rows && plan.run_row != nullptr ? run_planned_rows : plan.run_row;
   plan.blocks.rows = out.axes[0].extent;
-  plan.bytes = by_rows ? row_bytes : out.count() * out.element_size();
+  plan.bytes = by_rows ? row_bytes : out.bytes();
   plan.can_stream = out.element_size() == 4 ? can_stream<float>(plan.bytes) : can_stream<hwy::float16_t>(plan.bytes);
   return true;
 }

@@ -169,7 +169,7 @@ bool copy_overlapping(const View& to, const View& from) {
   const ByteSpan written = to.span();
   const ByteSpan read = from.span();
   if (written.begin + shift >= read.end || read.begin >= written.end + shift) return false;
-  const auto saved = std::make_unique_for_overwrite<std::byte[]>(to.count() * to.element_size());
+  const auto saved = std::make_unique_for_overwrite<std::byte[]>(to.bytes());
   View dense = packed_like(saved.get(), to.type, to);
   dense.masked = to.masked;
   dense.mask = to.mask;

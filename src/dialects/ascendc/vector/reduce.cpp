@@ -127,7 +127,7 @@ bool is_one_row(std::span<const Operand> runs) {
   const std::byte* next = runs[0].view.base;
   for (const Operand& run : runs) {
     if (run.view.base != next || !is_dense(run.view, run.view.axes[1].extent)) return false;
-    next += run.view.count() * run.view.element_size();
+    next += run.view.bytes();
   }
   return true;
 }

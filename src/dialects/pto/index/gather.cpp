@@ -72,7 +72,7 @@ void gather_blocks(TileRef dst, TileRef src, TileRef offsets) {
                         operand_of(core, offsets, Use::kIndex, dst.rows(), blocks)};
   core.issue({"TGATHERB", Pipe::kVector, Dataflow::kGather, Overlap::kNone}, operands, [](const Operand* all) {
     // A block may start at any byte, so the table's rows overlap.
-    const std::int64_t starts = all[1].view.count() * all[1].view.element_size() - BLOCK_BYTE_SIZE + 1;
+    const std::int64_t starts = all[1].view.bytes() - BLOCK_BYTE_SIZE + 1;
     const View table(all[1].view.base, DType::kU8, {{starts, 1}, {BLOCK_BYTE_SIZE, 1}});
     const View out(all[0].view.base, DType::kU8,
                    {all[0].view.axes[0], {all[2].view.axes[1].extent, BLOCK_BYTE_SIZE}, {BLOCK_BYTE_SIZE, 1}});

@@ -158,7 +158,7 @@ void store_in_pieces(TileRef tile, AtomicType atomic, const char* name, GlobalSt
 void prefetch_tile(TileRef tile, GlobalRef tensor) {
   Core& core = Core::current();
   const Operand source = operand_of(tensor, Use::kRead);
-  const std::int64_t bytes = std::min(tile.layout().bytes(), source.view.count() * source.view.element_size());
+  const std::int64_t bytes = std::min(tile.layout().bytes(), source.view.bytes());
   const Operand operands[] = {flat_operand(core, tile, Use::kScratch, bytes / tile.layout().element_size()), source};
   core.issue({"TPREFETCH", Pipe::kMte2, Dataflow::kGather}, operands, [](const Operand* /*operands*/) {});
 }

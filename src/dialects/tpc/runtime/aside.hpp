@@ -8,8 +8,20 @@
 #include "tilehost/dialects/tpc/language/int5.hpp"
 #include "tilehost/dialects/tpc/language/registers.hpp"
 
-#if defined(__TPC__) && defined(__x86_64__) && defined(__AVX512F__) && !defined(__APX_F__) && defined(__OPTIMIZE__)
+#if defined(__TPC__) && defined(__x86_64__) && defined(__AVX2__) && !defined(__APX_F__) && defined(__OPTIMIZE__)
 #define TILEHOST_CALLS_ASIDE
+// With AVX2, one of the kernel's vectors is half of all the registers, so it can spare none.
+#ifdef __AVX512F__
+#define TILEHOST_ASIDE_VECTOR "zmm"
+#define TILEHOST_ASIDE_KEPT \
+  "8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31"
+#define TILEHOST_ASIDE_CHANGES \
+  "cc", "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "k0", "k1", "k2", "k3", "k4", "k5", "k6", "k7"
+#else
+#define TILEHOST_ASIDE_VECTOR "ymm"
+#define TILEHOST_ASIDE_KEPT "0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15"
+#define TILEHOST_ASIDE_CHANGES "cc"
+#endif
 // The frame holds seven words of arguments, the old stack pointer, and from byte 64 the registers. The driver says how
 // many vector registers the kernel uses.
 __asm__(R"(
@@ -19,9 +31,9 @@ __asm__(R"(
   \word %\kept, .Ltilehost_at
   .set .Ltilehost_at, .Ltilehost_at + 8
   .endr
-  .irp kept, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31
+  .irp kept, )" TILEHOST_ASIDE_KEPT R"(
   .if \kept < .Ltilehost_vector_registers
-  \vector %zmm\kept, .Ltilehost_at
+  \vector %)" TILEHOST_ASIDE_VECTOR R"(\kept, .Ltilehost_at
   .endif
   .set .Ltilehost_at, .Ltilehost_at + 64
   .endr
@@ -80,8 +92,7 @@ TILEHOST_LANES void* call_aside(const Int5& words, int tensor, int bytes) {
                           : "=&a"(result)
                           : "ri"(words[0]), "ri"(words[1]), "ri"(words[2]), "ri"(words[3]), "ri"(words[4]),
                             "ri"(tensor), "ri"(bytes), "X"(kFunction)
-                          : "cc", "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "k0", "k1", "k2",
-                            "k3", "k4", "k5", "k6", "k7");
+                          : TILEHOST_ASIDE_CHANGES);
   return result;
 #else
   return kFunction({words[0], words[1], words[2], words[3], words[4]}, tensor, bytes);

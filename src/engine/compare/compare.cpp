@@ -140,7 +140,7 @@ struct CompareTable {
   template <Comparison kComparison, typename Element>
   constexpr void add(DType type) {
     kernels[static_cast<int>(type)][static_cast<int>(kComparison)] = &compare_kernel<kComparison, Element>;
-    if constexpr (TILEHOST_AVX512 && (sizeof(Element) == 4 || kIsHalf<Element>)) {
+    if constexpr (TILEHOST_AVX2 && (sizeof(Element) == 4 || kIsHalf<Element>)) {
       block_kernels[static_cast<int>(type)][static_cast<int>(kComparison)] =
           &compare_block_kernel<kComparison, Element>;
     }

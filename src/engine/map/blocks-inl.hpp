@@ -50,7 +50,8 @@ HWY_INLINE bool as_blocks(const View* const (&views)[kViews], Pattern (&scalars)
 // Whether every row of a matrix would cost the row kernels a mask, or a wait for the row before.
 HWY_INLINE bool has_awkward_rows(const View& out) {
   const std::int64_t length = out.axes[1].extent;
-  return out.masked || (TILEHOST_AVX512 && length > 16 && (length % 16 != 0 || out.axes[0].stride == 0));
+  constexpr std::int64_t kLanes = Elements<float>::kLanes;
+  return out.masked || (TILEHOST_AVX2 && length > kLanes && (length % kLanes != 0 || out.axes[0].stride == 0));
 }
 
 // The block kernel takes spaced blocks, and awkward rows where it may go down the columns: no lane then reads another's
@@ -167,13 +168,16 @@ HWY_INLINE void map_column(const Blocks& job, std::index_sequence<kInput...> /*i
   if constexpr (kHow == LastInput::kFedBack) S::store(held, out.base, out.block_stride, lanes...);
 }
 
+// A narrow vector takes part of a cache line, and this many rows' lines stay in the cache for the next column.
+inline constexpr std::int64_t kCachedRows = 16;
+
 // Stores `compute(row, first lane, inputs...)` for each vector. It goes down columns, which keeps masks in registers.
 template <typename E, std::size_t kInputs, LastInput kHow, typename Function>
 HWY_INLINE void map_blocks(const Blocks& job, const Function& compute) {
   constexpr auto kEach = std::make_index_sequence<kInputs>();
   constexpr std::uint64_t kWhole = low_bits(E::kLanes);
   // Where each row waits for the one before, the columns take turns so that their waits overlap.
-  std::int64_t batch = job.rows;
+  std::int64_t batch = TILEHOST_AVX512 ? job.rows : kCachedRows;
   if (job.planes[0].row_stride == 0) batch = kHow != LastInput::kFedBack ? 1 : E::kSize == 2 ? 4 : job.rows;
   for (std::int64_t row = 0; row < job.rows; row += batch) {
     const std::int64_t end = std::min(row + batch, job.rows);

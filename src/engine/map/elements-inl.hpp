@@ -91,16 +91,23 @@ HWY_NOINLINE hn::Vec<D> load_lanes(D d, const std::byte* from, std::uint64_t lan
   return loaded;
 }
 
+template <typename Lane>
+HWY_NOINLINE void copy_lanes(std::byte* to, const Lane* from, std::uint64_t lanes) {
+  for (; lanes != 0; lanes &= lanes - 1) {
+    const int lane = std::countr_zero(lanes);
+    std::memcpy(to + lane * sizeof(Lane), from + lane, sizeof(Lane));
+  }
+}
+
+// Inlined: after a call that takes a vector and returns none, GCC leaves the upper halves of the registers in use, and
+// the next SSE instruction stalls for a hundred cycles.
 template <typename D>
-HWY_NOINLINE void store_lanes(hn::Vec<D> v, D d, std::byte* to, std::uint64_t lanes) {
+HWY_INLINE void store_lanes(hn::Vec<D> v, D d, std::byte* to, std::uint64_t lanes) {
   if (are_leading(lanes))
     return numeric::HWY_NAMESPACE::store(v, d, to, static_cast<std::size_t>(std::bit_width(lanes)));
   HWY_ALIGN hn::TFromD<D> values[hn::MaxLanes(D())];
   hn::Store(v, d, values);
-  for (; lanes != 0; lanes &= lanes - 1) {
-    const int lane = std::countr_zero(lanes);
-    std::memcpy(to + lane * sizeof values[0], values + lane, sizeof values[0]);
-  }
+  copy_lanes(to, values, lanes);
 }
 
 template <typename Element>

@@ -267,7 +267,7 @@ template <typename Op, typename Element, std::size_t kInputs>
 HWY_FLATTEN void map_block_kernel(const Blocks& job) {
   using E = Elements<Element>;
   const auto compute = [](std::int64_t, std::int64_t, auto... in) HWY_ATTR { return evaluate<Op, E>(in...); };
-  if constexpr (TILEHOST_AVX512 && Op::kSideBySide == 1 && kInputs < 3) {
+  if constexpr (TILEHOST_AVX2 && Op::kSideBySide == 1 && kInputs < 3) {
     const BlockPlane& out = job.planes[0];
     const BlockPlane& last = job.planes[kInputs];
     if (last.row_stride == 0 && last.base != out.base) return map_blocks<E, kInputs, LastInput::kOnce>(job, compute);

@@ -175,7 +175,10 @@ HWY_FLATTEN void row_kernel(const Rows& rows) {
       unrolled<kVectors>([&](int k) HWY_ATTR {
         if (first + k >= rest) return;
         const std::uint64_t lanes = rest_lanes[first + k];
-        const V next = Op::template apply<E>(partial[k], F::enter(E::load(in + (first + k) * kStep, lanes)));
+        const std::byte* const from = in + (first + k) * kStep;
+        // Where a masked load is slow, and all the lanes are the view's, a whole one stands in.
+        const bool is_whole = !E::kHasMaskedMoves && lanes != 0 && whole + (first + k + 1) * E::kLanes <= job.length;
+        const V next = Op::template apply<E>(partial[k], F::enter(is_whole ? E::load(from) : E::load(from, lanes)));
         partial[k] = hn::IfThenElse(mask_of(d, lanes), next, partial[k]);
       });
     }

@@ -183,10 +183,14 @@ HWY_INLINE void map_blocks(const Blocks& job, const Function& compute) {
     const std::int64_t end = std::min(row + batch, job.rows);
     for (std::int64_t first = 0; first < job.length; first += E::kLanes) {
       const std::uint64_t lanes = (first < 64 ? job.lanes.low : job.lanes.high) >> (first & 63) & kWhole;
+      const bool are_within = first + E::kLanes <= job.length;
       if (lanes == kWhole) {
         map_column<E, kHow>(job, kEach, row, end, first, compute);
+      } else if (TILEHOST_AVX2 && !TILEHOST_AVX512 && lanes != 0 && are_within) {
+        // A loop of its own, which keeps the mask in a register.
+        map_column<E, kHow>(job, kEach, row, end, first, compute, SomeLanes{lanes, true});
       } else if (lanes != 0) {
-        map_column<E, kHow>(job, kEach, row, end, first, compute, SomeLanes{lanes, first + E::kLanes <= job.length});
+        map_column<E, kHow>(job, kEach, row, end, first, compute, SomeLanes{lanes, are_within});
       }
     }
   }

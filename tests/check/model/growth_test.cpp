@@ -31,6 +31,22 @@ TEST_P(Growth, NoneWithTheLengthOfALoop) {
   EXPECT_THAT(session.lines(), IsEmpty());
 }
 
+TEST_P(Growth, NoneWithAGatherUnderAnInterlock) {
+  constexpr device::Interlock kLock = {4, 2};
+  const auto gather = [&](int loads) {
+    on_cores(1, [&] {
+      for (int load = 0; load < loads; ++load) {
+        // It comes to every element, never at the same step.
+        const int* element = data + load * (load + 1) / 2 % (1 << 14);
+        core().access_scalar(Space::kGlobal, element, sizeof(int), Use::kRead, true, kLock);
+        core().access_scalar(Space::kUnified, core().address(Space::kUnified, 0), 4, Use::kWrite, true, kLock);
+      }
+    });
+  };
+  EXPECT_LT(bytes_kept_by(gather), 200'000);
+  EXPECT_THAT(session.lines(), IsEmpty());
+}
+
 TEST_P(Growth, NoneWithLaunchesThatNobodyWaitsFor) {
   const auto launches = [&](int count) {
     for (int launch = 0; launch < count; ++launch) {

@@ -24,6 +24,24 @@ TEST_P(Scalar, PollingPassesWorkAlongARingOfCores) {
   EXPECT_THAT(session.lines(), IsEmpty());
 }
 
+TEST_P(Scalar, AStoreWithAnInterlockDoesNotReleaseTheLoadAfterIt) {
+  constexpr device::Interlock kLock = {4, 2};
+  on_cores(2, [&] {
+    if (core().index() == 1) {
+      core().access_scalar(Space::kGlobal, data + 128, sizeof(int), Use::kRead, true, kLock);
+      core().access_scalar(Space::kGlobal, data, sizeof(int), Use::kWrite, true, kLock);
+      __atomic_store_n(data, 1, __ATOMIC_SEQ_CST);
+      core().access_scalar(Space::kGlobal, data + 64, sizeof(int), Use::kRead, true, kLock);
+      return core().flush_cache(data);
+    }
+    while (load(data, false) == 0) {
+    }
+    issue("early", Pipe::kMte3, {global(data + 128, 64, Use::kWrite)});
+    issue("late", Pipe::kMte3, {global(data + 64, 64, Use::kWrite)});
+  });
+  EXPECT_THAT(session.lines(), ElementsAre(HasSubstr("late")));
+}
+
 TEST_P(Scalar, AStoreReleasesOnlyWhatTheScalarPipeHasWaitedFor) {
   on_cores(2, [&] {
     if (core().index() == 1) {

@@ -133,5 +133,28 @@ TEST(Pow, AScalarExponentInSixteenBitsGivesTheFloatPowerRounded) {
   }
 }
 
+// A table takes over after some calls, and must not outlast its exponent or its type.
+TEST(Pow, ManySmallCallsInSixteenBitsGiveWhatTheFirstGave) {
+  constexpr int kRows = 7, kCols = 601, kCalls = 20;
+  test::for_each_simd_target([&] {
+    for (const Bits power : {0x3e10, 0xbe10}) {
+      for (const DType type : {DType::kF16, DType::kBF16}) {
+        Array base(type, kRows, kCols, Layout::kPadded);
+        base.randomize(1, 10);
+        Array scalar(type, kRows, kCols, Layout::kScalar);
+        scalar.set(0, 0, power);
+        const Array first(type, kRows, kCols);
+        engine::map(MapOp::kPow, first.view, base.view, scalar.view);
+        ASSERT_TRUE(accepts(first.at(0, 0), MapOp::kPow, type, base.at(0, 0), power));
+        for (int call = 1; call < kCalls; ++call) {
+          const Array out(type, kRows, kCols);
+          engine::map(MapOp::kPow, out.view, base.view, scalar.view);
+          ASSERT_TRUE(out.bytes() == first.bytes()) << call;
+        }
+      }
+    }
+  });
+}
+
 }  // namespace
 }  // namespace tilehost::definition

@@ -76,9 +76,8 @@ HWY_FLATTEN void compare_block_kernel(const Blocks& blocks) {
   using S = SpacedElements<E>;
   const Blocks job = blocks;
   for (std::int64_t first = 0; first < job.length; first += E::kLanes) {
-    const auto load = [block = first * E::kSize / kBlockBytes](const BlockPlane& plane, std::int64_t row) HWY_ATTR {
-      return S::load(plane.base + block * plane.block_stride + row * plane.row_stride, plane.block_stride);
-    };
+    const auto load = [byte = first * E::kSize](const BlockPlane& plane, std::int64_t row)
+                          HWY_ATTR { return S::load(plane.at(row, byte), plane.block_stride); };
     for (std::int64_t row = 0; row < job.rows; ++row) {
       const std::uint64_t word =
           bits_of(typename E::D(), holds<kComparison>(load(job.planes[1], row), load(job.planes[2], row)));

@@ -148,7 +148,7 @@ HWY_INLINE void map_column(const Blocks& job, std::index_sequence<kInput...> /*i
   using S = SpacedElements<E>;
   constexpr std::size_t kLast = sizeof...(kInput) - 1;
   const auto start = [&, byte = first * E::kSize](BlockPlane plane) {
-    plane.base += row * plane.row_stride + (byte >> 5) * plane.block_stride + (byte & (kBlockBytes - 1));
+    plane.base = plane.at(row, byte);
     return plane;
   };
   BlockPlane out = start(job.planes[0]);

@@ -17,6 +17,9 @@ struct BlockPlane {
   std::int64_t row_stride;
   std::int64_t block_stride;
 
+  std::byte* at(std::int64_t row, std::uint64_t byte) const {
+    return base + row * row_stride + static_cast<std::int64_t>(byte / kBlockBytes) * block_stride + byte % kBlockBytes;
+  }
   bool operator==(const BlockPlane&) const = default;
 };
 

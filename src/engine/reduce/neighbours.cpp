@@ -182,7 +182,7 @@ HWY_FLATTEN void pack_blocks(std::byte* leaves, std::int64_t width, const Blocks
   const auto pack_column = [&, rows = job.rows, length = job.length](std::int64_t first, auto... within_row) HWY_ATTR {
     const std::uint64_t lanes = first < kMaskLanes ? (first < 64 ? job.lanes.low : job.lanes.high) >> (first & 63) : 0;
     const std::int64_t byte = first * E::kSize;
-    const std::byte* from = in.base + byte / kBlockBytes * in.block_stride + byte % kBlockBytes;
+    const std::byte* from = in.at(0, byte);
     std::byte* to = leaves + byte;
     const auto taken = mask_of(d, lanes);
     for (std::int64_t row = 0; row < rows; ++row, from += in.row_stride, to += width * E::kSize) {

@@ -51,7 +51,7 @@ Access ScalarUnit::locate(ByteRange bytes, device::Space space, const device::Al
 void ScalarUnit::begin_launch() {
   core_index_ = core_.index();
   last_ = {};
-  streak_stamp_ = 0;
+  is_streaking_ = false;
   end_row();
   for (Line* line : used_lines_) line->dirty = 0;
   drop_all(Route::kFlushed);
@@ -116,7 +116,7 @@ void ScalarUnit::begin_streak(const device::ScalarAccess& scalar) {
 }
 
 [[gnu::always_inline]] inline void ScalarUnit::store_again(Streak& streak, std::uint64_t place, const Access& access) {
-  const Stamp stamp = streaks_interlock_ ? pipes_.tick(Pipe::kScalar) : streak_stamp_;
+  const Stamp stamp = pipes_.tick(Pipe::kScalar);
   if (streak.memory().allocation != nullptr) {
     Line& line = fill(access);
     store(access, line, stamp);
@@ -124,6 +124,7 @@ void ScalarUnit::begin_streak(const device::ScalarAccess& scalar) {
   } else if (streaks_interlock_) {
     tracker_.record_on_chip(access, stamp);
   } else {
+    store_stamp_ = stamp;
     streak.mark(place);
   }
   if (access.slot->interlock.is != 0) pipes_.offer_interlock(Pipe::kScalar, stamp);
@@ -134,9 +135,9 @@ bool ScalarUnit::access_again(std::uint64_t key, Address address) {
   Streak& streak = *find_streak(key);
   const std::uint64_t place = streak.place_of(address);
   if (place >= streak.places()) return false;
-  if (streak_stamp_ == 0) [[unlikely]] {
+  if (!is_streaking_) [[unlikely]] {
     settle_last();
-    streak_stamp_ = pipes_.tick(Pipe::kScalar);
+    is_streaking_ = true;
   } else if (last_.line != nullptr) {
     const Access& last = last_.access;
     if (!last.slot->is_input) {
@@ -171,9 +172,9 @@ bool ScalarUnit::access_again(std::uint64_t key, Address address) {
 
 // The marks go in before the last load can add to what the core knows.
 void ScalarUnit::record_streaks() {
-  if (const Stamp stamp = std::exchange(streak_stamp_, 0); stamp != 0) {
+  if (std::exchange(is_streaking_, false)) {
     for (Streak* streak : live_streaks_) {
-      streak->record_marks(tracker_, streak->slot().is_input ? load_stamp_ : stamp, pipes_.scalar().remote);
+      streak->record_marks(tracker_, streak->slot().is_input ? load_stamp_ : store_stamp_, pipes_.scalar().remote);
     }
     if (last_.line == nullptr) last_ = {};
   }

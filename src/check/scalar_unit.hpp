@@ -101,8 +101,9 @@ class ScalarUnit {
   int accesses_in_a_row_ = 0;  // Those told in full.
   int next_streak_at_ = 0;
   Unsettled last_;
-  Stamp streak_stamp_ = 0;  // Of the accesses that streaks have taken since the last one told in full; 0 if none.
-  Stamp load_stamp_ = 0;    // Of the loads in a long row; 0 before the first.
+  bool is_streaking_ = false;       // Streaks have taken accesses since the last one told in full.
+  Stamp store_stamp_ = 0;           // Of the stores that they have marked.
+  Stamp load_stamp_ = 0;            // Of the loads in a long row; 0 before the first.
   bool streaks_interlock_ = false;  // One of stores does.
   std::vector<Streak> streaks_;     // Empty, or a hash table.
   std::vector<Streak*> live_streaks_;

@@ -53,6 +53,9 @@ template <int kSite>
     const int bytes = 4 * dice.between(1, 30);
     const Operand operand = dice.one_in(2) ? unified(4 * dice.below(kShortBuffer), bytes, use)
                                            : global(data + dice.below(kInts), bytes, use);
+    // Whether two cores are seen to write the same values depends on how their accesses were joined into runs.
+    if (use == Use::kWrite && operand.space == Space::kGlobal)
+      std::memset(operand.view.base, 0x50 + core().index(), bytes);
     issue("step", pipes[dice.between(1, 2)], {operand}, Dataflow::kLanewise,
           dice.one_in(2) ? kPipeLock : device::Interlock());
   } else if (choice < 9) {

@@ -14,3 +14,6 @@ add_custom_command(OUTPUT add_kernel.bin
   DEPENDS tilehost tilehost_compiler "${kernel}")
 target_sources(tpc_test PRIVATE add_kernel.bin)
 target_compile_definitions(tpc_test PRIVATE ADD_KERNEL_OBJECT="${CMAKE_CURRENT_BINARY_DIR}/add_kernel.bin")
+
+add_test(NAME tpc_glue_in_cxx11
+  COMMAND tilehost_compiler -std=c++11 -Wall -Werror -fsyntax-only "${CMAKE_CURRENT_SOURCE_DIR}/fixtures/old_glue.cpp")

@@ -1,4 +1,5 @@
 // What a kernel's glue code is given, and what it answers with: the index space, access patterns and binary.
+// Glue code is built as C++11.
 #pragma once
 
 #include <stdint.h>
@@ -9,7 +10,7 @@
 
 namespace tpc_lib_api {
 
-inline constexpr uint32_t MAX_INDEX_SPACE_DIM_SIZE = 5, MAX_TENSOR_DIM = 25, MAX_SCALAR_PARAMS = 32, MAX_NODE_NAME = 64;
+constexpr uint32_t MAX_INDEX_SPACE_DIM_SIZE = 5, MAX_TENSOR_DIM = 25, MAX_SCALAR_PARAMS = 32, MAX_NODE_NAME = 64;
 
 enum DeviceId { DEVICE_ID_GAUDI = 1, DEVICE_ID_GRECO, DEVICE_ID_GAUDI2, DEVICE_ID_GAUDI3, DEVICE_ID_MAX };
 

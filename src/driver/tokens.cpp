@@ -216,7 +216,7 @@ std::string Tokens::spell(std::size_t first, std::size_t last) const {
 }
 
 Place Tokens::place(std::size_t index) const {
-  std::string_view before = text_.substr(0, begin_of(index));
+  std::string_view before = index < size() ? text_.substr(0, begin_of(index)) : text_;
   before = before.substr(0, before.rfind('\n') + 1);
   std::size_t lines = 0;
   for (; !before.empty(); ++lines) {

@@ -66,7 +66,7 @@ class Tokens {
 
   // The tokens in [first, last), on one line.
   std::string spell(std::size_t first, std::size_t last) const;
-  // From the preprocessor's line markers.
+  // From the preprocessor's line markers. An index out of range is at the end of the text.
   Place place(std::size_t index) const;
 
  private:

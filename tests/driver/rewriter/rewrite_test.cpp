@@ -44,6 +44,8 @@ std::string error_of(std::string_view text) {
   return "no error";
 }
 
+TEST(Tokens, APlacePastTheLastIsOnTheLastLine) { EXPECT_EQ(Tokens("f(1,\n2,\n3").place(9).line, 3U); }
+
 TEST(Launches, FindTheWholeCallee) {
   for (const std::string callee :
        {"k", "::k", "a::b::k", "k<float, 4>", "k<A<B<int>>>", "k<(1 > 2)>", "k<1 << 3>", "k<N >= 2>", "k<>",

@@ -104,7 +104,7 @@ class ScalarUnit {
   bool is_streaking_ = false;       // Streaks have taken accesses since the last one told in full.
   Stamp store_stamp_ = 0;           // Of the stores that they have marked.
   Stamp load_stamp_ = 0;            // Of the loads in a long row; 0 before the first.
-  bool streaks_interlock_ = false;  // One of stores does.
+  bool streaks_interlock_ = false;  // A streak of stores has an interlock.
   std::vector<Streak> streaks_;     // Empty, or a hash table.
   std::vector<Streak*> live_streaks_;
   int core_index_ = 0;

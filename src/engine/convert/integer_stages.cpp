@@ -45,16 +45,14 @@ HWY_FLATTEN void widen_to_i64(const Pass& pass) {
 HWY_FLATTEN void f32_to_i64(const Pass& pass) {
   const Longs d;
   for_each_place<8, 4>(d, pass, [&](auto place) HWY_ATTR {
-#if TILEHOST_AVX512
-    // Whatever is out of range becomes the lowest value.
-    const hn::Rebind<float, Longs> df;
-    const auto value = lanes::load(df, place.from, place.count);
-    const __m512i whole = _mm512_maskz_cvtps_epi64(hn::Eq(value, value).raw, value.raw);
-    const __mmask8 too_high = hn::Ge(value, hn::Set(df, 0x1p63F)).raw;
-    lanes::store({_mm512_mask_mov_epi64(whole, too_high, hn::Set(d, INT64_MAX).raw)}, d, place.to, place.count);
-#else
     const hn::Rebind<float, Longs> df;
     const auto given = lanes::load(df, place.from, place.count);
+#if TILEHOST_AVX512
+    // Whatever is out of range becomes the lowest value.
+    const __m512i whole = _mm512_maskz_cvtps_epi64(hn::Eq(given, given).raw, given.raw);
+    const __mmask8 too_high = hn::Ge(given, hn::Set(df, 0x1p63F)).raw;
+    lanes::store({_mm512_mask_mov_epi64(whole, too_high, hn::Set(d, INT64_MAX).raw)}, d, place.to, place.count);
+#else
     if (HWY_LIKELY(hn::AllTrue(df, hn::Abs(given) < hn::Set(df, 0x1p31F)))) {
       return lanes::store(hn::PromoteTo(d, hn::NearestInt(given)), d, place.to, place.count);
     }

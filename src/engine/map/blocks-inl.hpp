@@ -176,8 +176,8 @@ template <typename E, std::size_t kInputs, LastInput kHow, typename Function>
 HWY_INLINE void map_blocks(const Blocks& job, const Function& compute) {
   constexpr auto kEach = std::make_index_sequence<kInputs>();
   constexpr std::uint64_t kWhole = low_bits(E::kLanes);
-  // Where each row waits for the one before, the columns take turns so that their waits overlap.
   std::int64_t batch = TILEHOST_AVX512 ? job.rows : kCachedRows;
+  // Where each row waits for the one before, the columns take turns so that their waits overlap.
   if (job.planes[0].row_stride == 0) batch = kHow != LastInput::kFedBack ? 1 : E::kSize == 2 ? 4 : job.rows;
   for (std::int64_t row = 0; row < job.rows; row += batch) {
     const std::int64_t end = std::min(row + batch, job.rows);

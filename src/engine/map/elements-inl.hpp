@@ -52,7 +52,7 @@ HWY_INLINE V with_one_nan(V v) {
   }
 }
 
-// One step on x86, where Highway 1.0 takes three.
+// One step with AVX2, where Highway 1.0 takes three.
 template <typename V>
 HWY_INLINE auto is_either_nan(V a, V b) {
 #if TILEHOST_AVX2 && !TILEHOST_AVX512

@@ -121,10 +121,11 @@ void multiply(const Panel& panel) {
     if (panel.strips == kPanelStrips) return multiply_strips<Dot, kTileStrips>(panel, 0);
     if (panel.strips >= 2) multiply_strips<Dot, kTileStrips / 2>(panel, 0);
     if (panel.strips % 2 == 1) multiply_strips<Dot, 1>(panel, panel.strips - 1);
-  } else if (kStripVectors == 2 && panel.rows == 1 && panel.strips == kPanelStrips) {
-    // One row of one strip has too few sums to keep the multipliers busy.
-    if constexpr (kStripVectors == 2) multiply_tile<Dot, 1, kPanelStrips>(panel, 0, 0);
   } else {
+    if constexpr (kStripVectors == 2) {
+      // One row of one strip has too few sums to keep the multipliers busy.
+      if (panel.rows == 1 && panel.strips == kPanelStrips) return multiply_tile<Dot, 1, kPanelStrips>(panel, 0, 0);
+    }
     for (int strip = 0; strip < panel.strips; ++strip) multiply_strips<Dot, 1>(panel, strip);
   }
 }

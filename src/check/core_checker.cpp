@@ -40,9 +40,7 @@ void CoreChecker::on_queued(Pipe pipe) {
 void CoreChecker::on_scalar(const device::ScalarAccess& access, Site site) { scalar_.access(access, site); }
 
 // Only the cores of one block look at each other's histories before the launch ends.
-void CoreChecker::on_pause() {
-  if (has_peers_) scalar_.settle();
-}
+void CoreChecker::on_pause() { has_peers_ ? scalar_.settle() : scalar_.catch_up(); }
 
 void CoreChecker::on_cache_flush(const std::byte* address, Site /*site*/) {
   scalar_.settle();

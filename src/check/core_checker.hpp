@@ -27,9 +27,8 @@ class CoreChecker final : public device::CoreObserver {
   void on_instruction(const device::Instruction& instruction, const device::Allocation* const* allocations,
                       Site site) override;
   void on_scalar(const device::ScalarAccess& access, Site site) override;
-  bool on_scalar_again(std::uint64_t key, const std::byte* address) override {
-    return scalar_.access_again(key, address_of(address));
-  }
+  device::ScalarJournal* journal() override { return &scalar_.journal(); }
+  void on_journal() override { scalar_.read_journal(); }
   void on_pause() override;
   void on_cache_flush(const std::byte* address, Site site) override;
   void on_set_flag(device::Flag flag, Site site) override;

@@ -23,8 +23,6 @@ constexpr std::uint32_t kSpinningLoads = 100;
 // A streak costs more than it saves unless its accesses are many.
 constexpr int kAccessesBeforeStreak = 16;
 constexpr int kAccessesAfterRefusal = 128;
-constexpr int kStreakBits = 7;
-constexpr std::size_t kMostStreaks = 48;
 constexpr std::uint32_t kWidestInStreak = 16;
 
 }  // namespace
@@ -51,7 +49,8 @@ Access ScalarUnit::locate(ByteRange bytes, device::Space space, const device::Al
 void ScalarUnit::begin_launch() {
   core_index_ = core_.index();
   last_ = {};
-  is_streaking_ = false;
+  is_streaking_ = streaks_fill_ = false;
+  if (journal_ != nullptr) journal_->take();
   end_row();
   for (Line* line : used_lines_) line->dirty = 0;
   drop_all(Route::kFlushed);
@@ -69,8 +68,8 @@ void ScalarUnit::access(const device::ScalarAccess& access, device::Site site) {
     }
   }
   // A slot is bound to one memory at a time.
-  for (Streak* streak : live_streaks_) {
-    if (streak->slot().memory != &streak->memory()) streak->shut();
+  for (Streak& streak : live_streaks()) {
+    if (streak.slot().memory != &streak.memory()) streak.shut();
   }
   if (accesses_in_a_row_ == INT32_MAX - kAccessesAfterRefusal) {
     accesses_in_a_row_ = next_streak_at_ = kAccessesBeforeStreak;
@@ -78,103 +77,145 @@ void ScalarUnit::access(const device::ScalarAccess& access, device::Site site) {
   if (++accesses_in_a_row_ > next_streak_at_ && access.key != 0) begin_streak(access);
 }
 
-// The place of this key's streak, or an empty one.
-[[gnu::always_inline]] inline Streak* ScalarUnit::find_streak(std::uint64_t key) {
-  std::size_t place = key >> (64 - kStreakBits);
-  while (streaks_[place].key() != key && streaks_[place].key() != 0) place = (place + 1) % (1 << kStreakBits);
-  return &streaks_[place];
+device::ScalarJournal& ScalarUnit::journal() {
+  if (journal_ == nullptr) {
+    journal_ = std::make_unique<device::ScalarJournal>();
+    streaks_.resize(device::ScalarJournal::kMostPermits);
+  }
+  return *journal_;
 }
 
 void ScalarUnit::begin_streak(const device::ScalarAccess& scalar) {
   const Access& access = last_.access;
+  const bool is_cached = last_.line != nullptr;
+  const bool is_load = scalar.use == Use::kRead;
+  // It may be polling, which the core notices sooner without the journal.
+  if (is_cached && is_load && access.memory().bulletin.may_concern(access.base, core_index_)) return;
   ByteRange quiet;
   if (std::has_single_bit(scalar.bytes) && scalar.bytes <= kWidestInStreak && access.span().size() == scalar.bytes &&
-      (scalar.allocation == nullptr ? scalar.use != Use::kAtomic : last_.line != nullptr) &&
-      live_streaks_.size() < kMostStreaks) {
+      (scalar.allocation == nullptr ? scalar.use != Use::kAtomic : is_cached) && streak_count_ < streaks_.size()) {
     // A line may have come in at any time.
-    const bool may_be_stale = last_.line != nullptr && scalar.use == Use::kRead;
-    quiet = tracker_.quiet_range(access, may_be_stale ? Knowledge() : pipes_.scalar());
+    quiet = tracker_.quiet_range(access, is_cached && is_load ? Knowledge() : pipes_.scalar());
   }
   if (quiet.size() <= 0) {
     next_streak_at_ = accesses_in_a_row_ + kAccessesAfterRefusal;
     return;
   }
-  streaks_.resize(1 << kStreakBits);
-  Streak* streak = find_streak(scalar.key);
-  if (streak->key() == 0) live_streaks_.push_back(streak);
-  streak->begin(scalar.key, access, quiet);
-  streaks_interlock_ |= scalar.interlock.is != 0 && scalar.use != Use::kRead;
+  Streak::Permit& permit = journal_->find(scalar.key);
+  Streak& streak = permit.key == 0 ? streaks_[streak_count_++] : *static_cast<Streak*>(permit.holder);
+  permit.key = scalar.key;
+  // Another core could see a store to global memory at once, so what it releases is posted first.
+  permit.due = journal_->entries.data() + (is_cached && !is_load ? 0 : journal_->entries.size());
+  streak.begin(permit, access, quiet);
+  streaks_interlock_ |= scalar.interlock.is != 0 && !is_load;
 }
 
 // An interlock gives each store a time of its own. Loads are over before anything could wait for them, so those of a
 // long row keep to one.
 [[gnu::always_inline]] inline Stamp ScalarUnit::time_of_load() {
-  if (load_stamp_ != 0) return load_stamp_;
+  if (load_stamp_ != 0) [[likely]]
+    return load_stamp_;
   const Stamp stamp = pipes_.tick(Pipe::kScalar);
   if (accesses_in_a_row_ >= kAccessesBeforeStreak) load_stamp_ = stamp;
   return stamp;
 }
 
-[[gnu::always_inline]] inline void ScalarUnit::store_again(Streak& streak, std::uint64_t place, const Access& access) {
+[[gnu::always_inline]] inline void ScalarUnit::load_again(Streak& streak, Address address, bool has_happened) {
+  const Stamp stamp = time_of_load();
+  Memory& memory = streak.memory();
+  if (!memory.shadow.is_cell_valid(address)) [[unlikely]] {
+    validate_filled();
+    shared_.validity.follow_scalar({&streak.slot(), address, nullptr});
+  }
+  if (memory.allocation == nullptr) return streak.mark(address);
+  Line& line = fill(address, memory.allocation);
+  if (line.at_fill.remote != pipes_.scalar().remote) [[unlikely]] {
+    load({&streak.slot(), address, nullptr}, line, stamp);
+  } else if (line.dirty == 0 || (mask_of({address, address + streak.bytes()}) & ~line.dirty) != 0) [[likely]] {
+    ++line.loads;
+    streak.mark(address);
+  }
+  if (has_happened && !memory.bulletin.may_concern(address, core_index_)) [[likely]]
+    return;
+  last_ = {{&streak.slot(), address, nullptr}, stamp, &line};
+  if (has_happened) acquire_in_streak();
+}
+
+[[gnu::always_inline]] inline void ScalarUnit::store_again(Streak& streak, Address address) {
+  const Access access = {&streak.slot(), address, nullptr};
+  Memory& memory = streak.memory();
+  if (memory.shadow.is_cell_unwritten(address)) {
+    streak.note_first_store(address);
+    streaks_fill_ = true;
+  } else {
+    // It may tell another core that the earlier ones are done.
+    if (streaks_fill_ && memory.allocation != nullptr) validate_filled();
+    if (!memory.shadow.is_cell_valid(address)) shared_.validity.follow_scalar(access);
+  }
   const Stamp stamp = pipes_.tick(Pipe::kScalar);
-  if (streak.memory().allocation != nullptr) {
-    Line& line = fill(access);
+  if (memory.allocation != nullptr) {
+    Line& line = fill(address, memory.allocation);
     store(access, line, stamp);
     last_ = {access, stamp, &line};
   } else if (streaks_interlock_) {
     tracker_.record_on_chip(access, stamp);
   } else {
     store_stamp_ = stamp;
-    streak.mark(place);
+    streak.mark(address);
   }
   if (access.slot->interlock.is != 0) pipes_.offer_interlock(Pipe::kScalar, stamp);
 }
 
-bool ScalarUnit::access_again(std::uint64_t key, Address address) {
-  if (live_streaks_.empty()) return false;
-  Streak& streak = *find_streak(key);
-  const std::uint64_t place = streak.place_of(address);
-  if (place >= streak.places()) return false;
-  if (!is_streaking_) [[unlikely]] {
-    settle_last();
-    is_streaking_ = true;
-  } else if (last_.line != nullptr) {
-    const Access& last = last_.access;
-    if (!last.slot->is_input) {
-      keep_stored(last, *last_.line);
-    } else if (last.memory().bulletin.may_concern(last.base, core_index_)) [[unlikely]] {
-      return false;
-    }
-    last_.line = nullptr;
+// What `settle_last` would do, short of ending the marks.
+[[gnu::always_inline]] inline void ScalarUnit::finish_last_again() {
+  const Access& last = last_.access;
+  if (!last.slot->is_input) {
+    keep_stored(last, *last_.line);
+  } else if (last.memory().bulletin.may_concern(last.base, core_index_)) [[unlikely]] {
+    return acquire_in_streak();
   }
+  last_.line = nullptr;
+}
 
-  const Access access = {&streak.slot(), address, nullptr};
-  Memory& memory = streak.memory();
-  if (!access.slot->is_input) {
-    store_again(streak, place, access);
-  } else if (const Stamp stamp = time_of_load(); memory.allocation == nullptr) {
-    streak.mark(place);
-  } else {
-    Line& line = fill(access);
-    if (line.at_fill.remote != pipes_.scalar().remote) [[unlikely]] {
-      load(access, line, stamp);
-    } else if (line.dirty == 0 || (mask_of(access.span()) & ~line.dirty) != 0) {
-      ++line.loads;
-      streak.mark(place);
-    }
-    last_ = {access, stamp, &line};
+void ScalarUnit::read_journal() {
+  const auto entries = journal_->take();
+  if (!std::exchange(is_streaking_, true)) [[unlikely]] {
+    settle_last();
+  } else if (last_.line != nullptr) {
+    finish_last_again();
   }
-  if (!memory.shadow.is_cell_valid(address)) [[unlikely]] {
-    shared_.validity.follow_scalar(access);
+  for (const auto& entry : entries) {
+    Streak& streak = *static_cast<Streak*>(entry.holder);
+    const auto address = static_cast<Address>(entry.address);
+    streak.slot().is_input ? load_again(streak, address, &entry != &entries.back()) : store_again(streak, address);
   }
-  return true;
+}
+
+[[gnu::noinline]] void ScalarUnit::acquire_in_streak() {
+  for (Streak& streak : live_streaks()) {
+    if (&streak.slot() == last_.access.slot) streak.shut();
+  }
+  record_streaks();
+  is_streaking_ = true;
+}
+
+[[gnu::noinline]] void ScalarUnit::validate_filled() {
+  if (!std::exchange(streaks_fill_, false)) return;
+  for (Streak& streak : live_streaks()) streak.validate_filled();
+}
+
+void ScalarUnit::catch_up() {
+  if (streak_count_ == 0) return;
+  if (!journal_->is_empty()) read_journal();
+  validate_filled();
 }
 
 // The marks go in before the last load can add to what the core knows.
 void ScalarUnit::record_streaks() {
+  catch_up();
   if (std::exchange(is_streaking_, false)) {
-    for (Streak* streak : live_streaks_) {
-      streak->record_marks(tracker_, streak->slot().is_input ? load_stamp_ : store_stamp_, pipes_.scalar().remote);
+    for (Streak& streak : live_streaks()) {
+      streak.record_marks(tracker_, streak.slot().is_input ? load_stamp_ : store_stamp_, pipes_.scalar().remote);
     }
     if (last_.line == nullptr) last_ = {};
   }
@@ -183,8 +224,8 @@ void ScalarUnit::record_streaks() {
 
 void ScalarUnit::end_row() {
   record_streaks();
-  for (Streak* streak : live_streaks_) streak->end();
-  live_streaks_.clear();
+  for (Streak& streak : live_streaks()) streak.end();
+  streak_count_ = 0;
   streaks_interlock_ = false;
   load_stamp_ = 0;
   accesses_in_a_row_ = 0;
@@ -198,7 +239,7 @@ void ScalarUnit::access_within_line(const device::ScalarAccess& scalar, ByteRang
   check_placement(access, shared_.findings);
   if (scalar.interlock.follows != 0) tracker_.follow_interlocks(access, pipes_.scalar());
   if (cached) lines_.resize(std::size_t{1} << kLineCountBits);
-  take(access, cached ? &fill(access) : nullptr);
+  take(access, cached ? &fill(access.base, scalar.allocation) : nullptr);
 }
 
 void ScalarUnit::take(const Access& access, Line* line) {
@@ -231,6 +272,7 @@ void ScalarUnit::load(const Access& access, Line& line, Stamp stamp) {
 
 [[gnu::always_inline]] inline void ScalarUnit::store(const Access& access, Line& line, Stamp stamp) {
   if (line.dirty == 0) {
+    line.posted_version = 0;
     line.at_first_store = pipes_.scalar().remote;
     dirty_bounds_ = dirty_bounds_.joined({line.address, line.address + line_bytes_});
   }
@@ -312,17 +354,18 @@ void ScalarUnit::settle_last() {
   return lines_[(number + (mix(0, number >> kLineCountBits) >> (64 - kLineCountBits))) % (1 << kLineCountBits)];
 }
 
-[[gnu::always_inline]] inline ScalarUnit::Line& ScalarUnit::fill(const Access& access) {
-  const Address address = line_of(access.base);
+[[gnu::always_inline]] inline ScalarUnit::Line& ScalarUnit::fill(Address byte, const device::Allocation* allocation) {
+  const Address address = line_of(byte);
   Line& line = way_of(address);
-  if (line.address == address && line.allocation == access.memory().allocation) return line;
-  if (line.dirty != 0) drop(line, Route::kFlushed);
-  if (!std::exchange(line.listed, true)) used_lines_.push_back(&line);
+  if (line.address == address && line.allocation == allocation) return line;
+  if (line.dirty != 0) [[unlikely]]
+    drop(line, Route::kFlushed);
+  if (!std::exchange(line.listed, true)) [[unlikely]]
+    used_lines_.push_back(&line);
   line.address = address;
-  line.allocation = access.memory().allocation;
+  line.allocation = allocation;
   line.at_fill.assign(pipes_.scalar());
   line.loads = 0;
-  line.posted_version = 0;
   return line;
 }
 

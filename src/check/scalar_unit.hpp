@@ -6,6 +6,8 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
+#include <span>
 #include <vector>
 
 #include "tilehost/check/streak.hpp"
@@ -20,7 +22,10 @@ class ScalarUnit {
 
   void begin_launch();
   void access(const device::ScalarAccess& access, device::Site site);
-  bool access_again(std::uint64_t key, Address address);
+  device::ScalarJournal& journal();
+  void read_journal();
+  // Call before other cores may run.
+  void catch_up();
   void flush(const std::byte* address);
   void end_block() { drop_all(Route::kUnflushed); }
 
@@ -44,12 +49,12 @@ class ScalarUnit {
  private:
   struct Line {
     Address address = 0;  // 0 if it holds nothing.
-    bool listed = false;
     const device::Allocation* allocation = nullptr;
-    Knowledge at_fill;
-    std::uint32_t loads = 0;
-    // For a dirty line.
     ByteMask dirty = 0;
+    std::uint32_t loads = 0;
+    bool listed = false;
+    Knowledge at_fill;
+    // For a dirty line.
     const Slot* store = nullptr;
     Remote at_first_store;
     Stamp store_stamp = 0;
@@ -71,7 +76,6 @@ class ScalarUnit {
   void access_within_line(const device::ScalarAccess& scalar, ByteRange bytes, device::Site site);
   Stamp time_of_load();
   void take(const Access& access, Line* line);
-  void store_again(Streak& streak, std::uint64_t place, const Access& access);
   void load(const Access& access, Line& line, Stamp stamp);
   void store(const Access& access, Line& line, Stamp stamp);
   std::atomic<ByteMask>* post(const Access& access, Stamp stamp);
@@ -80,8 +84,13 @@ class ScalarUnit {
   static void keep_stored(const Access& access, Line& line);
   void end_row();
 
-  Streak* find_streak(std::uint64_t key);
+  std::span<Streak> live_streaks() { return {streaks_.data(), streak_count_}; }
   void begin_streak(const device::ScalarAccess& scalar);
+  void finish_last_again();
+  void load_again(Streak& streak, Address address, bool has_happened);
+  void store_again(Streak& streak, Address address);
+  void acquire_in_streak();
+  void validate_filled();
   void record_streaks();
 
   Address line_of(Address address) const { return address & -line_bytes_; }
@@ -89,7 +98,7 @@ class ScalarUnit {
     return ~ByteMask{0} >> (64 - bytes.size()) << (bytes.begin - line_of(bytes.begin));
   }
   Line& way_of(Address line);
-  Line& fill(const Access& access);
+  Line& fill(Address byte, const device::Allocation* allocation);
   void drop(Line& line, Route route);
   void drop_all(Route route);
   void report_dirty_lines(const Access& access);
@@ -101,12 +110,14 @@ class ScalarUnit {
   int accesses_in_a_row_ = 0;  // Those told in full.
   int next_streak_at_ = 0;
   Unsettled last_;
-  bool is_streaking_ = false;       // Streaks have taken accesses since the last one told in full.
-  Stamp store_stamp_ = 0;           // Of the stores that they have marked.
-  Stamp load_stamp_ = 0;            // Of the loads in a long row; 0 before the first.
-  bool streaks_interlock_ = false;  // A streak of stores has an interlock.
-  std::vector<Streak> streaks_;     // Empty, or a hash table.
-  std::vector<Streak*> live_streaks_;
+  bool is_streaking_ = false;                       // Streaks have taken accesses since the last one told in full.
+  Stamp store_stamp_ = 0;                           // Of the stores that they have marked.
+  Stamp load_stamp_ = 0;                            // Of the loads in a long row; 0 before the first.
+  bool streaks_interlock_ = false;                  // A streak of stores has an interlock.
+  bool streaks_fill_ = false;                       // One of them may have bytes to validate.
+  std::unique_ptr<device::ScalarJournal> journal_;  // Made in the first long row, with the streaks.
+  std::vector<Streak> streaks_;
+  std::size_t streak_count_ = 0;
   int core_index_ = 0;
   ByteRange dirty_bounds_;
   std::int64_t line_bytes_;

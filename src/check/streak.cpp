@@ -1,24 +1,34 @@
 #include "tilehost/check/streak.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace tilehost::check {
 
-void Streak::begin(std::uint64_t key, const Access& access, ByteRange quiet) {
-  key_ = key;
+void Streak::begin(Permit& permit, const Access& access, ByteRange quiet) {
+  permit_ = &permit;
   slot_ = access.slot;
   memory_ = &access.memory();
   shift_ = std::countr_zero<std::uint64_t>(access.span().size());
   first_ = (quiet.begin + bytes() - 1) & -bytes();
-  places_ = std::max<std::int64_t>(quiet.end - first_, 0) >> shift_;
-  // An abandoned launch leaves marks.
+  const std::size_t places = std::max<std::int64_t>(quiet.end - first_, 0) >> shift_;
+  permit.holder = this;
+  permit.first = first_;
+  permit.offsets = places << shift_;
+  permit.misalignment = bytes() - 1;
+  // An abandoned launch leaves these.
+  filled_ = {};
   for (const std::size_t word : marked_words_) marks_[word] = 0;
   marked_words_.clear();
-  if (const std::size_t words = places_ / 64 + 1; words > word_count_) {
+  if (const std::size_t words = places / 64 + 1; words > word_count_) {
     marks_ = make_zeroed<std::uint64_t>(words);
     word_count_ = words;
   }
+}
+
+void Streak::validate_filled() {
+  if (filled_.size() > 0) memory_->shadow.fill(std::exchange(filled_, {}), kValid);
 }
 
 void Streak::note_word(std::size_t word) { marked_words_.push_back(word); }

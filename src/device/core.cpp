@@ -99,6 +99,7 @@ Pause Core::resume() {
   const Running host = std::exchange(
       running, {this, reinterpret_cast<std::uintptr_t>(fiber_->stack()), Fiber::kStackBytes, outer_frame_});
   running.passes.begin_turn();
+  if (scalar_row_ != 0) open_journal();
   running_block = block_;
   running_blocks = launch().blocks;
   if (!fiber_->is_started()) fiber_->start([this] { run_blocks(); });

@@ -151,6 +151,7 @@ class Core {
 
   // Bounds and announces a load or store that the caller then makes itself. It may let other cores run.
   // A `caller` that always makes the same kind of access may get one of `running.passes`, to try first next time.
+  // After that it tries `running.write_in_journal`.
   void access_scalar(Space space, const void* address, std::uint32_t bytes, Use use, bool cached = true,
                      Interlock interlock = {}, const void* caller = nullptr);
   // The same for any pointer that kernel code dereferences: the kernel's own variables are let through.
@@ -158,7 +159,8 @@ class Core {
   // Only a read that has used up its credit needs this (pass_table.hpp).
   void access_stack(const void* address);
   // Gives an interlock to the accesses through a reference that a dialect is about to hand out.
-  void lend(const void* address, Interlock interlock) { loans_[loan_count_++ % loans_.size()] = {address, interlock}; }
+  void lend(const void* address, Interlock interlock);
+  void hand_in_journal() { observer_->on_journal(); }
   void flush_cache(const void* address);
   // Something has changed that flags and scalar accesses must look at.
   void close_shortcuts() {
@@ -260,15 +262,18 @@ class Core {
   Interlock interlock_lent_to(const void* address) const;
   void count_load(const void* address);
   bool extend_scalar_row();
+  void open_journal();
+  void close_journal();
   void end_scalar_row() {
     if (scalar_row_ == 0) return;
     scalar_row_ = 0;
     running.passes.end();
+    if (running.journal != nullptr) close_journal();
   }
   void open_unified(std::byte* address);
   // At each transfer: a loop that loads a tile and reads it may be polling, which only the core can notice.
   static void close_unified() { shortcuts.unified_limit = shortcuts.readable_count = 0; }
-  bool repeats_scalar(const void* address, Use use, std::uint64_t kind, std::uint64_t& key);
+  bool repeats_scalar(const void* address, Use use, std::uint64_t kind, bool is_from_hook, std::uint64_t& key);
   void announce_scalar(ScalarAccess access, const void* caller);
   void announce_pointer(const void* address, std::uint32_t bytes, Use use, const void* caller, std::uint64_t key);
 

@@ -2,7 +2,6 @@
 #include <link.h>
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 
 #include "tilehost/device/bounds.hpp"
@@ -54,7 +53,9 @@ bool holds(std::span<const std::byte> range, const std::byte* address) {
 
 // Tells apart the accesses that one call stack might make.
 std::uint64_t kind_of(std::uint32_t bytes, Use use, int route, Interlock interlock) {
-  return std::uint64_t{bytes} << 32 | index_of(use) << 24 | route << 16 | interlock.is << 8 | interlock.follows;
+  // Clear of the bits in which nearby return addresses differ.
+  return (std::uint64_t{bytes} << 32 | index_of(use) << 24 | route << 16 | interlock.is << 8 | interlock.follows) *
+         0x9E3779B97F4A7C15;
 }
 
 }  // namespace
@@ -73,8 +74,19 @@ bool Core::extend_scalar_row() {
   if (scalar_row_ == kLongRow) return true;
   if (stalled_ != 0 || watchpoints_in_use.load(std::memory_order_relaxed) || ++scalar_row_ < kLongRow) return false;
   late_copies_.make_all();
+  open_journal();
   return true;
 }
+
+void Core::open_journal() {
+  if (scalar_row_ == kLongRow && observer_ != nullptr) running.journal = observer_->journal();
+}
+
+void Core::close_journal() {
+  if (!std::exchange(running.journal, nullptr)->is_empty()) hand_in_journal();
+}
+
+void tilehost_hand_in_journal() { running.core->hand_in_journal(); }
 
 // A cube core may write to the buffer of a vector core, which could then be polling it.
 void Core::open_unified(std::byte* address) {
@@ -91,20 +103,18 @@ void Core::open_unified(std::byte* address) {
   }
 }
 
-// Whether the observer took it as a repeat. If not, `key` may be set for it to know the next one by.
+// Whether the journal took it. If not, `key` may be set for the observer to give a permit to.
 [[gnu::always_inline]] inline bool Core::repeats_scalar(const void* address, Use use, std::uint64_t kind,
-                                                        std::uint64_t& key) {
+                                                        bool is_from_hook, std::uint64_t& key) {
   if (!writes(use)) count_load(address);
-  if (observer_ == nullptr || scalar_row_ < kLongRow) return false;
-  key = kind;
-  for (auto* frame = static_cast<void* const*>(__builtin_frame_address(0));;) {
-    key = std::rotl(key, 23) + reinterpret_cast<std::uintptr_t>(frame[1]) * 0x9E3779B97F4A7C15;
-    auto* outer = static_cast<void* const*>(frame[0]);
-    if (outer >= outer_frame_ || outer <= frame) break;
-    frame = outer;
-  }
-  key |= std::uint64_t{1} << 40;
-  return observer_->on_scalar_again(key, static_cast<const std::byte*>(address));
+  ScalarJournal* const journal = running.journal;
+  if (journal == nullptr) return false;
+  key = is_from_hook ? journal->refused_key : ScalarJournal::key_of(kind, __builtin_frame_address(0), outer_frame_);
+  const ScalarJournal::Permit& permit = journal->find(key);
+  const auto at = reinterpret_cast<std::uintptr_t>(address);
+  if (!permit.admits(at)) return false;
+  if (journal->add(permit, at)) hand_in_journal();
+  return true;
 }
 
 // Inlined, because a copy of the access would wait for the stores that made it.
@@ -139,7 +149,7 @@ void Core::access_scalar(Space space, const void* address, std::uint32_t bytes, 
                          Interlock interlock, const void* caller) {
   std::uint64_t key = 0;
   const int route = 2 * static_cast<int>(space) + static_cast<int>(cached);
-  if (repeats_scalar(address, use, kind_of(bytes, use, route, interlock), key)) return;
+  if (repeats_scalar(address, use, kind_of(bytes, use, route, interlock), caller != nullptr, key)) return;
   auto* first = static_cast<std::byte*>(const_cast<void*>(address));
   announce_scalar({first, bytes, use, space, nullptr, cached, interlock, key}, caller);
 }
@@ -160,6 +170,14 @@ std::span<const std::byte> Core::program_memory_at(const std::byte* address) {
   return segment;
 }
 
+// A hook's key says nothing of loans, so from the first one on, pointers go by keys that do.
+void Core::lend(const void* address, Interlock interlock) {
+  if (loan_count_ == 0 && running.journal != nullptr) {
+    for (ScalarJournal::Permit& permit : running.journal->permits) permit.offsets = 0;
+  }
+  loans_[loan_count_++ % loans_.size()] = {address, interlock};
+}
+
 inline Interlock Core::interlock_lent_to(const void* address) const {
   for (const auto& [lent, interlock] : std::span(loans_).first(std::min(loan_count_, loans_.size()))) {
     if (lent == address) return interlock;
@@ -170,7 +188,8 @@ inline Interlock Core::interlock_lent_to(const void* address) const {
 void Core::access_pointer(const void* address, std::uint32_t bytes, Use use, const void* caller) {
   constexpr int kAnyRoute = 255;
   std::uint64_t key = 0;
-  if (repeats_scalar(address, use, kind_of(bytes, use, kAnyRoute, interlock_lent_to(address)), key)) return;
+  const std::uint64_t kind = kind_of(bytes, use, kAnyRoute, interlock_lent_to(address));
+  if (repeats_scalar(address, use, kind, caller != nullptr && loan_count_ == 0, key)) return;
   announce_pointer(address, bytes, use, caller, key);
 }
 

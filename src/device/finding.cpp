@@ -26,6 +26,8 @@ void report(Finding finding) {
 }
 
 void fail(Finding finding) {
+  // What the journal holds may be the cause.
+  if (running.journal != nullptr && !running.journal->is_empty()) running.core->hand_in_journal();
   report(std::move(finding));
   the_reporter->stop();
   __builtin_unreachable();

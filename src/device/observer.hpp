@@ -8,6 +8,7 @@
 #include "tilehost/device/global_memory.hpp"
 #include "tilehost/device/instruction.hpp"
 #include "tilehost/device/launch.hpp"
+#include "tilehost/device/scalar_journal.hpp"
 #include "tilehost/device/site.hpp"
 
 namespace tilehost::device {
@@ -53,7 +54,7 @@ struct ScalarAccess {
   const Allocation* allocation;  // Null on chip.
   bool cached;                   // False if it goes past the scalar cache.
   Interlock interlock;
-  // Equal for accesses that differ only in their address. 0 unless they may be told with `on_scalar_again`.
+  // Equal for accesses that differ only in their address. 0 unless they may go into the journal.
   std::uint64_t key = 0;
 };
 
@@ -80,9 +81,11 @@ class CoreObserver {
   }
   // Before the access.
   virtual void on_scalar(const ScalarAccess& /*access*/, Site /*site*/) {}
-  // In place of `on_scalar`, for an access that is not yet bounded. Returns false, having done nothing, unless it is in
-  // the bounds of an earlier one with this key, and no other kind of event has come since.
-  virtual bool on_scalar_again(std::uint64_t /*key*/, const std::byte* /*address*/) { return false; }
+  // Null if every access is to be told with `on_scalar`. A permit must keep within the memory of an access with its
+  // key, and end at any other kind of event.
+  virtual ScalarJournal* journal() { return nullptr; }
+  // It has entries, and the last access may be yet to happen.
+  virtual void on_journal() {}
   // The other cores of the block may run.
   virtual void on_pause() {}
   // Writes back and drops the scalar cache's line that holds `address`, or every line if that is null.

@@ -22,8 +22,10 @@ inline void touch(const volatile void* pointer, std::size_t bytes, Use use) {
 // For a hook of one size.
 [[gnu::always_inline]] inline void touch_quickly(const void* address, std::uint32_t bytes, Use use) {
   const void* caller = __builtin_return_address(0);
-  if (running.passes.admit(caller, address, use == Use::kWrite)) return;
-  if (!running.on_stack(address) && running.core != nullptr) running.core->access_pointer(address, bytes, use, caller);
+  const bool writes = use == Use::kWrite;
+  if (running.passes.admit(caller, address, writes) || running.on_stack(address)) return;
+  if (running.core != nullptr && !running.write_in_journal(address, writes))
+    running.core->access_pointer(address, bytes, use, caller);
 }
 
 template <typename T>

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "tilehost/device/running.hpp"
 #include "tilehost/engine/per_thread.hpp"
 
 namespace tilehost::device {
@@ -50,7 +51,7 @@ void ScalarPasses::grant(const void* caller, std::span<const std::byte> memory, 
 
 bool ScalarPasses::renew_credit(const void* address) {
   credit_of(address) = kCredit;
-  return !engine::of_this_thread<Storage>().granted.empty();
+  return running.journal != nullptr || !engine::of_this_thread<Storage>().granted.empty();
 }
 
 }  // namespace tilehost::device

@@ -20,8 +20,10 @@ class ScalarPasses {
     const Pass& pass = table_->passes[place_of(caller)];
     return __builtin_expect(pass.caller == caller, true) &&
            __builtin_expect(reinterpret_cast<std::uintptr_t>(address) - pass.first < pass.offsets, true) &&
-           __builtin_expect(writes || --credit_of(address) > 0, true);
+           __builtin_expect(writes || spend_credit(address), true);
   }
+  // For a read. False if the core must hear of it.
+  bool spend_credit(const void* address) const { return --credit_of(address) > 0; }
 
   // Stands for the caller, at a site that tests its own pass.
   static const void* numbered(std::uintptr_t site) { return reinterpret_cast<const void*>(site + 1); }
@@ -31,7 +33,7 @@ class ScalarPasses {
   void grant(const void* caller, std::span<const std::byte> memory, std::size_t bytes);
   void end();
 
-  // True once in many reads under passes.
+  // True once in many reads under passes or permits.
   bool has_read_for_long(const void* address) { return credit_of(address) <= 0 && renew_credit(address); }
 
  private:

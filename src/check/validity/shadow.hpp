@@ -42,7 +42,10 @@ class Shadow {
   }
   bool is_valid(ByteRange range);
   // Whether all of the aligned 32 bytes around the address are.
-  bool is_cell_valid(Address address) const { return tag_of(cell_of(address - base_)) == kValid; }
+  bool is_cell_valid(Address address) const {
+    return address + kCell <= valid_end() || tag_of(cell_of(address - base_)) == kValid;
+  }
+  bool is_cell_unwritten(Address address) const { return tag_of(cell_of(address - base_)) == kUnwritten; }
   // Exact to the 32 bytes only.
   bool has_any_valid(ByteRange range) const;
 

@@ -111,6 +111,25 @@ TEST(Streaks, FindWhatSingleAccessesFind) {
   EXPECT_LT(clean, kPrograms * 9 / 10);
 }
 
+TEST(Streaks, MakeValidExactlyWhatTheyStore) {
+  for (const int skipped : {-1, 20, 500, 999}) {
+    for (const bool is_interrupted : {false, true}) {
+      const Session session(1);
+      const testing::DeviceArray<int> fresh(1000);
+      const testing::DeviceArray<int> other{std::vector<int>(1000)};
+      on_cores(1, [&] {
+        for (int index = 0; index < 1000; ++index) {
+          if (index != skipped) store(fresh.data() + index, 1);
+          if (is_interrupted && index % 37 == 0) store(other.data() + index, 1);
+        }
+        for (int index = 999; index >= 0; --index) load(fresh.data() + index);
+      });
+      const auto names_it = HasSubstr("[" + std::to_string(4 * skipped) + ", " + std::to_string(4 * skipped + 4) + ")");
+      EXPECT_THAT(session.lines(), ::testing::ElementsAreArray(std::vector(skipped < 0 ? 0 : 1, names_it)));
+    }
+  }
+}
+
 TEST(Streaks, APollIsAnsweredInTheMiddleOfOne) {
   const Session session(1);
   const testing::DeviceArray<int> array{std::vector<int>(4096)};

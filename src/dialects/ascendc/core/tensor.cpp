@@ -113,7 +113,10 @@ template <Use kUse, typename Ref, typename Index>
   const Element element = element_of(tensor, index, bits);
   bool may_pass = true;
   if constexpr (std::is_same_v<Ref, LocalRef>) may_pass = is_unified(tensor);
-  if (__builtin_expect(may_pass, true) && device::running.passes.admit(caller, element.address, kUse == Use::kWrite)) {
+  constexpr bool kWrites = kUse == Use::kWrite;
+  if (__builtin_expect(may_pass, true) &&
+      (device::running.passes.admit(caller, element.address, kWrites) ||
+       device::running.write_in_journal(element.address, kWrites, element.auto_sync))) {
     return element.use<kUse>(value);
   }
   return use_without_pass<kUse>(tensor, index, bits, value, caller);

@@ -25,6 +25,14 @@
 #define TILEHOST_AVX512 (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3)
 #define TILEHOST_AVX2 (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2)  // Or better.
 
+// An x86 intrinsic that has one name at both widths.
+#undef TILEHOST_WIDEST
+#if TILEHOST_AVX512
+#define TILEHOST_WIDEST(name) _mm512_##name
+#else
+#define TILEHOST_WIDEST(name) _mm256_##name
+#endif
+
 HWY_BEFORE_NAMESPACE();
 namespace tilehost::numeric::HWY_NAMESPACE {
 

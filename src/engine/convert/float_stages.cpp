@@ -6,6 +6,7 @@
 #define HWY_TARGET_INCLUDE "tilehost/engine/convert/float_stages.cpp"
 #include <hwy/foreach_target.h>
 
+#include "tilehost/engine/convert/byte_decoders-inl.hpp"
 #include "tilehost/engine/convert/writer-inl.hpp"
 #include "tilehost/engine/trickle.hpp"
 
@@ -167,13 +168,9 @@ class Groups {
 
   template <typename AnyGroup, int kCount>
   HWY_INLINE void load(const AnyGroup& group, FloatVec (&values)[kCount]) const {
-#if TILEHOST_AVX512
+#if TILEHOST_AVX2
     if constexpr (kCount > 1 && has_byte_tables(kFrom) && !is_packed_pair(kFrom)) {
-      if (from_.run_stride == kRun) {
-        const std::byte* from = group.address(from_);
-        decode_bytes<kFrom>(lanes::load_widened<std::uint8_t>(Words(), from), values[0], values[1]);
-        return decode_bytes<kFrom>(lanes::load_widened<std::uint8_t>(Words(), from + 2 * kWidth), values[2], values[3]);
-      }
+      if (from_.run_stride == kRun && decode_bytes<kFrom>(group.address(from_), values)) return;
     }
 #endif
     for_each_of(values,
@@ -194,7 +191,7 @@ class Groups {
   std::int64_t done_ = 0;  // Of each row.
 };
 
-#if TILEHOST_AVX512
+#if TILEHOST_AVX2
 // From rows without gaps to a type with byte tables.
 template <DType kTo, DType kFrom, bool kInPairs>
 HWY_INLINE void encode_rows(const Pass& pass) {
@@ -213,7 +210,7 @@ HWY_INLINE void encode_rows(const Pass& pass) {
 
 template <DType kTo, DType kFrom>
 HWY_FLATTEN void plain(const Pass& pass) {
-#if TILEHOST_AVX512
+#if TILEHOST_AVX2
   if constexpr (has_byte_tables(kTo)) {
     if constexpr (is_packed_pair(kTo)) {
       if (pass.writes_pairs) return encode_rows<kTo, kFrom, true>(pass);

@@ -175,7 +175,7 @@ struct Encoding {
   int origin = 0;
 };
 
-#if TILEHOST_AVX512
+#if TILEHOST_AVX2
 template <DType kTo, DType kFrom, int kAxis>
 HWY_FLATTEN void encode_groups(const std::uint16_t* origins, const Matrix& whole) {
   const Matrix matrix = whole;
@@ -185,7 +185,7 @@ HWY_FLATTEN void encode_groups(const std::uint16_t* origins, const Matrix& whole
   for (std::int64_t row = 0; row < matrix.rows; ++row) {
     const std::uint16_t* next = origins + (kAxis == 1 ? 2 * row * groups_in_row : (row >> 5) * matrix.cols);
     const auto take_origins = [&]() HWY_ATTR {
-      if (kAxis == 0) return lanes::load(Words(), std::exchange(next, next + kMxGroup));
+      if (kAxis == 0) return lanes::load(Words(), std::exchange(next, next + hn::Lanes(Words())));
       std::int32_t twice;
       std::memcpy(&twice, std::exchange(next, next + 2), sizeof twice);
       return hn::BitCast(Words(), hn::Set(Ints(), twice));
@@ -193,8 +193,9 @@ HWY_FLATTEN void encode_groups(const std::uint16_t* origins, const Matrix& whole
     std::byte* const to = matrix.to.row(row);
     const auto encode = [&](WordVec first, WordVec second, std::int64_t at, auto count) HWY_ATTR {
       const WordVec first_origins = take_origins();
-      store_codes(encoder.encode(first, first_origins, second, take_origins()), kPairs, to + (kPairs ? at >> 1 : at),
-                  count);
+      const bool is_one_group = kAxis == 1 && hn::Lanes(Bytes()) == kMxGroup;
+      store_codes(encoder.encode(first, first_origins, second, is_one_group ? first_origins : take_origins()), kPairs,
+                  to + (kPairs ? at >> 1 : at), count);
     };
     for_each_bf16_pair<kFrom>(matrix.from.row(row), matrix.cols, encode);
   }
@@ -209,7 +210,7 @@ Encoding encoding_for(int axis) {
 template <DType kFrom>
 Encoding find_encoding([[maybe_unused]] const View& elements, [[maybe_unused]] const View& src,
                        [[maybe_unused]] int axis) {
-#if TILEHOST_AVX512
+#if TILEHOST_AVX2
   if (!elements.masked && elements.axes[0].tile == 0 && steps_by(elements.axes[1], 1)) {
     if (elements.type == DType::kF8E4M3) return encoding_for<DType::kF8E4M3, kFrom>(axis);
     if (elements.type == DType::kF4E2M1x2 && src.axes[1].extent % 2 == 0) {

@@ -14,7 +14,7 @@ namespace tilehost::engine::conversion::HWY_NAMESPACE {
 // Below a scale of 2 to this power, an origin would not fit, or a subnormal source would matter.
 inline constexpr int kLeastScale = -95;
 
-#if TILEHOST_AVX512
+#if TILEHOST_AVX2
 
 // encode() is like ByteEncoder's, saturating, for finite values whose scale brings them to the format's top binade or
 // below. A lane's origin is kOrigin plus 128 times the exponent of its scale.
@@ -75,10 +75,14 @@ class ScaledEncoder<DType::kF8E4M3> {
   // The origin rounds ties down. Rounded up instead, a number keeps its sign, and a tie after an odd code gives an even
   // one; so the complement of that both sets the sign and pushes such a tie over.
   HWY_INLINE WordVec as_normal(WordVec bf16, WordVec origin) const {
-    const WordVec ties_up = {_mm512_mulhrs_epi16(bf16.raw, step_.raw)};
+    const WordVec ties_up = rounded_product(bf16, step_);
+#if TILEHOST_AVX512
     constexpr int kThirdOrSecondWithoutFirst = 0xae;
     const WordVec pushed = {
         _mm512_ternarylogic_epi32(ties_up.raw, sign_and_last_.raw, bf16.raw, kThirdOrSecondWithoutFirst)};
+#else
+    const WordVec pushed = hn::Or(bf16, hn::AndNot(ties_up, sign_and_last_));
+#endif
     return hn::ShiftRight<kDropped>(hn::SaturatedSub(pushed, origin));
   }
 

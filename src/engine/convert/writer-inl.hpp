@@ -60,24 +60,13 @@ using ShortVec = hn::Vec<hn::ScalableTag<std::int16_t>>;
 
 // Saturates, and leaves the lanes in an order that store_shorts() undoes.
 HWY_INLINE ShortVec shortened(IntVec first, IntVec second) {
-#if TILEHOST_AVX512
-  return {_mm512_packs_epi32(first.raw, second.raw)};
-#else
-  return {_mm256_packs_epi32(first.raw, second.raw)};
-#endif
+  return {TILEHOST_WIDEST(packs_epi32)(first.raw, second.raw)};
 }
 
 HWY_INLINE void store_shorts(ShortVec first, ShortVec second, bool is_unsigned, std::byte* to) {
-#if TILEHOST_AVX512
-  const __m512i bytes =
-      is_unsigned ? _mm512_packus_epi16(first.raw, second.raw) : _mm512_packs_epi16(first.raw, second.raw);
-  const __m512i order = _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
-  _mm512_storeu_si512(to, _mm512_maskz_permutexvar_epi32(0xffff, order, bytes));
-#else
-  const __m256i bytes =
-      is_unsigned ? _mm256_packus_epi16(first.raw, second.raw) : _mm256_packs_epi16(first.raw, second.raw);
-  lanes::store(IntVec{_mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7))}, Ints(), to);
-#endif
+  const WordVec words[] = {hn::BitCast(Words(), first), hn::BitCast(Words(), second)};
+  lanes::store(quads_in_order(is_unsigned ? packed(words[0], words[1]) : packed_signs(words[0], words[1])), Bytes(),
+               to);
 }
 
 // A NaN, or a value beyond i32, gives the lowest integer.
@@ -89,40 +78,6 @@ HWY_INLINE IntVec converted(FloatVec value) {
 #else
   return {kTruncates ? _mm256_cvttps_epi32(value.raw) : _mm256_cvtps_epi32(value.raw)};
 #endif
-}
-
-// Floats of 8 and 4 bits where there are no byte tables. False, with nothing stored, if any value is a NaN.
-//
-// Adding an anchor rounds a magnitude at the format's last place, and leaves its mantissa in the low bits. The anchor's
-// own low bits are the rest of the code.
-template <DType kType>
-HWY_INLINE bool store_small_floats(const FloatVec (&values)[kGroupVectors], bool saturates, std::byte* to) {
-  constexpr numeric::FloatFormat kFormat = numeric::format_of(kType);
-  constexpr int kShift = 23 - kFormat.mantissa_bits;
-  constexpr int kLeast = numeric::bits_of(numeric::power_of_two(kFormat.min_exponent()));
-  constexpr int kLargest = numeric::bits_of(numeric::largest_finite(kType));
-  const Ints d;
-  const bool can_overflow = kFormat.infinity > kFormat.largest && !saturates;
-  const IntVec limit = hn::Set(d, can_overflow ? kLargest + (1 << kShift) : kLargest);
-  IntVec bits[kGroupVectors];
-  IntVec codes[kGroupVectors];
-  IntVec furthest = hn::Zero(d);
-  transform(values, bits, [&](FloatVec v) HWY_ATTR { return hn::BitCast(d, v); });
-  transform(bits, codes, [&](IntVec v) HWY_ATTR {
-    const IntVec size = hn::AndNot(hn::SignBit(d), v);
-    furthest = hn::Max(furthest, size);
-    const IntVec limited = hn::Min(size, limit);
-    const IntVec binade = hn::Max(hn::And(limited, hn::Set(d, 0x7f800000)), hn::Set(d, kLeast));
-    const IntVec anchor = binade + hn::ShiftRight<kShift>(binade) + hn::Set(d, (kShift << 23) - (kLeast >> kShift));
-    return hn::And(hn::BitCast(d, hn::BitCast(Floats(), limited) + hn::BitCast(Floats(), anchor)), hn::Set(d, 0xff));
-  });
-  if (HWY_UNLIKELY(!hn::AllFalse(d, furthest > hn::Set(d, 0x7f800000)))) return false;
-  const auto with_signs = [&](int k) HWY_ATTR {
-    const ShortVec signs = hn::BroadcastSignBit(shortened(bits[k], bits[k + 1]));
-    return hn::OrAnd(shortened(codes[k], codes[k + 1]), signs, hn::Set(hn::DFromV<ShortVec>(), kFormat.sign()));
-  };
-  store_shorts(with_signs(0), with_signs(2), true, to);
-  return true;
 }
 
 // Saturating after rounding takes half the steps, and leaves the units that convert alone.
@@ -301,23 +256,21 @@ class Writer {
 
   template <int kCount, typename Count>
   HWY_INLINE void write_floats(FloatVec (&values)[kCount], std::byte* to, [[maybe_unused]] Count count) const {
-#if TILEHOST_AVX512
+#if TILEHOST_AVX2
     if constexpr (has_byte_tables(kTo) && kCount == 1) {
       const WordVec bf16 = to_odd_bf16(values[0], values[0]);
-      return store_codes(encoder_.encode(bf16, bf16), in_pairs(), to, count);
+      std::size_t codes = kWidth;
+      if constexpr (std::is_same_v<Count, std::size_t>) codes = count;
+      return store_codes(encoder_.encode(bf16, bf16), in_pairs(), to, codes);
     } else if constexpr (has_byte_tables(kTo)) {
       const ByteVec codes = encoder_.encode(to_odd_bf16(values[0], values[1]), to_odd_bf16(values[2], values[3]));
       return store_codes(codes, in_pairs(), to, count);
     }
-#endif
-#if TILEHOST_AVX2
     if constexpr (kTo == DType::kF16 && kCount > 1) {
       if (saturates_ && !is_one_way(rounding_)) {
         store_finite_f16(values[0], values[1], to);
         return store_finite_f16(values[2], values[3], to + 2 * kStep);
       }
-    } else if constexpr (!TILEHOST_AVX512 && kPacks<kCount> && kTo != DType::kHiF8) {
-      if (store_small_floats<kTo>(values, saturates_, to)) return;
     }
 #endif
     if (saturates_) for_each_of(values, [&](FloatVec& v, int) HWY_ATTR { v = saturated(v); });

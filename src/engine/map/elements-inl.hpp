@@ -121,6 +121,19 @@ inline constexpr std::uint32_t kInfinityOf = numeric::format_of(sizeof(Element) 
                                                                     : DType::kBF16)
                                                  .infinity;
 
+// The rounded value is the top half of each lane. A NaN here came from bf16 or from the hardware, so its low half is 0
+// and rounding leaves it alone.
+template <typename V>
+HWY_INLINE auto bf16_on_top(V floats) {
+  const auto bits = hn::BitCast(hn::RebindToUnsigned<hn::DFromV<V>>(), floats);
+  return bits + like(bits, 0x7fff) + hn::And(hn::ShiftRight<16>(bits), like(bits, 1));
+}
+
+template <typename V>
+HWY_INLINE auto top_halves(V bits) {
+  return hn::BitCast(hn::Rebind<float, hn::DFromV<V>>(), hn::And(bits, like(bits, 0xffff0000)));
+}
+
 // An integer's `Lane` may be wider than it, for loading only.
 template <typename Element, typename Lane = std::conditional_t<kIsHalf<Element>, float, Element>>
 struct Elements {
@@ -151,16 +164,19 @@ struct Elements {
     if constexpr (std::is_same_v<Element, hwy::float16_t>) {
       return numeric::HWY_NAMESPACE::narrow_f16(D(), v);
     } else if constexpr (std::is_same_v<Element, hwy::bfloat16_t>) {
-      // A NaN here came from bf16 or from the hardware, so its low half is 0 and rounding leaves it alone.
-      const auto bits = hn::BitCast(hn::RebindToUnsigned<D>(), v);
-      const auto odd = hn::And(hn::ShiftRight<16>(bits), like(bits, 1));
-      return hn::TruncateTo(StoredD(), hn::ShiftRight<16>(bits + like(bits, 0x7fff) + odd));
+      return hn::TruncateTo(StoredD(), hn::ShiftRight<16>(bf16_on_top(v)));
     } else {
       return v;
     }
   }
 
-  static HWY_INLINE V rounded(V v) { return widen(narrow(v)); }
+  static HWY_INLINE V rounded(V v) {
+    if constexpr (std::is_same_v<Element, hwy::bfloat16_t>) {
+      return top_halves(bf16_on_top(v));
+    } else {
+      return widen(narrow(v));
+    }
+  }
 
   // The same in two steps, for a value that is exact or normal in the element type; -0 becomes +0. The first product
   // rounds at the element's last place. The second is exact, so targets that do not fuse agree.
@@ -189,6 +205,43 @@ struct Elements {
       hn::BlendedStore(narrow(v), mask_of(StoredD(), lanes), StoredD(), reinterpret_cast<Stored*>(to));
     } else {
       store_lanes(narrow(v), StoredD(), to, lanes & low_bits(kLanes));
+    }
+  }
+};
+
+// Adjacent vectors, for work that takes each lane alone. Two of bf16 take turns at the elements, which needs no
+// shuffles.
+template <typename E, int kVectors>
+struct Adjacent {
+  using V = typename E::V;
+  using Pairs = hn::RebindToUnsigned<typename E::D>;
+
+  static constexpr std::int64_t kStep = E::kLanes * E::kSize;
+  static constexpr bool kTakeTurns = std::is_same_v<E, Elements<hwy::bfloat16_t>> && kVectors % 2 == 0;
+
+  // Only a single vector may have `lanes`.
+  template <typename... Lanes>
+  static HWY_INLINE V load(const std::byte* first, int k, Lanes... lanes) {
+    if constexpr (kTakeTurns) {
+      const auto pairs = numeric::HWY_NAMESPACE::load(Pairs(), first + (k & -2) * kStep);
+      return k % 2 == 0 ? hn::BitCast(typename E::D(), hn::ShiftLeft<16>(pairs)) : top_halves(pairs);
+    } else {
+      return E::load(first + k * kStep, lanes...);
+    }
+  }
+
+  // Stores `vector(k)` for each k.
+  template <typename Function, typename... Lanes>
+  static HWY_INLINE void store(const Function& vector, std::byte* first, Lanes... lanes) {
+#pragma GCC unroll 8
+    for (int k = 0; k < kVectors; k += kTakeTurns ? 2 : 1) {
+      if constexpr (kTakeTurns) {
+        const auto even = hn::ShiftRight<16>(bf16_on_top(vector(k)));
+        const auto pairs = hn::OrAnd(even, bf16_on_top(vector(k + 1)), like(even, 0xffff0000));
+        numeric::HWY_NAMESPACE::store(pairs, Pairs(), first + k * kStep);
+      } else {
+        E::store(vector(k), first + k * kStep, lanes...);
+      }
     }
   }
 };

@@ -83,7 +83,8 @@ struct Modulo : Functor {
   }
 };
 
-// A quotient of two f16 that is below 2^12 is too far from a whole number to be rounded onto one.
+// A quotient of two 16-bit floats that is below 2^12 is too far from a whole number to be rounded onto one. That of two
+// bf16 may also vanish, which only a floor would notice.
 template <typename Exact>
 struct HalfRemainder : Lengthy<Settled> {
   static constexpr bool kFloored = std::is_same_v<Exact, Modulo>;
@@ -126,6 +127,7 @@ constexpr MapTable make_table() {
   table.add<MapOp::kModulo, Modulo, kFloats | kSigned>();
   table.add<MapOp::kModulo, Remainder, kUnsigned>();
   table.add<MapOp::kRemainder, HalfRemainder<Remainder>, hwy::float16_t>(DType::kF16);
+  table.add<MapOp::kRemainder, HalfRemainder<Remainder>, hwy::bfloat16_t>(DType::kBF16);
   table.add<MapOp::kModulo, HalfRemainder<Modulo>, hwy::float16_t>(DType::kF16);
   table.add<MapOp::kPow, Pow, kIntegers>();
   for_each_type<kIntegers>([&](DType type, auto element) {

@@ -121,24 +121,24 @@ HWY_INLINE std::int64_t map_unrolled(Cursor row, std::int64_t rows, std::int64_t
                                      std::index_sequence<kInput...> /*inputs*/) {
   constexpr std::int64_t kStep = E::kLanes * E::kSize;
   constexpr std::size_t kSecond = sizeof...(kInput) > 1 ? 1 : 0;
+  constexpr int kParts = kPatternBytes / kStep;
+  using Four = Adjacent<E, 4>;
   const std::int64_t end = bytes & -(4 * kStep);
   Trickle::count_turns(rows * (end / (4 * kStep)));
   for (Trickle trickle; rows > 0; --rows, row.next_row()) {
-    typename E::V parts[2] = {};
+    typename E::V parts[kParts] = {};
     if constexpr (kPattern) {
-      parts[0] = E::load(row.in[kSecond].base);
-      parts[1] = E::load(row.in[kSecond].base + kStep % kPatternBytes);
+#pragma GCC unroll 4
+      for (int k = 0; k < kParts; ++k) parts[k] = Four::load(row.in[kSecond].base, k);
     }
     std::int64_t at = 0;
     do {
       trickle.take_turns<1>();
-#pragma GCC unroll 4
-      for (int k = 0; k < 4; ++k) {
-        const std::int64_t here = at + k * kStep;
-        E::store(
-            evaluate<Op, E>((kPattern && kInput == kSecond ? parts[k % 2] : E::load(row.in[kInput].base + here))...),
-            row.out + here);
-      }
+      const auto result = [&](int k) HWY_ATTR __attribute__((always_inline)) {
+        return evaluate<Op, E>(
+            (kPattern && kInput == kSecond ? parts[k % kParts] : Four::load(row.in[kInput].base + at, k))...);
+      };
+      Four::store(result, row.out + at);
     } while ((at += 4 * kStep) < end);
   }
   return end;
@@ -188,8 +188,7 @@ HWY_INLINE void map_begun_ahead(Cursor row, std::int64_t rows, std::int64_t byte
 }
 
 template <typename Op, typename E>
-inline constexpr bool kUnrolls =
-    Op::kSideBySide == 1 && kIsFloat<typename E::V> && !Op::kRepairs && 2 * E::kLanes * E::kSize >= kPatternBytes;
+inline constexpr bool kUnrolls = Op::kSideBySide == 1 && kIsFloat<typename E::V> && !Op::kRepairs && TILEHOST_AVX2;
 
 // Maps as much of the start of some rows as a faster loop suits, and returns how many bytes of each that was. There is
 // just one row unless kUnrolls.

@@ -56,7 +56,8 @@ HWY_INLINE V rectified(V x) {
   return extreme<true>(x, like(x, 0));
 }
 
-// The lanes hold integers of half their width, whose quotient the float of that width gets right once truncated.
+// The lanes hold integers of half their width, whose quotient the float of that width gets right once truncated. Only
+// the low half of each result counts.
 template <typename V>
 HWY_INLINE V divide_as_floats(V a, V b) {
   using Float = hwy::MakeFloat<hn::TFromV<V>>;
@@ -64,8 +65,14 @@ HWY_INLINE V divide_as_floats(V a, V b) {
   const hn::Rebind<Float, decltype(d)> floats;
   // Around this number, floats are 1 apart, so their bits count like integers.
   const auto origin = hn::Set(floats, sizeof(Float) == 4 ? 0x1.8p23 : 0x1.8p52);
-  const auto to_float = [&](V v) HWY_ATTR { return hn::BitCast(floats, v + hn::BitCast(d, origin)) - origin; };
-  return hn::BitCast(d, hn::Trunc(to_float(a) / to_float(b)) + origin) - hn::BitCast(d, origin);
+  const auto to_float = [&](V v) HWY_ATTR {
+    if constexpr (sizeof(Float) == 4) {
+      return hn::ConvertTo(floats, hn::BitCast(hn::RebindToSigned<decltype(d)>(), v));
+    } else {
+      return hn::BitCast(floats, v + hn::BitCast(d, origin)) - origin;
+    }
+  };
+  return hn::BitCast(d, hn::Trunc(to_float(a) / to_float(b)) + origin);
 }
 
 #if TILEHOST_AVX512

@@ -231,27 +231,26 @@ HWY_FLATTEN void row_kernel(const Rows& rows) {
   }
 }
 
-// Sums a strip of f16 in order. False, with nothing stored, if HalfSums is not sure of a result.
-template <int kVectors, typename... Lanes>
+// Sums a strip of 16-bit floats in order. False, with nothing stored, if Sums is not sure of a result.
+template <typename Sums, int kVectors, typename... Lanes>
 HWY_INLINE bool sum_halves(const Rows& job, std::int64_t first, Lanes... lanes) {
-  using E = HalfSums::E;
-  constexpr std::int64_t kStep = E::kLanes * E::kSize;
+  using E = typename Sums::E;
+  using Strip = Adjacent<E, kVectors>;
   const std::byte* const top = job.in[0].base + first * E::kSize;
-  HalfSums halves;
-  E::V sums[kVectors];
-  unrolled<kVectors>([&](int k) HWY_ATTR { sums[k] = E::load(top + k * kStep, lanes...); });
+  Sums halves;
+  typename E::V sums[kVectors];
+  unrolled<kVectors>([&](int k) HWY_ATTR { sums[k] = Strip::load(top, k, lanes...); });
   const std::byte* in = top;
   for (std::int64_t left = job.rows - 1; left > 0; --left) {
     in += job.in[0].row_stride;
-    unrolled<kVectors>([&](int k) HWY_ATTR { sums[k] = HalfSums::rounded(sums[k]); });
+    unrolled<kVectors>([&](int k) HWY_ATTR { sums[k] = Sums::rounded(sums[k]); });
 #pragma GCC unroll 4
     for (int k = 0; k < kVectors; k += 2) halves.watch(sums[k], sums[std::min(k + 1, kVectors - 1)]);
-    unrolled<kVectors>([&](int k) HWY_ATTR { sums[k] = HalfSums::add(sums[k], E::load(in + k * kStep, lanes...)); });
+    unrolled<kVectors>([&](int k) HWY_ATTR { sums[k] = Sums::add(sums[k], Strip::load(in, k, lanes...)); });
   }
-  unrolled<kVectors>([&](int k) HWY_ATTR { halves.watch_zero(sums[k], E::load(top + k * kStep, lanes...)); });
+  unrolled<kVectors>([&](int k) HWY_ATTR { halves.watch_result(sums[k], Strip::load(top, k, lanes...)); });
   if (!halves.sure()) return false;
-  std::byte* out = job.out + first * E::kSize;
-  unrolled<kVectors>([&](int k) HWY_ATTR { E::store(with_one_nan(sums[k]), out + k * kStep, lanes...); });
+  Strip::store([&](int k) HWY_ATTR { return with_one_nan(sums[k]); }, job.out + first * E::kSize, lanes...);
   return true;
 }
 
@@ -259,17 +258,17 @@ template <typename Op, typename Element>
 HWY_FLATTEN void column_kernel(const Rows& rows) {
   using F = Folding<Op, Element>;
   using E = typename F::E;
-  constexpr std::int64_t kStep = E::kLanes * E::kSize;
   constexpr int kWidest = kIsFloat<typename E::V> && TILEHOST_AVX2 ? 8 : 4;
   const Rows job = rows;
   for_each_strip<kWidest>(job.length, E::kLanes, [&](auto vectors, std::int64_t first, auto... lanes) HWY_ATTR {
     constexpr int kVectors = decltype(vectors)::value;
-    if constexpr (std::is_same_v<Op, Add> && std::is_same_v<Element, hwy::float16_t>) {
-      if (sum_halves<kVectors>(job, first, lanes...)) return;
+    using Strip = Adjacent<E, kVectors>;
+    if constexpr (std::is_same_v<Op, Add> && kIsHalf<Element>) {
+      if (sum_halves<ShortSums<Element>, kVectors>(job, first, lanes...)) return;
     }
     const std::byte* in = job.in[0].base + first * E::kSize;
     typename E::V running[kVectors];
-    unrolled<kVectors>([&](int k) HWY_ATTR { running[k] = F::enter(E::load(in + k * kStep, lanes...)); });
+    unrolled<kVectors>([&](int k) HWY_ATTR { running[k] = F::enter(Strip::load(in, k, lanes...)); });
     std::int64_t left = job.rows - 1;
     if constexpr (std::is_same_v<Op, Multiply> && std::is_same_v<Element, hwy::float16_t> && sizeof...(lanes) == 0) {
       const std::int64_t done = multiply_halves(running, in + job.in[0].row_stride, job.in[0].row_stride, left);
@@ -279,14 +278,13 @@ HWY_FLATTEN void column_kernel(const Rows& rows) {
     for (; left > 0; --left) {
       in += job.in[0].row_stride;
       unrolled<kVectors>([&](int k) HWY_ATTR {
-        running[k] = Op::template apply<E>(running[k], F::enter(E::load(in + k * kStep, lanes...)));
+        running[k] = Op::template apply<E>(running[k], F::enter(Strip::load(in, k, lanes...)));
       });
       // The store rounds the last.
       if (left == 1) break;
       unrolled<kVectors>([&](int k) HWY_ATTR { running[k] = E::rounded(running[k]); });
     }
-    std::byte* out = job.out + first * E::kSize;
-    unrolled<kVectors>([&](int k) HWY_ATTR { E::store(F::leave(running[k]), out + k * kStep, lanes...); });
+    Strip::store([&](int k) HWY_ATTR { return F::leave(running[k]); }, job.out + first * E::kSize, lanes...);
   });
 }
 

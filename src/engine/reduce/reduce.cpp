@@ -96,6 +96,8 @@ void reduce(Reduction reduction, const View& out, const View& in, int axis) {
 void reduce_pairwise(Reduction reduction, const View& out, const View& in, OddRow odd_row) {
   if (!has_results(out, in, 0)) return;
   if (in.axes[0].tile != 0) throw std::invalid_argument("pairwise rows cannot be tiled");
+  // Integers give the same result in any order.
+  if (numeric::is_integer(in.type) && in.rank > 1 && !in.masked) return reduce(reduction, out, in, 0);
   const MapOp step = step_of(reduction);
   const View* level = &in;
   std::int64_t count = in.axes[0].extent;

@@ -163,6 +163,9 @@ HWY_INLINE void search_columns(const Rows& rows) {
 
 template <typename Element>
 HWY_FLATTEN void column_search_kernel(const Rows& rows) {
+  if constexpr (sizeof(Element) == 1) {
+    if (rows.rows <= UINT8_MAX) return search_columns<Element, std::uint8_t>(rows);
+  }
   if constexpr (sizeof(Element) < 4) {
     if (rows.rows <= UINT16_MAX) return search_columns<Element, std::uint16_t>(rows);
   }

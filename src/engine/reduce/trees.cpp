@@ -23,14 +23,17 @@ struct PlainSteps {
   static bool sure() { return true; }
 };
 
-struct HalfSteps : HalfSums {
+template <typename Sums>
+struct HalfSteps : Sums {
+  using V = typename Sums::V;
+
   HWY_INLINE HalfSteps() {}  // NOLINT(modernize-use-equals-default): an implicit one has no target attribute.
 
-  static HWY_INLINE V of_elements(V sum) { return rounded_by_multipliers(sum); }
-  static HWY_INLINE V of_sums(V a, V b) { return E::rounded_in_range(a + b); }
+  static HWY_INLINE V of_elements(V sum) { return Sums::rounded_by_multipliers(sum); }
+  static HWY_INLINE V of_sums(V a, V b) { return Sums::E::rounded_in_range(a + b); }
   HWY_INLINE V result(V sum, V any_term) {
-    watch_zero(sum, any_term);
-    return sum * like(sum, kUnit);
+    this->watch_result(sum, any_term);
+    return sum * like(sum, Sums::kUnit);
   }
 };
 
@@ -47,7 +50,7 @@ HWY_INLINE void sum_chunk(Steps& steps, typename Steps::V (&sums)[kVectors], con
   V upper[kVectors];
   V lower[kVectors];
   const auto add_elements = [&](int k) HWY_ATTR __attribute__((always_inline)) {
-    const auto at = [&](int row) HWY_ATTR { return E::load(in + row * stride + k * E::kLanes * E::kSize, lanes...); };
+    const auto at = [&](int row) HWY_ATTR { return Adjacent<E, kVectors>::load(in + row * stride, k, lanes...); };
     upper[k] = at(0) + at(1);
     lower[k] = at(2) + at(3);
   };
@@ -86,7 +89,7 @@ HWY_INLINE void sum_chunk(Steps& steps, typename Steps::V (&sums)[kVectors], con
 template <typename Steps, int kVectors, typename... Lanes>
 HWY_INLINE bool sum_strip(std::byte* out, const std::byte* in, std::int64_t stride, std::int64_t rows, Lanes... lanes) {
   using E = typename Steps::E;
-  constexpr std::int64_t kStep = E::kLanes * E::kSize;
+  using Strip = Adjacent<E, kVectors>;
   Steps steps;
   // Sums of ever fewer chunks, each waiting for another of as many.
   typename E::V waiting[32][kVectors];
@@ -104,9 +107,9 @@ HWY_INLINE bool sum_strip(std::byte* out, const std::byte* in, std::int64_t stri
     if ((done += kChunkRows) >= rows) break;
     unrolled<kVectors>([&](int k) HWY_ATTR { (*top)[k] = sums[k]; });
   }
-  unrolled<kVectors>([&](int k) HWY_ATTR { sums[k] = steps.result(sums[k], E::load(in + k * kStep, lanes...)); });
+  unrolled<kVectors>([&](int k) HWY_ATTR { sums[k] = steps.result(sums[k], Strip::load(in, k, lanes...)); });
   if (!steps.sure()) return false;
-  unrolled<kVectors>([&](int k) HWY_ATTR { E::store(sums[k], out + k * kStep, lanes...); });
+  Strip::store([&](int k) HWY_ATTR { return sums[k]; }, out, lanes...);
   return true;
 }
 
@@ -120,8 +123,8 @@ HWY_FLATTEN void sum_tree_kernel(const Rows& rows, std::int64_t span) {
       constexpr int kVectors = decltype(vectors)::value;
       const std::byte* in = job.in[0].base + row * span * stride + first * E::kSize;
       std::byte* out = job.out + row * job.out_row_stride + first * E::kSize;
-      if constexpr (std::is_same_v<Element, hwy::float16_t>) {
-        if (sum_strip<HalfSteps, kVectors>(out, in, stride, span, lanes...)) return;
+      if constexpr (kIsHalf<Element>) {
+        if (sum_strip<HalfSteps<ShortSums<Element>>, kVectors>(out, in, stride, span, lanes...)) return;
       }
       sum_strip<PlainSteps<Element>, kVectors>(out, in, stride, span, lanes...);
     });
@@ -132,6 +135,7 @@ HWY_FLATTEN void sum_tree_kernel(const Rows& rows, std::int64_t span) {
 
 TreeKernel sum_tree(DType type) {
   if (type == DType::kF32) return sum_tree_kernel<float>;
+  if (type == DType::kBF16) return sum_tree_kernel<hwy::bfloat16_t>;
   return type == DType::kF16 ? sum_tree_kernel<hwy::float16_t> : nullptr;
 }
 

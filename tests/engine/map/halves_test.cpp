@@ -1,4 +1,4 @@
-// Operations that have a way of their own through f16, against the same in f32.
+// Operations that have a way of their own through 16-bit floats, against the same in f32.
 #include "engine/map/array.hpp"
 #include "tilehost/engine/convert.hpp"
 #include "tilehost/engine/map.hpp"
@@ -13,21 +13,23 @@ void fill_with_every_half(Array& all) {
   for (int at = 0; at < kValues; ++at) all.set(at / columns, at % columns, at);
 }
 
-TEST(Halves, ARemainderIsThatOfFloatsRounded) {
-  Array a(DType::kF16, 1, kValues);
+class Halves : public ::testing::TestWithParam<DType> {};
+
+TEST_P(Halves, ARemainderIsThatOfFloatsRounded) {
+  Array a(GetParam(), 1, kValues);
   fill_with_every_half(a);
-  std::vector<Bits> divisors = edge_values(DType::kF16);
-  for (const Bits bits : sample(DType::kF16, 24, 1)) divisors.push_back(bits);
+  std::vector<Bits> divisors = edge_values(GetParam());
+  for (const Bits bits : sample(GetParam(), 24, 1)) divisors.push_back(bits);
   for (const Bits divisor : divisors) {
-    Array b(DType::kF16, 1, kValues, Layout::kScalar);
+    Array b(GetParam(), 1, kValues, Layout::kScalar);
     b.set(0, 0, divisor);
     for (const MapOp op : {MapOp::kRemainder, MapOp::kModulo}) {
       const Array wide(DType::kF32, 1, kValues);
-      const Array expected(DType::kF16, 1, kValues);
+      const Array expected(GetParam(), 1, kValues);
       engine::map(op, wide.view, a.view, b.view);
       engine::convert(expected.view, wide.view);
       test::for_each_simd_target([&] {
-        const Array out(DType::kF16, 1, kValues);
+        const Array out(GetParam(), 1, kValues);
         engine::map(op, out.view, a.view, b.view);
         ASSERT_EQ(out.line(1, 0), expected.line(1, 0)) << std::hex << divisor;
       });
@@ -35,30 +37,32 @@ TEST(Halves, ARemainderIsThatOfFloatsRounded) {
   }
 }
 
-TEST(Halves, TheExponentialOfADifferenceIsThoseTwoInTurn) {
+TEST_P(Halves, TheExponentialOfADifferenceIsThoseTwoInTurn) {
   constexpr int kRows = 512;
   constexpr int kColumns = kValues / kRows;
-  Array a(DType::kF16, kRows, kColumns);
+  Array a(GetParam(), kRows, kColumns);
   fill_with_every_half(a);
   // One for each row, and one for each column.
   for (const int still : {0, 1}) {
-    Array values(DType::kF16, 1, kRows);
-    values.fill(sample(DType::kF16, kRows, 2));
+    Array values(GetParam(), 1, kRows);
+    values.fill(sample(GetParam(), kRows, 2));
     engine::View b = a.view;
     b.base = values.view.base;
     b.axes[still].stride = 0;
     b.axes[1 - still].stride = 2;
-    const Array expected(DType::kF16, kRows, kColumns);
+    const Array expected(GetParam(), kRows, kColumns);
     engine::map(MapOp::kSubtract, expected.view, a.view, b);
     engine::map(MapOp::kExp, expected.view, expected.view);
     test::for_each_simd_target([&] {
-      Array in_place(DType::kF16, kRows, kColumns);
+      Array in_place(GetParam(), kRows, kColumns);
       fill_with_every_half(in_place);
       engine::map(MapOp::kExpOfDifference, in_place.view, in_place.view, b);
       for (int row = 0; row < kRows; ++row) ASSERT_EQ(in_place.line(1, row), expected.line(1, row)) << row;
     });
   }
 }
+
+INSTANTIATE_TEST_SUITE_P(Types, Halves, ::testing::Values(DType::kF16, DType::kBF16));
 
 }  // namespace
 }  // namespace tilehost::definition

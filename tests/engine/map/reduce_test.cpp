@@ -106,30 +106,34 @@ TEST(Reduce, AColumnPlanGivesTheSameBitsEvenOntoTheFirstRow) {
   }
 }
 
-// Sums of f16 are rounded by arithmetic, which ties, binades' ends, overflow and -0 put to the test.
+// Sums of f16 and bf16 are rounded by arithmetic, which ties, binades' ends, overflow and -0 put to the test.
 TEST(Reduce, HalfSumsRoundAsConversionsDo) {
-  constexpr DType kType = DType::kF16;
-  for (unsigned seed = 0; seed < 240; ++seed) {
+  for (unsigned seed = 0; seed < 480; ++seed) {
+    const DType type = seed < 240 ? DType::kF16 : DType::kBF16;
+    const int fraction_bits = type == DType::kF16 ? 10 : 7;
     std::mt19937 random(seed);
     constexpr std::int64_t kRows[] = {2, 3, 8, 256, 24, 64};
-    Array in(kType, kRows[seed % 6], 128 + seed % 50);
-    const Bits top = 3 + seed / 6 % 28;
+    Array in(type, kRows[seed % 6], 128 + seed % 50);
+    // Those of bf16 are at either end of its range.
+    Bits top = 3 + seed / 6 % 28;
+    if (type == DType::kBF16 && top > 10) top += 224;
     for (std::int64_t row = 0; row < in.rows(); ++row) {
       for (std::int64_t col = 0; col < in.cols(); ++col) {
         const Bits exponent = top - random() % std::min<Bits>(top + 1, col % 2 == 0 ? 2 : 16);
         const Bits fraction = col % 3 == 0 ? random() : random() % 3 - 1;
-        in.set(row, col, (col % 5 == 0 ? 0 : random() % 2 << 15) | exponent << 10 | (fraction & 0x3ff));
+        in.set(row, col,
+               (col % 5 == 0 ? 0 : random() % 2 << 15) | exponent << fraction_bits | fraction % (1 << fraction_bits));
       }
-      if (seed % 7 < 2) in.set(row, 5, seed % 7 == 1 && row == 1 ? 0 : sign_bit(kType));
+      if (seed % 7 < 2) in.set(row, 5, seed % 7 == 1 && row == 1 ? 0 : sign_bit(type));
     }
     test::for_each_simd_target([&] {
-      const Array in_order(kType, 1, in.cols());
-      const Array pairwise(kType, 1, in.cols());
+      const Array in_order(type, 1, in.cols());
+      const Array pairwise(type, 1, in.cols());
       engine::reduce(Reduction::kSum, in_order.view, in.view, 0);
       engine::reduce_pairwise(Reduction::kSum, pairwise.view, in.view, engine::OddRow::kJoinsLast);
       for (int col = 0; col < in.cols(); ++col) {
-        ASSERT_EQ(in_order.at(0, col), reduce_in_order(Reduction::kSum, kType, in.line(0, col))) << seed;
-        ASSERT_EQ(pairwise.at(0, col), sum_pairwise(kType, in.line(0, col), true)) << seed;
+        ASSERT_EQ(in_order.at(0, col), reduce_in_order(Reduction::kSum, type, in.line(0, col))) << seed;
+        ASSERT_EQ(pairwise.at(0, col), sum_pairwise(type, in.line(0, col), true)) << seed;
       }
     });
   }
@@ -213,6 +217,20 @@ TEST(ArgReduce, FindsTheFirstExtremeOrNaN) {
       engine::arg_reduce(extreme, index.view, &value.view, in.view, axis);
       ASSERT_EQ(index.line(1 - axis, 0), indices) << "seed " << seed;
       ASSERT_EQ(value.line(1 - axis, 0), values) << "seed " << seed;
+    });
+  }
+}
+
+TEST(ArgReduce, CountsMoreRowsThanAnElementCan) {
+  for (const int rows : {255, 256, 257}) {
+    Array in(DType::kU8, rows, 300);
+    for (int row = 0; row < rows; ++row) {
+      for (int col = 0; col < in.cols(); ++col) in.set(row, col, row == col % rows ? 9 : 1);
+    }
+    test::for_each_simd_target([&] {
+      const Array index(DType::kU32, 1, in.cols());
+      engine::arg_reduce(Reduction::kMax, index.view, nullptr, in.view, 0);
+      for (int col = 0; col < in.cols(); ++col) ASSERT_EQ(index.at(0, col), col % rows);
     });
   }
 }

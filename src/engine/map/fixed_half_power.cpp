@@ -63,17 +63,17 @@ class HalfPower {
                                  _mm512_castsi256_si512(numeric::HWY_NAMESPACE::load(E::StoredD(), bases).raw))};
     const Codes::V part = hn::ShiftRight<5>(twice);
     const V middle_error = middle_errors_[part];
-    const V slope = look_up(slopes_.value, hn::BitCast(Indices(), part));
+    const V slope = slopes_[part].value;
     return {twice, part, fused(distances_[twice], slope, middle_error)};
   }
 
   HWY_INLINE V lower_bound(Factors factors) const {
     const auto [twice, part, linear] = factors;
     const auto binade = hn::ShiftRight<10>(twice);
-    const V middle = look_up(middles_.value, hn::BitCast(Indices(), part));
+    const V middle = middles_[part].value;
     const V change =
         fused(linear * linear, polynomial(linear, terms_[2], terms_[1], terms_[0]), linear + twos_errors_[binade]);
-    const V twos = look_up(twos_.value, hn::BitCast(Indices(), binade));
+    const V twos = twos_[binade].value;
     return fused(twos, middle, twos * middle * change);
   }
 
@@ -92,10 +92,10 @@ class HalfPower {
         slopes_(fixed_power::slopes_at(fixed_power::kMiddles, y)),
         distances_([](int at) { return static_cast<float>(at * 0x1p-10 - kHalfInterval); }),
         // Lowered by more than all other errors together.
-        twos_errors_([&](int at) { return twos.error[at] - 0x1p-24F; }),
-        middle_errors_([&](int at) { return middles.error[at]; }) {
+        twos_errors_([&](int at) { return twos.error_at(at) - 0x1p-24F; }),
+        middle_errors_([&](int at) { return middles.error_at(at); }) {
     // For infinity and NaN. Its payload passes through every step, and makes the bounds differ.
-    twos_.value[kEntries - 1] = numeric::float_of(0x7fc01fff);
+    twos_.set_exact(kEntries - 1, numeric::float_of(0x7fc01fff));
     // (1 + r)^y in y * r, from the square on. The fifth power is spread over the third.
     const auto terms = fixed_power::binomial_terms(y);
     const double reach = y * kHalfInterval;

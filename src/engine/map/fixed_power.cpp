@@ -35,7 +35,7 @@ HWY_NOINLINE V repaired(V result, V x, float exponent) {
 // overlap by itself, so its first half runs a turn ahead.
 template <typename Power>
 HWY_INLINE std::int64_t map_usual(const Power& power, const std::byte* in, std::byte* out, std::int64_t bytes) {
-  constexpr int kTogether = 3;
+  constexpr int kTogether = TILEHOST_AVX512 ? 3 : 1;
   constexpr std::int64_t kStep = E::kLanes * E::kSize;
   constexpr std::int64_t kTurn = kTogether * kStep;
   if (bytes < kTurn) return 0;

@@ -60,30 +60,31 @@ HWY_INLINE float one_exponent(const RowInput& exponents) {
   return first;
 }
 
-#if TILEHOST_AVX512
-// The bits of Pow, for the start of one row of f32, up to a lane to repair. Returns how many elements that was. The
+#if TILEHOST_AVX2
+// The bits of Pow, for the start of one row, up to a lane to repair. Returns how many elements that was. The
 // chain of steps is too long for the processor to overlap by itself, so logarithms are taken a turn ahead.
-inline HWY_NOINLINE std::int64_t pipelined_power(const Rows& job) {
-  using E = Elements<float>;
-  constexpr int kTogether = 4;
+template <typename E>
+HWY_NOINLINE std::int64_t pipelined_power(const Rows& job) {
+  using V = typename E::V;
+  constexpr int kTogether = TILEHOST_AVX512 ? 4 : 1;
   constexpr std::int64_t kStep = E::kLanes * E::kSize;
-  const E::D d;
+  const typename E::D d;
   const std::byte* const in = job.in[0].base;
   const Source exponents = {job.in[1].base, job.in[1].wrap};
   std::byte* const out = job.out;
   const std::int64_t last = (job.whole_vectors(kTogether * E::kLanes) - 1) * kTogether * kStep;
   if (last < 0) return 0;
-  PairedLog<E::V> logs[kTogether];
+  PairedLog<V> logs[kTogether];
 #pragma GCC unroll 4
   for (int k = 0; k < kTogether; ++k) logs[k] = paired_log(E::load(in + k * kStep));
   std::int64_t at = 0;
   for (; at <= last; at += kTogether * kStep) {
     const std::byte* const next = in + std::min(at + kTogether * kStep, last);
-    E::V results[kTogether];
+    V results[kTogether];
     auto ordinary = hn::FirstN(d, E::kLanes);
 #pragma GCC unroll 4
     for (int k = 0; k < kTogether; ++k) {
-      const E::V y = E::load(exponents.at(at + k * kStep));
+      const V y = E::load(exponents.at(at + k * kStep));
       results[k] = paired_power(logs[k], y);
       ordinary = hn::And(ordinary, usual_power_holds(results[k], E::load(in + at + k * kStep), y));
       logs[k] = paired_log(E::load(next + k * kStep));
@@ -125,14 +126,14 @@ void power_kernel(const Rows& job) {
     return tabled_power_rows(job, run_power_rows<Pow, Element>);
   }
   Rows rest = job;
-#if TILEHOST_AVX512
+#if TILEHOST_AVX2
   std::int64_t done = 0;
-  if constexpr (E::kSize == 2) {
+  if constexpr (TILEHOST_AVX512 && E::kSize == 2) {
     done = std::is_same_v<Element, hwy::float16_t> && is_fixed_within(-4, 8) && job.in[0].wrap == RowInput::kAdjacent
                ? fixed_half_power_rows(job, exponent, run_power_rows<Pow, Element>)
                : short_power_rows<Element>(job, run_power_rows<Pow, float>);
   } else if (job.rows == 1 && job.in[0].wrap == RowInput::kAdjacent) {
-    done = pipelined_power(job);
+    done = pipelined_power<E>(job);
   }
   if (done == job.length) return;
   rest.length -= done;

@@ -18,7 +18,12 @@ namespace tilehost::engine::HWY_NAMESPACE {
 template <typename V>
 HWY_INLINE V multiply(V a, V b) {
   if constexpr (sizeof(hn::TFromV<V>) == 1) {
-    return in_wider_lanes(a, b, [](auto x, auto y) HWY_ATTR { return x * y; });
+    // The low byte of a product depends on nothing above it.
+    const hn::Repartition<std::uint16_t, hn::DFromV<V>> words;
+    const auto x = hn::BitCast(words, a);
+    const auto y = hn::BitCast(words, b);
+    const auto low = hn::Set(words, 0xff);
+    return hn::BitCast(hn::DFromV<V>(), hn::OrAnd(hn::ShiftRight<8>(x) * hn::AndNot(low, y), x * y, low));
   } else {
     return a * b;
   }
@@ -155,11 +160,48 @@ HWY_INLINE V floored_remainder(V a, V b) {
   }
 }
 
+// For lanes of 8 or 16 bits, which x86 cannot shift by a vector before AVX-512.
+template <bool kLeft, typename V>
+HWY_INLINE V shift_by_products(V a, V count) {
+  using Lane = hn::TFromV<V>;
+  const hn::DFromV<V> d;
+  const hn::RebindToUnsigned<decltype(d)> du;
+  if constexpr (!kLeft && hwy::IsSigned<Lane>()) {
+    const V sign = hn::VecFromMask(d, a < hn::Zero(d));
+    return hn::Xor(sign,
+                   hn::BitCast(d, shift_by_products<false>(hn::BitCast(du, hn::Xor(a, sign)), hn::BitCast(du, count))));
+  } else {
+    constexpr int kBits = 8 * sizeof(Lane);
+    // A right shift is a product with the top bit so shifted, less the low bits.
+    alignas(16) static constexpr std::uint8_t kBytes[2][16] = {{0x80, 0x40, 0x20, 0x10, 8, 4, 2, 1},
+                                                               {1, 2, 4, 8, 0x10, 0x20, 0x40, 0x80}};
+    const hn::Repartition<std::uint8_t, decltype(d)> bytes;
+    const hn::Repartition<std::uint16_t, decltype(d)> words;
+    auto places = hn::Min(hn::BitCast(du, count), hn::Set(du, kBits));
+    if constexpr (kBits == 16) places = places * hn::Set(du, 0x101);
+    auto index = hn::BitCast(bytes, places);
+    if constexpr (kBits == 16) {
+      // The bit reaches one of the two bytes 8 places later.
+      index = hn::Min(index - hn::BitCast(bytes, hn::Set(words, kLeft ? 0x800 : 8)), hn::Set(bytes, 8));
+    }
+    const V factor = hn::BitCast(d, hn::TableLookupBytes(hn::LoadDup128(bytes, kBytes[kLeft ? 1 : 0]), index));
+    if constexpr (kLeft) {
+      return multiply(a, factor);
+    } else if constexpr (kBits == 16) {
+      return hn::ShiftLeft<1>(hn::MulHigh(a, factor)) + hn::ShiftRight<15>(a * factor);
+    } else {
+      return in_wider_lanes(a, factor, [](auto x, auto y) HWY_ATTR { return hn::ShiftRight<7>(x * y); });
+    }
+  }
+}
+
 // The count is unsigned, and may pass the width.
 template <bool kLeft, typename V>
 HWY_INLINE V shift(V a, V count) {
   using Lane = hn::TFromV<V>;
-  if constexpr (sizeof(Lane) == 1) {
+  if constexpr (HWY_ARCH_X86 && !TILEHOST_AVX512 && sizeof(Lane) <= 2) {
+    return shift_by_products<kLeft>(a, count);
+  } else if constexpr (sizeof(Lane) == 1) {
     return in_wider_lanes(a, count, [](auto x, auto y) HWY_ATTR { return shift<kLeft>(x, y); });
   } else {
     const hn::DFromV<V> d;

@@ -74,24 +74,29 @@ struct Number {
   V error;
 };
 
-struct alignas(64) Numbers {
-  PowerTables::Column value;
-  PowerTables::Column error;
-
+class Numbers {
+ public:
   template <typename Function>
   HWY_INLINE explicit Numbers(const Function& exact_at) {
     for (int at = 0; at < kEntries; ++at) {
       const double exact = exact_at(at);
-      value[at] = static_cast<float>(exact);
-      error[at] = static_cast<float>(exact - value[at]) / value[at];
+      const auto value = static_cast<float>(exact);
+      columns_.set(at, value, static_cast<float>(exact - value) / value);
     }
   }
 
   // By the low five bits of each word.
-  HWY_INLINE Number operator[](Words words) const {
-    const auto index = hn::BitCast(hn::RebindToSigned<D>(), words);
-    return {look_up(value, index), look_up(error, index)};
+  template <typename AnyVector>
+  HWY_INLINE Number operator[](AnyVector words) const {
+    const auto [value, error] = columns_[hn::BitCast(hn::RebindToSigned<D>(), words)];
+    return {value, error};
   }
+
+  float error_at(int at) const { return columns_.second_at(at); }
+  void set_exact(int at, float value) { columns_.set(at, value, 0); }
+
+ private:
+  ColumnPair columns_;
 };
 
 HWY_INLINE double if_usable(double power) { return power >= kLeastResult && power <= 1 / kLeastResult ? power : NAN; }

@@ -20,7 +20,11 @@ HWY_INLINE V in_wider_lanes(V a, V b, const Function& function) {
   const hn::RepartitionToWide<decltype(d)> wide;
   constexpr int kWidth = 8 * sizeof(hn::TFromV<V>);
   const auto odd = [&](auto pairs) HWY_ATTR { return hn::ShiftRight<kWidth>(hn::BitCast(wide, pairs)); };
-  const auto even = [&](V pairs) HWY_ATTR { return odd(hn::ShiftLeft<kWidth>(hn::BitCast(wide, pairs))); };
+  const auto even = [&](V pairs) HWY_ATTR {
+    const auto both = hn::BitCast(wide, pairs);
+    return hwy::IsSigned<hn::TFromV<V>>() ? odd(hn::ShiftLeft<kWidth>(both))
+                                          : hn::And(both, like(both, low_bits(kWidth)));
+  };
   const auto low = function(even(a), even(b));
   const auto high = hn::ShiftLeft<kWidth>(function(odd(a), odd(b)));
   return hn::BitCast(d, hn::Or(high, hn::And(low, like(low, low_bits(kWidth)))));

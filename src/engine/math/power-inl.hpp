@@ -18,9 +18,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace tilehost::engine::HWY_NAMESPACE {
 
-// By the low bits of each index.
+// In a column of PowerTables, by the low bits of each index.
 template <typename Indices>
-HWY_INLINE auto look_up(const PowerTables::Column& column, Indices index) {
+HWY_INLINE auto look_up(const float* column, Indices index) {
   const hn::Rebind<float, hn::DFromV<Indices>> d;
 #if TILEHOST_AVX512
   return decltype(hn::Zero(d)){
@@ -37,6 +37,60 @@ HWY_INLINE auto look_up(const PowerTables::Column& column, Indices index) {
   return hn::GatherIndex(d, column, hn::And(index, like(index, PowerTables::kEntries - 1)));
 #endif
 }
+
+// Two columns that are looked up together.
+class alignas(64) ColumnPair {
+ public:
+  using V = Elements<float>::V;
+  struct Both {
+    V first;
+    V second;
+  };
+
+  constexpr void set(int at, float first, float second) {
+    entries_[place_of(at, 0)] = first;
+    entries_[place_of(at, 1)] = second;
+  }
+  constexpr float second_at(int at) const { return entries_[place_of(at, 1)]; }
+
+  static constexpr ColumnPair of(const PowerTables::Column& first, const PowerTables::Column& second) {
+    ColumnPair pair = {};
+    for (int at = 0; at < PowerTables::kEntries; ++at) pair.set(at, first[at], second[at]);
+    return pair;
+  }
+
+  // By the low bits of each index.
+  template <typename Indices>
+  HWY_INLINE Both operator[](Indices index) const {
+#if TILEHOST_AVX2 && !TILEHOST_AVX512
+    // One load for each lane takes a third as long as the permutes of two columns.
+    HWY_ALIGN hn::TFromV<Indices> places[8];
+    hn::Store(hn::And(index, like(index, PowerTables::kEntries - 1)), hn::DFromV<Indices>(), places);
+    asm("" : "+m"(places));
+    const auto at = [&](int lane) HWY_ATTR {
+      return _mm256_broadcast_sd(reinterpret_cast<const double*>(entries_) + static_cast<std::uint32_t>(places[lane]));
+    };
+    const auto four = [&](int lane) HWY_ATTR {
+      return _mm256_castpd_ps(_mm256_blend_pd(_mm256_blend_pd(at(lane), at(lane + 1), 0b1010),
+                                              _mm256_blend_pd(at(lane + 4), at(lane + 5), 0b1010), 0b1100));
+    };
+    const __m256 pairs[] = {four(0), four(2)};
+    return {{_mm256_shuffle_ps(pairs[0], pairs[1], 0x88)}, {_mm256_shuffle_ps(pairs[0], pairs[1], 0xdd)}};
+#else
+    return {look_up(entries_, index), look_up(entries_ + PowerTables::kEntries, index)};
+#endif
+  }
+
+ private:
+  static constexpr int place_of(int at, int column) {
+    return TILEHOST_AVX2 && !TILEHOST_AVX512 ? 2 * at + column : at + column * PowerTables::kEntries;
+  }
+
+  float entries_[2 * PowerTables::kEntries];
+};
+
+inline constexpr ColumnPair kLogs = ColumnPair::of(kPowerTables.log, kPowerTables.log_low);
+inline constexpr ColumnPair kRoots = ColumnPair::of(kPowerTables.root, kPowerTables.root_error);
 
 // A normal x as 2^(twos / kExponentUnit) * (1 + rest) / kPowerTables.inverse[index], exactly. |rest| is below 0.027.
 template <typename V>
@@ -79,9 +133,9 @@ HWY_INLINE PairedLog<V> paired_log(V x) {
   const V cubic = polynomial(r, 1.0F / 3, -2.0F / 5, 0.5F, -2.0F / 3);
   const V curve_low = fused(minus_half * r * r, cubic, fused(minus_half, r, r - curve));
   constexpr double kLn2High = PowerTables::coarse(kLn2);
-  const V base = fused(parts.twos, like(x, kLn2High / kExponentUnit), look_up(kPowerTables.log, parts.index));
-  const V base_low =
-      fused(parts.twos, like(x, (kLn2 - kLn2High) / kExponentUnit), look_up(kPowerTables.log_low, parts.index));
+  const auto [near, near_low] = kLogs[parts.index];
+  const V base = fused(parts.twos, like(x, kLn2High / kExponentUnit), near);
+  const V base_low = fused(parts.twos, like(x, (kLn2 - kLn2High) / kExponentUnit), near_low);
   const V log = base + curve;
   return {log, (base - log + curve) + (base_low + curve_low)};
 }
@@ -96,14 +150,14 @@ HWY_INLINE V paired_power(PairedLog<V> base, V y) {
   const V shifted = fused(power, like(y, 1 / kLn2), rounder);
   const V twos = shifted - rounder;
   const auto step = hn::BitCast(typename Reduced<V>::Bits(), shifted);
+  const auto [root, root_error] = kRoots[step];
   constexpr float kLn2Rounded = kLn2;
   const V rest = fused(twos, like(y, -kLn2Rounded), power);
   const V power_low = fused(y, log_low, lost_from(power, y, log));
-  const V rest_low = power_low + fused(twos, like(y, kLn2Rounded - kLn2), look_up(kPowerTables.root_error, step));
+  const V rest_low = power_low + fused(twos, like(y, kLn2Rounded - kLn2), root_error);
 
   const V sum = rest + rest_low;
   const V beyond_linear = fused(sum * sum, polynomial(sum, 1.0F / 24, 1.0F / 6, 0.5F), rest_low);
-  const V root = look_up(kPowerTables.root, step);
   const V linear = fused(root, rest, root);
   const V mantissa = linear + fused(root, beyond_linear, fused(root, rest, root - linear));
   // AVX-512 scales by the floor of any number.

@@ -1,5 +1,7 @@
 #include "tilehost/check/validity/shadow.hpp"
 
+#include <array>
+#include <bit>
 #include <utility>
 
 namespace tilehost::check {
@@ -34,7 +36,7 @@ bool Shadow::is_valid(ByteRange range) {
   const auto lock = lock_mixed_cells();
   const auto is_part_valid = [&](std::int64_t cell) {
     const ByteRange part = offsets.clipped({cell * kCell, (cell + 1) * kCell});
-    return cells_[cell] == kMixed ? is_all(&bytes_[part.begin], part.size(), kValid) : cells_[cell] == kValid;
+    return cells_[cell] == kMixed ? is_all(tags_at(part.begin), part.size(), kValid) : cells_[cell] == kValid;
   };
   return is_part_valid(first) && is_part_valid(last);
 }
@@ -60,19 +62,55 @@ void Shadow::note_write(ByteRange range, Tag tag) {
   }
 }
 
-Tag* Shadow::split(std::int64_t cell) {
-  if (bytes_ == nullptr) bytes_ = make_zeroed<Tag>(cell_count_ * kCell);
-  if (cells_[cell] != kMixed) std::memset(&bytes_[cell * kCell], cells_[cell], kCell);
+// A cell that was overwritten whole still has its block.
+inline Tag* Shadow::make_tags(std::int64_t cell) {
+  if (bytes_ == nullptr) {
+    bytes_ = make_zeroed<Tag>(cell_count_ * kCell);
+    if (is_shared_) blocks_ = make_zeroed<std::uint32_t>(cell_count_);
+  }
+  if (is_shared_ && blocks_[cell] == 0) {
+    if (free_blocks_.empty()) free_blocks_.push_back(++block_count_);
+    blocks_[cell] = free_blocks_.back();
+    free_blocks_.pop_back();
+  }
+  return tags_at(cell * kCell);
+}
+
+inline void Shadow::unify(std::int64_t cell, Tag tag) {
+  if (is_shared_ && tag_of(cell) == kMixed) free_blocks_.push_back(std::exchange(blocks_[cell], 0));
+  set_tag(cell, tag);
+}
+
+void Shadow::split(std::int64_t cell) {
+  if (cells_[cell] == kMixed) return;
+  std::memset(make_tags(cell), cells_[cell], kCell);
   set_tag(cell, kMixed);
-  return bytes_.get();
 }
 
 void Shadow::merge(std::int64_t cell) {
-  const Tag* tags = &bytes_[cell * kCell];
-  if (is_uniform(tags)) set_tag(cell, tags[0]);
+  const Tag* tags = tags_at(cell * kCell);
+  if (is_uniform(tags)) unify(cell, tags[0]);
 }
 
-inline void Shadow::fill_row(ByteRange range, Tag tag) {
+// In registers: a load of the whole cell would wait for a store to part of it.
+inline void Shadow::fill_part(std::int64_t cell, ByteRange part, Tag tag) {
+  using Half = Tag __attribute__((vector_size(kCell / 2)));
+  constexpr Half kPlaces = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  const Tag before = tag_of(cell);
+  Half halves[] = {Half() + before, Half() + before};
+  if (before == kMixed) std::memcpy(halves, tags_at(cell * kCell), kCell);
+  Half places = kPlaces - static_cast<Tag>(part.begin % kCell);
+  for (Half& half : halves) {
+    half = places < static_cast<Tag>(part.size()) ? Half() + tag : half;
+    places += kCell / 2;
+  }
+  const auto others = std::bit_cast<std::array<std::uint64_t, 2>>((halves[0] ^ tag) | (halves[1] ^ tag));
+  if ((others[0] | others[1]) == 0) return unify(cell, tag);
+  std::memcpy(make_tags(cell), halves, kCell);
+  set_tag(cell, kMixed);
+}
+
+inline void Shadow::fill_row(ByteRange range, Tag tag, std::unique_lock<std::mutex>& lock) {
   const ByteRange offsets = range.moved(-base_);
   const std::int64_t first_whole = cell_of(offsets.begin + kCell - 1);
   const std::int64_t end_whole = std::max(first_whole, cell_of(offsets.end));
@@ -81,21 +119,22 @@ inline void Shadow::fill_row(ByteRange range, Tag tag) {
        {offsets.clipped({0, first_whole * kCell}), offsets.clipped({end_whole * kCell, offsets.end})}) {
     const std::int64_t cell = cell_of(part.begin);
     if (part.size() <= 0 || tag_of(cell) == tag) continue;
-    const auto lock = lock_mixed_cells();
-    std::memset(split(cell) + part.begin, tag, part.size());
-    merge(cell);
+    if (!lock) lock = lock_mixed_cells();
+    fill_part(cell, part, tag);
   }
 }
 
 void Shadow::fill(ByteRange range, Tag tag) {
   if (tag == kValid && range.end <= valid_end_) return;
   note_write(range, tag);
-  fill_row(range, tag);
+  std::unique_lock<std::mutex> lock;
+  fill_row(range, tag, lock);
 }
 
 void Shadow::fill(const Footprint& footprint, Address base, Tag tag) {
   note_write(footprint.span().moved(base), tag);
-  footprint.for_each_row(base, [&](ByteRange row) { fill_row(row, tag); });
+  std::unique_lock<std::mutex> lock;
+  footprint.for_each_row(base, [&](ByteRange row) { fill_row(row, tag, lock); });
 }
 
 void Shadow::spoil(ByteRange range, Tag tag) {
@@ -104,21 +143,26 @@ void Shadow::spoil(ByteRange range, Tag tag) {
   const auto lock = lock_mixed_cells();
   for_each_cell(range, [&](std::int64_t cell, ByteRange part) {
     if (cells_[cell] != kValid && cells_[cell] != kMixed) return;
-    Tag* tags = split(cell);
-    std::replace(tags + part.begin, tags + part.end, kValid, tag);
+    split(cell);
+    std::replace(tags_at(part.begin), tags_at(part.begin) + part.size(), kValid, tag);
     merge(cell);
   });
 }
 
 void Shadow::read(ByteRange range, Tag* tags) {
   for_each_cell(range, [&](std::int64_t cell, ByteRange part) {
-    if (const Tag tag = tag_of(cell); tag != kMixed && part.size() == kCell) {
+    std::unique_lock<std::mutex> lock;
+    Tag tag = tag_of(cell);
+    if (tag == kMixed) {
+      lock = lock_mixed_cells();
+      tag = tag_of(cell);  // Another thread may have merged it.
+    }
+    if (tag != kMixed && part.size() == kCell) {
       std::memset(tags, tag, kCell);
     } else if (tag != kMixed) {
       std::memset(tags, tag, part.size());
     } else {
-      const auto lock = lock_mixed_cells();
-      std::memcpy(tags, &bytes_[part.begin], part.size());
+      std::memcpy(tags, tags_at(part.begin), part.size());
     }
     tags += part.size();
   });
@@ -132,7 +176,8 @@ void Shadow::write(ByteRange range, const Tag* tags) {
     if (part.size() == kCell && is_uniform(tags)) {
       cells_[cell] = tags[0];
     } else {
-      std::memcpy(split(cell) + part.begin, tags, part.size());
+      split(cell);
+      std::memcpy(tags_at(part.begin), tags, part.size());
       merge(cell);
     }
     tags += part.size();
@@ -143,7 +188,7 @@ template <typename Visit>
 void Shadow::for_each_mixed(std::int64_t first, std::int64_t end, const Visit& visit) const {
   for (; const void* found = std::memchr(&cells_[first], kMixed, end - first); ++first) {
     first = static_cast<const Tag*>(found) - cells_.get();
-    visit(&bytes_[first * kCell]);
+    visit(tags_at(first * kCell));
   }
 }
 
@@ -181,7 +226,7 @@ void Shadow::summarize() {
   while (cell + kLeap < cell_count_ && is_all(&cells_[cell], kLeap, kValid)) cell += kLeap;
   while (cells_[cell] == kValid) ++cell;
   std::int64_t end = cell * kCell;
-  while (cells_[cell] == kMixed && bytes_[end] == kValid) ++end;
+  while (cells_[cell] == kMixed && *tags_at(end) == kValid) ++end;
   valid_end_.store(base_ + end, std::memory_order_relaxed);
 }
 

@@ -62,7 +62,7 @@ class Shadow {
 
   // Appends all that is known of the range, and of the bytes that share cells with it, to `image`.
   void save(ByteRange range, std::vector<Tag>& image) const;
-  // Returns the end of its part of the image.
+  // For one that is not shared. Returns the end of its part of the image.
   const Tag* restore(ByteRange range, const Tag* image);
 
   // For one that is not shared.
@@ -115,8 +115,16 @@ class Shadow {
     return is_shared_ ? std::unique_lock(mutex_) : std::unique_lock<std::mutex>();
   }
   void note_write(ByteRange range, Tag tag);
-  void fill_row(ByteRange range, Tag tag);
-  Tag* split(std::int64_t cell);
+  // Takes the lock if it needs it, and keeps it for later rows.
+  void fill_row(ByteRange range, Tag tag, std::unique_lock<std::mutex>& lock);
+  void fill_part(std::int64_t cell, ByteRange part, Tag tag);
+  // The tags of a mixed cell from this offset on.
+  Tag* tags_at(std::int64_t offset) const {
+    return &bytes_[is_shared_ ? (blocks_[cell_of(offset)] - 1) * kCell + offset % kCell : offset];
+  }
+  Tag* make_tags(std::int64_t cell);
+  void unify(std::int64_t cell, Tag tag);
+  void split(std::int64_t cell);
   void merge(std::int64_t cell);
 
   Address base_;
@@ -129,6 +137,10 @@ class Shadow {
   bool is_shared_;
   std::mutex mutex_;
   Zeroed<Tag> bytes_;  // Made at the first mixed cell; only their pages are ever touched.
+  // If it is shared, it may be large, and its mixed cells take turns at blocks of those bytes, numbered from 1.
+  Zeroed<std::uint32_t> blocks_;
+  std::uint32_t block_count_ = 0;
+  std::vector<std::uint32_t> free_blocks_;
 };
 
 }  // namespace tilehost::check

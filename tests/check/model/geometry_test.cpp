@@ -1,4 +1,5 @@
 #include <set>
+#include <thread>
 
 #include "fixture.hpp"
 #include "support/simd_targets.hpp"
@@ -155,6 +156,26 @@ TEST(Shadow, AgreesWithATagForEachByte) {
     shadow.read({kBase, kBase + kBytes}, actual.data());
     ASSERT_EQ(actual, expected) << round;
   }
+}
+
+TEST(Shadow, ThreadsMayShareItsCells) {
+  constexpr Address kBase = 4096;
+  constexpr int kPiece = 13;
+  constexpr int kPieces = 20000;
+  Shadow shadow({kBase, kBase + kPiece * kPieces}, true);
+  const auto take_every_other = [&](int first) {
+    for (int piece = first; piece < kPieces; piece += 2) {
+      const ByteRange range = ByteRange{0, kPiece}.moved(kBase + piece * kPiece);
+      shadow.fill(range, kValid);
+      std::vector<Tag> tags(kPiece);
+      shadow.read(range, tags.data());
+      ASSERT_THAT(tags, ::testing::Each(kValid)) << piece;
+    }
+  };
+  std::thread other(take_every_other, 1);
+  take_every_other(0);
+  other.join();
+  EXPECT_TRUE(shadow.is_valid({kBase, kBase + kPiece * kPieces}));
 }
 
 }  // namespace

@@ -10,12 +10,14 @@ CoreChecker::CoreChecker(const device::Core& core, Shared& shared)
     : core_(core),
       shared_(shared),
       tracker_(core, shared, pipes_),
-      scalar_(core, shared, pipes_, tracker_),
+      cache_(core, shared, pipes_, tracker_),
+      scalar_(core, shared, pipes_, tracker_, cache_),
       flags_(pipes_, shared.findings) {}
 
 void CoreChecker::begin_launch() {
   pipes_.reset();
   scalar_.begin_launch();
+  cache_.begin_launch();
   tracker_.begin_launch();
   flags_.reset();
   has_peers_ = core_.launch().shape.cube + core_.launch().shape.vector > 1;
@@ -26,7 +28,7 @@ void CoreChecker::on_block_begin() { tracker_.begin_block(); }
 
 void CoreChecker::on_block_end() {
   scalar_.settle();
-  scalar_.end_block();
+  cache_.end_block();
   flags_.end_block();
   pipes_.full_barrier();
   tracker_.end_block();
@@ -44,7 +46,7 @@ void CoreChecker::on_pause() { has_peers_ ? scalar_.settle() : scalar_.catch_up(
 
 void CoreChecker::on_cache_flush(const std::byte* address, Site /*site*/) {
   scalar_.settle();
-  scalar_.flush(address);
+  cache_.flush(address);
 }
 
 void CoreChecker::on_set_flag(device::Flag flag, Site site) {
@@ -69,7 +71,7 @@ void CoreChecker::on_full_barrier(Site /*site*/) {
 
 void CoreChecker::on_signal(Pipe pipe, const device::Channel& channel, device::SignalId id, Site site) {
   scalar_.settle();
-  scalar_.note_signal();
+  cache_.note_signal();
   pipes_.enter(pipe);
   const Stamp stamp = pipes_.seal(pipe);
   Knowledge released = pipes_.known(pipe);

@@ -69,6 +69,7 @@ class CoreChecker final : public device::CoreObserver {
   Shared& shared_;
   Pipes pipes_;
   Tracker tracker_;
+  ScalarCache cache_;
   ScalarUnit scalar_;
   Flags flags_;
   bool has_peers_ = false;  // In its block.

@@ -32,7 +32,7 @@ std::uint64_t digest_of_output(const device::Instruction& instruction, const Acc
 
 // Returns whether the slot has moved.
 [[gnu::always_inline]] inline bool CoreChecker::settle_place(const Access& access) {
-  if (access.memory().allocation != nullptr) scalar_.check_against_dirty_lines(access);
+  if (access.memory().allocation != nullptr) cache_.check_against_dirty_lines(access);
   if (std::exchange(access.slot->base, access.base) == access.base) return false;
   access.slot->valid_in = 0;
   check_placement(access, shared_.findings);

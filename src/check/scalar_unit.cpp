@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 #include <utility>
 
 #include "tilehost/check/operand_rules.hpp"
@@ -15,8 +14,6 @@ namespace {
 using device::Pipe;
 using device::Use;
 
-constexpr char kName[] = "scalar code";
-constexpr int kLineCountBits = 8;
 // More loads than it takes to read a line byte by byte.
 constexpr std::uint32_t kSpinningLoads = 100;
 
@@ -27,23 +24,8 @@ constexpr std::uint32_t kWidestInStreak = 16;
 
 }  // namespace
 
-ScalarUnit::ScalarUnit(const device::Core& core, Shared& shared, Pipes& pipes, Tracker& tracker)
-    : core_(core), shared_(shared), pipes_(pipes), tracker_(tracker), line_bytes_(core.chip().scalar_cache_line) {}
-
-Access ScalarUnit::locate(ByteRange bytes, device::Space space, const device::Allocation* allocation, Use use,
-                          Route route, device::Interlock interlock, device::Site site) {
-  const device::Traits traits = {kName, Pipe::kScalar, device::Dataflow::kLanewise, device::Overlap::kAny, interlock};
-  device::Operand operand;
-  operand.view.base = const_cast<std::byte*>(pointer_to(bytes.begin));
-  operand.view.append({bytes.size(), 1});
-  operand.space = space;
-  operand.use = use;
-  operand.alignment = 1;
-  const std::size_t number = route <= Route::kCached ? 0 : route == Route::kCarried ? 1 : 2;
-  const Access access =
-      tracker_.locate(tracker_.slots().find(traits, operand, number, route, site), operand, allocation);
-  return {access.slot, access.base, nullptr};
-}
+ScalarUnit::ScalarUnit(const device::Core& core, Shared& shared, Pipes& pipes, Tracker& tracker, ScalarCache& cache)
+    : core_(core), shared_(shared), pipes_(pipes), tracker_(tracker), cache_(cache) {}
 
 // An abandoned launch leaves anything.
 void ScalarUnit::begin_launch() {
@@ -52,8 +34,6 @@ void ScalarUnit::begin_launch() {
   is_streaking_ = streaks_fill_ = false;
   if (journal_ != nullptr) journal_->take();
   end_row();
-  for (Line* line : used_lines_) line->dirty = 0;
-  drop_all(Route::kFlushed);
 }
 
 void ScalarUnit::access(const device::ScalarAccess& access, device::Site site) {
@@ -62,9 +42,9 @@ void ScalarUnit::access(const device::ScalarAccess& access, device::Site site) {
   if (access.allocation == nullptr) {
     access_within_line(access, bytes, site);
   } else {
-    for (Address line = line_of(bytes.begin); line < bytes.end; line += line_bytes_) {
+    for (Address line = cache_.line_of(bytes.begin); line < bytes.end; line += cache_.line_bytes()) {
       settle_last();
-      access_within_line(access, bytes.clipped({line, line + line_bytes_}), site);
+      access_within_line(access, bytes.clipped({line, line + cache_.line_bytes()}), site);
     }
   }
   // A slot is bound to one memory at a time.
@@ -128,10 +108,10 @@ void ScalarUnit::begin_streak(const device::ScalarAccess& scalar) {
     shared_.validity.follow_scalar({&streak.slot(), address, nullptr});
   }
   if (memory.allocation == nullptr) return streak.mark(address);
-  Line& line = fill(address, memory.allocation);
+  Line& line = cache_.fill(address, memory.allocation);
   if (line.at_fill.remote != pipes_.scalar().remote) [[unlikely]] {
-    load({&streak.slot(), address, nullptr}, line, stamp);
-  } else if (line.dirty == 0 || (mask_of({address, address + streak.bytes()}) & ~line.dirty) != 0) [[likely]] {
+    cache_.load({&streak.slot(), address, nullptr}, line, stamp);
+  } else if (line.dirty == 0 || (cache_.mask_of({address, address + streak.bytes()}) & ~line.dirty) != 0) [[likely]] {
     ++line.loads;
     streak.mark(address);
   }
@@ -154,8 +134,8 @@ void ScalarUnit::begin_streak(const device::ScalarAccess& scalar) {
   }
   const Stamp stamp = pipes_.tick(Pipe::kScalar);
   if (memory.allocation != nullptr) {
-    Line& line = fill(address, memory.allocation);
-    store(access, line, stamp);
+    Line& line = cache_.fill(address, memory.allocation);
+    cache_.store(access, line, stamp);
     last_ = {access, stamp, &line};
   } else if (streaks_interlock_) {
     tracker_.record_on_chip(access, stamp);
@@ -170,7 +150,7 @@ void ScalarUnit::begin_streak(const device::ScalarAccess& scalar) {
 [[gnu::always_inline]] inline void ScalarUnit::finish_last_again() {
   const Access& last = last_.access;
   if (!last.slot->is_input) {
-    keep_stored(last, *last_.line);
+    ScalarCache::keep_stored(last, *last_.line);
   } else if (last.memory().bulletin.may_concern(last.base, core_index_)) [[unlikely]] {
     return acquire_in_streak();
   }
@@ -234,12 +214,12 @@ void ScalarUnit::end_row() {
 
 void ScalarUnit::access_within_line(const device::ScalarAccess& scalar, ByteRange bytes, device::Site site) {
   const bool cached = scalar.allocation != nullptr && scalar.cached && scalar.use != Use::kAtomic;
-  const Access access = locate(bytes, scalar.space, scalar.allocation, scalar.use,
-                               cached ? Route::kCached : Route::kDirect, scalar.interlock, site);
+  const Access access = tracker_.locate_scalar(bytes, scalar.space, scalar.allocation, scalar.use,
+                                               cached ? Route::kCached : Route::kDirect, scalar.interlock, site);
   check_placement(access, shared_.findings);
   if (scalar.interlock.follows != 0) tracker_.follow_interlocks(access, pipes_.scalar());
-  if (cached) lines_.resize(std::size_t{1} << kLineCountBits);
-  take(access, cached ? &fill(access.base, scalar.allocation) : nullptr);
+  if (cached) cache_.make_lines();
+  take(access, cached ? &cache_.fill(access.base, scalar.allocation) : nullptr);
 }
 
 void ScalarUnit::take(const Access& access, Line* line) {
@@ -247,13 +227,13 @@ void ScalarUnit::take(const Access& access, Line* line) {
   const Stamp stamp = slot.use == Use::kRead ? time_of_load() : pipes_.tick(Pipe::kScalar);
   shared_.validity.follow_scalar(access);
   if (line != nullptr && slot.use == Use::kRead) {
-    load(access, *line, stamp);
+    cache_.load(access, *line, stamp);
   } else {
     tracker_.check(access, pipes_.scalar());
     if (line != nullptr) {
-      store(access, *line, stamp);
+      cache_.store(access, *line, stamp);
     } else if (access.memory().allocation != nullptr && slot.use != Use::kRead) {
-      post(access, stamp);
+      cache_.post(access, stamp);
       pipes_.close_scalar_stamp();
       load_stamp_ = 0;
     }
@@ -263,43 +243,9 @@ void ScalarUnit::take(const Access& access, Line* line) {
   last_ = {access, stamp, line};
 }
 
-void ScalarUnit::load(const Access& access, Line& line, Stamp stamp) {
-  if ((mask_of(access.span()) & ~line.dirty) == 0) return;
-  ++line.loads;
-  tracker_.check(access, line.at_fill);
-  tracker_.record(access, stamp, line.at_fill.remote, 0);
-}
-
-[[gnu::always_inline]] inline void ScalarUnit::store(const Access& access, Line& line, Stamp stamp) {
-  if (line.dirty == 0) {
-    line.posted_version = 0;
-    line.at_first_store = pipes_.scalar().remote;
-    dirty_bounds_ = dirty_bounds_.joined({line.address, line.address + line_bytes_});
-  }
-  line.dirty |= mask_of(access.span());
-  line.store = access.slot;
-  line.store_stamp = stamp;
-  line.signals_at_store = signals_;
-  if (line.posted_version != pipes_.version()) {
-    line.posted_version = pipes_.version();
-    line.posted_bytes = post(access, stamp);
-  } else if (line.posted_bytes != nullptr) {
-    line.posted_bytes->store(*line.posted_bytes | mask_of(access.span()), std::memory_order_release);
-  }
-}
-
-// Returns null if there is no other core.
-std::atomic<ByteMask>* ScalarUnit::post(const Access& access, Stamp stamp) {
-  if (shared_.cores.size() == 1) return nullptr;
-  Bulletin::Notice notice = {pipes_.scalar(), core_index_, access.slot->site, core_.block()};
-  for (const std::size_t lane : {kStoreLane, kLoadLane}) notice.known.local.raise(lane, stamp);
-  std::atomic<ByteMask>& bytes = access.memory().bulletin.post(line_of(access.base), notice);
-  bytes.store(bytes | mask_of(access.span()), std::memory_order_release);
-  return &bytes;
-}
-
 void ScalarUnit::acquire(const Access& access, Line* line) {
-  const auto notices = access.memory().bulletin.find(line_of(access.base), mask_of(access.span()), core_.index());
+  const auto notices =
+      access.memory().bulletin.find(cache_.line_of(access.base), cache_.mask_of(access.span()), core_.index());
   CoreClocks released;
   for (const Bulletin::Notice& notice : notices) {
     const auto knows = [&](const Knowledge& known) {
@@ -314,7 +260,7 @@ void ScalarUnit::acquire(const Access& access, Line* line) {
     // The value may only be right because the host's memory is coherent.
     if (line == nullptr || knows(line->at_fill) || (!is_known && line->loads < kSpinningLoads)) continue;
     const device::Core& writer = core_.peer(notice.core);
-    const Party other = {kName, notice.site, Use::kWrite, &writer, Pipe::kScalar, notice.block, notice.block};
+    const Party other = {kScalarCode, notice.site, Use::kWrite, &writer, Pipe::kScalar, notice.block, notice.block};
     Race{Hazard::kStale, &access.memory(), access.span(), Party::now(*access.slot), other}.report(shared_.findings);
   }
   if (released.empty()) return;
@@ -337,89 +283,7 @@ void ScalarUnit::settle_last() {
     const bool needs_digest = is_global && slot.use == Use::kWrite && shared_.cores.size() > 1;
     tracker_.record(access, stamp, pipes_.scalar().remote, needs_digest ? digest_of(access.pattern()) : 0);
   } else if (slot.writes()) {
-    keep_stored(access, *line);
-  }
-}
-
-[[gnu::always_inline]] inline void ScalarUnit::keep_stored(const Access& access, Line& line) {
-  std::byte* to = &line.data[access.base - line.address];
-  const std::int64_t bytes = access.span().size();
-  // The usual size is worth a copy with no call.
-  bytes == 4 ? std::memcpy(to, pointer_to(access.base), 4) : std::memcpy(to, pointer_to(access.base), bytes);
-}
-
-// Neighbours take neighbouring ways, so a sweep's lines are written back in order and make one run.
-[[gnu::always_inline]] inline ScalarUnit::Line& ScalarUnit::way_of(Address line) {
-  const std::uint64_t number = line / static_cast<std::uint64_t>(sizeof(Line::data));
-  return lines_[(number + (mix(0, number >> kLineCountBits) >> (64 - kLineCountBits))) % (1 << kLineCountBits)];
-}
-
-[[gnu::always_inline]] inline ScalarUnit::Line& ScalarUnit::fill(Address byte, const device::Allocation* allocation) {
-  const Address address = line_of(byte);
-  Line& line = way_of(address);
-  if (line.address == address && line.allocation == allocation) return line;
-  if (line.dirty != 0) [[unlikely]]
-    drop(line, Route::kFlushed);
-  if (!std::exchange(line.listed, true)) [[unlikely]]
-    used_lines_.push_back(&line);
-  line.address = address;
-  line.allocation = allocation;
-  line.at_fill.assign(pipes_.scalar());
-  line.loads = 0;
-  return line;
-}
-
-void ScalarUnit::drop(Line& line, Route route) {
-  const Address address = std::exchange(line.address, 0);
-  if (line.dirty == 0) return;
-  // A core that polls for the store may go on before it is written back here, which is only the host's doing. So
-  // unless a signal came between the two, the line counts from the store.
-  const bool counts_from_store = route == Route::kFlushed && line.signals_at_store == signals_;
-  const Stamp stamp = counts_from_store ? line.store_stamp : pipes_.tick(Pipe::kScalar);
-  const auto record = [&](ByteRange bytes, Route as, const Remote& remote, std::uint64_t digest) {
-    tracker_.record(locate(bytes, device::Space::kGlobal, line.allocation, Use::kWrite, as, {}, line.store->site),
-                    stamp, remote, digest);
-  };
-  const bool is_alone = shared_.cores.size() == 1;
-  for_each_run(address, line.dirty, [&](ByteRange bytes) {
-    record(bytes, route, line.at_first_store, is_alone ? 0 : digest_of(bytes, &line.data[bytes.begin - address]));
-  });
-  if (!is_alone) {
-    const ByteMask clean = ~line.dirty & mask_of({address, address + line_bytes_});
-    for_each_run(address, clean, [&](ByteRange bytes) { record(bytes, Route::kCarried, line.at_fill.remote, 0); });
-  }
-  line.dirty = 0;
-}
-
-void ScalarUnit::drop_all(Route route) {
-  if (route == Route::kUnflushed) pipes_.close_scalar_stamp();
-  for (Line* line : used_lines_) {
-    drop(*line, route);
-    line->listed = false;
-  }
-  used_lines_.clear();
-  dirty_bounds_ = {};
-}
-
-void ScalarUnit::flush(const std::byte* address) {
-  if (address == nullptr || lines_.empty()) {
-    drop_all(Route::kFlushed);
-  } else if (Line& line = way_of(line_of(address_of(address))); line.address == line_of(address_of(address))) {
-    drop(line, Route::kFlushed);
-  }
-  pipes_.close_scalar_stamp();
-}
-
-void ScalarUnit::report_dirty_lines(const Access& access) {
-  dirty_bounds_ = {};
-  for (const Line* line : used_lines_) {
-    for_each_run(line->address, line->dirty, [&](ByteRange bytes) {
-      dirty_bounds_ = dirty_bounds_.joined({line->address, line->address + line_bytes_});
-      if (const auto shared = find_overlap(access.pattern(), Pattern::of(bytes))) {
-        Race{Hazard::kUnpublished, &access.memory(), *shared, Party::now(*access.slot), Party::now(*line->store)}
-            .report(shared_.findings, doubt_between(*access.slot, *line->store, access.memory()));
-      }
-    });
+    ScalarCache::keep_stored(access, *line);
   }
 }
 

@@ -87,6 +87,21 @@ void Tracker::bind(Slot& slot, const device::Operand& operand, const device::All
   slot.outcomes.clear();
 }
 
+Access Tracker::locate_scalar(ByteRange bytes, device::Space space, const device::Allocation* allocation,
+                              device::Use use, Route route, device::Interlock interlock, device::Site site) {
+  const device::Traits traits = {kScalarCode, device::Pipe::kScalar, device::Dataflow::kLanewise, device::Overlap::kAny,
+                                 interlock};
+  device::Operand operand;
+  operand.view.base = const_cast<std::byte*>(pointer_to(bytes.begin));
+  operand.view.append({bytes.size(), 1});
+  operand.space = space;
+  operand.use = use;
+  operand.alignment = 1;
+  const std::size_t number = route <= Route::kCached ? 0 : route == Route::kCarried ? 1 : 2;
+  const Access access = locate(slots_.find(traits, operand, number, route, site), operand, allocation);
+  return {access.slot, access.base, nullptr};
+}
+
 void Tracker::follow_interlock(const Access& access, const Run& run, Stamp seen) {
   const Pattern rest = run.pattern_after(seen);
   if (!find_overlap(access.pattern(), rest)) return;

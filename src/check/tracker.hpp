@@ -13,6 +13,8 @@
 
 namespace tilehost::check {
 
+inline constexpr char kScalarCode[] = "scalar code";
+
 class Tracker {
  public:
   Tracker(const device::Core& core, Shared& shared, Pipes& pipes);
@@ -32,6 +34,9 @@ class Tracker {
     }
     return {&slot, address_of(operand.view.base), &operand};
   }
+
+  Access locate_scalar(ByteRange bytes, device::Space space, const device::Allocation* allocation, device::Use use,
+                       Route route, device::Interlock interlock, device::Site site);
 
   // Adds the ordering that the access's interlock brings to its pipe. Returns whether anything is left to `check`.
   // `known` covers all the core's own lists but `unfinished`.

@@ -79,7 +79,10 @@ bool Core::extend_scalar_row() {
 }
 
 void Core::open_journal() {
-  if (scalar_row_ == kLongRow && observer_ != nullptr) running.journal = observer_->journal();
+  if (scalar_row_ != kLongRow || observer_ == nullptr) return;
+  running.journal = observer_->journal();
+  // The observer hears of pauses, so they must not depend on what else the thread has run.
+  running.passes.renew_all_credit();
 }
 
 void Core::close_journal() {

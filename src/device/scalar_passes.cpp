@@ -49,6 +49,8 @@ void ScalarPasses::grant(const void* caller, std::span<const std::byte> memory, 
   pass = {reinterpret_cast<std::uintptr_t>(memory.data()), memory.size() - bytes + 1, caller};
 }
 
+void ScalarPasses::renew_all_credit() { std::ranges::fill(table_->credits, kCredit); }
+
 bool ScalarPasses::renew_credit(const void* address) {
   credit_of(address) = kCredit;
   return running.journal != nullptr || !engine::of_this_thread<Storage>().granted.empty();

@@ -33,6 +33,7 @@ class ScalarPasses {
   void grant(const void* caller, std::span<const std::byte> memory, std::size_t bytes);
   void end();
 
+  void renew_all_credit();
   // True once in many reads under passes or permits.
   bool has_read_for_long(const void* address) { return credit_of(address) <= 0 && renew_credit(address); }
 

@@ -50,7 +50,9 @@ HWY_FLATTEN void map_run(std::byte* out, const std::byte* a, const std::byte* b,
     return evaluate<Op, E>(operand(kInput)...);
   };
   const auto map_groups = [&](auto streams) HWY_ATTR {
-    constexpr int kTogether = Op::kSideBySide;
+    // With AVX2, looking for a NaN in four vectors takes half as long as replacing it in each.
+    constexpr bool kLooksForNaN = TILEHOST_AVX2 && !TILEHOST_AVX512 && Op::kMakesAnyNaN && Op::kSideBySide == 1;
+    constexpr int kTogether = kLooksForNaN ? 4 : Op::kSideBySide;
     // Streaming whole lines is as slow as memory, which leaves time to fetch more. Arithmetic leaves little.
     constexpr int kTurns = streams && kStep == 64 ? 4 : 1;
     const std::int64_t end = bytes & -(kRunGroup * kStep);
@@ -61,7 +63,16 @@ HWY_FLATTEN void map_run(std::byte* out, const std::byte* a, const std::byte* b,
       for (int first = 0; first < kRunGroup; first += kTogether) {
         if (first % 4 == 0) trickle.take_turns<kTurns>();
         typename E::V results[kTogether];
-        if constexpr (kTogether > 1) {
+        if constexpr (kLooksForNaN) {
+#pragma GCC unroll 4
+          for (int k = 0; k < kTogether; ++k)
+            results[k] = Op::template apply<E>(load(kInput, at + (first + k) * kStep)...);
+          if (HWY_UNLIKELY(!hn::AllFalse(typename E::D(), hn::Or(is_either_nan(results[0], results[1]),
+                                                                 is_either_nan(results[2], results[3]))))) {
+#pragma GCC unroll 4
+            for (auto& result : results) result = with_one_nan(result);
+          }
+        } else if constexpr (kTogether > 1) {
 #pragma GCC unroll 4
           for (int k = 0; k < kTogether; ++k)
             results[k] = Op::template begin<E>(load(kInput, at + (first + k) * kStep)...);

@@ -24,6 +24,8 @@ TILEHOST_ELEMENT_HOOKS(4)
 TILEHOST_ELEMENT_HOOKS(8)
 
 #ifdef __x86_64__
+using Permit = ScalarJournal::Permit;
+using JournalEntry = ScalarJournal::Entry;
 constexpr int kElementBit = SiteKind{0, false, true}.first_site();
 
 [[gnu::used, gnu::visibility("hidden")]] void tilehost_touch_site(const void* address, AnnounceElement* announce,
@@ -40,8 +42,6 @@ constexpr int kElementBit = SiteKind{0, false, true}.first_site();
 // (driver/hook_calls.cpp). The kernel's own variables and `Running::write_in_journal` are seen to here, before the rest
 // of the registers are saved.
 [[gnu::naked, gnu::no_sanitize("address", "thread")]] void tilehost_ask_for_pass() {
-  using Permit = ScalarJournal::Permit;
-  using Entry = ScalarJournal::Entry;
   asm(R"(
   .macro tilehost_return
   .cfi_remember_state
@@ -178,8 +178,8 @@ constexpr int kElementBit = SiteKind{0, false, true}.first_site();
       [permit_bits] "i"(std::countr_zero(sizeof(Permit))), [key] "i"(offsetof(Permit, key)),
       [first] "i"(offsetof(Permit, first)), [offsets] "i"(offsetof(Permit, offsets)),
       [misalignment] "i"(offsetof(Permit, misalignment)), [holder] "i"(offsetof(Permit, holder)),
-      [due] "i"(offsetof(Permit, due)), [entry_holder] "i"(offsetof(Entry, holder)),
-      [entry_address] "i"(offsetof(Entry, address)), [entry_bytes] "i"(sizeof(Entry)));
+      [due] "i"(offsetof(Permit, due)), [entry_holder] "i"(offsetof(JournalEntry, holder)),
+      [entry_address] "i"(offsetof(JournalEntry, address)), [entry_bytes] "i"(sizeof(JournalEntry)));
 }
 #endif
 

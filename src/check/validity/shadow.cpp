@@ -99,9 +99,11 @@ inline void Shadow::fill_part(std::int64_t cell, ByteRange part, Tag tag) {
   const Tag before = tag_of(cell);
   Half halves[] = {Half() + before, Half() + before};
   if (before == kMixed) std::memcpy(halves, tags_at(cell * kCell), kCell);
-  Half places = kPlaces - static_cast<Tag>(part.begin % kCell);
+  const Tag first = part.begin % kCell;
+  const Tag count = part.size();
+  Half places = kPlaces - first;
   for (Half& half : halves) {
-    half = places < static_cast<Tag>(part.size()) ? Half() + tag : half;
+    half = places < count ? Half() + tag : half;
     places += kCell / 2;
   }
   const auto others = std::bit_cast<std::array<std::uint64_t, 2>>((halves[0] ^ tag) | (halves[1] ^ tag));

@@ -63,7 +63,7 @@ class alignas(64) ColumnPair {
   template <typename Indices>
   HWY_INLINE Both operator[](Indices index) const {
 #if TILEHOST_AVX2 && !TILEHOST_AVX512
-    // One load for each lane takes a third as long as the permutes of two columns.
+    // One load for each lane is quicker than the permutes of two columns.
     HWY_ALIGN hn::TFromV<Indices> places[8];
     hn::Store(hn::And(index, like(index, PowerTables::kEntries - 1)), hn::DFromV<Indices>(), places);
     asm("" : "+m"(places));

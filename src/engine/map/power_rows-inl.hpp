@@ -111,36 +111,56 @@ void fixed_power_rows(const Rows& rows, float exponent);
 // returns how many elements that was.
 std::int64_t fixed_half_power_rows(const Rows& job, float exponent, RowKernel exact);
 
+// In factored_power.cpp, for AVX-512, bf16 and one exponent. Gives the bits that `exact` gives.
+void factored_power_rows(const Rows& rows, RowKernel exact);
+
+// What is left of each row after `done` elements.
+template <typename Element>
+void finish_power_rows(const Rows& job, std::int64_t done) {
+  if (done == job.length) return;
+  const std::int64_t skipped = done * std::int64_t{sizeof(Element)};
+  Rows rest = job;
+  rest.length -= done;
+  rest.out += skipped;
+  for (int input = 0; input < 2; ++input) rest.in[input].base += skipped & job.in[input].wrap;
+  run_power_rows<Pow, Element>(rest);
+}
+
+// For any exponents.
+template <typename Element>
+void general_power_rows(const Rows& job) {
+  std::int64_t done = 0;
+#if TILEHOST_AVX2
+  if constexpr (TILEHOST_AVX512 && kIsHalf<Element>) {
+    done = short_power_rows<Element>(job, run_power_rows<Pow, float>);
+  } else if (job.rows == 1 && job.in[0].wrap == RowInput::kAdjacent) {
+    done = pipelined_power<Elements<Element>>(job);
+  }
+#endif
+  finish_power_rows<Element>(job, done);
+}
+
 template <typename Element>
 void power_kernel(const Rows& job) {
-  using E = Elements<Element>;
-  const float exponent = one_exponent<E>(job.in[1]);
+  const float exponent = one_exponent<Elements<Element>>(job.in[1]);
+  if (std::isnan(exponent)) return general_power_rows<Element>(job);
   if (exponent != 0 && std::abs(exponent) <= kLargestWholeExponent && exponent == std::trunc(exponent)) {
     return run_power_rows<WholePow, Element>(job);
   }
-  const auto is_fixed_within = [exponent](float least, float most) {
+  [[maybe_unused]] const auto is_fixed_within = [exponent](float least, float most) {
     return exponent >= least && exponent <= most && std::abs(exponent) >= 0x1p-10F;
   };
-  if (E::kSize == 4 && is_fixed_within(-64, 64)) return fixed_power_rows(job, exponent);
-  if (!TILEHOST_AVX512 && E::kSize == 2 && !std::isnan(exponent)) {
-    return tabled_power_rows(job, run_power_rows<Pow, Element>);
+  if constexpr (!kIsHalf<Element>) {
+    is_fixed_within(-64, 64) ? fixed_power_rows(job, exponent) : general_power_rows<Element>(job);
+  } else if constexpr (!TILEHOST_AVX512) {
+    tabled_power_rows(job, run_power_rows<Pow, Element>);
+  } else if constexpr (std::is_same_v<Element, hwy::bfloat16_t>) {
+    factored_power_rows(job, general_power_rows<Element>);
+  } else if (is_fixed_within(-4, 8) && job.in[0].wrap == RowInput::kAdjacent) {
+    finish_power_rows<Element>(job, fixed_half_power_rows(job, exponent, run_power_rows<Pow, Element>));
+  } else {
+    general_power_rows<Element>(job);
   }
-  Rows rest = job;
-#if TILEHOST_AVX2
-  std::int64_t done = 0;
-  if constexpr (TILEHOST_AVX512 && E::kSize == 2) {
-    done = std::is_same_v<Element, hwy::float16_t> && is_fixed_within(-4, 8) && job.in[0].wrap == RowInput::kAdjacent
-               ? fixed_half_power_rows(job, exponent, run_power_rows<Pow, Element>)
-               : short_power_rows<Element>(job, run_power_rows<Pow, float>);
-  } else if (job.rows == 1 && job.in[0].wrap == RowInput::kAdjacent) {
-    done = pipelined_power<E>(job);
-  }
-  if (done == job.length) return;
-  rest.length -= done;
-  rest.out += done * E::kSize;
-  for (int input = 0; input < 2; ++input) rest.in[input].base += done * E::kSize & job.in[input].wrap;
-#endif
-  run_power_rows<Pow, Element>(rest);
 }
 
 }  // namespace tilehost::engine::HWY_NAMESPACE

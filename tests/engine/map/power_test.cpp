@@ -38,29 +38,38 @@ TEST(Pow, SixteenBitsAreTheFloatPowerRoundedForEveryBase) {
   }
 }
 
-TEST(Pow, AFractionalScalarExponentInF16GivesWhatATileOfItGives) {
-  constexpr DType kType = DType::kF16;
+// The usual bases are the `count` codes from `first` on.
+void expect_what_a_tile_of_the_exponent_gives(DType type, Bits first, Bits count, std::vector<double> powers) {
   constexpr int kBases = 1 << 16;
   std::mt19937 random(1);
   // In the second half, the usual bases have few others among them.
-  Array base(kType, 2, kBases);
+  Array base(type, 2, kBases);
   for (int at = 0; at < kBases; ++at) {
     base.set(0, at, at);
-    base.set(1, at, at % 301 == 0 ? random() % kBases : at % 7 == 0 ? 0 : 0x400 + random() % 0x7800);
+    base.set(1, at, at % 301 == 0 ? random() % kBases : at % 7 == 0 ? 0 : first + random() % count);
   }
-  std::vector<double> powers = {-3.998, 7.996, 0x1p-10, -0x1p-10, 0.5, 1.5, 2.5, 5.5, -4.004, 8.008};
   for (int round = 0; round < 40; ++round) powers.push_back(std::uniform_real_distribution(-4.0, 8.0)(random));
   for (const double power : powers) {
-    Array scalar(kType, 2, kBases, Layout::kScalar);
-    scalar.set(0, 0, rounded(kType, power));
-    const Array expected(kType, 2, kBases);
+    Array scalar(type, 2, kBases, Layout::kScalar);
+    scalar.set(0, 0, rounded(type, power));
+    const Array expected(type, 2, kBases);
     engine::map(MapOp::kCopy, expected.view, scalar.view);
     engine::map(MapOp::kPow, expected.view, base.view, expected.view);
-    const Array out(kType, 2, kBases);
+    const Array out(type, 2, kBases);
     engine::map(MapOp::kCopy, out.view, base.view);
     engine::map(MapOp::kPow, out.view, out.view, scalar.view);
     ASSERT_TRUE(out.bytes() == expected.bytes()) << power;
   }
+}
+
+TEST(Pow, AFractionalScalarExponentInF16GivesWhatATileOfItGives) {
+  expect_what_a_tile_of_the_exponent_gives(DType::kF16, 0x400, 0x7800,
+                                           {-3.998, 7.996, 0x1p-10, -0x1p-10, 0.5, 1.5, 2.5, 5.5, -4.004, 8.008});
+}
+
+TEST(Pow, AFractionalScalarExponentInBF16GivesWhatATileOfItGives) {
+  expect_what_a_tile_of_the_exponent_gives(
+      DType::kBF16, 0x3900, 0xd00, {0, 0x1p-130, 0.5, 1.5, -1.5, 2.5, 5.5, 62.5, -100, 125, 126, 1e30, INFINITY});
 }
 
 // And the same bits on every target. `base` is one row.

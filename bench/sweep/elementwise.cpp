@@ -168,6 +168,11 @@ const bool kRows[] = {
     ROWS("TCOLMIN", kAll, kPlain, TCOLMIN(t.row, t.a), t.row, t.a),
     ROWS("TCOLMAX", kAll, kPlain, TCOLMAX(t.row, t.a), t.row, t.a),
     ROWS("TCOLPROD", kWords | kBF16, kPlain, TCOLPROD(t.row, t.a), t.row, t.a),
+    add_rows<kBF16>("TCOLPROD in range", kPlain,
+                    [](auto& t) {
+                      TMULS(t.a, t.a, number(t, 96));  // Around 1. The row above sinks to 0.
+                      t.time([&] { TCOLPROD(t.row, t.a); }, t.row, t.a);
+                    }),
     ROWS("TCOLSUM pairwise", kAll, kPlain, TCOLSUM(t.row, t.a, t.tmp, true), t.row, t.a),
     ROWS("TROWARGMIN", kWords | kBF16, kPlain, TROWARGMIN(t.row_index, t.a, t.tmp), t.row_index, t.a),
     ROWS("TROWARGMAX", kWords | kBF16, kPlain, TROWARGMAX(t.row_index, t.a, t.tmp), t.row_index, t.a),

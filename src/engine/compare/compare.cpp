@@ -34,10 +34,9 @@ HWY_INLINE auto holds(V a, V b) {
 }
 
 // `holds_for(a, b)` gives the mask of two vectors.
-template <typename E, typename Test>
-HWY_INLINE void compare_rows(const Rows& rows, const Test& holds_for) {
+template <typename E, std::int64_t kBits, bool kHasTails, typename Test>
+HWY_INLINE void compare_steps(const Rows& rows, const Test& holds_for) {
   const typename E::D d;
-  constexpr std::int64_t kBits = std::max(kStepBits<E>, kPackedLanes<typename E::D>);
   const Rows job = rows;
   for (std::int64_t row = 0; row < job.rows; ++row) {
     const std::byte* a = job.in[0].base + row * job.in[0].row_stride;
@@ -52,7 +51,7 @@ HWY_INLINE void compare_rows(const Rows& rows, const Test& holds_for) {
       const std::uint64_t word = bits_of_masks<kBits>(d, first, test);
       std::memcpy(out, &word, kBits / 8);
     }
-    if (first == job.length) continue;
+    if (!kHasTails || first == job.length) continue;
     const std::int64_t left = job.length - first;
     std::uint64_t word = 0;
     std::int64_t lane = 0;
@@ -62,6 +61,14 @@ HWY_INLINE void compare_rows(const Rows& rows, const Test& holds_for) {
     word &= low_bits(left);
     for (std::int64_t bit = 0; bit < left; bit += 8) *out++ = static_cast<std::byte>(word >> bit);
   }
+}
+
+// Tails take registers that a row of a few steps would miss.
+template <typename E, typename Test>
+HWY_INLINE void compare_rows(const Rows& rows, const Test& holds_for) {
+  constexpr std::int64_t kBits = std::max(kStepBits<E>, kPackedLanes<typename E::D>);
+  rows.length % kBits == 0 ? compare_steps<E, kBits, false>(rows, holds_for)
+                           : compare_steps<E, kBits, true>(rows, holds_for);
 }
 
 template <Comparison kComparison, typename Element>

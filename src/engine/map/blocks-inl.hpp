@@ -68,7 +68,9 @@ HWY_INLINE bool suit_blocks(const View* const (&views)[kViews], bool any_rows = 
                   : pitch >= out.axes[1].extent * out.element_size());
 #pragma GCC unroll 4
   for (const View* view : views) {
-    spaced |= has_spaced_blocks(*view);
+    // The row kernels take a repeated block too, and bf16 in pairs of vectors.
+    const bool suits_rows = out.type == DType::kBF16 && view->axes[1].tile_stride == 0 && out.axes[1].extent >= 64;
+    spaced |= has_spaced_blocks(*view) && !suits_rows;
     awkward &= view->base != out.base || view->axes[0].stride == pitch;
   }
   return spaced || awkward;

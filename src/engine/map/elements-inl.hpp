@@ -126,7 +126,32 @@ inline constexpr std::uint32_t kInfinityOf = numeric::format_of(sizeof(Element) 
 template <typename V>
 HWY_INLINE auto bf16_on_top(V floats) {
   const auto bits = hn::BitCast(hn::RebindToUnsigned<hn::DFromV<V>>(), floats);
-  return bits + like(bits, 0x7fff) + hn::And(hn::ShiftRight<16>(bits), like(bits, 1));
+  if constexpr (TILEHOST_AVX512) {
+    // These two differ only for a tie, which then loses its last bit. Three-way logic makes this the shorter way.
+    const auto up = bits + like(bits, 0x8000);
+    return hn::And(up, hn::Or(bits + like(bits, 0x7fff), like(bits, 0xfffe0000)));
+  } else {
+    return bits + like(bits, 0x7fff) + hn::And(hn::ShiftRight<16>(bits), like(bits, 1));
+  }
+}
+
+// Rounds two vectors to bf16, which take turns in the result.
+template <typename V>
+HWY_INLINE auto bf16_in_turns(V even, V odd) {
+#if TILEHOST_AVX512
+  // The halves of both are gathered first, so that each step of the rounding serves twice as many lanes.
+  using Words = hn::Vec<hn::Repartition<std::uint16_t, hn::DFromV<V>>>;
+  const __m512i swap = _mm512_set4_epi32(0x0d0c0f0e, 0x09080b0a, 0x05040706, 0x01000302);
+  const __m512i first = _mm512_castps_si512(even.raw);
+  const __m512i second = _mm512_castps_si512(odd.raw);
+  const Words kept = {_mm512_mask_shuffle_epi8(second, 0x3333333333333333, first, swap)};
+  const Words dropped = {_mm512_mask_shuffle_epi8(first, 0xcccccccccccccccc, second, swap)};
+  const auto goes_up = hn::OrAnd(dropped, kept, like(kept, 1)) > like(kept, 0x8000);
+  return Words{_mm512_mask_add_epi16(kept.raw, goes_up.raw, kept.raw, like(kept, 1).raw)};
+#else
+  const auto low = hn::ShiftRight<16>(bf16_on_top(even));
+  return hn::OrAnd(low, bf16_on_top(odd), like(low, 0xffff0000));
+#endif
 }
 
 template <typename V>
@@ -164,7 +189,13 @@ struct Elements {
     if constexpr (std::is_same_v<Element, hwy::float16_t>) {
       return numeric::HWY_NAMESPACE::narrow_f16(D(), v);
     } else if constexpr (std::is_same_v<Element, hwy::bfloat16_t>) {
+#if TILEHOST_AVX512
+      const hn::Repartition<std::uint16_t, D> words;
+      const auto tops = hn::ShiftLeft<1>(hn::Iota(words, 0)) + hn::Set(words, 1);
+      return {_mm512_castsi512_si256(_mm512_permutexvar_epi16(tops.raw, bf16_on_top(v).raw))};
+#else
       return hn::TruncateTo(StoredD(), hn::ShiftRight<16>(bf16_on_top(v)));
+#endif
     } else {
       return v;
     }
@@ -236,8 +267,7 @@ struct Adjacent {
 #pragma GCC unroll 8
     for (int k = 0; k < kVectors; k += kTakeTurns ? 2 : 1) {
       if constexpr (kTakeTurns) {
-        const auto even = hn::ShiftRight<16>(bf16_on_top(vector(k)));
-        const auto pairs = hn::OrAnd(even, bf16_on_top(vector(k + 1)), like(even, 0xffff0000));
+        const auto pairs = hn::BitCast(Pairs(), bf16_in_turns(vector(k), vector(k + 1)));
         numeric::HWY_NAMESPACE::store(pairs, Pairs(), first + k * kStep);
       } else {
         E::store(vector(k), first + k * kStep, lanes...);

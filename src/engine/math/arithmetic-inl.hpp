@@ -80,6 +80,35 @@ HWY_INLINE V divide_as_floats(V a, V b) {
   return hn::BitCast(d, hn::Trunc(to_float(a) / to_float(b)) + origin);
 }
 
+// Each of four bytes goes alone into 32 bits. A signed one goes on top: the scale of that cancels in the quotient.
+template <typename V>
+HWY_INLINE V byte_quotient(V a, V b) {
+  const hn::DFromV<V> d;
+  const hn::Repartition<std::uint32_t, decltype(d)> wide;
+  constexpr int kPlace = hwy::IsSigned<hn::TFromV<V>>() ? 3 : 0;
+  alignas(16) static constexpr std::uint32_t kFirstBytes[] = {0, 0x04040404, 0x08080808, 0x0c0c0c0c};
+  const auto moved = [&](auto bytes, int from, int to) HWY_ATTR {
+    const auto picks =
+        hn::LoadDup128(wide, kFirstBytes) + hn::Set(wide, (0x80808080 ^ 0x80U << 8 * to) | from << 8 * to);
+    return hn::TableLookupBytesOr0(hn::BitCast(wide, bytes), picks);
+  };
+  const auto quotient = [&](int byte) HWY_ATTR {
+    const auto x = moved(a, byte, kPlace);
+    const auto y = moved(b, byte, kPlace);
+#if TILEHOST_AVX2
+    // Half of the bytes leave the divider alone. The factor lifts an estimate of 11 bits just past the true quotient.
+    if (byte % 2 == 0) {
+      using Floats = hn::Vec<hn::Rebind<float, decltype(wide)>>;
+      const Floats inverse = hn::ApproximateReciprocal(Floats{TILEHOST_WIDEST(cvtepi32_ps)(y.raw)});
+      const Floats estimate = Floats{TILEHOST_WIDEST(cvtepi32_ps)(x.raw)} * like(inverse, 1 + 0x1p-10) * inverse;
+      return moved(decltype(x){TILEHOST_WIDEST(cvttps_epi32)(estimate.raw)}, 0, byte);
+    }
+#endif
+    return moved(divide_as_floats(x, y), 0, byte);
+  };
+  return hn::BitCast(d, hn::Or(hn::Or3(quotient(0), quotient(1), quotient(2)), quotient(3)));
+}
+
 #if TILEHOST_AVX512
 // Doubles estimate the quotient from below to 48 bits, and then what that left over. The sum is at most 1 short.
 template <typename V>
@@ -109,7 +138,7 @@ template <typename V>
 HWY_INLINE V integer_quotient(V a, V b) {
   using Lane = hn::TFromV<V>;
   if constexpr (sizeof(Lane) == 1) {
-    return in_wider_lanes(a, b, [](auto x, auto y) HWY_ATTR { return integer_quotient(x, y); });
+    return byte_quotient(a, b);
   } else if constexpr (sizeof(Lane) < 8) {
     return in_wider_lanes(a, b, [](auto x, auto y) HWY_ATTR { return divide_as_floats(x, y); });
   } else {

@@ -233,14 +233,14 @@ HWY_FLATTEN void row_kernel(const Rows& rows) {
 
 // Sums a strip of 16-bit floats in order. False, with nothing stored, if Sums is not sure of a result.
 template <typename Sums, int kVectors, typename... Lanes>
-HWY_INLINE bool sum_halves(const Rows& job, std::int64_t first, Lanes... lanes) {
+HWY_NOINLINE HWY_FLATTEN bool sum_halves(const Rows& job, std::int64_t first, Lanes... lanes) {
   using E = typename Sums::E;
   using Strip = Adjacent<E, kVectors>;
-  const std::byte* const top = job.in[0].base + first * E::kSize;
+  const std::byte* top = job.in[0].base + first * E::kSize;
+  const std::byte* in = top;
   Sums halves;
   typename E::V sums[kVectors];
-  unrolled<kVectors>([&](int k) HWY_ATTR { sums[k] = Strip::load(top, k, lanes...); });
-  const std::byte* in = top;
+  unrolled<kVectors>([&](int k) HWY_ATTR { sums[k] = Strip::load(in, k, lanes...); });
   for (std::int64_t left = job.rows - 1; left > 0; --left) {
     in += job.in[0].row_stride;
     unrolled<kVectors>([&](int k) HWY_ATTR { sums[k] = Sums::rounded(sums[k]); });
@@ -248,6 +248,8 @@ HWY_INLINE bool sum_halves(const Rows& job, std::int64_t first, Lanes... lanes) 
     for (int k = 0; k < kVectors; k += 2) halves.watch(sums[k], sums[std::min(k + 1, kVectors - 1)]);
     unrolled<kVectors>([&](int k) HWY_ATTR { sums[k] = Sums::add(sums[k], Strip::load(in, k, lanes...)); });
   }
+  // The first row is loaded again: to keep it, GCC would spill the sums.
+  asm("" : "+r"(top));
   unrolled<kVectors>([&](int k) HWY_ATTR { halves.watch_result(sums[k], Strip::load(top, k, lanes...)); });
   if (!halves.sure()) return false;
   Strip::store([&](int k) HWY_ATTR { return with_one_nan(sums[k]); }, job.out + first * E::kSize, lanes...);
@@ -255,11 +257,10 @@ HWY_INLINE bool sum_halves(const Rows& job, std::int64_t first, Lanes... lanes) 
 }
 
 template <typename Op, typename Element>
-HWY_FLATTEN void column_kernel(const Rows& rows) {
+HWY_FLATTEN void column_kernel(const Rows& job) {
   using F = Folding<Op, Element>;
   using E = typename F::E;
   constexpr int kWidest = kIsFloat<typename E::V> && TILEHOST_AVX2 ? 8 : 4;
-  const Rows job = rows;
   for_each_strip<kWidest>(job.length, E::kLanes, [&](auto vectors, std::int64_t first, auto... lanes) HWY_ATTR {
     constexpr int kVectors = decltype(vectors)::value;
     using Strip = Adjacent<E, kVectors>;
@@ -270,20 +271,27 @@ HWY_FLATTEN void column_kernel(const Rows& rows) {
     typename E::V running[kVectors];
     unrolled<kVectors>([&](int k) HWY_ATTR { running[k] = F::enter(Strip::load(in, k, lanes...)); });
     std::int64_t left = job.rows - 1;
-    if constexpr (std::is_same_v<Op, Multiply> && std::is_same_v<Element, hwy::float16_t> && sizeof...(lanes) == 0) {
-      const std::int64_t done = multiply_halves(running, in + job.in[0].row_stride, job.in[0].row_stride, left);
+    if constexpr (std::is_same_v<Op, Multiply> && kIsHalf<Element> && sizeof...(lanes) == 0) {
+      const std::int64_t done =
+          multiply_halves<Element>(running, in + job.in[0].row_stride, job.in[0].row_stride, left);
       in += done * job.in[0].row_stride;
       left -= done;
     }
-    for (; left > 0; --left) {
+    const auto take_row = [&]() HWY_ATTR __attribute__((always_inline)) {
       in += job.in[0].row_stride;
       unrolled<kVectors>([&](int k) HWY_ATTR {
         running[k] = Op::template apply<E>(running[k], F::enter(Strip::load(in, k, lanes...)));
       });
-      // The store rounds the last.
-      if (left == 1) break;
+    };
+    // The store rounds the last row. Products that have sunk to 0 need no more rounding.
+    for (; left > 1; --left) {
+      if constexpr (std::is_same_v<Op, Multiply> && kIsHalf<Element>) {
+        if (left % 8 == 0 && are_all_zero(running)) break;
+      }
+      take_row();
       unrolled<kVectors>([&](int k) HWY_ATTR { running[k] = E::rounded(running[k]); });
     }
+    for (; left > 0; --left) take_row();
     Strip::store([&](int k) HWY_ATTR { return F::leave(running[k]); }, job.out + first * E::kSize, lanes...);
   });
 }

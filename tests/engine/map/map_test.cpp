@@ -156,6 +156,27 @@ TEST(Map, AHalfPowerIsTheFloatPowerRounded) {
   }
 }
 
+TEST(Map, EveryPairOfBytesDividesExactly) {
+  constexpr int kPairs = 1 << 16;
+  for (const DType type : {DType::kI8, DType::kU8}) {
+    Array a(type, 1, kPairs);
+    Array b(type, 1, kPairs);
+    // Each turn brings a pair to another byte of its word.
+    for (int turn = 0; turn < 4; ++turn) {
+      for (int at = 0; at < kPairs; ++at) {
+        a.set(0, at, (at + turn) % 256);
+        b.set(0, at, at / 256);
+      }
+      test::for_each_simd_target([&] {
+        const Array out(type, 1, kPairs);
+        engine::map(MapOp::kDivide, out.view, a.view, b.view);
+        for (int at = 0; at < kPairs; ++at)
+          ASSERT_TRUE(accepts(out.at(0, at), MapOp::kDivide, type, a.at(0, at), b.at(0, at))) << at;
+      });
+    }
+  }
+}
+
 TEST(Map, LongDivisionIsExactNextToEveryMultiple) {
   std::mt19937_64 random(1);
   std::vector<Bits> dividend(30000);

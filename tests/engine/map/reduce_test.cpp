@@ -139,35 +139,57 @@ TEST(Reduce, HalfSumsRoundAsConversionsDo) {
   }
 }
 
+void expect_column_products(const Array& in, unsigned seed) {
+  const DType type = in.view.type;
+  std::vector<Bits> expected(in.cols());
+  for (int col = 0; col < in.cols(); ++col) expected[col] = reduce_in_order(Reduction::kProduct, type, in.line(0, col));
+  test::for_each_simd_target([&] {
+    const Array out(type, 1, in.cols());
+    engine::reduce(Reduction::kProduct, out.view, in.view, 0);
+    ASSERT_EQ(out.line(1, 0), expected) << seed;
+  });
+}
+
 // Factors near 1 stay on the quick way. One column then strays to each size, or meets an edge value, and may come back.
 TEST(Reduce, HalfProductsRoundAsConversionsDo) {
-  constexpr DType kType = DType::kF16;
-  const std::vector<Bits> edges = edge_values(kType);
-  for (unsigned seed = 0; seed < 400; ++seed) {
+  for (unsigned seed = 0; seed < 1200; ++seed) {
+    const bool is_f16 = seed < 400;
+    const DType type = is_f16 ? DType::kF16 : DType::kBF16;
+    const std::vector<Bits> edges = edge_values(type);
     std::mt19937 random(seed);
-    Array in(kType, seed % 4 == 0 ? 150 : 2 + seed % 21, 128 + seed % 50);
+    Array in(type, seed % 4 == 0 ? 150 : 2 + seed % 21, 128 + seed % 50);
     // Short fractions make ties.
-    const Bits kept = seed % 3 == 0 ? 0xffe0 : 0xffff;
+    const Bits kept = seed % 3 != 0 ? 0xffff : is_f16 ? 0xffe0 : 0xfffc;
     for (std::int64_t row = 0; row < in.rows(); ++row) {
       for (std::int64_t col = 0; col < in.cols(); ++col) {
-        in.set(row, col, (random() % 2 << 15 | (0x3bc0 + random() % 0x70)) & kept);
+        in.set(row, col, (random() % 2 << 15 | (is_f16 ? 0x3bc0 + random() % 0x70 : 0x3f70 + random() % 0x18)) & kept);
       }
     }
     const auto col = static_cast<std::int64_t>(random() % in.cols());
     const auto first = static_cast<std::int64_t>(random() % in.rows());
-    const int stray = static_cast<int>(seed / 2 % 25) - 12;
+    const int stray = is_f16 ? static_cast<int>(seed / 2 % 25) - 12 : static_cast<int>(seed / 2 % 151) - 75;
     for (std::int64_t row = first; row < std::min(first + 4, in.rows()); ++row) {
-      const double factor = std::ldexp(real(kType, in.at(row, col)), row < first + 2 ? stray : -stray);
-      if (seed % 2 == 0) in.set(row, col, rounded(kType, factor));
+      const double factor = std::ldexp(real(type, in.at(row, col)), row < first + 2 ? stray : -stray);
+      if (seed % 2 == 0) in.set(row, col, rounded(type, factor));
     }
     if (seed % 4 == 1) in.set(first, col, edges[seed / 4 % edges.size()]);
-    test::for_each_simd_target([&] {
-      const Array out(kType, 1, in.cols());
-      engine::reduce(Reduction::kProduct, out.view, in.view, 0);
-      for (int at = 0; at < in.cols(); ++at) {
-        ASSERT_EQ(out.at(0, at), reduce_in_order(Reduction::kProduct, kType, in.line(0, at))) << seed;
-      }
-    });
+    expect_column_products(in, seed);
+  }
+}
+
+TEST(Reduce, HalfProductsThatSinkToZeroKeepTheirSignsAndMeetNaNs) {
+  for (unsigned seed = 0; seed < 60; ++seed) {
+    const DType type = seed % 2 == 0 ? DType::kF16 : DType::kBF16;
+    const std::vector<Bits> edges = edge_values(type);
+    std::mt19937 random(seed);
+    Array in(type, 40 + seed, 150);
+    std::uniform_real_distribution<double> factors(-0.02, 0.02);
+    for (std::int64_t row = 0; row < in.rows(); ++row) {
+      for (std::int64_t col = 0; col < in.cols(); ++col) in.set(row, col, rounded(type, factors(random)));
+    }
+    for (std::size_t col = 0; col < std::min<std::size_t>(edges.size(), 150); ++col)
+      in.set(in.rows() - 1 - seed % 5, static_cast<std::int64_t>(col), edges[col]);
+    expect_column_products(in, seed);
   }
 }
 

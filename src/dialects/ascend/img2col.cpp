@@ -41,9 +41,10 @@ struct Grid {
   std::int64_t first_line;
 };
 
-// One tap of one channel block, as a pixel for each row, side by side. The padding is already there.
-void unfold_tap(std::byte* to, const std::byte* plane, const Unfolding& unfolding, std::int64_t pixel, const Grid& grid,
+// One tap of one channel block, as a pixel for each row, side by side.
+void unfold_tap(std::byte* to, const std::byte* plane, const Unfolding& unfolding, engine::DType type, const Grid& grid,
                 std::int32_t tap) {
+  const std::int64_t pixel = std::int64_t{unfolding.block} * numeric::size_of(type);
   const Slide& down = unfolding.down;
   const Slide& across = unfolding.across;
   const auto& [height, width, rows, first_line] = grid;
@@ -51,13 +52,22 @@ void unfold_tap(std::byte* to, const std::byte* plane, const Unfolding& unfoldin
   const std::int64_t tap_across = tap % across.taps;
   const Range lines = stops_inside(down, height, tap_down);
   const Range stops = stops_inside(across, width, tap_across);
+  std::int64_t written = 0;
+  const auto pad_up_to = [&](std::int64_t row) {
+    if (row == written) return;
+    if (unfolding.pad_bits == 0) return void(std::memset(to + written * pixel, 0, (row - written) * pixel));
+    engine::fill(View::dense(to + written * pixel, type, (row - written) * unfolding.block), unfolding.pad_bits);
+  };
   for (std::int64_t line = std::max(lines.begin, first_line); line < lines.end && line * width < rows.end; ++line) {
     const std::int64_t first = std::max(stops.begin, rows.begin - line * width);
     const std::int64_t count = std::min(stops.end, rows.end - line * width) - first;
     if (count <= 0) continue;
     const std::int64_t source =
         position_of(down, line, tap_down) * across.extent + position_of(across, first, tap_across);
-    std::byte* const target = to + (line * width + first - rows.begin) * pixel;
+    const std::int64_t row = line * width + first - rows.begin;
+    pad_up_to(row);
+    written = row + count;
+    std::byte* const target = to + row * pixel;
     if (across.stride == 1) {
       std::memcpy(target, plane + source * pixel, count * pixel);
     } else {
@@ -65,6 +75,7 @@ void unfold_tap(std::byte* to, const std::byte* plane, const Unfolding& unfoldin
                    View(plane + source * pixel, engine::DType::kU8, {{count, across.stride * pixel}, {pixel, 1}}));
     }
   }
+  pad_up_to(rows.end - rows.begin);
 }
 
 // `features` holds only the channel blocks that `to` needs, and `origin.col` counts from the first of them.
@@ -80,14 +91,13 @@ void unfold(const View& to, const View& features, const Unfolding& unfolding, Or
   std::vector<std::byte> staged(direct ? 0 : strips * rows * pixel);
   const View strip_view =
       direct ? to : View(staged.data(), to.type, {{rows, pixel}, {to.axes[1].extent, size, block, rows * pixel}});
-  if (direct) engine::fill(to, 0);
+  if (direct && origin.col / block + strips > features.axes[0].extent * taps) engine::fill(to, 0);
   const std::int64_t width = unfolding.across.stops();
   const Grid grid = {unfolding.down.stops(), width, {origin.row, origin.row + rows}, origin.row / width};
   auto tap = static_cast<std::int32_t>(origin.col / block);
   for (std::int64_t strip = 0, plane = 0; strip < strips && plane < features.axes[0].extent; ++strip) {
     std::byte* const first = strip_view.base + strip * strip_view.axes[1].tile_stride;
-    if (unfolding.pad_bits != 0) engine::fill(View::dense(first, to.type, rows * block), unfolding.pad_bits);
-    unfold_tap(first, features.base + plane * features.axes[0].stride, unfolding, pixel, grid, tap);
+    unfold_tap(first, features.base + plane * features.axes[0].stride, unfolding, to.type, grid, tap);
     if (++tap == taps) {
       tap = 0;
       ++plane;

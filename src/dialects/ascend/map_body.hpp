@@ -1,6 +1,8 @@
 // The bodies of the plain element-wise instructions. For the library's own sources.
 #pragma once
 
+#include <algorithm>
+
 #include "tilehost/device/instruction_cache.hpp"
 #include "tilehost/engine/layouts.hpp"
 #include "tilehost/engine/map.hpp"
@@ -8,30 +10,41 @@
 
 namespace tilehost::ascend {
 
-// Operand 0 takes `op` of the next `kSources`, which are matrices, and then of a scalar if there is one. A body that
-// runs again, as a cached one does, has the same layouts and makes a plan for them.
-template <std::size_t kSources, bool kScalar = false>
-class MapBody {
+inline constexpr int kScalarInput = -1;
+
+// An operation whose inputs are the operands with these numbers, or a scalar, and whose output is operand 0. A body
+// that runs again, as a cached one does, has the same layouts and makes a plan for them.
+template <int... kInputs>
+class PlannedMap {
  public:
-  explicit MapBody(engine::MapOp op) : op_(op) {}
+  explicit PlannedMap(engine::MapOp op) : op_(op) {}
 
   void operator()(const device::Operand* all, std::uint64_t scalar = 0) const {
-    const auto* last = kScalar ? reinterpret_cast<const std::byte*>(&scalar) : all[kSources].view.base;
-    plan_.run != nullptr ? plan_.run(all[0].view.base, all[1].view.base, last, nullptr, nullptr, plan_)
-                         : run_unplanned(all, last);
+    const auto* const bits = reinterpret_cast<const std::byte*>(&scalar);
+    const std::byte* const in[3] = {base_of<kInputs>(all, bits)...};
+    plan_.run != nullptr ? plan_.run(all[0].view.base, in[0], in[1], in[2], nullptr, plan_) : run_unplanned(all, bits);
   }
 
-  device::MapCall call() const { return {op_, kSources}; }
+ protected:
+  engine::MapOp op_;
 
  private:
-  [[gnu::noinline]] void run_unplanned(const device::Operand* all, [[maybe_unused]] const std::byte* last) const {
-    if constexpr (kScalar) {
-      map(all[0].view, all[1].view, engine::scalar_view(last, all[0].view));
-    } else if constexpr (kSources == 2) {
-      map(all[0].view, all[1].view, all[2].view);
+  template <int kInput>
+  static const std::byte* base_of(const device::Operand* all, const std::byte* scalar) {
+    return kInput == kScalarInput ? scalar : all[std::max(kInput, 0)].view.base;
+  }
+
+  template <int kInput>
+  static decltype(auto) view_of(const device::Operand* all, [[maybe_unused]] const std::byte* scalar) {
+    if constexpr (kInput == kScalarInput) {
+      return engine::scalar_view(scalar, all[0].view);
     } else {
-      map(all[0].view, all[1].view);
+      return (all[kInput].view);
     }
+  }
+
+  [[gnu::noinline]] void run_unplanned(const device::Operand* all, const std::byte* scalar) const {
+    map(all[0].view, view_of<kInputs>(all, scalar)...);
   }
 
   template <typename... Views>
@@ -41,9 +54,18 @@ class MapBody {
     if (runs_ < 2 && ++runs_ == 2) engine::plan_map(op_, all, plan_);
   }
 
-  engine::MapOp op_;
   mutable std::uint8_t runs_ = 0;
   mutable engine::MapPlan plan_;
+};
+
+// One that may share a pass with its neighbour: of `kSources` matrices, and then of a scalar if there is one.
+template <std::size_t kSources, bool kScalar = false>
+class MapBody
+    : public std::conditional_t<kSources == 1 && !kScalar, PlannedMap<1>, PlannedMap<1, kScalar ? kScalarInput : 2>> {
+ public:
+  using MapBody::PlannedMap::PlannedMap;
+
+  device::MapCall call() const { return {this->op_, kSources}; }
 };
 
 inline auto scalar_map_body(engine::MapOp op, std::uint64_t scalar) {

@@ -48,18 +48,12 @@ void issue_with_scalar(VectorCall call, TileRef dst, TileRef a, device::Immediat
 }
 
 constexpr int kDst = 0;
-constexpr int kScalar = -1;
+constexpr int kScalar = ascend::kScalarInput;
 
 // The first input is operand 1. The others are those with these numbers, or the scalar.
 template <int kSecond, int kThird, typename... Sources>
 void issue_ternary(VectorCall call, device::Immediate scalar, TileRef dst, Sources... sources) {
-  const auto body = [op = call.op](const Operand* all, [[maybe_unused]] std::uint64_t bits) {
-    if constexpr (kSecond == kScalar) {
-      engine::map(op, all[0].view, all[1].view, scalar_view(&bits, all[0].view), all[kThird].view);
-    } else {
-      engine::map(op, all[0].view, all[1].view, all[kSecond].view, all[kThird].view);
-    }
-  };
+  const ascend::PlannedMap<1, kSecond, kThird> body(call.op);
   issue_map(call, kSecond == kDst || kThird == kDst ? Use::kUpdate : Use::kWrite, scalar.bind(body), dst, sources...);
 }
 

@@ -30,27 +30,48 @@ engine::Comparison comparison_of(const Core& core, const char* name, CmpMode mod
 }
 
 // The operands are the mask and one or two tiles; `scalar` stands in for a missing second.
-void issue_compare(Core& core, const char* name, CmpMode mode, std::span<Operand> operands, std::uint64_t scalar = 0) {
+void issue_compare(Core& core, const char* name, CmpMode mode, std::span<Operand> operands,
+                   device::Immediate scalar = {}) {
   const DType type = operands[1].view.type;
   if (numeric::size_of(type) == 2 && !is_a5(core)) {
     // A2/A3 compares the bits of 16-bit integers as half.
     for (Operand& values : operands.subspan(1)) values.view.type = DType::kF16;
   }
-  const auto body = [comparison = comparison_of(core, name, mode, type), scalar,
-                     two = operands.size() == 3](const Operand* all) {
-    engine::compare(comparison, mask_bytes(all[0]), all[1].view, two ? all[2].view : scalar_view(&scalar, all[1].view));
-  };
+  const auto body = scalar.bind([comparison = comparison_of(core, name, mode, type), two = operands.size() == 3](
+                                    const Operand* all, std::uint64_t bits) {
+    engine::compare(comparison, mask_bytes(all[0]), all[1].view, two ? all[2].view : scalar_view(&bits, all[1].view));
+  });
   const InnerSync sync = mode == CmpMode::NE ? InnerSync::kBarrierInside : InnerSync::kNone;
   issue_vector(core, {name, {}, sync}, Dataflow::kLanewise, Overlap::kAny, operands, body);
+}
+
+void issue_with_tile(CmpMode mode, TileRef mask, TileRef a, TileRef b) {
+  Core& core = Core::current();
+  Operand operands[] = {mask_operand(core, mask, Use::kWrite, a), operand_of(core, a, Use::kRead),
+                        source_over(core, b, a)};
+  issue_compare(core, "TCMP", mode, operands);
+}
+
+void issue_with_scalar(CmpMode mode, TileRef mask, TileRef a, device::Immediate scalar) {
+  Core& core = Core::current();
+  Operand operands[] = {mask_operand(core, mask, Use::kWrite, a), operand_of(core, a, Use::kRead)};
+  issue_compare(core, "TCMPS", mode, operands, scalar);
+}
+
+void issue_select(TileRef dst, TileRef mask, TileRef if_set, TileRef if_clear, TileRef tmp) {
+  Core& core = Core::current();
+  const std::int64_t mask_bytes_per_repeat = kRepeatBytes / dst.layout().element_size() / 8;
+  const Operand operands[] = {operand_of(core, dst, Use::kWrite), mask_operand(core, mask, Use::kRead, dst),
+                              source_over(core, if_set, dst), source_over(core, if_clear, dst),
+                              scratch_bytes(core, tmp, is_a5(core) ? 0 : mask_bytes_per_repeat)};
+  issue_lanewise(core, {"TSEL", {}, InnerSync::kBarrierInside}, operands,
+                 [](const Operand* all) { engine::select(all[0].view, mask_bytes(all[1]), all[2].view, all[3].view); });
 }
 
 }  // namespace
 
 void compare_tiles(CmpMode mode, TileRef mask, TileRef a, TileRef b) {
-  Core& core = Core::current();
-  Operand operands[] = {mask_operand(core, mask, Use::kWrite, a), operand_of(core, a, Use::kRead),
-                        source_over(core, b, a)};
-  issue_compare(core, "TCMP", mode, operands);
+  issue_cached<issue_with_tile>(mode, mask, a, b);
 }
 
 void compare_with_first(CmpMode mode, TileRef mask, TileRef a, TileRef b) {
@@ -67,19 +88,11 @@ void compare_with_first(CmpMode mode, TileRef mask, TileRef a, TileRef b) {
 }
 
 void compare_with_scalar(CmpMode mode, TileRef mask, TileRef a, std::uint64_t scalar) {
-  Core& core = Core::current();
-  Operand operands[] = {mask_operand(core, mask, Use::kWrite, a), operand_of(core, a, Use::kRead)};
-  issue_compare(core, "TCMPS", mode, operands, scalar);
+  issue_cached<issue_with_scalar>(mode, mask, a, device::Immediate{scalar});
 }
 
 void select_tiles(TileRef dst, TileRef mask, TileRef if_set, TileRef if_clear, TileRef tmp) {
-  Core& core = Core::current();
-  const std::int64_t mask_bytes_per_repeat = kRepeatBytes / dst.layout().element_size() / 8;
-  const Operand operands[] = {operand_of(core, dst, Use::kWrite), mask_operand(core, mask, Use::kRead, dst),
-                              source_over(core, if_set, dst), source_over(core, if_clear, dst),
-                              scratch_bytes(core, tmp, is_a5(core) ? 0 : mask_bytes_per_repeat)};
-  issue_lanewise(core, {"TSEL", {}, InnerSync::kBarrierInside}, operands,
-                 [](const Operand* all) { engine::select(all[0].view, mask_bytes(all[1]), all[2].view, all[3].view); });
+  issue_cached<issue_select>(dst, mask, if_set, if_clear, tmp);
 }
 
 void select_or_scalar(TileRef dst, TileRef mask, TileRef if_set, std::uint64_t if_clear, TileRef tmp) {

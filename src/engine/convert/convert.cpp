@@ -209,8 +209,8 @@ class Converter {
       assign(pass_.parameters[slots_[view]], block.planes[view]);
     }
     if (!direct) return run_in_pieces(block);
-    pass_.rows = block.rows;
-    pass_.length = block.length;
+    pass_.rows = static_cast<const volatile Block&>(block).rows;
+    pass_.length = static_cast<const volatile Block&>(block).length;
     assign(pass_.to, block.planes[0]);
     assign(pass_.from, block.planes[1]);
     plan_.steps[0].stage(pass_);

@@ -1,4 +1,9 @@
 // f64 has so many bits to spare that plain series and identities are enough. Nothing is fused, so all targets agree.
+#ifndef __clang__
+// Interleaves the long chains of neighbouring vectors.
+#pragma GCC optimize("schedule-insns", "sched-pressure")
+#endif
+
 #include "tilehost/engine/special.hpp"
 
 #include <array>

@@ -13,6 +13,7 @@
 namespace tilehost::engine::gemm {
 
 inline constexpr int kStripLines = 16;
+inline constexpr int kSumBytes = 4;
 inline constexpr int kPanelStrips = 4;
 // A whole panel has at least one register tile for this many rows.
 inline constexpr int kRowsPerTurn = 4;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "tilehost/engine/matmul/kernels.hpp"
+#include "tilehost/engine/matmul/one_row.hpp"
 #include "tilehost/engine/matmul/operand.hpp"
 #include "tilehost/engine/matmul/packed_copy.hpp"
 #include "tilehost/numeric/integers.hpp"
@@ -20,7 +21,6 @@ constexpr int kBlockStrips = 16;
 constexpr int kBlockRows = kBlockStrips * kStripLines;
 constexpr int kBlockColumns = 512;
 constexpr int kPanelColumns = kPanelStrips * kStripLines;
-constexpr int kSumBytes = 4;
 // With one strip of A, packing B is most of the work. This many steps of a whole block stay in the first-level cache.
 constexpr int kSkinnySteps = 16;
 constexpr std::size_t kLargestCopyBytes = 16 << 20;
@@ -87,12 +87,6 @@ struct Corner {
   std::int64_t row;
   std::int64_t column;
 };
-
-// Whether micro-kernels can address every whole strip of this view of sums.
-bool has_plain_strips(const View& view) {
-  const auto whole = [](const Axis& axis) { return axis.tile % kStripLines == 0 || is_regular(axis, 0, axis.extent); };
-  return view.axes[1].stride == kSumBytes && whole(view.axes[0]) && whole(view.axes[1]);
-}
 
 // Calls `visit(sums in the view, the same sums in the stage, bytes)` over a corner of at most 16 by 16.
 template <typename Visit>
@@ -290,11 +284,11 @@ bool can_matmul(DType c, DType a, DType b) {
 }
 
 void matmul(const View& c, const View& a, const View& b, const MatmulOptions& options) {
-  gemm::Product(c, a, b, options).run();
+  if (!gemm::multiply_one_row(c, a, b, options)) gemm::Product(c, a, b, options).run();
 }
 
 void matmul(const View& c, const View& a, const View& b, const MatmulOptions& options, PackedCopy& packed_b) {
-  gemm::Product(c, a, b, options).run_keeping(packed_b);
+  if (!gemm::multiply_one_row(c, a, b, options)) gemm::Product(c, a, b, options).run_keeping(packed_b);
 }
 
 }  // namespace tilehost::engine

@@ -26,6 +26,12 @@ constexpr bool is_regular(const Axis& axis, std::int64_t first, std::int64_t cou
          offset_of({0, 1, axis.tile, 0}, first) + count <= axis.tile;
 }
 
+// Whether micro-kernels can address every whole strip of this view of sums.
+inline bool has_plain_strips(const View& view) {
+  const auto whole = [](const Axis& axis) { return axis.tile % kStripLines == 0 || is_regular(axis, 0, axis.extent); };
+  return view.axes[1].stride == kSumBytes && whole(view.axes[0]) && whole(view.axes[1]);
+}
+
 class Operand {
  public:
   enum Side { kLeft, kRight };

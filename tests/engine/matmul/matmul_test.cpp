@@ -227,6 +227,18 @@ TEST(Matmul, RowMajorBIsPackedAcrossAndKept) {
   }
 }
 
+TEST(Matmul, OneRowTakesARowMajorBAsItLies) {
+  for (unsigned round = 0; round < 48; ++round) {
+    const DType type = round % 2 == 0 ? kF16 : kF32;
+    const int k = int(round * 5 % 41);
+    expect_product(
+        {type, type, 1, k, round % 16 < 2 ? 2080 : 16 * int(1 + round % 5), Order(round % kOrderCount), Order::kRows,
+         round % 3 == 0 ? Order::kNz : Order::kRows, Start(round / 2 % 4), Values(round / 8 % 3)},
+        round);
+  }
+  expect_product({.a = kF32, .b = kF32, .m = 1, .k = 9, .n = 32, .b_order = Order::kRows, .rounding = {10, false}});
+}
+
 TEST(Matmul, ShortensF32Inputs) {
   for (const InputRounding rounding :
        {InputRounding{10, false}, {10, true}, {11, false}, {11, true}, {22, false}, {22, true}}) {

@@ -20,8 +20,7 @@ using engine::HWY_NAMESPACE::Elements;
 using Sums = Elements<float>;
 
 constexpr std::int64_t kBlockColumns = 2048;
-constexpr std::int64_t kBytesAhead = 8192;
-constexpr int kRowsAtOnce = 4;
+constexpr std::int64_t kBytesAhead = 16384;
 
 // Where the rows of B after its last are likely to be: in the next tile that the kernel loads, or else below.
 const std::byte* rows_beyond(const View& b, std::span<const Lookahead> upcoming) {
@@ -29,29 +28,27 @@ const std::byte* rows_beyond(const View& b, std::span<const Lookahead> upcoming)
   return next != upcoming.end() ? next->row : b.base + b.axes[0].extent * b.axes[0].stride;
 }
 
-// Adds `kRows` rows from `k` on, each times its element of A. The sums stay in the cache, so B is read in its order.
-template <typename Element, int kRows>
-HWY_INLINE void add_rows(std::byte* sums, std::int64_t columns, const View& a, std::int64_t k, const std::byte* rows,
-                         const std::byte* ahead, std::int64_t pitch) {
+// Adds a row of B times its element of A. The sums stay in the cache, and B is read in the order that memory likes.
+template <typename Element>
+HWY_INLINE void add_row(std::byte* sums, std::int64_t columns, const std::byte* of_a, const std::byte* row,
+                        const std::byte* ahead) {
   using E = Elements<Element>;
   using Dot = std::conditional_t<E::kSize == 2, ExactDot, FusedDot>;
-  Word factors[kRows];
-#pragma GCC unroll 4
-  for (int row = 0; row < kRows; ++row) {
-    typename E::Stored element;
-    std::memcpy(&element, a.base + offset_of(a.axes[1], k + row), sizeof element);
-    factors[row] = hn::BitCast(Words(), E::widen(hn::Set(typename E::StoredD(), element)));
-  }
-  for (std::int64_t column = 0; column < columns; column += E::kLanes) {
-    const std::int64_t at = column * E::kSize;
-    auto sum = Sums::load(sums + column * Sums::kSize);
-#pragma GCC unroll 4
-    for (int row = 0; row < kRows; ++row) {
-      if (at % 64 == 0) __builtin_prefetch(ahead + row * pitch + at, 0, 2);
-      sum = Dot::add(sum, factors[row], hn::BitCast(Words(), E::load(rows + row * pitch + at)));
+  constexpr std::int64_t kLineColumns = 64 / E::kSize;
+  typename E::Stored element;
+  std::memcpy(&element, of_a, sizeof element);
+  const Word factor = hn::BitCast(Words(), E::widen(hn::Set(typename E::StoredD(), element)));
+  const auto add = [&](std::int64_t first, std::int64_t count) HWY_ATTR {
+    __builtin_prefetch(ahead + first * E::kSize, 0, 2);
+#pragma GCC unroll 8
+    for (std::int64_t at = 0; at < count; at += E::kLanes) {
+      std::byte* const sum = sums + (first + at) * Sums::kSize;
+      Sums::store(Dot::add(Sums::load(sum), factor, hn::BitCast(Words(), E::load(row + (first + at) * E::kSize))), sum);
     }
-    Sums::store(sum, sums + column * Sums::kSize);
-  }
+  };
+  std::int64_t column = 0;
+  for (; column + kLineColumns <= columns; column += kLineColumns) add(column, kLineColumns);
+  if (column < columns) add(column, kStripLines);
 }
 
 template <typename Element>
@@ -70,14 +67,12 @@ HWY_FLATTEN void multiply_row(const View& c, const View& a, const View& b, const
       Sums::store(options.start == nullptr ? hn::Zero(Sums::D()) : Sums::load(in(*options.start, column)),
                   sums + column * Sums::kSize);
     }
-    const std::int64_t lead = (kBytesAhead / (columns * kSize * kRowsAtOnce) + 1) * kRowsAtOnce;
+    const std::int64_t lead = kBytesAhead / (columns * kSize);
     const auto row = [&](std::int64_t k) {
       return (k < depth ? b.base + k * pitch : beyond + (k - depth) * pitch) + first * kSize;
     };
-    std::int64_t k = 0;
-    for (; k + kRowsAtOnce <= depth; k += kRowsAtOnce)
-      add_rows<Element, kRowsAtOnce>(sums, columns, a, k, row(k), row(k + lead), pitch);
-    for (; k < depth; ++k) add_rows<Element, 1>(sums, columns, a, k, row(k), row(k + lead), pitch);
+    for (std::int64_t k = 0; k < depth; ++k)
+      add_row<Element>(sums, columns, a.base + offset_of(a.axes[1], k), row(k), row(k + lead));
     for (std::int64_t column = 0; column < columns; column += Sums::kLanes) {
       Sums::store(engine::HWY_NAMESPACE::with_one_nan(Sums::load(sums + column * Sums::kSize)), in(c, column));
     }

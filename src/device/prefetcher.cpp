@@ -11,6 +11,10 @@ constexpr std::int64_t kLine = Prefetcher::kLine;
 // Sharing out a tile this small costs more than it hides.
 constexpr std::int64_t kSmallTile = 4096;
 constexpr std::int64_t kShortestTrickle = 1024;
+// A small tile's turn comes sooner than memory answers, so it is fetched two turns ahead, and at least this far.
+constexpr std::int64_t kLeastLeadBytes = 2048;
+// Two bands of each of a few tensors stay in the second-level cache.
+constexpr std::int64_t kLargestBand = 128 << 10;
 
 constexpr std::uint64_t kRestingInstructions = 8;
 constexpr std::int64_t kHandedRowBytes = 512;
@@ -99,6 +103,29 @@ inline std::int64_t Prefetcher::trickle(Walk& walk, std::int64_t bytes) {
   return 2 * covered;
 }
 
+// Memory is quickest in its own order. So where bands fill their rows, each tile fetches its share of the next band as
+// one run.
+inline bool Prefetcher::follows_band(Walk& walk, const Allocation& allocation, const Rows& rows) {
+  if (walk.step != rows.bytes) {
+    const bool has_ended = walk.band != nullptr && walk.steady_step == rows.bytes;
+    walk.band_step = has_ended ? walk.last - walk.band : 0;
+    walk.band_width = has_ended ? walk.last - walk.step + rows.bytes - walk.band : 0;
+    walk.band = walk.last;
+  }
+  if (walk.band_step == 0 || 4 * walk.band_width < 3 * rows.pitch || rows.count * rows.pitch > kLargestBand)
+    return false;
+  const auto share_from = [&](std::int64_t column) { return column * rows.count * rows.pitch / walk.band_width; };
+  const std::int64_t begin = share_from(walk.last - walk.band);
+  walk.row = walk.band + walk.band_step + begin;
+  if (!allocation.holds(walk.row, walk.row + 1)) return false;
+  walk.reach = share_from(walk.last - walk.band + rows.bytes) - begin;
+  walk.done_bytes = 0;
+  walk.rows_left = 1;
+  walk.share_bytes = (walk.reach / static_cast<std::int64_t>(walk.period) + kLine) & -kLine;
+  pending_ |= bit_of(walk);
+  return true;
+}
+
 Prefetcher::Walk* Prefetcher::learn_load(const Allocation& allocation, const std::byte* first, const Rows& rows) {
   const std::int64_t bytes = rows.bytes * rows.count;
   if (bytes == 0 || (instructions_ < kColdInstructions && bytes <= kSmallTile)) return nullptr;
@@ -106,7 +133,9 @@ Prefetcher::Walk* Prefetcher::learn_load(const Allocation& allocation, const std
   Walk& walk = follow(allocation, first, rows.bytes, false);
   if (walk.steady_step == 0 || walk.period == 0) return &walk;
   const bool is_small = rows.count == 1 && bytes <= kSmallTile;
-  walk.row = first + walk.steady_step * (is_small ? kSmallTileLead : 1);
+  if (rows.count > 1 && follows_band(walk, allocation, rows)) return &walk;
+  walk.lead = is_small ? std::max<std::int64_t>(2, kLeastLeadBytes / bytes) : 1;
+  walk.row = first + walk.steady_step * walk.lead;
   if (!allocation.holds(walk.row, walk.row + 1)) return &walk;
   const std::int64_t earlier_turns = walk.turns;
   const std::int64_t covered = rows.count == 1 && bytes >= kShortestTrickle ? trickle(walk, bytes) : 0;

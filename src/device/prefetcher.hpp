@@ -56,7 +56,12 @@ class Prefetcher {
     std::int64_t cursor_step;
     // While small transfers keep this step, the next is fetched in the same way: by a cursor, or else at once.
     std::int64_t pace;
+    std::int64_t lead;  // How many transfers ahead that one is.
     bool rides_alone;
+    // While tiles follow each other along the rows of a matrix, they make a band.
+    const std::byte* band;
+    std::int64_t band_step;   // From the last band to this one.
+    std::int64_t band_width;  // Of the last, in bytes.
   };
 
   // Returns the load's walk, if it has one.
@@ -67,7 +72,7 @@ class Prefetcher {
     if (walk == nullptr || first - walk->last != walk->pace || walk->pace == 0) return false;
     walk->last = first;
     walk->last_instruction = instructions_ + 1;
-    const std::byte* row = first + walk->pace * kSmallTileLead;
+    const std::byte* row = first + walk->pace * walk->lead;
     const std::byte* const end = row + walk->row_bytes;
     if (!walk->rides_alone) {
       for (; row < end; row += kLine) __builtin_prefetch(row);
@@ -107,11 +112,10 @@ class Prefetcher {
  private:
   // A launch's first few on a core teach nothing, if they are small: it may have no more.
   static constexpr std::uint64_t kColdInstructions = 8;
-  // A small tile's turn comes sooner than memory answers, so it is fetched this many turns ahead.
-  static constexpr std::int64_t kSmallTileLead = 2;
 
   unsigned bit_of(const Walk& walk) const { return 1U << (&walk - walks_.data()); }
   Walk& follow(const Allocation& allocation, const std::byte* first, std::int64_t row_bytes, bool stores);
+  bool follows_band(Walk& walk, const Allocation& allocation, const Rows& rows);
   std::span<engine::Lookahead> take_rest();
   void fetch_shares();
   void fetch_share(Walk& walk);

@@ -16,7 +16,7 @@ namespace tilehost::xetla {
 namespace {
 
 // Threads that take turns more often than this cut each other's streams of addresses.
-constexpr std::int64_t kLeastBatch = 32;
+constexpr std::int64_t kLeastBatch = 128;
 
 // To the device an Xe core is a vector core with no buffers, which runs one work-group after another.
 constexpr device::Chip kXe = device::chip_without_buffers("xe", 64);

@@ -14,6 +14,9 @@ namespace {
 using device::Finding;
 using device::FindingKind;
 
+constexpr std::size_t kLine = device::Prefetcher::kLine;
+constexpr std::size_t kStreamLead = 2048;
+
 std::byte* bounded(WorkGroup& group, std::uintptr_t address, bool local, std::int64_t bytes, bool writes) {
   const auto offset = static_cast<std::int64_t>(address);
   if (local) return group.local_memory(offset, offset + bytes, writes);
@@ -139,6 +142,9 @@ void* locate_bytes(std::uintptr_t address, bool local, std::size_t bytes, bool w
   WorkGroup& group = WorkGroup::current();
   std::byte* first = bounded(group, address, local, static_cast<std::int64_t>(bytes), writes);
   if (local && group.is_checked()) group.check_local_access(address, bytes, writes, device::current_site());
+  if (!local && bytes >= kLine && group.continues_a_stream(address, bytes)) {
+    for (std::size_t at = 0; at < bytes; at += kLine) __builtin_prefetch(first + kStreamLead + at);
+  }
   return first;
 }
 

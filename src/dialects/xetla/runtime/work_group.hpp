@@ -2,6 +2,7 @@
 // keeps a stack only for that long.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <deque>
@@ -45,6 +46,13 @@ class WorkGroup {
     Course& course = courses_[running_][writes ? 1 : 0];
     const auto step = static_cast<std::int64_t>(first - std::exchange(course.last, first));
     return step == std::exchange(course.step, step) ? step : 0;
+  }
+
+  // Notes a vector's place in global memory. Returns whether a recent one ended there.
+  bool continues_a_stream(std::uintptr_t first, std::size_t bytes) {
+    const auto found = std::ranges::find(stream_ends_, first);
+    (found != stream_ends_.end() ? *found : stream_ends_[streams_begun_++ % stream_ends_.size()]) = first + bytes;
+    return found != stream_ends_.end();
   }
 
   void declare_local_memory(std::uint32_t bytes) { local_bytes_ = std::max(local_bytes_, bytes); }
@@ -117,6 +125,8 @@ class WorkGroup {
   std::uint32_t local_bytes_ = 0;
   std::array<SubGroup, kMaxSubGroups> members_ = {};
   Course courses_[kMaxSubGroups][2] = {};  // They run on from one work-group to the next.
+  std::array<std::uintptr_t, 4> stream_ends_ = {};
+  std::size_t streams_begun_ = 0;
   std::array<Clock, kMaxSubGroups> clocks_ = {};
   std::array<Barrier, kMaxNamedBarriers + 1> barriers_ = {};
   std::deque<device::Fiber> fibers_;

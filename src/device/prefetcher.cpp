@@ -11,8 +11,6 @@ constexpr std::int64_t kLine = Prefetcher::kLine;
 // Sharing out a tile this small costs more than it hides.
 constexpr std::int64_t kSmallTile = 4096;
 constexpr std::int64_t kShortestTrickle = 1024;
-// A small tile's turn comes sooner than memory answers, so it is fetched two turns ahead, and at least this far.
-constexpr std::int64_t kLeastLeadBytes = 2048;
 // Two bands of each of a few tensors stay in the second-level cache.
 constexpr std::int64_t kLargestBand = 128 << 10;
 
@@ -134,7 +132,7 @@ Prefetcher::Walk* Prefetcher::learn_load(const Allocation& allocation, const std
   if (walk.steady_step == 0 || walk.period == 0) return &walk;
   const bool is_small = rows.count == 1 && bytes <= kSmallTile;
   if (rows.count > 1 && follows_band(walk, allocation, rows)) return &walk;
-  walk.lead = is_small ? std::max<std::int64_t>(2, kLeastLeadBytes / bytes) : 1;
+  walk.lead = is_small ? lead_for(bytes) : 1;
   walk.row = first + walk.steady_step * walk.lead;
   if (!allocation.holds(walk.row, walk.row + 1)) return &walk;
   const std::int64_t earlier_turns = walk.turns;

@@ -5,10 +5,12 @@
 // rest is fetched between them, a share at a time.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include "tilehost/device/global_memory.hpp"
 #include "tilehost/engine/lookahead.hpp"
@@ -34,6 +36,28 @@ class Prefetcher {
   static constexpr std::int64_t kLine = 64;
   // The host takes this much of a streamed store without waiting.
   static constexpr std::int64_t kBufferedStream = 8192;
+
+  // A small tile's turn comes sooner than memory answers, so it is fetched this many turns ahead.
+  static std::int64_t lead_for(std::int64_t bytes) { return std::max<std::int64_t>(2, 2048 / bytes); }
+
+  // One instruction's stores that are too small to stream. Each would wait for its lines, and hold up all later ones.
+  class SmallStores {
+   public:
+    explicit SmallStores(std::int64_t bytes) : bytes_(bytes), lead_(lead_for(bytes)) {}
+
+    [[gnu::always_inline]] void fetch_ahead(const std::byte* first) const {
+      const auto address = reinterpret_cast<std::intptr_t>(first);
+      const std::int64_t step = address - std::exchange(last_, address);
+      if (step != std::exchange(step_, step)) return;
+      for (std::int64_t at = 0; at < bytes_; at += kLine) __builtin_prefetch(first + step * lead_ + at);
+    }
+
+   private:
+    std::int64_t bytes_;
+    std::int64_t lead_;
+    mutable std::intptr_t last_ = 0;
+    mutable std::int64_t step_ = 0;
+  };
 
   // Transfers of one shape in one allocation, and the rows of the predicted one that are still to be fetched.
   struct Walk {

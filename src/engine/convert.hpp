@@ -51,7 +51,7 @@ struct Conversion {
 
   Overflow overflow = Overflow::kNatural;  // Overflow::kWrap ignores both Limits.
 
-  // A hint for scaled conversions of data far from the caches: fetch kPrefetchedElements ahead in both views.
+  // A hint for scaled conversions of data far from the caches: fetch up to kPrefetchedElements ahead in both views.
   bool prefetch = false;
 };
 

@@ -295,6 +295,8 @@ HWY_FLATTEN void affine(const Pass& pass) {
     }
   }
 
+  // What follows a short row in memory may be converted only many rows later, and must stay in the cache until then.
+  const std::int64_t ahead = pass.length < kPrefetchedElements / 8 ? kPrefetchedElements / 8 : kPrefetchedElements;
   const auto convert_group = [&](auto group, std::byte* to) HWY_ATTR {
     FloatVec values[decltype(group)::kVectors];
     groups.load(group, values);
@@ -302,8 +304,8 @@ HWY_FLATTEN void affine(const Pass& pass) {
       // Not in a lambda, which GCC would drop as having no effect.
 #pragma GCC unroll 4
       for (int k = 0; k < decltype(group)::kVectors; ++k) {
-        __builtin_prefetch(group.address(groups.source(), k) + kPrefetchedElements / kRun * groups.source().run_stride);
-        __builtin_prefetch(to + (kPrefetchedElements + k * kWidth) * size_of(kTo));
+        __builtin_prefetch(group.address(groups.source(), k) + ahead / kRun * groups.source().run_stride);
+        __builtin_prefetch(to + (ahead + k * kWidth) * size_of(kTo));
       }
     }
     if (has_bias) bias.apply(group, values, [](FloatVec a, FloatVec b) HWY_ATTR { return a - b; });

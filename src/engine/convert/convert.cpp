@@ -198,21 +198,18 @@ class Converter {
     walk(Views(views_, kCount), [this](const Block& block) { run(block, kCount); });
   }
 
-  // Member by member: a wider load of what was just stored would stall.
-  static void assign(Plane& to, const volatile Plane& from) { to = {from.base, from.row_stride, from.stride}; }
-
   [[gnu::always_inline]] void run(const Block& block, std::size_t count) {
     bool direct = plan_.count == 1 && block.planes[0].stride == dst_.element_size() &&
                   block.planes[1].stride == src_.element_size();
     for (std::size_t view = 2; view < count; ++view) {
       direct &= suits_stages(block.planes[view]);
-      assign(pass_.parameters[slots_[view]], block.planes[view]);
+      pass_.parameters[slots_[view]] = copy_of(block.planes[view]);
     }
     if (!direct) return run_in_pieces(block);
     pass_.rows = static_cast<const volatile Block&>(block).rows;
     pass_.length = static_cast<const volatile Block&>(block).length;
-    assign(pass_.to, block.planes[0]);
-    assign(pass_.from, block.planes[1]);
+    pass_.to = copy_of(block.planes[0]);
+    pass_.from = copy_of(block.planes[1]);
     plan_.steps[0].stage(pass_);
   }
 

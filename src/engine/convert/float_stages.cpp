@@ -102,7 +102,7 @@ class Groups {
         stacked_(pass.length == kRun && pass.to.row_stride == offset_of(kRun)),
         rows_(stacked_ ? 1 : pass.rows),
         length_(stacked_ ? pass.rows * kRun : pass.length),
-        to_(pass.to),
+        to_(copy_of(pass.to)),
         from_(pass.from, size_of(kFrom), stacked_, size_of(kFrom) == 4 ? pass.source_gap : 0) {}
 
   HWY_INLINE Track track(const Plane& parameter) const { return {parameter, parameter.stride, stacked_}; }

@@ -42,6 +42,9 @@ struct Pass {
   Limits limits;
 };
 
+// Member by member: a wider load of what was just stored would wait for every earlier store.
+inline Plane copy_of(const volatile Plane& plane) { return {plane.base, plane.row_stride, plane.stride}; }
+
 using Stage = void (*)(const Pass&);
 
 // The modes that a float stage can round to an integer type in. To a float type it rounds to nearest even.

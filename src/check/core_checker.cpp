@@ -12,7 +12,8 @@ CoreChecker::CoreChecker(const device::Core& core, Shared& shared)
       tracker_(core, shared, pipes_),
       cache_(core, shared, pipes_, tracker_),
       scalar_(core, shared, pipes_, tracker_, cache_),
-      flags_(pipes_, shared.findings) {}
+      flags_(pipes_, shared.findings),
+      laps_(pipes_, tracker_) {}
 
 void CoreChecker::begin_launch() {
   pipes_.reset();
@@ -20,6 +21,7 @@ void CoreChecker::begin_launch() {
   cache_.begin_launch();
   tracker_.begin_launch();
   flags_.reset();
+  laps_.reset();
   has_peers_ = core_.launch().shape.cube + core_.launch().shape.vector > 1;
   memos_in_use_ = 0;
 }
@@ -27,7 +29,7 @@ void CoreChecker::begin_launch() {
 void CoreChecker::on_block_begin() { tracker_.begin_block(); }
 
 void CoreChecker::on_block_end() {
-  scalar_.settle();
+  settle();
   cache_.end_block();
   flags_.end_block();
   pipes_.full_barrier();
@@ -35,42 +37,57 @@ void CoreChecker::on_block_end() {
 }
 
 void CoreChecker::on_queued(Pipe pipe) {
-  scalar_.settle();
+  settle();
   pipes_.queue(pipe);
 }
 
-void CoreChecker::on_scalar(const device::ScalarAccess& access, Site site) { scalar_.access(access, site); }
+void CoreChecker::on_scalar(const device::ScalarAccess& access, Site site) {
+  leave_laps();
+  scalar_.access(access, site);
+}
 
 // Only the cores of one block look at each other's histories before the launch ends.
 void CoreChecker::on_pause() { has_peers_ ? scalar_.settle() : scalar_.catch_up(); }
 
 void CoreChecker::on_cache_flush(const std::byte* address, Site /*site*/) {
-  scalar_.settle();
+  settle();
   cache_.flush(address);
 }
 
+[[gnu::noinline]] void CoreChecker::take_set(Event event) {
+  settle(event);
+  flags_.set(event.flag(), event.site());
+}
+
+[[gnu::noinline]] void CoreChecker::take_wait(Event event) {
+  settle(event);
+  flags_.wait(event.flag());
+}
+
+[[gnu::noinline]] void CoreChecker::take_barrier(Event event) {
+  settle(event);
+  pipes_.barrier(event.flag().from);
+}
+
 void CoreChecker::on_set_flag(device::Flag flag, Site site) {
-  scalar_.settle();
-  flags_.set(flag, site);
+  if (const Event event = Event::of(Event::Kind::kSet, flag, site); !laps_.counts(event)) take_set(event);
 }
 
 void CoreChecker::on_wait_flag(device::Flag flag, Site /*site*/) {
-  scalar_.settle();
-  flags_.wait(flag);
+  if (const Event event = Event::of(Event::Kind::kWait, flag); !laps_.counts(event)) take_wait(event);
 }
 
 void CoreChecker::on_barrier(Pipe pipe, Site /*site*/) {
-  scalar_.settle();
-  pipes_.barrier(pipe);
+  if (const Event event = Event::of(Event::Kind::kBarrier, {pipe, pipe, 0}); !laps_.counts(event)) take_barrier(event);
 }
 
 void CoreChecker::on_full_barrier(Site /*site*/) {
-  scalar_.settle();
+  settle();
   pipes_.full_barrier();
 }
 
 void CoreChecker::on_signal(Pipe pipe, const device::Channel& channel, device::SignalId id, Site site) {
-  scalar_.settle();
+  settle();
   cache_.note_signal();
   pipes_.enter(pipe);
   const Stamp stamp = pipes_.seal(pipe);
@@ -82,7 +99,7 @@ void CoreChecker::on_signal(Pipe pipe, const device::Channel& channel, device::S
 }
 
 void CoreChecker::on_wait_signal(Pipe pipe, int /*flag*/, std::span<const device::SignalId> signals, Site /*site*/) {
-  scalar_.settle();
+  settle();
   Knowledge& known = pipes_.enter(pipe);
   const Stamp stamp = pipes_.tick(pipe);
   const std::size_t lane = pipe == Pipe::kScalar ? kLoadLane : index_of(pipe);

@@ -4,6 +4,7 @@
 #include <array>
 #include <deque>
 
+#include "tilehost/check/laps.hpp"
 #include "tilehost/check/order/flags.hpp"
 #include "tilehost/check/scalar_unit.hpp"
 #include "tilehost/check/tracker.hpp"
@@ -39,26 +40,35 @@ class CoreChecker final : public device::CoreObserver {
   void on_wait_signal(Pipe pipe, int flag, std::span<const device::SignalId> signals, Site site) override;
 
  private:
-  // What holds for a cached instruction each time that it comes from one site.
-  struct Memo {
-    static constexpr std::size_t kOperands = 4;
-
-    std::span<const Access> all() const { return {accesses.data(), count}; }
-
-    Site site;
-    ListSet rivals;  // Of any operand.
-    std::size_t count;
-    Access* global;  // The one that moves, if any.
-    std::size_t global_number;
-    bool copies_a_run;
-    std::array<Access, kOperands> accesses;
-    // On chip. The slot's own is lost when the line turns to another buffer and back.
-    std::array<std::uint64_t, kOperands> valid_in;
+  // When an instruction's accesses happen, and what they know of other cores.
+  struct Turn {
+    Stamp stamp;
+    const Remote& remote;
   };
+
+  // Before any event that is not counted.
+  void settle(Event event = {}) {
+    leave_laps(event);
+    scalar_.settle();
+  }
+  void leave_laps(Event event = {}) {
+    if (laps_.is_counting()) [[unlikely]]
+      catch_up();
+    laps_.note(event);
+  }
+  void catch_up();
+  void take_set(Event event);
+  void take_wait(Event event);
+  void take_barrier(Event event);
 
   void examine(const device::Instruction& instruction, const device::Allocation* const* allocations, Site site,
                Memo* memo);
   void examine_again(const device::Instruction& instruction, const device::Allocation* const* allocations, Memo& memo);
+  void follow_counted(const device::Instruction& instruction, const device::Allocation* const* allocations, Memo& memo);
+  bool locate_again(Memo& memo, const device::Allocation* const* allocations);
+  Turn check_again(const Memo& memo);
+  void record_again(const Memo& memo, Turn turn, std::uint64_t digest);
+  std::uint64_t digest_again(const device::Instruction& instruction, const Memo& memo) const;
   bool settle_place(const Access& access);
   void check_races(std::span<const Access> accesses, const Knowledge& known, ListSet unfinished);
   void follow_validity(const device::Instruction& instruction, Memo& memo);
@@ -72,6 +82,7 @@ class CoreChecker final : public device::CoreObserver {
   ScalarCache cache_;
   ScalarUnit scalar_;
   Flags flags_;
+  Laps laps_;
   bool has_peers_ = false;  // In its block.
   std::deque<Memo> memos_;  // Kept from launch to launch, for their storage.
   std::size_t memos_in_use_ = 0;

@@ -57,7 +57,7 @@ inline bool CoreChecker::needs_digest(const Slot& slot) const {
 
 [[gnu::noinline]] void CoreChecker::examine(const device::Instruction& instruction,
                                             const device::Allocation* const* allocations, Site site, Memo* memo) {
-  scalar_.settle();
+  settle();
   const device::Traits& traits = instruction.traits;
   const Knowledge& known = pipes_.enter(traits.pipe);
   const ListSet unfinished = lists_of_lanes(pipes_.unfinished_lanes(known));
@@ -92,7 +92,7 @@ inline bool CoreChecker::needs_digest(const Slot& slot) const {
   if (traits.interlock.is != 0) pipes_.offer_interlock(traits.pipe, stamp);
   if (memo == nullptr) return;
 
-  *memo = {site, rivals, accesses.size(), nullptr, 0, false, {}, {}};
+  *memo = {site, traits.pipe, traits.interlock.is != 0, false, rivals, accesses.size(), nullptr, 0, {}, {}, {}};
   std::copy(storage, end, memo->accesses.begin());
   for (Access& access : std::span(memo->accesses).first(memo->count)) {
     if (access.operand->owner != nullptr) memo->site = Site::kUnknown;
@@ -114,15 +114,8 @@ inline bool CoreChecker::needs_digest(const Slot& slot) const {
   for (std::size_t each = 0; each < memo.count; ++each) memo.valid_in[each] = memo.accesses[each].slot->valid_in;
 }
 
-// The same, for operands that are where they were, but for one in global memory.
-void CoreChecker::examine_again(const device::Instruction& instruction, const device::Allocation* const* allocations,
-                                Memo& memo) {
-  scalar_.settle();
-  const device::Traits& traits = instruction.traits;
-  const Knowledge& known = pipes_.enter(traits.pipe);
-  const ListSet unfinished = lists_of_lanes(pipes_.unfinished_lanes(known));
-  const Stamp stamp = pipes_.tick(traits.pipe);
-
+// Returns whether every operand is known to be valid.
+[[gnu::always_inline]] inline bool CoreChecker::locate_again(Memo& memo, const device::Allocation* const* allocations) {
   bool is_valid = true;
   Access* const global = memo.global;
   if (global != nullptr) {
@@ -134,22 +127,71 @@ void CoreChecker::examine_again(const device::Instruction& instruction, const de
     const Access& access = memo.accesses[each];
     is_valid &= &access == global || memo.valid_in[each] == access.memory().shadow.era();
   }
+  return is_valid;
+}
+
+[[gnu::always_inline]] inline CoreChecker::Turn CoreChecker::check_again(const Memo& memo) {
+  const Knowledge& known = pipes_.enter(memo.pipe);
+  const ListSet unfinished = lists_of_lanes(pipes_.unfinished_lanes(known));
+  const Stamp stamp = pipes_.tick(memo.pipe);
   if ((memo.rivals & unfinished) != 0 || has_peers_) check_races(memo.all(), known, unfinished);
-  if (!is_valid) follow_validity(instruction, memo);
+  return {stamp, known.remote};
+}
 
-  execute(instruction);
+[[gnu::always_inline]] inline std::uint64_t CoreChecker::digest_again(const device::Instruction& instruction,
+                                                                      const Memo& memo) const {
+  if (memo.global == nullptr || !needs_digest(*memo.global->slot)) return 0;
+  return memo.copies_a_run ? digest_of(memo.global->span(), instruction.operands[1].view.base)
+                           : digest_of_output(instruction, *memo.global);
+}
 
-  tracker_.judge_overwrites();
+[[gnu::always_inline]] inline void CoreChecker::record_again(const Memo& memo, Turn turn, std::uint64_t digest) {
   for (const Access& access : memo.all()) {
-    if (&access != global) tracker_.record_on_chip(access, stamp);
+    if (&access != memo.global) tracker_.record_on_chip(access, turn.stamp);
   }
-  if (global != nullptr) {
-    const std::uint64_t digest = !needs_digest(*global->slot) ? 0
-                                 : memo.copies_a_run ? digest_of(global->span(), instruction.operands[1].view.base)
-                                                     : digest_of_output(instruction, *global);
-    tracker_.record(*global, stamp, known.remote, digest);
+  if (memo.global != nullptr) tracker_.record(*memo.global, turn.stamp, turn.remote, digest);
+  if (memo.is_interlocked) pipes_.offer_interlock(memo.pipe, turn.stamp);
+}
+
+// The same as `examine`, for operands that are where they were, but for one in global memory.
+[[gnu::noinline]] void CoreChecker::examine_again(const device::Instruction& instruction,
+                                                  const device::Allocation* const* allocations, Memo& memo) {
+  if (memo.global != nullptr && !has_peers_ && !laps_.is_counting()) {
+    const Address base = address_of(memo.global->operand->view.base);
+    laps_.look_for_lap(memo, base, tracker_.overlaps() + flags_.early_sets());
+    if (laps_.counts(memo, base)) return follow_counted(instruction, allocations, memo);
   }
-  if (traits.interlock.is != 0) pipes_.offer_interlock(traits.pipe, stamp);
+  settle(Event::of(memo));
+  const bool is_valid = locate_again(memo, allocations);
+  const Turn turn = check_again(memo);
+  if (!is_valid) follow_validity(instruction, memo);
+  execute(instruction);
+  tracker_.judge_overwrites();
+  record_again(memo, turn, digest_again(instruction, memo));
+}
+
+// All but the races.
+void CoreChecker::follow_counted(const device::Instruction& instruction, const device::Allocation* const* allocations,
+                                 Memo& memo) {
+  if (!locate_again(memo, allocations)) follow_validity(instruction, memo);
+  execute(instruction);
+  if (memo.global != nullptr) laps_.add_digest(digest_again(instruction, memo));
+}
+
+[[gnu::noinline]] void CoreChecker::catch_up() {
+  laps_.catch_up([this](Event event, const Laps::Counted& counted, std::uint64_t digest) {
+    if (event.kind() == Event::Kind::kSet) return take_set(event);
+    if (event.kind() == Event::Kind::kWait) return take_wait(event);
+    if (event.kind() == Event::Kind::kBarrier) return take_barrier(event);
+    const Memo& memo = event.memo();
+    const Turn turn = check_again(memo);
+    if (counted.count != 0) {
+      const Access first = {memo.global->slot, memo.global->base - counted.count * counted.step, nullptr};
+      tracker_.record_series(first, counted.step, counted.count, turn.stamp, turn.remote, counted.digest);
+    }
+    record_again(memo, turn, digest);
+  });
+  laps_.note({});
 }
 
 void CoreChecker::on_instruction(const device::Instruction& instruction, const device::Allocation* const* allocations,
@@ -159,7 +201,10 @@ void CoreChecker::on_instruction(const device::Instruction& instruction, const d
   }
   auto* memo = static_cast<Memo*>(*instruction.memo);
   if (memo != nullptr && memo->site == site) [[likely]] {
-    return examine_again(instruction, allocations, *memo);
+    const bool is_counted = memo->global == nullptr ? laps_.counts(Event::of(*memo))
+                                                    : laps_.counts(*memo, address_of(memo->global->operand->view.base));
+    return is_counted ? follow_counted(instruction, allocations, *memo)
+                      : examine_again(instruction, allocations, *memo);
   }
   if (memo == nullptr) {
     if (memos_in_use_ == memos_.size()) memos_.emplace_back();

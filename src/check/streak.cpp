@@ -39,7 +39,8 @@ void Streak::record_marks(Tracker& tracker, Stamp stamp, const Remote& remote) {
   std::int64_t begin = 0;
   std::int64_t end = 0;
   const auto record = [&] {
-    if (end > begin) tracker.record_adjacent({slot_, first_ + (begin << shift_), nullptr}, end - begin, stamp, remote);
+    if (end > begin)
+      tracker.record_series({slot_, first_ + (begin << shift_), nullptr}, bytes(), end - begin, stamp, remote);
   };
   for (const std::size_t word : marked_words_) {
     for_each_run(static_cast<std::int64_t>(word * 64), std::exchange(marks_[word], 0), [&](ByteRange run) {

@@ -137,6 +137,7 @@ void Tracker::examine(const Access& access, const Run& run, Stamp seen) {
   if (!conflict(slot, earlier)) return;
   const auto bytes = find_overlap(access.pattern(), unfinished);
   if (!bytes) return;
+  ++overlaps_;
 
   Race race = {earlier.core == &core_ ? Hazard::kPipes : Hazard::kCores, slot.memory, *bytes, Party::now(slot),
                Party::of(run)};

@@ -74,11 +74,15 @@ class Tracker {
     access.slot->history->add(*access.slot, access.slot->cursor, no_remote_, {access.base, stamp, block_, 0});
   }
 
-  void record_adjacent(const Access& first, std::int64_t count, Stamp stamp, const Remote& remote) {
+  void record_series(const Access& first, std::int64_t step, std::int64_t count, Stamp stamp, const Remote& remote,
+                     std::uint64_t digest = 0) {
     Slot& slot = *first.slot;
-    slot.history->add_adjacent(slot, slot.memory->allocation != nullptr ? remote : no_remote_,
-                               {first.base, stamp, block_, 0}, count);
+    slot.history->add_series(slot, slot.memory->allocation != nullptr ? remote : no_remote_,
+                             {first.base, stamp, block_, digest}, step, count);
   }
+
+  // How often an access has met an unfinished one that it conflicts with.
+  std::uint64_t overlaps() const { return overlaps_; }
 
   // Bytes around the access in which `check` would find nothing; perhaps none.
   ByteRange quiet_range(const Access& access, const Knowledge& known) const;
@@ -109,6 +113,7 @@ class Tracker {
   Shared& shared_;
   Pipes& pipes_;
   std::uint16_t block_ = 0;
+  std::uint64_t overlaps_ = 0;
   const Remote no_remote_;
   std::vector<Overwrite> overwrites_;
   std::deque<History> histories_;  // Kept from launch to launch, for their storage.

@@ -21,6 +21,7 @@ Flags::State& Flags::make_state(device::Flag flag) {
 
 // The wait for the last set has not run, or comes later in the program.
 Flags::Token& Flags::set_early(State& state, device::Site site) {
+  ++early_sets_;
   if (state.is_set) return state.further.emplace_back();
   report_set_twice(state.flag, state.first.site, site);
   return state.first;

@@ -41,6 +41,9 @@ class Flags {
     if (state.is_set) take_further(state);
   }
 
+  // How often a flag has been set before the wait for its last set.
+  std::uint64_t early_sets() const { return early_sets_; }
+
   void end_block();
   void reset();
 
@@ -70,6 +73,7 @@ class Flags {
   Pipes& pipes_;
   Findings& findings_;
   std::int64_t unanswered_ = 0;
+  std::uint64_t early_sets_ = 0;
   std::array<std::unique_ptr<State>, device::kPipeCount * device::kPipeCount * device::kFlagIds> states_;
 };
 

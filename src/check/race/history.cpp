@@ -100,11 +100,11 @@ inline History::Hint& History::hint_for(const Source& source, Address address) {
   return hints_[(element + (mix(0, source.id) >> 32)) % kHints];
 }
 
-void History::add_adjacent(const Source& source, const Remote& remote, const Entry& entry, std::uint32_t count) {
+void History::add_series(const Source& source, const Remote& remote, const Entry& entry, std::int64_t step,
+                         std::uint32_t count) {
   make_room(remote);
-  const std::int64_t step = source.footprint.bytes();
-  append({&source, remote.get(), entry.address + (count - 1) * step, step, 0, count, entry.stamp, 0, 0, 0, entry.block,
-          entry.block});
+  append({&source, remote.get(), entry.address + (count - 1) * step, step, entry.digest, count, entry.stamp, 0, 0, 0,
+          entry.block, entry.block});
 }
 
 ByteRange History::gap_in_unfinished(ListSet lists, const Clock& known, ByteRange around, Address address) const {

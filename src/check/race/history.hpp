@@ -99,8 +99,9 @@ class History {
     }
   }
 
-  // `count` accesses side by side from `entry.address`, all at one time.
-  void add_adjacent(const Source& source, const Remote& remote, const Entry& entry, std::uint32_t count);
+  // `count` accesses `step` apart from `entry.address`, all at one time.
+  void add_series(const Source& source, const Remote& remote, const Entry& entry, std::int64_t step,
+                  std::uint32_t count);
 
   // Cuts `around` down to bytes that none of those runs meets, keeping `address`. Empty if that fails or takes long.
   ByteRange gap_in_unfinished(ListSet lists, const Clock& known, ByteRange around, Address address) const;

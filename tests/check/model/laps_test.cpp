@@ -6,6 +6,11 @@
 namespace tilehost::check {
 namespace {
 
+using ::testing::AllOf;
+using ::testing::Contains;
+using ::testing::Each;
+using ::testing::Not;
+
 constexpr int kTile = 32;
 constexpr int kArrayBytes = 1 << 15;
 constexpr Pipe kPipes[] = {Pipe::kVector, Pipe::kMte2, Pipe::kMte3, Pipe::kMte1};
@@ -138,6 +143,79 @@ TEST(CountedLaps, FindWhatUncachedLoopsFind) {
   EXPECT_GT(clean, kPrograms / 10);
   EXPECT_LT(clean, kPrograms * 9 / 10);
 }
+
+using LongLoop = Checked;
+
+constexpr int kTurns = 100;
+
+void cached(Kind kind, Pipe pipe, const int* data, int tile) {
+  const Moving place = {reinterpret_cast<const std::byte*>(data) + tile * kTile};
+  core().issue_cached<perform>(kNames[static_cast<int>(kind)], kind, pipe, kind == Kind::kLoad ? 1 : 0, 0, false,
+                               place);
+}
+
+// The vector pipe learns of each store three turns later.
+template <typename Also>
+void store_with_lag(const int* data, int first_tile, const Also& also) {
+  fill("fill", Pipe::kVector, unified(0, kTile, Use::kWrite), 0);
+  core().full_barrier();
+  for (int turn = 0; turn < kTurns; ++turn) {
+    core().order(Pipe::kMte1, Pipe::kVector);
+    core().order(Pipe::kMte2, Pipe::kMte1);
+    core().order(Pipe::kMte3, Pipe::kMte2);
+    cached(Kind::kStore, Pipe::kMte3, data, first_tile + turn);
+    core().barrier(Pipe::kVector);
+    also(turn);
+  }
+}
+
+TEST_P(LongLoop, LeavesJustItsLastStoresUnfinished) {
+  const auto read_afterwards = [&](int tile) {
+    on_cores(1, [&] {
+      store_with_lag(data, 0, [](int /*turn*/) {});
+      cached(Kind::kLoad, Pipe::kVector, data, tile);
+    });
+  };
+  for (int tile = 0; tile < kTurns - 3; ++tile) read_afterwards(tile);
+  EXPECT_THAT(session.lines(), IsEmpty());
+  read_afterwards(kTurns - 3);
+  EXPECT_THAT(session.lines(), ElementsAre(StartsWith("error: alpha reads")));
+}
+
+TEST_P(LongLoop, FindsALoadThatCatchesUpWithAStore) {
+  on_cores(1, [&] {
+    store_with_lag(data, 60, [&](int turn) {
+      cached(Kind::kLoad, Pipe::kVector, data, 2 * turn);
+      core().order(Pipe::kVector, Pipe::kMte3);
+      core().order(Pipe::kMte3, Pipe::kVector);
+    });
+  });
+  EXPECT_THAT(session.lines(), Contains(StartsWith("error: alpha reads")));
+}
+
+TEST_P(LongLoop, TellsWhetherTwoCoresStoreTheSameInEveryLap) {
+  constexpr int kTileInts = kTile / sizeof(int);
+  const auto copy_with_one_tile_of = [&](int value) {
+    std::vector<int> values(2 * kTurns * kTileInts);
+    values[(kTurns + 40) * kTileInts] = value;
+    testing::DeviceArray<int> inputs(values);
+    on_cores(2, [&] {
+      for (int turn = 0; turn < kTurns; ++turn) {
+        const auto* from = reinterpret_cast<const std::byte*>(inputs.data()) + (core().block() * kTurns + turn) * kTile;
+        core().issue_cached<perform>("load", Kind::kLoad, Pipe::kMte2, 0, 0, false, Moving{from});
+        core().order(Pipe::kMte2, Pipe::kMte3);
+        cached(Kind::kStore, Pipe::kMte3, data, turn);
+        core().order(Pipe::kMte3, Pipe::kMte2);
+      }
+    });
+  };
+  copy_with_one_tile_of(0);
+  EXPECT_THAT(session.lines(), AllOf(Not(IsEmpty()), Each(StartsWith("warning: bravo writes"))));
+  copy_with_one_tile_of(1);
+  EXPECT_THAT(session.lines(), Contains(StartsWith("error: bravo writes")));
+}
+
+INSTANTIATE_TEST_SUITE_P(Threads, LongLoop, ::testing::Values(1, 2));
 
 }  // namespace
 }  // namespace tilehost::check

@@ -113,11 +113,7 @@ void Core::open_unified(std::byte* address) {
   ScalarJournal* const journal = running.journal;
   if (journal == nullptr) return false;
   key = is_from_hook ? journal->refused_key : ScalarJournal::key_of(kind, __builtin_frame_address(0), outer_frame_);
-  const ScalarJournal::Permit& permit = journal->find(key);
-  const auto at = reinterpret_cast<std::uintptr_t>(address);
-  if (!permit.admits(at)) return false;
-  if (journal->add(permit, at)) hand_in_journal();
-  return true;
+  return journal->write(key, address, [] { return true; });
 }
 
 // Inlined, because a copy of the access would wait for the stores that made it.

@@ -11,9 +11,6 @@ namespace tilehost::device {
 
 class Core;
 
-// Has the running core's observer read the journal.
-extern "C" void tilehost_hand_in_journal();
-
 struct Running {
   Core* core;  // Null on the host.
   std::uintptr_t stack_low;
@@ -31,16 +28,7 @@ struct Running {
   [[gnu::always_inline]] bool write_in_journal(const void* address, bool writes, std::uint64_t kind = 0) const {
     if (journal == nullptr) return false;
     const std::uint64_t key = ScalarJournal::key_of(kind, __builtin_frame_address(0), outer_frame);
-    const ScalarJournal::Permit& permit = journal->find(key);
-    const auto at = reinterpret_cast<std::uintptr_t>(address);
-    if (!permit.admits(at) || (!writes && !passes.spend_credit(address))) [[unlikely]] {
-      journal->refused_key = key;
-      return false;
-    }
-    if (journal->add(permit, at)) [[unlikely]] {
-      tilehost_hand_in_journal();
-    }
-    return true;
+    return journal->write(key, address, [&] { return writes || passes.spend_credit(address); });
   }
 };
 

@@ -13,6 +13,9 @@
 
 namespace tilehost::device {
 
+// Has the running core's observer read the journal.
+extern "C" void tilehost_hand_in_journal();
+
 struct ScalarJournal {
   // A key's place is in its middle bits, which every low bit of a return address reaches.
   static constexpr std::uint64_t kMixer = 0x61C88647;
@@ -59,10 +62,20 @@ struct ScalarJournal {
     return *permit;
   }
 
-  // Returns whether the entries are due.
-  [[gnu::always_inline]] bool add(const Permit& permit, std::uintptr_t address) {
-    *end++ = {permit.holder, address};
-    return end >= permit.due;
+  // Writes the access down if the key's permit admits it and `may_pass()`. Returns whether it did.
+  template <typename MayPass>
+  [[gnu::always_inline]] bool write(std::uint64_t key, const void* address, const MayPass& may_pass) {
+    const Permit& permit = find(key);
+    const auto at = reinterpret_cast<std::uintptr_t>(address);
+    if (!permit.admits(at) || !may_pass()) [[unlikely]] {
+      refused_key = key;
+      return false;
+    }
+    *end++ = {permit.holder, at};
+    if (end >= permit.due) [[unlikely]] {
+      tilehost_hand_in_journal();
+    }
+    return true;
   }
 
   bool is_empty() const { return end == entries.data(); }

@@ -62,6 +62,17 @@ HWY_INLINE auto is_either_nan(V a, V b) {
 #endif
 }
 
+// The lanes in which none of the four is a NaN.
+template <typename V>
+HWY_INLINE auto all_numbers(V a, V b, V c, V d) {
+#if TILEHOST_AVX512
+  const __mmask16 first = _mm512_cmp_ps_mask(a.raw, b.raw, _CMP_ORD_Q);
+  return hn::Mask<hn::DFromV<V>>{_mm512_mask_cmp_ps_mask(first, c.raw, d.raw, _CMP_ORD_Q)};
+#else
+  return hn::Not(hn::Or(is_either_nan(a, b), is_either_nan(c, d)));
+#endif
+}
+
 // Lane i is true if bit i is set.
 template <typename D>
 HWY_INLINE auto mask_of(D d, std::uint64_t bits) {

@@ -166,8 +166,8 @@ void evaluate_all(float* out, const float* in, std::int64_t count) {
       Floats results[4];
 #pragma GCC unroll 4
       for (int k = 0; k < 4; ++k) results[k] = hn::LoadU(d, in + at + k * kLanes);
-      // With no instruction to scale by, the limits take half of all the steps.
-      if (!TILEHOST_AVX512 && HWY_LIKELY(have_normal_exps(results))) {
+      // The limits take many of the steps: half, where there is no instruction to scale by.
+      if (HWY_LIKELY(have_normal_exps(results))) {
 #pragma GCC unroll 4
         for (Floats& x : results) x = like(x, 1) / (exp_in_range<false, true>(hn::Neg(x)) + like(x, 1));
       } else {

@@ -66,9 +66,8 @@ struct Span {
     if constexpr (kVectors == 4) {
       constexpr int kWhich = std::is_same_v<Op, Max> ? 5 : 4;
       const auto at = [in](int k) HWY_ATTR { return _mm512_loadu_ps(in + 64 * k); };
-      const __mmask16 ordered =
-          _mm512_mask_cmp_ps_mask(_mm512_cmp_ps_mask(at(0), at(1), _CMP_ORD_Q), at(2), at(3), _CMP_ORD_Q);
       using Floats = Elements<float>::V;
+      const __mmask16 ordered = all_numbers(Floats{at(0)}, Floats{at(1)}, Floats{at(2)}, Floats{at(3)}).raw;
       const Floats best = {_mm512_mask_range_ps(quiet_nan<Floats>().raw, ordered, _mm512_range_ps(at(0), at(1), kWhich),
                                                 _mm512_range_ps(at(2), at(3), kWhich), kWhich)};
       return F::enter(hn::BitCast(typename F::E::D(), best));

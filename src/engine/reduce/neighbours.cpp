@@ -60,64 +60,43 @@ HWY_INLINE typename E::V tree(const Load& load, int first) {
   }
 }
 
-#if TILEHOST_AVX512
-// An extreme of lanes that hold no NaN, in half the steps.
+// An extreme of lanes that hold no NaN, in half the steps. Without AVX-512, a zero may get either sign.
 template <typename Op>
 struct OfNumbers {
   template <typename E, typename V>
   static HWY_INLINE V apply(V a, V b) {
+#if TILEHOST_AVX512
     constexpr int kWhich = std::is_same_v<Op, Max> ? 5 : 4;
     return V{_mm512_range_ps(a.raw, b.raw, kWhich)};
+#else
+    return std::is_same_v<Op, Max> ? hn::Max(a, b) : hn::Min(a, b);
+#endif
   }
 };
 
-// Stores one vector of a tree over spans of four vectors. False, with nothing stored, if they hold a NaN.
+// Stores one vector of a tree over spans of four vectors. False, with nothing stored, if OfNumbers may be wrong.
 template <typename Op, typename E, int kLeaves>
 HWY_INLINE bool join_numbers(std::byte* out, const std::byte* in) {
   using Quick = OfNumbers<Op>;
-  __mmask16 ordered = 0xffff;
+  const typename E::D d;
+  auto sure = hn::FirstN(d, E::kLanes);
   const auto span = [&](int index) HWY_ATTR {
     const auto at = [&](int k) HWY_ATTR { return E::load(in + (4 * index + k) * E::kLanes * E::kSize); };
-    const auto a = at(0), b = at(1), c = at(2), d = at(3);
-    const __mmask16 first = _mm512_cmp_ps_mask(a.raw, b.raw, _CMP_ORD_Q);
-    ordered = _kand_mask16(ordered, _mm512_mask_cmp_ps_mask(first, c.raw, d.raw, _CMP_ORD_Q));
-    auto joined = Quick::template apply<E>(Quick::template apply<E>(a, b), Quick::template apply<E>(c, d));
+    const auto a = at(0), b = at(1), c = at(2), e = at(3);
+    sure = hn::And(sure, all_numbers(a, b, c, e));
+    auto joined = Quick::template apply<E>(Quick::template apply<E>(a, b), Quick::template apply<E>(c, e));
+#if TILEHOST_AVX512
     // Otherwise GCC leaves every join until after the test for NaN, and spills the inputs.
     asm volatile("" : "+v"(joined.raw));
+#endif
     return joined;
   };
   const auto result = tree<Quick, E, kLeaves>(span, 0);
-  if (HWY_UNLIKELY(ordered != 0xffff)) return false;
+  if constexpr (!TILEHOST_AVX512) sure = hn::AndNot(result == like(result, 0), sure);
+  if (HWY_UNLIKELY(!hn::AllTrue(d, sure))) return false;
   E::store(result, out);
   return true;
 }
-#else
-// An extreme of lanes that hold no NaN, but for the sign of a zero.
-template <typename Op>
-struct OfNumbers {
-  template <typename E, typename V>
-  static HWY_INLINE V apply(V a, V b) {
-    return std::is_same_v<Op, Max> ? hn::Max(a, b) : hn::Min(a, b);
-  }
-};
-
-// The same, and also false for a result of 0.
-template <typename Op, typename E, int kLeaves>
-HWY_INLINE bool join_numbers(std::byte* out, const std::byte* in) {
-  using Quick = OfNumbers<Op>;
-  auto doubtful = hn::FirstN(typename E::D(), 0);
-  const auto span = [&](int index) HWY_ATTR {
-    const auto at = [&](int k) HWY_ATTR { return E::load(in + (4 * index + k) * E::kLanes * E::kSize); };
-    const auto a = at(0), b = at(1), c = at(2), d = at(3);
-    doubtful = hn::Or(doubtful, hn::Or(is_either_nan(a, b), is_either_nan(c, d)));
-    return Quick::template apply<E>(Quick::template apply<E>(a, b), Quick::template apply<E>(c, d));
-  };
-  const auto result = tree<Quick, E, kLeaves>(span, 0);
-  if (HWY_UNLIKELY(!hn::AllFalse(typename E::D(), hn::Or(doubtful, result == like(result, 0))))) return false;
-  E::store(result, out);
-  return true;
-}
-#endif
 
 // With a `kSpan`, that many neighbouring vectors are first joined lane by lane, and count as one.
 template <typename Op, typename E, int kLeaves, int kSpan = 1>

@@ -78,7 +78,14 @@ template <typename First>
 struct ThenAdd : Functor {
   template <typename E, typename V>
   static HWY_INLINE V apply(V a, V b, V c) {
-    if constexpr (TILEHOST_AVX2 && std::is_same_v<E, Elements<hwy::float16_t>>) {
+    constexpr bool kIsF16 = std::is_same_v<E, Elements<hwy::float16_t>>;
+    if constexpr (TILEHOST_AVX512 && kIsF16 && !std::is_same_v<First, Multiply>) {
+      // Conversions take the most time. A subnormal sum is exact, and one this much larger overflows as it would in
+      // f16.
+      constexpr float kScale = 0x1p112F;
+      const V sum = fused(a, like(a, kScale), b * like(a, std::is_same_v<First, Add> ? kScale : -kScale));
+      return fused(tops<13>(rounded_on_top<13>(sum)), like(a, 1 / kScale), c);
+    } else if constexpr (TILEHOST_AVX2 && kIsF16) {
       // Conversions keep the adders busy, so the multipliers add.
       const V one = like(a, 1);
       const V first =

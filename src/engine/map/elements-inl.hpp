@@ -132,17 +132,18 @@ inline constexpr std::uint32_t kInfinityOf = numeric::format_of(sizeof(Element) 
                                                                     : DType::kBF16)
                                                  .infinity;
 
-// The rounded value is the top half of each lane. A NaN here came from bf16 or from the hardware, so its low half is 0
-// and rounding leaves it alone.
-template <typename V>
-HWY_INLINE auto bf16_on_top(V floats) {
+// Rounds away the low `kDropped` bits of each lane, and leaves anything there. A NaN here came from a float that short
+// or from the hardware, so those bits are 0 and rounding leaves it alone.
+template <int kDropped = 16, typename V>
+HWY_INLINE auto rounded_on_top(V floats) {
+  constexpr std::uint32_t kHalf = 1U << (kDropped - 1);
   const auto bits = hn::BitCast(hn::RebindToUnsigned<hn::DFromV<V>>(), floats);
   if constexpr (TILEHOST_AVX512) {
     // These two differ only for a tie, which then loses its last bit. Three-way logic makes this the shorter way.
-    const auto up = bits + like(bits, 0x8000);
-    return hn::And(up, hn::Or(bits + like(bits, 0x7fff), like(bits, 0xfffe0000)));
+    const auto up = bits + like(bits, kHalf);
+    return hn::And(up, hn::Or(bits + like(bits, kHalf - 1), like(bits, ~(4 * kHalf - 1))));
   } else {
-    return bits + like(bits, 0x7fff) + hn::And(hn::ShiftRight<16>(bits), like(bits, 1));
+    return bits + like(bits, kHalf - 1) + hn::And(hn::ShiftRight<kDropped>(bits), like(bits, 1));
   }
 }
 
@@ -160,14 +161,14 @@ HWY_INLINE auto bf16_in_turns(V even, V odd) {
   const auto goes_up = hn::OrAnd(dropped, kept, like(kept, 1)) > like(kept, 0x8000);
   return Words{_mm512_mask_add_epi16(kept.raw, goes_up.raw, kept.raw, like(kept, 1).raw)};
 #else
-  const auto low = hn::ShiftRight<16>(bf16_on_top(even));
-  return hn::OrAnd(low, bf16_on_top(odd), like(low, 0xffff0000));
+  const auto low = hn::ShiftRight<16>(rounded_on_top(even));
+  return hn::OrAnd(low, rounded_on_top(odd), like(low, 0xffff0000));
 #endif
 }
 
-template <typename V>
-HWY_INLINE auto top_halves(V bits) {
-  return hn::BitCast(hn::Rebind<float, hn::DFromV<V>>(), hn::And(bits, like(bits, 0xffff0000)));
+template <int kDropped = 16, typename V>
+HWY_INLINE auto tops(V bits) {
+  return hn::BitCast(hn::Rebind<float, hn::DFromV<V>>(), hn::And(bits, like(bits, ~0U << kDropped)));
 }
 
 // An integer's `Lane` may be wider than it, for loading only.
@@ -202,10 +203,10 @@ struct Elements {
     } else if constexpr (std::is_same_v<Element, hwy::bfloat16_t>) {
 #if TILEHOST_AVX512
       const hn::Repartition<std::uint16_t, D> words;
-      const auto tops = hn::ShiftLeft<1>(hn::Iota(words, 0)) + hn::Set(words, 1);
-      return {_mm512_castsi512_si256(_mm512_permutexvar_epi16(tops.raw, bf16_on_top(v).raw))};
+      const auto upper = hn::ShiftLeft<1>(hn::Iota(words, 0)) + hn::Set(words, 1);
+      return {_mm512_castsi512_si256(_mm512_permutexvar_epi16(upper.raw, rounded_on_top(v).raw))};
 #else
-      return hn::TruncateTo(StoredD(), hn::ShiftRight<16>(bf16_on_top(v)));
+      return hn::TruncateTo(StoredD(), hn::ShiftRight<16>(rounded_on_top(v)));
 #endif
     } else {
       return v;
@@ -214,7 +215,7 @@ struct Elements {
 
   static HWY_INLINE V rounded(V v) {
     if constexpr (std::is_same_v<Element, hwy::bfloat16_t>) {
-      return top_halves(bf16_on_top(v));
+      return tops(rounded_on_top(v));
     } else {
       return widen(narrow(v));
     }
@@ -266,7 +267,7 @@ struct Adjacent {
   static HWY_INLINE V load(const std::byte* first, int k, Lanes... lanes) {
     if constexpr (kTakeTurns) {
       const auto pairs = numeric::HWY_NAMESPACE::load(Pairs(), first + (k & -2) * kStep);
-      return k % 2 == 0 ? hn::BitCast(typename E::D(), hn::ShiftLeft<16>(pairs)) : top_halves(pairs);
+      return k % 2 == 0 ? hn::BitCast(typename E::D(), hn::ShiftLeft<16>(pairs)) : tops(pairs);
     } else {
       return E::load(first + k * kStep, lanes...);
     }

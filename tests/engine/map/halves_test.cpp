@@ -37,6 +37,32 @@ TEST_P(Halves, ARemainderIsThatOfFloatsRounded) {
   }
 }
 
+// The third term shows the sign of a zero, and whether the first sum overflowed.
+TEST_P(Halves, ASumOfThreeIsTwoInTurn) {
+  Array a(GetParam(), 1, kValues);
+  fill_with_every_half(a);
+  std::vector<Bits> seconds = edge_values(GetParam());
+  for (const Bits bits : sample(GetParam(), 24, 3)) seconds.push_back(bits);
+  Array b(GetParam(), 1, kValues, Layout::kScalar);
+  Array c(GetParam(), 1, kValues, Layout::kScalar);
+  for (const auto& [first, both] : {std::pair(MapOp::kAdd, MapOp::kAddAdd), {MapOp::kSubtract, MapOp::kSubtractAdd}}) {
+    for (const Bits second : seconds) {
+      for (const double third : {-0.0, -60000.0}) {
+        b.set(0, 0, second);
+        c.set(0, 0, rounded(GetParam(), third));
+        const Array expected(GetParam(), 1, kValues);
+        engine::map(first, expected.view, a.view, b.view);
+        engine::map(MapOp::kAdd, expected.view, expected.view, c.view);
+        test::for_each_simd_target([&, both = both] {
+          const Array out(GetParam(), 1, kValues);
+          engine::map(both, out.view, a.view, b.view, c.view);
+          ASSERT_TRUE(out.bytes() == expected.bytes()) << std::hex << second;
+        });
+      }
+    }
+  }
+}
+
 TEST_P(Halves, TheExponentialOfADifferenceIsThoseTwoInTurn) {
   constexpr int kRows = 512;
   constexpr int kColumns = kValues / kRows;

@@ -33,7 +33,7 @@ template <typename Element>
 HWY_INLINE void add_row(std::byte* sums, std::int64_t columns, const std::byte* of_a, const std::byte* row,
                         const std::byte* ahead) {
   using E = Elements<Element>;
-  using Dot = std::conditional_t<E::kSize == 2, ExactDot, FusedDot>;
+  using Dot = std::conditional_t<std::is_same_v<Element, hwy::float16_t>, ExactDot, FusedDot>;
   constexpr std::int64_t kLineColumns = 64 / E::kSize;
   typename E::Stored element;
   std::memcpy(&element, of_a, sizeof element);
@@ -51,11 +51,26 @@ HWY_INLINE void add_row(std::byte* sums, std::int64_t columns, const std::byte* 
   if (column < columns) add(column, kStripLines);
 }
 
+// For `columns` of B from `first` on. Not inlined, so that none of it moves past the switch that flushes subnormals.
 template <typename Element>
-HWY_FLATTEN void multiply_row(const View& c, const View& a, const View& b, const MatmulOptions& options) {
+HWY_NOINLINE HWY_FLATTEN void add_rows(std::byte* sums, std::int64_t first, std::int64_t columns, const View& a,
+                                       const View& b, const std::byte* beyond) {
   constexpr std::int64_t kSize = sizeof(Element);
+  // Of a pair of bf16, the odd product comes first.
+  constexpr std::int64_t kSwap = std::is_same_v<Element, hwy::bfloat16_t> ? 1 : 0;
   const std::int64_t depth = b.axes[0].extent;
   const std::int64_t pitch = b.axes[0].stride;
+  const std::int64_t lead = kBytesAhead / (columns * kSize);
+  const auto row = [&](std::int64_t k) {
+    return (k < depth ? b.base + k * pitch : beyond + (k - depth) * pitch) + first * kSize;
+  };
+  for (std::int64_t k = 0; k < depth; ++k)
+    add_row<Element>(sums, columns, a.base + offset_of(a.axes[1], k ^ kSwap), row(k ^ kSwap), row(k + lead));
+}
+
+}  // namespace
+
+void multiply_any_row(const View& c, const View& a, const View& b, const MatmulOptions& options) {
   const std::byte* const beyond = rows_beyond(b, options.upcoming);
   HWY_ALIGN std::byte sums[kBlockColumns * Sums::kSize];
   for (std::int64_t first = 0; first < c.axes[1].extent; first += kBlockColumns) {
@@ -67,22 +82,16 @@ HWY_FLATTEN void multiply_row(const View& c, const View& a, const View& b, const
       Sums::store(options.start == nullptr ? hn::Zero(Sums::D()) : Sums::load(in(*options.start, column)),
                   sums + column * Sums::kSize);
     }
-    const std::int64_t lead = kBytesAhead / (columns * kSize);
-    const auto row = [&](std::int64_t k) {
-      return (k < depth ? b.base + k * pitch : beyond + (k - depth) * pitch) + first * kSize;
-    };
-    for (std::int64_t k = 0; k < depth; ++k)
-      add_row<Element>(sums, columns, a.base + offset_of(a.axes[1], k), row(k), row(k + lead));
+    if (b.type == DType::kBF16) {
+      const FlushSubnormals flushing;
+      add_rows<hwy::bfloat16_t>(sums, first, columns, a, b, beyond);
+    } else {
+      (b.type == DType::kF16 ? add_rows<hwy::float16_t> : add_rows<float>)(sums, first, columns, a, b, beyond);
+    }
     for (std::int64_t column = 0; column < columns; column += Sums::kLanes) {
       Sums::store(engine::HWY_NAMESPACE::with_one_nan(Sums::load(sums + column * Sums::kSize)), in(c, column));
     }
   }
-}
-
-}  // namespace
-
-void multiply_any_row(const View& c, const View& a, const View& b, const MatmulOptions& options) {
-  b.type == DType::kF16 ? multiply_row<hwy::float16_t>(c, a, b, options) : multiply_row<float>(c, a, b, options);
 }
 
 }  // namespace tilehost::engine::gemm::HWY_NAMESPACE
@@ -94,12 +103,13 @@ namespace tilehost::engine::gemm {
 HWY_EXPORT(multiply_any_row);
 
 bool multiply_one_row(const View& c, const View& a, const View& b, const MatmulOptions& options) {
+  const bool has_plain_steps =
+      b.type == DType::kF16 || (b.type == DType::kBF16 && b.axes[0].extent % 2 == 0) ||
+      (b.type == DType::kF32 && options.rounding.fraction_bits == InputRounding().fraction_bits);
   const bool suits = c.axes[0].extent == 1 && c.axes[1].extent % kStripLines == 0 && a.type == b.type &&
-                     (b.type == DType::kF16 ||
-                      (b.type == DType::kF32 && options.rounding.fraction_bits == InputRounding().fraction_bits)) &&
-                     options.a_scales == nullptr && options.b_scales == nullptr &&
-                     (b.axes[0].tile | b.axes[1].tile) == 0 && b.axes[1].stride == b.element_size() &&
-                     has_plain_strips(c) && (options.start == nullptr || has_plain_strips(*options.start));
+                     has_plain_steps && (b.axes[0].tile | b.axes[1].tile) == 0 &&
+                     b.axes[1].stride == b.element_size() && has_plain_strips(c) &&
+                     (options.start == nullptr || has_plain_strips(*options.start));
   if (suits) HWY_DYNAMIC_DISPATCH(multiply_any_row)(c, a, b, options);
   return suits;
 }

@@ -5,8 +5,8 @@
 
 namespace tilehost::engine::gemm {
 
-// Gives the bits of the packed product. False, with nothing done, unless A is one row and B a plain matrix of f16 or
-// f32, with rows of whole strips.
+// Gives the bits of the packed product. False, with nothing done, unless A is one row and B a plain matrix of f16,
+// bf16 or f32, with rows of whole strips.
 bool multiply_one_row(const View& c, const View& a, const View& b, const MatmulOptions& options);
 
 }  // namespace tilehost::engine::gemm

@@ -228,8 +228,8 @@ TEST(Matmul, RowMajorBIsPackedAcrossAndKept) {
 }
 
 TEST(Matmul, OneRowTakesARowMajorBAsItLies) {
-  for (unsigned round = 0; round < 48; ++round) {
-    const DType type = round % 2 == 0 ? kF16 : kF32;
+  for (unsigned round = 0; round < 144; ++round) {
+    const DType type = round < 48 ? kF16 : round < 96 ? kBF16 : kF32;
     const int k = int(round * 5 % 41);
     expect_product(
         {type, type, 1, k, round % 16 < 2 ? 2080 : 16 * int(1 + round % 5), Order(round % kOrderCount), Order::kRows,

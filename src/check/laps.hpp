@@ -18,6 +18,7 @@
 
 namespace tilehost::check {
 
+// One word, so that a lap is quick to match.
 struct Event {
   enum class Kind : std::uint8_t { kOther, kInstruction, kSet, kWait, kBarrier };
 
@@ -65,7 +66,10 @@ class Laps {
   // Whether the event is the next of a counted lap. If not, the caller must `catch_up`, and then `note` it.
   [[gnu::always_inline]] bool counts(Event event) {
     if (*next_ != event) return false;
-    if (++next_ == lap_end_) next_ = lap_.data(), ++laps_;
+    if (++next_ == lap_end_) {
+      next_ = lap_.data();
+      ++laps_;
+    }
     return true;
   }
   // The same for an instruction whose operand in global memory is now at `base`.
@@ -77,16 +81,19 @@ class Laps {
     return counts(Event::of(memo));
   }
   // What that instruction stored.
-  void add_digest(std::uint64_t digest) { storing_->sum += storing_->digests[storing_lap_ % kDigests] = digest; }
+  void add_digest(std::uint64_t digest) {
+    storing_->digests[storing_lap_ % kDigests] = digest;
+    storing_->sum += digest;
+  }
 
   void note(Event event) { recent_[events_++ % recent_.size()] = event; }
   // Before an instruction's event, with its operand in global memory at `base`. Counting may begin with that event.
   void look_for_lap(Memo& memo, Address base, std::uint64_t suspicions) {
     Memo::Recurrence& last = memo.recurrence;
     const std::uint64_t period = events_ - std::exchange(last.last_event, events_);
-    const bool recurs =
-        (period == std::exchange(last.period, period)) & (suspicions == std::exchange(last.suspicions, suspicions));
-    last.laps = recurs ? last.laps + 1 : 0;
+    last.laps = period == last.period && suspicions == last.suspicions ? last.laps + 1 : 0;
+    last.period = period;
+    last.suspicions = suspicions;
     last.step = base - memo.global->base;
     if (last.laps >= patience_) [[unlikely]]
       try_lap(memo);

@@ -110,8 +110,8 @@ inline bool Prefetcher::follows_band(Walk& walk, const Allocation& allocation, c
     walk.band_width = has_ended ? walk.last - walk.step + rows.bytes - walk.band : 0;
     walk.band = walk.last;
   }
-  if (walk.band_step == 0 || 4 * walk.band_width < 3 * rows.pitch || rows.count * rows.pitch > kLargestBand)
-    return false;
+  const bool fills_rows = rows.pitch > 0 && 4 * walk.band_width >= 3 * rows.pitch;
+  if (!fills_rows || rows.count * rows.pitch > kLargestBand) return false;
   const auto share_from = [&](std::int64_t column) { return column * rows.count * rows.pitch / walk.band_width; };
   const std::int64_t begin = share_from(walk.last - walk.band);
   walk.row = walk.band + walk.band_step + begin;

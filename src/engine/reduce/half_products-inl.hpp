@@ -80,7 +80,7 @@ HWY_INLINE std::int64_t multiply_halves(V (&products)[kVectors], const std::byte
       watch();
     }
     V not_finite = hn::Zero(d);
-    unrolled<kVectors>([&](int k) HWY_ATTR { not_finite = hn::Or(not_finite, running[k] - running[k]); });
+    unrolled<kVectors>([&](int k) HWY_ATTR { not_finite = hn::Or(not_finite, hn::Sub(running[k], running[k])); });
     const auto lacking = hn::AndNot(hn::BitCast(bits, common), hn::Set(bits, Safe::kBits));
     if (!hn::AllTrue(bits, hn::Or(lacking, hn::BitCast(bits, not_finite)) == hn::Zero(bits))) break;
     unrolled<kVectors>([&](int k) HWY_ATTR { products[k] = running[k] * hn::Set(d, 1 / Safe::kScale); });

@@ -1,6 +1,4 @@
 // A fault that comes late in a loop, when its instructions are cached.
-#include <map>
-
 #include "steps.hpp"
 
 namespace tilehost::check {
@@ -61,9 +59,6 @@ void transfer(const char* name, Pipe pipe, int to, int from, bool locks) {
         Dataflow::kLanewise, locks ? device::kUnitFlag : device::Interlock());
 }
 
-// For each kind of finding and the steps that it names, whether any is an error.
-using Summary = std::map<std::string, bool>;
-
 Summary findings_of(const std::vector<Step>& steps, bool cached) {
   const Session session(1);
   on_cores(1, [&] {
@@ -81,15 +76,7 @@ Summary findings_of(const std::vector<Step>& steps, bool cached) {
       }
     }
   });
-  Summary summary;
-  for (const device::Finding& finding : session.findings()) {
-    std::string subject = std::to_string(static_cast<int>(finding.kind));
-    for (const char* name : kNames) {
-      if (finding.text.find(name) != std::string::npos) subject.append(" ").append(name);
-    }
-    summary[subject] |= finding.severity == device::Severity::kError;
-  }
-  return summary;
+  return session.summary(kNames);
 }
 
 TEST(CachedLoops, FindWhatUncachedOnesFind) {

@@ -2,7 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include <map>
 #include <random>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -13,6 +15,9 @@
 
 namespace tilehost::check {
 
+// For each kind of finding and the instructions that it names, whether any is an error.
+using Summary = std::map<std::string, bool>;
+
 // A fresh checker, whose findings are collected, while it lives.
 class Session {
  public:
@@ -22,6 +27,18 @@ class Session {
   const std::vector<device::Finding>& findings() const { return findings_.all(); }
 
   std::vector<std::string> lines() const { return testing::texts_of(findings()); }
+
+  Summary summary(std::span<const char* const> names) const {
+    Summary summary;
+    for (const device::Finding& finding : findings()) {
+      std::string subject = std::to_string(static_cast<int>(finding.kind));
+      for (const char* name : names) {
+        if (finding.text.find(name) != std::string::npos) subject.append(" ").append(name);
+      }
+      summary[subject] |= finding.severity == device::Severity::kError;
+    }
+    return summary;
+  }
 
  private:
   device::Settings saved_ = device::settings();

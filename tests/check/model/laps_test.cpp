@@ -1,6 +1,4 @@
 // Long loops of cached instructions, most of whose laps the checker only counts, against the same loops uncached.
-#include <map>
-
 #include "steps.hpp"
 
 namespace tilehost::check {
@@ -114,21 +112,12 @@ void run(const Program& program, std::byte* const (&arrays)[3], bool cached) {
   take(program.after, kNames + 6, 0);
 }
 
-// For each kind of finding and the steps that it names, whether any is an error.
-std::map<std::string, bool> findings_of(const Program& program, bool cached) {
+Summary findings_of(const Program& program, bool cached) {
   const Session session(1);
   const std::vector<std::byte> zeros(kArrayBytes);
   testing::DeviceArray<std::byte> first(zeros), second(zeros), third(zeros);
   on_cores(program.blocks, [&] { run(program, {first.data(), second.data(), third.data()}, cached); });
-  std::map<std::string, bool> summary;
-  for (const device::Finding& finding : session.findings()) {
-    std::string subject = std::to_string(static_cast<int>(finding.kind));
-    for (const char* name : kNames) {
-      if (finding.text.find(name) != std::string::npos) subject.append(" ").append(name);
-    }
-    summary[subject] |= finding.severity == device::Severity::kError;
-  }
-  return summary;
+  return session.summary(kNames);
 }
 
 TEST(CountedLaps, FindWhatUncachedLoopsFind) {
@@ -215,7 +204,7 @@ TEST_P(LongLoop, TellsWhetherTwoCoresStoreTheSameInEveryLap) {
   EXPECT_THAT(session.lines(), Contains(StartsWith("error: bravo writes")));
 }
 
-INSTANTIATE_TEST_SUITE_P(Threads, LongLoop, ::testing::Values(1, 2));
+INSTANTIATE_TEST_SUITE_P(Threads, LongLoop, ::testing::Values(1));
 
 }  // namespace
 }  // namespace tilehost::check

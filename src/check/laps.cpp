@@ -21,7 +21,7 @@ void Laps::try_lap(Memo& first) {
   if (take_lap(first.recurrence.period)) {
     next_ = lap_.data();
   } else {
-    patience_ = std::min(2 * patience_, kMostPatience);
+    back_off();
   }
 }
 

@@ -7,6 +7,7 @@
 // others join the first of those.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <span>
@@ -106,7 +107,7 @@ class Laps {
     const Event* const end = std::exchange(next_, &kNoLap);
     const std::int64_t first = std::max<std::int64_t>(laps_ - kKeptLaps, 0);
     // Counting costs a little, and a loop that ends this soon gains nothing.
-    if (first == 0) patience_ = std::min(2 * patience_, kMostPatience);
+    if (first == 0) back_off();
     for (std::int64_t lap = first; lap <= laps_; ++lap) {
       for (const Event& event : std::span<const Event>(lap_.data(), lap < laps_ ? lap_end_ : end)) {
         if (event.kind() != Event::Kind::kInstruction || event.memo().global == nullptr) {
@@ -116,9 +117,11 @@ class Laps {
         const Course& course = courses_[course_of_[&event - lap_.data()]];
         const std::int64_t step = event.memo().recurrence.step;
         event.memo().global->base = course.first + lap * step;
-        const Counted counted = {static_cast<std::uint32_t>(first), step,
-                                 course.sum_before(first, laps_ + (&event < end ? 1 : 0))};
-        visit(event, lap == first && step != 0 ? counted : Counted(), course.digests[lap % kDigests]);
+        Counted counted;
+        if (lap == first && step != 0) {
+          counted = {static_cast<std::uint32_t>(first), step, course.sum_before(first, laps_ + (&event < end ? 1 : 0))};
+        }
+        visit(event, counted, course.digests[lap % kDigests]);
       }
     }
   }
@@ -141,6 +144,7 @@ class Laps {
     std::array<std::uint64_t, kDigests> digests;  // Of the latest laps.
   };
 
+  void back_off() { patience_ = std::min(2 * patience_, kMostPatience); }
   void try_lap(Memo& first);
   bool take_lap(std::size_t length);
   std::int64_t quiet_laps(const Memo& memo, std::span<const Memo* const> all) const;

@@ -22,7 +22,7 @@ struct SafeProducts;
 // From 2^-8 to 2^8, as the exponent fields 0111xxxx. An infinity or a NaN has those bits too, but stays until the end.
 template <>
 struct SafeProducts<hwy::float16_t> {
-  static constexpr float kUnit = 0x1p13F;
+  static constexpr float kUnit = HalfSums::kUnit;
   static constexpr float kScale = 0x1p-7F;
   static constexpr std::uint32_t kBits = 0x38000000;
   static constexpr std::int64_t rows_after(std::int64_t /*done*/) { return 64; }

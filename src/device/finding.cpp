@@ -21,13 +21,14 @@ void report(Finding finding) {
   if (running.core != nullptr) running.core->spoil_recording();
   if (finding.place.empty() && running.core != nullptr) finding.place = running.core->describe();
   if (Recorder* recorder = active_recorder()) recorder->on_finding(finding);
-  LaunchProgress::erase();
+  const LaunchProgress::Pause pause;
   the_reporter->report(finding);
 }
 
 void fail(Finding finding) {
   // What the journal holds may be the cause.
   if (running.journal != nullptr && !running.journal->is_empty()) running.core->hand_in_journal();
+  const LaunchProgress::Pause pause;
   report(std::move(finding));
   the_reporter->stop();
   __builtin_unreachable();

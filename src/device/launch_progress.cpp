@@ -22,6 +22,7 @@ std::mutex mutex;
 const Launch* current = nullptr;
 Clock::time_point began;
 bool is_shown = false;
+int pauses = 0;
 std::atomic<std::int64_t> parts_done;
 
 // One thread serves every launch: most are over sooner than a thread could start.
@@ -30,7 +31,7 @@ std::atomic<std::int64_t> parts_done;
     std::this_thread::sleep_for(std::chrono::milliseconds(250));
     const std::lock_guard lock(mutex);
     const auto seconds = std::chrono::duration_cast<std::chrono::seconds>(Clock::now() - began).count();
-    if (current == nullptr || seconds == 0) continue;
+    if (current == nullptr || seconds == 0 || pauses > 0) continue;
     const std::int64_t done = parts_done / std::max(1, current->shape.cube + current->shape.vector);
     const std::string line = fmt::format("{}tilehost: running {:.32} ({} of {} blocks, {} s)", kEraseLine,
                                          current->name, done, current->blocks, seconds);
@@ -52,6 +53,11 @@ bool is_wanted() {
   return wanted;
 }
 
+// With the mutex held.
+void erase() {
+  if (std::exchange(is_shown, false)) std::fputs(kEraseLine, stderr);
+}
+
 }  // namespace
 
 LaunchProgress::LaunchProgress(const Launch& launch) {
@@ -60,14 +66,13 @@ LaunchProgress::LaunchProgress(const Launch& launch) {
   current = &launch;
   began = Clock::now();
   parts_done = 0;
+  pauses = 0;  // An abandoned core never ends its own.
 }
 
 LaunchProgress::~LaunchProgress() {
   if (!is_wanted()) return;
-  {
-    const std::lock_guard lock(mutex);
-    current = nullptr;
-  }
+  const std::lock_guard lock(mutex);
+  current = nullptr;
   erase();
 }
 
@@ -75,10 +80,17 @@ void LaunchProgress::count_block() {
   if (is_wanted()) parts_done.fetch_add(1, std::memory_order_relaxed);
 }
 
-void LaunchProgress::erase() {
+LaunchProgress::Pause::Pause() {
   if (!is_wanted()) return;
   const std::lock_guard lock(mutex);
-  if (std::exchange(is_shown, false)) std::fputs(kEraseLine, stderr);
+  ++pauses;
+  erase();
+}
+
+LaunchProgress::Pause::~Pause() {
+  if (!is_wanted()) return;
+  const std::lock_guard lock(mutex);
+  if (pauses > 0) --pauses;
 }
 
 }  // namespace tilehost::device

@@ -13,8 +13,13 @@ class LaunchProgress {
 
   // One core has finished its part of a block.
   static void count_block();
-  // Before other text goes to the terminal.
-  static void erase();
+
+  // Erases the line, and keeps it away while other text goes to the terminal.
+  struct Pause {
+    Pause();
+    Pause(const Pause&) = delete;
+    ~Pause();
+  };
 };
 
 }  // namespace tilehost::device

@@ -65,9 +65,7 @@ inline Prefetcher::Walk& Prefetcher::follow(const Allocation& allocation, const 
   pending_ &= ~bit_of(*walk);
   walk->pace = 0;
   walk->rides_alone = false;
-  const std::int64_t step = walk->last == nullptr ? 0 : first - walk->last;
-  walk->last = first;
-  if (step == std::exchange(walk->step, step) || walk->steady_step == 0) walk->steady_step = step;
+  if (walk->repeats_at(first) || walk->steady_step == 0) walk->steady_step = walk->step;
   walk->period = instructions_ + 1 - std::exchange(walk->last_instruction, instructions_ + 1);
   return *walk;
 }

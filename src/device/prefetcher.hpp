@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "tilehost/device/global_memory.hpp"
+#include "tilehost/device/stride.hpp"
 #include "tilehost/engine/lookahead.hpp"
 #include "tilehost/engine/trickle.hpp"
 #include "tilehost/engine/view.hpp"
@@ -46,26 +47,21 @@ class Prefetcher {
     explicit SmallStores(std::int64_t bytes) : bytes_(bytes), lead_(lead_for(bytes)) {}
 
     [[gnu::always_inline]] void fetch_ahead(const std::byte* first) const {
-      const auto address = reinterpret_cast<std::intptr_t>(first);
-      const std::int64_t step = address - std::exchange(last_, address);
-      if (step != std::exchange(step_, step)) return;
-      for (std::int64_t at = 0; at < bytes_; at += kLine) __builtin_prefetch(first + step * lead_ + at);
+      if (!stride_.repeats_at(first)) return;
+      for (std::int64_t at = 0; at < bytes_; at += kLine) __builtin_prefetch(first + stride_.step * lead_ + at);
     }
 
    private:
     std::int64_t bytes_;
     std::int64_t lead_;
-    mutable std::intptr_t last_ = 0;
-    mutable std::int64_t step_ = 0;
+    mutable Stride stride_;
   };
 
   // Transfers of one shape in one allocation, and the rows of the predicted one that are still to be fetched.
-  struct Walk {
+  struct Walk : Stride {
     const Allocation* allocation;
     std::int64_t row_bytes;
     bool stores;
-    const std::byte* last;
-    std::int64_t step;
     std::int64_t steady_step;  // The first, then the last that came twice running. It outlives an inner loop's end.
     std::uint64_t last_instruction;
     std::uint64_t period;  // In instructions.

@@ -26,4 +26,7 @@ void map(MapOp op, const View& out, const View& a);
 void map(MapOp op, const View& out, const View& a, const View& b);
 void map(MapOp op, const View& out, const View& a, const View& b, const View& c);
 
+// The same for arrays, such as registers, which are too short to pay for views. `b` is null for one input.
+void map_arrays(MapOp op, DType type, void* out, const void* a, const void* b, std::int64_t count);
+
 }  // namespace tilehost::engine

@@ -212,10 +212,10 @@ TEST_F(TileOps, SoftmaxSpansTheSubGroupsOfARow) {
 }
 
 TEST_F(TileOps, SoftmaxFoldsRowsOfEveryWidth) {
-  const auto expect_for = [&]<int kBlockWidth>(std::integral_constant<int, kBlockWidth>) {
+  const auto expect_for = [&]<typename TileDesc>(TileDesc /*desc*/) {
     using Wide = group::tile_shape_t<kColumns, 48, 16, 16>;
     run_work_group(12, [&](int id) {
-      tile_t<float, tile_desc_t<16, 16, kBlockWidth, 16>> tile;
+      tile_t<float, TileDesc> tile;
       tile_load(tile, payload<decltype(tile)>(x.desc(id % 4 * 16, id / 4 * 16)));
       group::softmax_t<group::softmax_policy_fwd<float>, Wide>()(id, tile, {0, 0}, 1.0F);
       tile_store(tile, payload<decltype(tile)>(out.desc(id % 4 * 16, id / 4 * 16)));
@@ -227,8 +227,10 @@ TEST_F(TileOps, SoftmaxFoldsRowsOfEveryWidth) {
     };
     expect_elements(out, softmax, 3e-7);
   };
-  expect_for(std::integral_constant<int, 16>());
-  expect_for(std::integral_constant<int, 4>());
+  expect_for(tile_desc_t<16, 16, 16, 16>());
+  expect_for(tile_desc_t<16, 16, 4, 16>());
+  expect_for(tile_desc_t<16, 16, 8, 6>());
+  expect_for(tile_desc_t<16, 16, 4, 8, reg_layout::linear>());
 }
 
 TEST_F(TileOps, SoftmaxRefusesTwoSubGroupsWithOneId) {

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "tilehost/engine/contiguity.hpp"
+#include "tilehost/engine/map.hpp"
 #include "tilehost/engine/map_plan.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -39,6 +40,11 @@ void run_planned_rows(std::byte* out, const std::byte* a, const std::byte* b, co
   }
 }
 
+MapPlan::Run find_run(MapOp op, DType type, unsigned scalars) {
+  const MapPlan::Run run = kBasicRuns.find(op, type, scalars);
+  return run != nullptr ? run : kMathRuns.find(op, type, scalars);
+}
+
 // For an output and a first input that are runs. The others are runs, scalars, or a value for each of some long rows.
 bool plan_runs(MapOp op, std::span<const View* const> views, MapPlan& plan) {
   constexpr std::int64_t kShortestRow = 512;
@@ -62,8 +68,7 @@ bool plan_runs(MapOp op, std::span<const View* const> views, MapPlan& plan) {
       return false;
     }
   }
-  plan.run_row = kBasicRuns.find(op, out.type, scalars);
-  if (plan.run_row == nullptr) plan.run_row = kMathRuns.find(op, out.type, scalars);
+  plan.run_row = find_run(op, out.type, scalars);
   plan.run = by_rows && plan.run_row != nullptr ? run_planned_rows : plan.run_row;
   plan.blocks.rows = out.axes[0].extent;
   plan.bytes = by_rows ? row_bytes : out.bytes();
@@ -98,6 +103,16 @@ void make_map_plan(MapOp op, std::span<const View* const> views, MapPlan& plan) 
   if (views.size() == 4) plan_views(op, plan, *views[0], *views[1], *views[2], *views[3]);
 }
 
+void run_arrays(MapOp op, DType type, std::byte* out, const std::byte* a, const std::byte* b, std::int64_t count) {
+  if (const MapPlan::Run run = find_run(op, type, 0)) {
+    MapPlan plan;
+    plan.bytes = count * numeric::size_of(type);
+    return run(out, a, b, nullptr, nullptr, plan);
+  }
+  const auto row = [=](const std::byte* first) { return matrix_at(first, type, 1, count, count); };
+  b == nullptr ? map(op, row(out), row(a)) : map(op, row(out), row(a), row(b));
+}
+
 }  // namespace tilehost::engine::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -105,6 +120,12 @@ HWY_AFTER_NAMESPACE();
 namespace tilehost::engine {
 
 HWY_EXPORT(make_map_plan);
+HWY_EXPORT(run_arrays);
+
+void map_arrays(MapOp op, DType type, void* out, const void* a, const void* b, std::int64_t count) {
+  HWY_DYNAMIC_DISPATCH(run_arrays)
+  (op, type, static_cast<std::byte*>(out), static_cast<const std::byte*>(a), static_cast<const std::byte*>(b), count);
+}
 
 void plan_map(MapOp op, std::span<const View* const> views, MapPlan& plan) {
   HWY_DYNAMIC_DISPATCH(make_map_plan)(op, views, plan);

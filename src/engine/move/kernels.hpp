@@ -3,23 +3,13 @@
 
 #include <cstdint>
 
+#include "tilehost/engine/move.hpp"
+
 namespace tilehost::engine::moving {
 
 using Byte = std::uint8_t;
 
-// A loop, with the byte strides of both sides.
-struct Step {
-  std::int64_t count;
-  std::int64_t to;
-  std::int64_t from;
-};
-
-// Units of `bytes` contiguous bytes under two loops. The sides do not overlap.
-struct Nest {
-  std::int64_t bytes;
-  Step inner;
-  Step outer;
-};
+using Step = Nest::Step;
 
 // The size of the runs that fractal layouts are made of.
 inline constexpr std::int64_t kShortRun = 32;

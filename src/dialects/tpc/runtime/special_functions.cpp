@@ -29,9 +29,7 @@ using numeric::DType;
 }  // namespace
 
 void special_function(engine::MapOp op, DType type, void* result, const void* a, const void* b) {
-  const int count = type == DType::kF32 ? kVectorBytes / 4 : kVectorBytes / 2;
-  if (b == nullptr) return engine::map(op, row_of(result, type, count), row_of(a, type, count));
-  engine::map(op, row_of(result, type, count), row_of(a, type, count), row_of(b, type, count));
+  engine::map_arrays(op, type, result, a, b, type == DType::kF32 ? kVectorBytes / 4 : kVectorBytes / 2);
 }
 
 void special_function(engine::SpecialOp op, DType type, void* result, const void* a, const void* /*b*/) {

@@ -47,13 +47,14 @@ class RowExchange {
 
   template <reduce_op kOp, typename Part>
   static Rows reduce_rows(Part* const (&parts)[kSharers]) {
-    Rows result = reduce_own_rows<kOp>(parts[0]->tile);
-    for (std::uint32_t sharer = 1; sharer < kSharers; ++sharer) {
-      const Rows own = reduce_own_rows<kOp>(parts[sharer]->tile);
-#pragma GCC unroll 1
-      for (std::uint32_t row = 0; row < kRows; ++row) result[row] = joined<kOp>(result[row], own[row]);
+    using Tile = std::remove_reference_t<decltype(parts[0]->tile)>;
+    static_assert(std::is_same_v<typename Tile::dtype, T>, "softmax_t: the tile must have the policy's dtype_acc");
+    Vector<T, kRows* Tile::block_size_x> partial = kOp == reduce_op::sum ? 0.0F : -__builtin_inff();
+    for (const Part* part : parts) {
+      join_blocks<kOp>(partial.data(), part->tile);
+      fetch_meanwhile();
     }
-    return result;
+    return fold_rows<kOp, Tile::block_size_x>(partial);
   }
 
  private:
@@ -101,17 +102,25 @@ class RowExchange {
     }
   }
 
+  // Joins the blocks of each row, from left to right, to that row of `partial`, which is one block wide.
   template <reduce_op kOp, typename Tile>
-  static Vector<T, kRows> reduce_own_rows(const Tile& tile) {
-    static_assert(std::is_same_v<typename Tile::dtype, T>, "softmax_t: the tile must have the policy's dtype_acc");
+  static void join_blocks(T* __restrict partial, const Tile& tile) {
+    constexpr TileLayout kLayout = kLayoutOf<typename Tile::tile_desc>;
     constexpr int kWidth = Tile::block_size_x;
-    Vector<T, kRows* kWidth> partial = kOp == reduce_op::sum ? 0.0F : -__builtin_inff();
-    for_each_run<Tile, kWidth>([&](int lane, int row, int) {
-#pragma GCC unroll 1
-      for (int i = 0; i < kWidth; ++i)
-        partial[row * kWidth + i] = joined<kOp>(partial[row * kWidth + i], tile.reg[lane + i]);
-    });
-    return fold_rows<kOp, kWidth>(partial);
+    for (int top = 0; top < kLayout.height; top += kLayout.block_height) {
+      const int height = sycl::min(kLayout.block_height, kLayout.height - top);
+      const int across = kLayout.block_width == kWidth ? height * kWidth : kWidth;
+      for (int row = 0; row < height; ++row, partial += kWidth) {
+        const T* const first = &tile.reg[top * kLayout.width + row * kLayout.block_width];
+#pragma GCC unroll 1  // Unrolled first, it would not vectorize.
+        for (int i = 0; i < kWidth; ++i) {
+#pragma GCC unroll 16
+          for (int block = 0; block < kLayout.width / kWidth; ++block) {
+            partial[i] = joined<kOp>(partial[i], first[block * across + i]);
+          }
+        }
+      }
+    }
   }
 };
 
@@ -143,22 +152,25 @@ class softmax_t<softmax_policy_fwd<T, kArch>, Shape> : public host::RowExchange<
     struct {
       Tile& tile;
       T scale;
-    } own = {tile, arguments.sqrt_dk_inv};
+      typename softmax_t::Rows sum;
+    } own = {tile, arguments.sqrt_dk_inv, {}};
     this->as_team(own, member, slm_base, nbarrier_base, [this](const auto& parts) {
       const auto most = this->template reduce_rows<reduce_op::max>(parts);
       for (const auto* part : parts) {
         auto& x = part->tile.reg;
         const T scale = part->scale;
         host::for_each_element<Tile>([&](int lane, int row, int) { x[lane] = (x[lane] - most[row]) * scale; });
+        host::fetch_meanwhile();
         host::map_lanes(tilehost::engine::MapOp::kExp, x.data(), x.data(), tilehost::numeric::dtype_of<T>,
                         Tile::tile_elems);
+        host::fetch_meanwhile();
       }
       const auto sum = this->template reduce_rows<reduce_op::sum>(parts);
-      for (const auto* part : parts) {
-        auto& x = part->tile.reg;
-        host::for_each_element<Tile>([&](int lane, int row, int) { x[lane] = x[lane] / sum[row]; });
-      }
+      for (auto* part : parts) part->sum = sum;
     });
+    // Each divides for itself, while the last one's store is on its way to memory.
+    const auto sum = own.sum;
+    host::for_each_element<Tile>([&](int lane, int row, int) { tile.reg[lane] = tile.reg[lane] / sum[row]; });
   }
 };
 

@@ -18,7 +18,7 @@ void convert_lanes(void* to, DType to_type, const void* from, DType from_type, i
 }
 
 void map_lanes(engine::MapOp op, void* to, const void* from, DType type, int count) {
-  engine::map(op, View::dense(to, type, count), View::dense(from, type, count));
+  engine::map_arrays(op, type, to, from, nullptr, count);
 }
 
 void draw_random_words(std::uint32_t* words, int count, std::uint64_t seed, std::uint64_t stream,

@@ -91,6 +91,8 @@ void load_tile(void* registers, const TileLayout& layout, const Surface& surface
 void store_tile(const void* registers, const TileLayout& layout, const Surface& surface);
 // A hint that `store_tile` will follow.
 void expect_store(const TileLayout& layout, const Surface& surface);
+// For long arithmetic to call now and then: it prefetches some of the tiles that are expected.
+void fetch_meanwhile();
 // Bounds and checks an access that the caller then makes.
 void* locate_bytes(std::uintptr_t address, bool local, std::size_t bytes, bool writes);
 

@@ -40,10 +40,7 @@ struct Runs {
     first = surface.base + (surface.column_major ? column * pitch + row * size : row * pitch + column * size);
   }
 
-  // Inlined, because the compiler drops a call that only prefetches.
-  [[gnu::always_inline]] void fetch() const {
-    engine::Lookahead{reinterpret_cast<const std::byte*>(first), count, bytes, pitch, count}.take_turn();
-  }
+  engine::Lookahead ahead() const { return {reinterpret_cast<const std::byte*>(first), count, bytes, pitch}; }
 
   std::uintptr_t first;
   std::int64_t count;
@@ -123,15 +120,13 @@ bool should_stream(const Surface& surface, const Rectangle& part) {
 void expect_store(const TileLayout& layout, const Surface& surface) {
   const Rectangle part = clip(surface, {0, 0, layout.height, layout.width});
   if (surface.local || part.is_empty() || should_stream(surface, part)) return;
-  Runs(surface, part).fetch();
+  engine::Lookahead tile = Runs(surface, part).ahead();
+  tile.spread_over(1);
+  tile.take_turn();
 }
 
 void fetch_next(WorkGroup& group, const Surface& surface, const Rectangle& part, bool writes) {
-  if (surface.local) return;
-  Runs runs(surface, part);
-  const std::int64_t step = group.predict_step(runs.first, writes);
-  runs.first += step;
-  if (step != 0) runs.fetch();
+  if (!surface.local) group.forecast().note_tile(group.running(), writes, Runs(surface, part).ahead());
 }
 
 bool is_block_surface(std::uintptr_t base, std::uint64_t width, std::uint64_t height, std::uint64_t pitch) {
@@ -142,7 +137,7 @@ void* locate_bytes(std::uintptr_t address, bool local, std::size_t bytes, bool w
   WorkGroup& group = WorkGroup::current();
   std::byte* first = bounded(group, address, local, static_cast<std::int64_t>(bytes), writes);
   if (local && group.is_checked()) group.check_local_access(address, bytes, writes, device::current_site());
-  if (!local && bytes >= kLine && group.continues_a_stream(address, bytes)) {
+  if (!local && bytes >= kLine && group.forecast().continues_a_stream(address, bytes)) {
     for (std::size_t at = 0; at < bytes; at += kLine) __builtin_prefetch(first + kStreamLead + at);
   }
   return first;

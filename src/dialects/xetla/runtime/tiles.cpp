@@ -73,34 +73,54 @@ void pair_up(const void* registers, const TileLayout& layout, const View& memory
   }
 }
 
+// The same for a whole tile whose blocks have the rows that memory has, as most do.
 template <bool kWrites>
-void move_tile(const void* registers, const TileLayout& layout, const Surface& surface) {
+void move_rows(std::byte* registers, const TileLayout& layout, const View& memory, engine::Stores stores) {
+  const auto step = [](std::int64_t count, std::int64_t in_tile, std::int64_t in_memory) {
+    return engine::Nest::Step{count, kWrites ? in_memory : in_tile, kWrites ? in_tile : in_memory};
+  };
+  const std::int64_t bytes = layout.block_width * memory.axes[1].stride;
+  for (std::int64_t top = 0; top < layout.height; top += layout.block_height) {
+    const std::int64_t height = std::min<std::int64_t>(layout.block_height, layout.height - top);
+    std::byte* const strip = registers + top * layout.width * memory.axes[1].stride;
+    std::byte* const rows = memory.base + top * memory.axes[0].stride;
+    const engine::Nest nest = {bytes, step(layout.width / layout.block_width, height * bytes, bytes),
+                               step(height, bytes, memory.axes[0].stride)};
+    engine::copy(kWrites ? rows : strip, kWrites ? strip : rows, nest, stores);
+  }
+}
+
+template <bool kWrites>
+void move_tile(std::byte* registers, const TileLayout& layout, const Surface& surface) {
   WorkGroup& group = WorkGroup::current();
-  const Rectangle part = clip(surface, {0, 0, layout.height, layout.width});
+  const Rectangle whole = {0, 0, layout.height, layout.width};
+  const Rectangle part = clip(surface, whole);
+  if (!kWrites && part != whole) std::memset(registers, 0, whole.rows * whole.columns * numeric::size_of(surface.type));
   if (group.is_checked()) check_tile(group, layout, surface, part);
   check_access(group, surface, part, kWrites);
   if (part.is_empty()) return;
   const bool streams = kWrites && should_stream(surface, part);
-  pair_up(registers, layout, locate(group, surface, part, kWrites), part,
-          [streams](const View& tile, const View& memory) {
-            kWrites ? engine::copy(memory, tile, streams ? engine::Stores::kStreaming : engine::Stores::kCached)
-                    : engine::copy(tile, memory);
-          });
+  const engine::Stores stores = streams ? engine::Stores::kStreaming : engine::Stores::kCached;
+  const View memory = locate(group, surface, part, kWrites);
+  if (part == whole && layout.order == BlockOrder::kRows && !surface.column_major) {
+    move_rows<kWrites>(registers, layout, memory, stores);
+  } else {
+    pair_up(registers, layout, memory, part, [stores](const View& tile, const View& lines) {
+      kWrites ? engine::copy(lines, tile, stores) : engine::copy(tile, lines);
+    });
+  }
   if (!streams) fetch_next(group, surface, part, kWrites);
+  group.forecast().take_turn();
 }
 
 }  // namespace
 
 void load_tile(void* registers, const TileLayout& layout, const Surface& surface) {
-  const Rectangle whole = {0, 0, layout.height, layout.width};
-  if (clip(surface, whole) != whole) {
-    std::memset(registers, 0, whole.rows * whole.columns * numeric::size_of(surface.type));
-  }
-  move_tile<false>(registers, layout, surface);
+  move_tile<false>(static_cast<std::byte*>(registers), layout, surface);
 }
 
 void store_tile(const void* registers, const TileLayout& layout, const Surface& surface) {
-  move_tile<true>(registers, layout, surface);
+  move_tile<true>(static_cast<std::byte*>(const_cast<void*>(registers)), layout, surface);
 }
 
 }  // namespace tilehost::xetla

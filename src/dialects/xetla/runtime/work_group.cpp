@@ -60,6 +60,7 @@ void WorkGroup::run(const Grid& grid, std::uint64_t launch, std::size_t index, K
   barrier_count_ = 0;
   local_bytes_ = 0;
   races_.forget();
+  forecast_.begin_work_group();
   if (std::exchange(used_barriers_, false)) {
     for (Barrier& barrier : barriers_) {
       barrier.producers = barrier.consumers = 0;
@@ -300,6 +301,8 @@ void WorkGroup::fail_deadlock() {
 }
 
 void declare_local_memory(std::uint32_t bytes) { WorkGroup::current().declare_local_memory(bytes); }
+
+void fetch_meanwhile() { running_group->forecast().take_turn(); }
 
 void declare_barriers(int count) { WorkGroup::current().declare_barriers(count); }
 

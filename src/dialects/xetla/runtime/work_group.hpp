@@ -13,6 +13,7 @@
 
 #include "tilehost/device/fiber.hpp"
 #include "tilehost/device/finding.hpp"
+#include "tilehost/dialects/xetla/runtime/forecast.hpp"
 #include "tilehost/dialects/xetla/runtime/local_races.hpp"
 #include "tilehost/dialects/xetla/runtime/services.hpp"
 
@@ -41,19 +42,8 @@ class WorkGroup {
   void report(device::Finding finding) const;
   [[noreturn]] void fail(device::Finding finding) const;
 
-  // Notes a tile's place in global memory. Returns how far on the running sub-group's next such tile will be, or 0.
-  std::int64_t predict_step(std::uintptr_t first, bool writes) {
-    Course& course = courses_[running_][writes ? 1 : 0];
-    const auto step = static_cast<std::int64_t>(first - std::exchange(course.last, first));
-    return step == std::exchange(course.step, step) ? step : 0;
-  }
-
-  // Notes a vector's place in global memory. Returns whether a recent one ended there.
-  bool continues_a_stream(std::uintptr_t first, std::size_t bytes) {
-    const auto found = std::ranges::find(stream_ends_, first);
-    (found != stream_ends_.end() ? *found : stream_ends_[streams_begun_++ % stream_ends_.size()]) = first + bytes;
-    return found != stream_ends_.end();
-  }
+  int running() const { return running_; }
+  Forecast& forecast() { return forecast_; }
 
   void declare_local_memory(std::uint32_t bytes) { local_bytes_ = std::max(local_bytes_, bytes); }
   // Stops the run unless bytes [begin, end) were declared.
@@ -81,11 +71,6 @@ class WorkGroup {
     ProductRequest* request;
     int barrier;
     device::Site waits_at;
-  };
-
-  struct Course {
-    std::uintptr_t last;
-    std::int64_t step;
   };
 
   struct Barrier {
@@ -124,9 +109,7 @@ class WorkGroup {
   int barrier_count_ = 0;
   std::uint32_t local_bytes_ = 0;
   std::array<SubGroup, kMaxSubGroups> members_ = {};
-  Course courses_[kMaxSubGroups][2] = {};  // They run on from one work-group to the next.
-  std::array<std::uintptr_t, 4> stream_ends_ = {};
-  std::size_t streams_begun_ = 0;
+  Forecast forecast_;
   std::array<Clock, kMaxSubGroups> clocks_ = {};
   std::array<Barrier, kMaxNamedBarriers + 1> barriers_ = {};
   std::deque<device::Fiber> fibers_;

@@ -1,0 +1,51 @@
+// Fetches the global memory that a thread's next work-groups are likely to use.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "tilehost/device/stride.hpp"
+#include "tilehost/dialects/xetla/runtime/services.hpp"
+#include "tilehost/engine/lookahead.hpp"
+
+namespace tilehost::xetla {
+
+class Forecast {
+ public:
+  void begin_work_group();
+
+  // A sub-group's tiles keep their step from one work-group to the next.
+  void note_tile(int sub_group, bool writes, engine::Lookahead tile);
+
+  // Fetches some of the tiles that are expected. Sub-groups load together and then compute together, so a tile that
+  // was fetched as soon as it was predicted would hide behind nothing.
+  void take_turn() {
+    ++turns_;
+    if (taken_ != added_) fetch_share();
+  }
+
+  // For a vector. Returns whether a recent one ended where this begins.
+  bool continues_a_stream(std::uintptr_t first, std::size_t bytes) {
+    const auto found = std::ranges::find(stream_ends_, first);
+    (found != stream_ends_.end() ? *found : stream_ends_[streams_begun_++ % stream_ends_.size()]) = first + bytes;
+    return found != stream_ends_.end();
+  }
+
+ private:
+  void fetch_share();
+  engine::Lookahead& oldest() { return expected_[taken_ % expected_.size()]; }
+
+  std::size_t added_ = 0;
+  std::size_t taken_ = 0;
+  std::int64_t turns_ = 0;  // These two count within the work-group.
+  std::int64_t bytes_ = 0;
+  std::int64_t share_bytes_ = 0;
+  std::array<engine::Lookahead, 16> expected_;
+  device::Stride strides_[kMaxSubGroups][2];
+  std::array<std::uintptr_t, 4> stream_ends_ = {};
+  std::size_t streams_begun_ = 0;
+};
+
+}  // namespace tilehost::xetla

@@ -206,6 +206,9 @@ class Core {
   [[gnu::noipa]] static void issue_unexpected(Arguments... arguments) {
     Core& core = *running.core;
     if (!core.cache_.is_warm()) return Call(arguments...);
+    if (CachedInstruction& other = core.cache_.expect_other(); other.is_for(Call, arguments...) && other.is_usable) {
+      return core.reissue_with(other, arguments...);
+    }
     std::uint64_t key[CachedInstruction::kKeyWords];
     std::size_t words = 0;
     const auto append = [&](std::uint64_t word) { key[words++] = word; };

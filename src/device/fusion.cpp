@@ -54,7 +54,12 @@ void Fusion::pair(Instruction& one, const Places& first_places, const Instructio
   written = first_places.bounds[0];
   is_in_place = written == first_places.bounds[1];
   b = one.map->sources == 2 ? 2 : kScalar;
-  if (!plan_runs(one.map->op, {out, one.operands[1].view, input_of(one, b), {}}, alone)) return;
+  if (one.map->converts) {
+    engine::plan_conversion(out, one.operands[1].view, *one.map->converts, alone);
+    if (alone.run == nullptr) return;
+  } else if (!plan_runs(one.map->op, {out, one.operands[1].view, input_of(one, b), {}}, alone)) {
+    return;
+  }
   if (second.streams_run) {
     const Bounds stored = second_places.bounds[1];
     if (!alone.can_stream || !(stored == written || can_end_series(stored))) return;

@@ -10,6 +10,7 @@
 #include "tilehost/device/units.hpp"
 #include "tilehost/engine/map/op.hpp"
 #include "tilehost/engine/view.hpp"
+#include "tilehost/numeric/rounding.hpp"
 
 namespace tilehost::device {
 
@@ -84,6 +85,8 @@ inline constexpr std::size_t kMaxOperands = 12;
 struct MapCall {
   engine::MapOp op;
   std::uint8_t sources;
+  // With this, it is `engine::convert` from operand 1 instead, to nearest even.
+  std::optional<numeric::Overflow> converts = {};
 };
 
 struct Fusion;

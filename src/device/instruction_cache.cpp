@@ -60,7 +60,7 @@ void InstructionCache::clear() {
   ++salt_;
   if (used_ == 0) return;
   used_ = 0;
-  last_ = none_.successor = &none_;
+  last_ = none_.successor = none_.other_successor = &none_;
 }
 
 CachedInstruction* InstructionCache::find(std::span<const std::uint64_t> key, bool& is_new) {

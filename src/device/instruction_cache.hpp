@@ -124,8 +124,9 @@ struct CachedInstruction {
   void note_barrier(Pipe pipe);
 
   std::uint64_t key[kKeyWords] = {};
-  CachedInstruction* successor = this;  // What came next last time.
-  bool is_usable = false;               // The call issued one instruction, and did nothing else that is not kept.
+  CachedInstruction* successor = this;        // What came next last time.
+  CachedInstruction* other_successor = this;  // The one before that: with two buffers, they take turns.
+  bool is_usable = false;                     // The call issued one instruction, and did nothing else that is not kept.
   bool is_spoiled = false;
   bool barrier_before = false;  // On its own pipe.
   bool barrier_after = false;
@@ -156,6 +157,11 @@ class InstructionCache {
   }
 
   CachedInstruction& expected() const { return *last_->successor; }
+  // The other call that has come at this point, which is then the one expected.
+  CachedInstruction& expect_other() {
+    std::swap(last_->successor, last_->other_successor);
+    return expected();
+  }
   CachedInstruction& last() const { return *last_; }
   void follow(CachedInstruction& entry) { last_ = &entry; }
 

@@ -8,6 +8,7 @@
 
 #include "tilehost/engine/map/blocks.hpp"
 #include "tilehost/engine/map/op.hpp"
+#include "tilehost/numeric/rounding.hpp"
 
 namespace tilehost::engine {
 
@@ -29,5 +30,7 @@ struct MapPlan {
 };
 
 void plan_map(MapOp op, std::span<const View* const> views, MapPlan& plan);
+// The same for `convert` to nearest even, with no parameter but this.
+void plan_conversion(const View& dst, const View& src, numeric::Overflow overflow, MapPlan& plan);
 
 }  // namespace tilehost::engine

@@ -32,13 +32,15 @@ class Trickle {
     second_.put_back(upcoming.cursors[1]);
   }
 
-  // A turn is due about every eight cycles.
-  template <int kTurns>
+  // A turn is due about every eight cycles. Lines that only reach the second-level cache hold up their reader again,
+  // but they leave the first to a loop that fills it.
+  enum Level { kSecondLevel = 2, kFirstLevel = 3 };
+  template <int kTurns, Level kLevel = kFirstLevel>
   [[gnu::always_inline]] void take_turns() {
 #pragma GCC unroll 4
     for (int turn = 0; turn < kTurns; ++turn) {
-      first_.fetch();
-      second_.fetch();
+      first_.fetch<kLevel>();
+      second_.fetch<kLevel>();
     }
   }
   // Counting outside the loop leaves it a register.
@@ -52,8 +54,9 @@ class Trickle {
         : next_(cursor.next < cursor.end ? cursor.next : reinterpret_cast<const std::byte*>(&cursor)),
           step_(cursor.next < cursor.end ? cursor.step : 0) {}
 
+    template <Level kLevel>
     [[gnu::always_inline]] void fetch() {
-      __builtin_prefetch(next_, 0, 2);
+      __builtin_prefetch(next_, 0, kLevel);
       next_ += step_;
     }
     [[gnu::always_inline]] void put_back(Upcoming::Cursor& cursor) const {

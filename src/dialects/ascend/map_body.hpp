@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 
 #include "tilehost/device/instruction_cache.hpp"
 #include "tilehost/engine/layouts.hpp"
@@ -71,5 +72,29 @@ class MapBody
 inline auto scalar_map_body(engine::MapOp op, std::uint64_t scalar) {
   return device::Immediate{scalar}.bind(MapBody<1, true>(op));
 }
+
+// The body `convert`, from operand 1 to operand 0. If `plain` is given, that only rounds to nearest even with such an
+// overflow, and may be planned or share a pass with a store.
+template <typename Convert>
+class ConversionBody {
+ public:
+  ConversionBody(std::optional<numeric::Overflow> plain, const Convert& convert) : convert_(convert), plain_(plain) {}
+
+  void operator()(const device::Operand* all) const {
+    if (plan_.run != nullptr) return plan_.run(all[0].view.base, all[1].view.base, nullptr, nullptr, nullptr, plan_);
+    convert_(all);
+    if (plain_ && runs_ < 2 && ++runs_ == 2) engine::plan_conversion(all[0].view, all[1].view, *plain_, plan_);
+  }
+
+  std::optional<device::MapCall> call() const {
+    return plain_ ? std::optional(device::MapCall{engine::MapOp::kCopy, 1, plain_}) : std::nullopt;
+  }
+
+ private:
+  Convert convert_;
+  std::optional<numeric::Overflow> plain_;
+  mutable std::uint8_t runs_ = 0;
+  mutable engine::MapPlan plan_;
+};
 
 }  // namespace tilehost::ascend

@@ -97,6 +97,14 @@ struct ThenAdd : Functor {
   }
 };
 
+template <typename First>
+struct ThenMultiply : Functor {
+  template <typename E, typename V>
+  static HWY_INLINE V apply(V a, V b, V c) {
+    return E::rounded(First::template apply<E>(a, b)) * c;
+  }
+};
+
 constexpr MapTable make_table() {
   MapTable table;
   table.add<MapOp::kAbs, Abs, kSigned>();
@@ -115,6 +123,8 @@ constexpr MapTable make_table() {
   table.add<MapOp::kMultiplyAddRelu, ThenRelu<ThenAdd<Multiply>>, kFloats>();
   table.add<MapOp::kAddAdd, ThenAdd<Add>, kFloats | kBits>();
   table.add<MapOp::kSubtractAdd, ThenAdd<Subtract>, kFloats | kBits>();
+  table.add<MapOp::kAddMultiply, ThenMultiply<Add>, kFloats>();
+  table.add<MapOp::kMultiplyMultiply, ThenMultiply<Multiply>, kFloats>();
   for_each_type<kFloats>([&](DType type, auto element) {
     using Bits = hwy::UnsignedFromSize<sizeof element>;
     table.add<MapOp::kAbs, ClearSign, Bits>(type);
@@ -136,6 +146,8 @@ constexpr RunTable make_run_table() {
   table.add<MapOp::kMultiplyAdd, ThenAdd<Multiply>>();
   table.add<MapOp::kAddAdd, ThenAdd<Add>>();
   table.add<MapOp::kSubtractAdd, ThenAdd<Subtract>>();
+  table.add<MapOp::kAddMultiply, ThenMultiply<Add>>();
+  table.add<MapOp::kMultiplyMultiply, ThenMultiply<Multiply>>();
   return table;
 }
 

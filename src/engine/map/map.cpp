@@ -284,10 +284,11 @@ HWY_EXPORT(map_ternary);
 
 std::optional<MapOp> composed(MapOp first, MapOp second) {
   using enum MapOp;
-  constexpr MapOp kPairs[][3] = {{kMultiply, kAdd, kMultiplyAdd},    {kAdd, kAdd, kAddAdd},
-                                 {kSubtract, kAdd, kSubtractAdd},    {kAdd, kRelu, kAddRelu},
-                                 {kSubtract, kRelu, kSubtractRelu},  {kAdd, kExp, kExpOfSum},
-                                 {kSubtract, kExp, kExpOfDifference}};
+  constexpr MapOp kPairs[][3] = {{kMultiply, kAdd, kMultiplyAdd},          {kAdd, kAdd, kAddAdd},
+                                 {kSubtract, kAdd, kSubtractAdd},          {kAdd, kRelu, kAddRelu},
+                                 {kSubtract, kRelu, kSubtractRelu},        {kAdd, kExp, kExpOfSum},
+                                 {kSubtract, kExp, kExpOfDifference},      {kAdd, kMultiply, kAddMultiply},
+                                 {kMultiply, kMultiply, kMultiplyMultiply}};
   for (const auto& [one, other, both] : kPairs) {
     if (one == first && other == second) return both;
   }

@@ -44,10 +44,12 @@ enum class MapOp : std::uint8_t {
   kFusedMultiplyAdd,  // a * b + c, with the product not rounded.
   kMultiplyAdd,       // (a * b) + c, rounding twice.
   kMultiplyAddRelu,
-  kAddAdd,       // (a + b) + c, rounding twice.
-  kSubtractAdd,  // (a - b) + c, rounding twice.
+  kAddAdd,            // (a + b) + c, rounding twice.
+  kSubtractAdd,       // (a - b) + c, rounding twice.
+  kAddMultiply,       // (a + b) * c, rounding twice.
+  kMultiplyMultiply,  // (a * b) * c, rounding twice.
 };
-inline constexpr int kMapOpCount = static_cast<int>(MapOp::kSubtractAdd) + 1;
+inline constexpr int kMapOpCount = static_cast<int>(MapOp::kMultiplyMultiply) + 1;
 
 constexpr int input_count(MapOp op) { return op < MapOp::kAdd ? 1 : op < MapOp::kFusedMultiplyAdd ? 2 : 3; }
 

@@ -98,6 +98,8 @@ inline double on_reals(MapOp op, DType type, double a, double b, double c) {
     case MapOp::kMultiplyAddRelu: return largest(stored(a * b) + c, 0);
     case MapOp::kAddAdd: return stored(a + b) + c;
     case MapOp::kSubtractAdd: return stored(a - b) + c;
+    case MapOp::kAddMultiply: return stored(a + b) * c;
+    case MapOp::kMultiplyMultiply: return stored(a * b) * c;
     default: std::abort();
   }
   // clang-format on

@@ -59,7 +59,7 @@ TEST(Map, EveryOperationOnEdgeAndRandomValues) {
       ++defined;
     }
     const int integer_ops = (numeric::is_unsigned(type) ? 20 : 24) + (width(type) >= 32 ? 2 : 0);
-    EXPECT_EQ(defined, numeric::is_integer(type) ? integer_ops : 33);
+    EXPECT_EQ(defined, numeric::is_integer(type) ? integer_ops : 35);
   }
 }
 

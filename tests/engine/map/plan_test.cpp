@@ -1,5 +1,6 @@
 #include "engine/map/array.hpp"
 #include "support/simd_targets.hpp"
+#include "tilehost/engine/convert.hpp"
 #include "tilehost/engine/map.hpp"
 #include "tilehost/engine/map_plan.hpp"
 
@@ -54,10 +55,41 @@ TEST(MapPlan, GivesTheBitsOfMapAndWritesNothingElse) {
     for (const MapOp op : {MapOp::kAdd, MapOp::kSubtract, MapOp::kMultiply, MapOp::kMin, MapOp::kMax, MapOp::kRelu}) {
       for (const DType type : {DType::kF32, DType::kF16, DType::kI32}) EXPECT_GT(count_plans(op, type), 0);
     }
-    for (const MapOp op : {MapOp::kDivide, MapOp::kExpOfSum, MapOp::kExpOfDifference, MapOp::kAddRelu,
-                           MapOp::kSubtractRelu, MapOp::kMultiplyAdd, MapOp::kAddAdd, MapOp::kSubtractAdd}) {
+    for (const MapOp op :
+         {MapOp::kDivide, MapOp::kExpOfSum, MapOp::kExpOfDifference, MapOp::kAddRelu, MapOp::kSubtractRelu,
+          MapOp::kMultiplyAdd, MapOp::kAddAdd, MapOp::kSubtractAdd, MapOp::kAddMultiply, MapOp::kMultiplyMultiply}) {
       EXPECT_GT(count_plans(op, DType::kF32), 0);
       EXPECT_GT(count_plans(op, DType::kF16), 0);
+    }
+  });
+}
+
+void expect_bits_of_convert(DType to, DType from, engine::Overflow overflow, std::int64_t count) {
+  const Array expected(to, 1, count);
+  const Array got(to, 1, count);
+  Array source(from, 1, count);
+  source.randomize(count);
+  engine::convert(expected.view, source.view, {.overflow = overflow});
+  engine::MapPlan plan;
+  engine::plan_conversion(got.view, source.view, overflow, plan);
+  ASSERT_NE(plan.run, nullptr);
+  alignas(engine::kStreamAlignment) std::array<std::byte, 8192> stream = {};
+  plan.run(got.view.base, source.view.base, nullptr, nullptr, plan.can_stream ? stream.data() : nullptr, plan);
+  EXPECT_EQ(got.bytes(), expected.bytes()) << count;
+  decltype(stream) streamed = {};
+  if (plan.can_stream) std::copy_n(expected.view.base, expected.view.bytes(), streamed.begin());
+  EXPECT_EQ(stream, streamed) << count;
+}
+
+TEST(ConversionPlan, GivesTheBitsOfConvertAndStreamsThemOnce) {
+  using enum engine::Overflow;
+  test::for_each_simd_target([] {
+    for (const DType half : {DType::kF16, DType::kBF16}) {
+      for (const std::int64_t count : {1, 15, 32, 64, 97, 512, 544, 1000, 1120, 2016}) {
+        expect_bits_of_convert(DType::kF32, half, kNatural, count);
+        for (const auto overflow : {kNatural, kSaturate, kWrap})
+          expect_bits_of_convert(half, DType::kF32, overflow, count);
+      }
     }
   });
 }

@@ -64,16 +64,12 @@ QueueBuffer& buffer_of(PipeState& pipe, const char* call, LocalRef tensor) {
 
 }  // namespace
 
-Queue& PipeState::queue(const char* call, QueueId id) {
-  const std::size_t slot = device::index_of(id) % kSlots - 1;
-  if (slot >= queues.size() || queues[slot].id != id) [[unlikely]] {
-    device::fail({.kind = FindingKind::kConstraint,
-                  .text = fmt::format(fmt::runtime(id == QueueId::kNone ? "{} comes before InitBuffer"
-                                                                        : "{} uses memory that has been taken back"),
-                                      call),
-                  .fix = "call InitBuffer first, and again after its TPipe or pool is reset or destroyed"});
-  }
-  return queues[slot];
+void fail_unknown_queue(const char* call, QueueId id) {
+  device::fail({.kind = FindingKind::kConstraint,
+                .text = fmt::format(fmt::runtime(id == QueueId::kNone ? "{} comes before InitBuffer"
+                                                                      : "{} uses memory that has been taken back"),
+                                    call),
+                .fix = "call InitBuffer first, and again after its TPipe or pool is reset or destroyed"});
 }
 
 std::int8_t PipeState::free_id(HardEvent event) const {
@@ -112,7 +108,7 @@ void PipeState::settle(Queue& queue, const char* when) {
   queue.waiting.clear();
 }
 
-LocalRef allocate_tensor(QueueId id) {
+[[gnu::flatten]] LocalRef allocate_tensor(QueueId id) {
   PipeState& pipe = PipeState::current();
   Queue& queue = pipe.queue("AllocTensor", id);
   for (std::size_t tried = 0; tried < queue.buffers.size(); ++tried) {
@@ -126,7 +122,7 @@ LocalRef allocate_tensor(QueueId id) {
   fail_exhausted(pipe, queue);
 }
 
-bool enqueue(QueueId id, LocalRef tensor, HardEvent event, std::int32_t depth) {
+[[gnu::flatten]] bool enqueue(QueueId id, LocalRef tensor, HardEvent event, std::int32_t depth) {
   PipeState& pipe = PipeState::current();
   Queue& queue = pipe.queue("EnQue", id);
   QueueBuffer& buffer = buffer_of(pipe, "EnQue", tensor);
@@ -146,7 +142,7 @@ bool enqueue(QueueId id, LocalRef tensor, HardEvent event, std::int32_t depth) {
   return fits;
 }
 
-LocalRef dequeue(QueueId id, LocalRef wanted) {
+[[gnu::flatten]] LocalRef dequeue(QueueId id, LocalRef wanted) {
   PipeState& pipe = PipeState::current();
   Queue& queue = pipe.queue("DeQue", id);
   if (queue.waiting.empty()) [[unlikely]] {
@@ -163,7 +159,7 @@ LocalRef dequeue(QueueId id, LocalRef wanted) {
   return buffer.memory;
 }
 
-void free_tensor(QueueId id, LocalRef tensor, HardEvent event) {
+[[gnu::flatten]] void free_tensor(QueueId id, LocalRef tensor, HardEvent event) {
   PipeState& pipe = PipeState::current();
   Queue& queue = pipe.queue("FreeTensor", id);
   QueueBuffer& buffer = buffer_of(pipe, "FreeTensor", tensor);

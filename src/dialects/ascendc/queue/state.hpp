@@ -47,6 +47,8 @@ struct Pool {
   bool was_reset = false;
 };
 
+[[noreturn, gnu::cold]] void fail_unknown_queue(const char* call, QueueId id);
+
 struct PipeState {
   // An id is a slot's number, from 1, and above that a serial number which tells it from the slot's earlier users.
   static constexpr std::uint32_t kSlots = 256;
@@ -64,7 +66,12 @@ struct PipeState {
   static PipeState& current() { return Core::current().registers<PipeState>(); }
 
   // Stops the run if InitBuffer has not set the queue up.
-  Queue& queue(const char* call, QueueId id);
+  Queue& queue(const char* call, QueueId id) {
+    const std::size_t slot = device::index_of(id) % kSlots - 1;
+    if (slot >= queues.size() || queues[slot].id != id) [[unlikely]]
+      fail_unknown_queue(call, id);
+    return queues[slot];
+  }
   QueueBuffer& buffer(std::uint8_t number) { return buffers[number - 1]; }
 
   std::int8_t free_id(HardEvent event) const;

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "tilehost/dialects/ascend/map_body.hpp"
 #include "tilehost/dialects/ascend/quant_word.hpp"
 #include "tilehost/dialects/ascendc/vector/cached_call.hpp"
 #include "tilehost/dialects/ascendc/vector/call.hpp"
@@ -186,16 +187,20 @@ void issue_cast(LocalRef dst, LocalRef src, RoundMode mode, Repeats repeats) {
   const Track tracks[] = {track_of("dst", dst, Use::kWrite, repeats, 0, lanes),
                           track_of("src", src, Use::kRead, repeats, 1, lanes)};
   const bool narrows = repeats.form == Repeats::kCount && size_of(to) < size_of(from) && !packed;
-  issue_lanewise(
-      core, {.name = "Cast", .keeps_order = narrows}, tracks, repeats, lanes,
-      [=, saturating = state.saturates_floats, scale = static_cast<std::uint16_t>(state.dequant)](const Operand* all) {
-        engine::Conversion conversion = {.rounding = rounding, .integral = to == from, .overflow = overflow};
-        if (to == from) conversion.offset = 0.0F;  // The device turns -0 into +0 here.
-        if (to == DType::kF16 && from == DType::kI32) conversion.scale = static_cast<float>(from_bits<half>(scale));
-        packed ? convert_packed(all[0].view, all[1].view, conversion)
-               : convert_repeats(all[0].view, all[1].view, conversion);
-        if (saturating) saturate(all[0].view);
-      });
+  const bool saturating = state.saturates_floats;
+  const bool scales = to == DType::kF16 && from == DType::kI32;
+  const bool is_plain = rounding == Rounding::kNearestEven && to != from && !scales && !saturating;
+  const ascend::ConversionBody body(is_plain ? std::optional(overflow) : std::nullopt,
+                                    [=, scale = static_cast<std::uint16_t>(state.dequant)](const Operand* all) {
+                                      engine::Conversion conversion = {
+                                          .rounding = rounding, .integral = to == from, .overflow = overflow};
+                                      if (to == from) conversion.offset = 0.0F;  // The device turns -0 into +0 here.
+                                      if (scales) conversion.scale = static_cast<float>(from_bits<half>(scale));
+                                      packed ? convert_packed(all[0].view, all[1].view, conversion)
+                                             : convert_repeats(all[0].view, all[1].view, conversion);
+                                      if (saturating) saturate(all[0].view);
+                                    });
+  issue_lanewise(core, {.name = "Cast", .keeps_order = narrows}, tracks, repeats, lanes, body);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "tilehost/dialects/ascend/map_body.hpp"
 #include "tilehost/dialects/pto/convert/operands.hpp"
 #include "tilehost/engine/move.hpp"
 
@@ -97,10 +98,11 @@ void issue_cast(TileRef dst, TileRef src, TileRef tmp, RoundMode mode, Saturatio
   const device::Traits traits = {
       "TCVT", Pipe::kVector,        packed ? Dataflow::kGather : Dataflow::kLanewise, conversion_overlap(dst, src),
       {},     device::Purity::kPure};
-  const auto body = [rounding, overflow = overflow_of(to, from, saturation),
-                     integral = to == from](const Operand* all) {
-    engine::convert(all[0].view, all[1].view, {.rounding = rounding, .integral = integral, .overflow = overflow});
-  };
+  const Overflow overflow = overflow_of(to, from, saturation);
+  const bool is_plain = rounding == Rounding::kNearestEven && to != from && scratch == 0;
+  const ascend::ConversionBody body(is_plain ? std::optional(overflow) : std::nullopt, [=](const Operand* all) {
+    engine::convert(all[0].view, all[1].view, {.rounding = rounding, .integral = to == from, .overflow = overflow});
+  });
   if (scratch == 0) {
     core.issue(traits, {like_dst(dst, Use::kWrite), like_dst(src, Use::kRead)}, body);
   } else {

@@ -26,8 +26,11 @@ enum class SpecialOp : std::uint8_t {
   kAtanh,
   kErf,
 };
+inline constexpr int kSpecialOpCount = static_cast<int>(SpecialOp::kErf) + 1;
 
 // `count` is a multiple of 16, and `out` may be `in`. Every NaN result is the positive quiet one.
-void evaluate(SpecialOp op, float* out, const float* in, std::int64_t count);
+using Evaluator = void (*)(float* out, const float* in, std::int64_t count);
+// A caller with short arrays keeps the function, which saves choosing a target.
+Evaluator evaluator_of(SpecialOp op);
 
 }  // namespace tilehost::engine

@@ -188,9 +188,9 @@ constexpr auto table_of(std::index_sequence<kOps...> /*ops*/) {
 
 }  // namespace
 
-void evaluate_any(SpecialOp op, float* out, const float* in, std::int64_t count) {
-  static constexpr auto kTable = table_of(std::make_index_sequence<static_cast<int>(SpecialOp::kErf) + 1>());
-  kTable[static_cast<int>(op)](out, in, count);
+Evaluator find_evaluator(SpecialOp op) {
+  static constexpr auto kTable = table_of(std::make_index_sequence<kSpecialOpCount>());
+  return kTable[static_cast<int>(op)];
 }
 
 }  // namespace tilehost::engine::HWY_NAMESPACE
@@ -199,11 +199,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tilehost::engine {
 
-HWY_EXPORT(evaluate_any);
+HWY_EXPORT(find_evaluator);
 
-void evaluate(SpecialOp op, float* out, const float* in, std::int64_t count) {
-  HWY_DYNAMIC_DISPATCH(evaluate_any)(op, out, in, count);
-}
+Evaluator evaluator_of(SpecialOp op) { return HWY_DYNAMIC_DISPATCH(find_evaluator)(op); }
 
 }  // namespace tilehost::engine
 #endif

@@ -32,7 +32,7 @@ void expect_like(SpecialOp op, double (*reference)(double), double ulps = 0.52) 
   std::vector<std::uint32_t> first;
   test::for_each_simd_target([&] {
     std::vector<float> y = x;
-    evaluate(op, y.data(), y.data(), std::ssize(y));
+    evaluator_of(op)(y.data(), y.data(), std::ssize(y));
     std::vector<std::uint32_t> bits;
     for (std::size_t at = 0; at < x.size(); ++at) {
       const double exact = reference(x[at]);

@@ -3,7 +3,6 @@
 
 #include "tilehost/dialects/tpc/intrinsics/convert.hpp"
 #include "tilehost/dialects/tpc/intrinsics/float_parts.hpp"
-#include "tilehost/dialects/tpc/runtime/clearance.hpp"
 
 namespace tilehost::tpc {
 
@@ -24,9 +23,8 @@ struct SpecialFunction {
 
  private:
   static V call(const V& a, const V* b) {
-    if (kLookup && !kept_clearance->uses_lookups) use_lookup_cache();
     V result __attribute__((uninitialized));
-    special_function(kFunction, numeric::dtype_of<T>, &result, &a, b);
+    special_function(kFunction, numeric::dtype_of<T>, &result, &a, b, kLookup);
     return moved(result);
   }
 };

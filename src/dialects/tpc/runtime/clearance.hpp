@@ -38,7 +38,6 @@ struct Clearance {
   const void* readable_word;  // The latest address of an element, so that the test of its load folds away.
   Readable readable;
   Readable offered;  // What `load_global` would have the kernel make that.
-  bool uses_lookups;
 };
 
 // A TPC never waits, so it has its thread from start to end.
@@ -65,26 +64,25 @@ template <bool kStore>
   if (static_cast<unsigned>(tensor) >= kMaxTensors) return false;
   const ClearBox& box = kept_clearance->boxes[tensor];
   const int rank = rank_in_use(at);
-  if (rank < kRank && rank < box.shifted_rank) [[unlikely]]
-    return false;
-  std::uint64_t offset = std::uint64_t{at[0] - box.first[0]} << box.size_shift;
-  if (offset + bytes >= (kStore ? box.store_limit : box.load_limit)) [[unlikely]]
-    return false;
+  // Every field is read before the one branch, so that a loop can keep what does not change.
+  const std::uint64_t column = std::uint64_t{at[0] - box.first[0]} << box.size_shift;
+  bool is_inside =
+      (rank == kRank || rank >= box.shifted_rank) & (column + bytes < (kStore ? box.store_limit : box.load_limit));
+  place = box.corner + column;
 #pragma GCC unroll 4
   for (int dim = 1; dim < kRank; ++dim) {
     if (dim >= rank || (rank == kRank && dim >= box.rank)) break;
     const std::uint32_t index = at[dim] - box.first[dim];
-    if (index >= box.count[dim]) [[unlikely]]
-      return false;
-    offset += index * box.stride_bytes[dim];
+    is_inside &= index < box.count[dim];
+    place += index * box.stride_bytes[dim];
   }
-  place = box.corner + offset;
-  return true;
+  return is_inside;
 }
 
 // Kernels step along dimension 1, in strides too long for the host to follow. A vector may lie on five lines.
 [[gnu::always_inline]] inline void fetch_ahead(const std::byte* place, std::uint64_t stride_bytes) {
   const std::byte* later = place + 8 * stride_bytes;
+  __asm__("" : "+r"(later));  // Or a loop would keep a register for each line's distance.
 #pragma GCC unroll 5
   for (int line = 0; line <= 4; ++line) __builtin_prefetch(later + 64 * line - line / 4);
 }

@@ -131,8 +131,9 @@ void check_local_memory(const Program& program, bool with_lookups) {
   if (!with_lookups) check("scalar", program.local.scalar, program.chip->scalar_memory_bytes);
 }
 
-void use_lookup_cache() {
-  if (!std::exchange(running_state().uses_lookups, true)) check_local_memory(running_state().program, true);
+void CoreState::reserve_lookup_cache() {
+  uses_lookups = true;
+  check_local_memory(program, true);
 }
 
 void refuse(const char* what) { device::fail_constraint(fmt::format("{} is not implemented", what)); }

@@ -49,6 +49,11 @@ struct CoreState : Clearance {
   // Call when a descriptor changes, or a fence ends what `bar_unfenced_loads` began.
   void update_clearance(int number);
   void bar_unfenced_loads();
+  // From its first lookup on, a kernel has less local memory.
+  void use_lookup_cache() {
+    if (!uses_lookups) reserve_lookup_cache();
+  }
+  void reserve_lookup_cache();
   void forget_readable() {
     readable = {};
     readable_word = &readable_word;  // No pointer of a kernel's is this one, where null might be.
@@ -58,11 +63,13 @@ struct CoreState : Clearance {
   std::vector<Descriptor> tensors;
   Box box;
   CoreAudit* audit;  // Null when checking is off.
+  bool uses_lookups = false;
   int user_table = -1;
   std::uint32_t conversion_rounding = 0;
   std::uint32_t semaphore = 0;
   std::uint32_t scalar_lfsr;
   std::array<std::uint32_t, kLfsrLanes> vector_lfsr;
+  std::array<engine::Evaluator, engine::kSpecialOpCount> evaluators = {};  // Found at first use.
   // For padded loads. A kernel may read the first late, unaware of the calls aside that fill the second.
   alignas(64) std::array<std::byte, kVectorBytes> staging[2];
   std::vector<std::byte> scalar_memory;  // These two are made at first use.

@@ -63,7 +63,7 @@ void set_user_table(int tensor) {
 
 void look_up(Lanes result, Lanes entries, int count, int function, int switches, int coefficient, int coefficients) {
   if ((switches & names::SW_UPPER_HALF) != 0) refuse("SW_UPPER_HALF");
-  use_lookup_cache();
+  running_state().use_lookup_cache();
   const std::span<const std::byte> table = table_of(function, switches, coefficients == 3);
   const std::size_t size = numeric::size_of(result.type);
   for (int lane = 0; lane < count; ++lane) {

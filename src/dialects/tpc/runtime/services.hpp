@@ -62,11 +62,11 @@ struct Lanes {
 // Through the engine's quantizer. `integral` rounds to a whole number.
 void convert_lanes(Lanes to, Lanes from, int count, int switches, bool integral = false);
 
-// On whole vectors of floats; `b` is null for a function of one argument.
-void special_function(engine::MapOp op, numeric::DType type, void* result, const void* a, const void* b);
-void special_function(engine::SpecialOp op, numeric::DType type, void* result, const void* a, const void* b);
-// The kernel needs the lookup cache, which takes most of the vector local memory.
-void use_lookup_cache();
+// On whole vectors of floats; `b` is null for a function of one argument. One that `looks_up` needs the lookup cache,
+// which takes most of the vector local memory.
+void special_function(engine::MapOp op, numeric::DType type, void* result, const void* a, const void* b, bool looks_up);
+void special_function(engine::SpecialOp op, numeric::DType type, void* result, const void* a, const void* b,
+                      bool looks_up);
 
 void set_user_table(int tensor);
 // For each of `count` lanes, coefficient `coefficient` of an entry that has `coefficients` of them.

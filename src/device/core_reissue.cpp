@@ -52,6 +52,7 @@ void Core::finish_recording() {
 }
 
 [[gnu::noinline]] void Core::replay_fully(const CachedInstruction& cached) {
+  end_scalar_row();
   prefetcher_.advance();
   if (observer_ == nullptr) return perform(cached.instruction, cached.places, Site::kUnknown);
   if (cached.barrier_before) barrier(cached.instruction.traits.pipe);
@@ -60,8 +61,7 @@ void Core::finish_recording() {
 }
 
 [[gnu::always_inline]] inline void Core::replay(const CachedInstruction& cached) {
-  end_scalar_row();
-  if (observer_ != nullptr || !prefetcher_.advance_idly()) return replay_fully(cached);
+  if (scalar_row_ != 0 || observer_ != nullptr || !prefetcher_.advance_idly()) return replay_fully(cached);
   late_copies_.execute(cached.instruction, cached.places);
 }
 

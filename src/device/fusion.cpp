@@ -24,11 +24,14 @@ View input_of(const Instruction& instruction, int number) {
                                    : instruction.operands[number].view;
 }
 
-// False unless the plan takes the output as one run.
-bool plan_runs(engine::MapOp op, const View (&views)[4], engine::MapPlan& plan) {
+// False unless each element of the output is written once: as one run, or in rows that are apart.
+bool plan_pass(engine::MapOp op, const View (&views)[4], engine::MapPlan& plan) {
   const View* const all[] = {&views[0], &views[1], &views[2], &views[3]};
   engine::plan_map(op, std::span(all).first(1 + engine::input_count(op)), plan);
-  return plan.run != nullptr && plan.block_kernel == nullptr;
+  const View& out = views[0];
+  const bool has_rows_apart =
+      out.rank == 2 && engine::has_plain_rows(out) && out.axes[0].stride >= out.axes[1].extent * out.element_size();
+  return plan.run != nullptr && (plan.block_kernel == nullptr || has_rows_apart);
 }
 
 bool is_row(const Instruction& instruction) {
@@ -57,7 +60,7 @@ void Fusion::pair(Instruction& one, const Places& first_places, const Instructio
   if (one.map->converts) {
     engine::plan_conversion(out, one.operands[1].view, *one.map->converts, alone);
     if (alone.run == nullptr) return;
-  } else if (!plan_runs(one.map->op, {out, one.operands[1].view, input_of(one, b), {}}, alone)) {
+  } else if (!plan_pass(one.map->op, {out, one.operands[1].view, input_of(one, b), {}}, alone)) {
     return;
   }
   if (second.streams_run) {
@@ -102,7 +105,7 @@ bool Fusion::plan_both(const Instruction& second, const Places& second_places) {
   c = second.map->sources == 2 ? 3 - carried : kScalar;
   return op && is_same(tile, second.operands[carried].view) &&
          (c == kScalar || !second_places.bounds[c].meets(second_places.bounds[0])) &&
-         plan_runs(*op,
+         plan_pass(*op,
                    {out, first->operands[1].view, input_of(*first, b), input_of(c == kScalar ? *first : second, c)},
                    both);
 }

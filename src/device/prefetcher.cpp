@@ -103,18 +103,17 @@ inline std::int64_t Prefetcher::trickle(Walk& walk, std::int64_t bytes) {
 // one run.
 inline bool Prefetcher::follows_band(Walk& walk, const Allocation& allocation, const Rows& rows) {
   if (walk.step != rows.bytes) {
-    const bool has_ended = walk.band != nullptr && walk.steady_step == rows.bytes;
-    walk.band_step = has_ended ? walk.last - walk.band : 0;
-    walk.band_width = has_ended ? walk.last - walk.step + rows.bytes - walk.band : 0;
-    walk.band = walk.last;
+    const std::byte* const ended = std::exchange(walk.band, walk.last);
+    const std::int64_t width =
+        ended != nullptr && walk.steady_step == rows.bytes ? walk.last - walk.step + rows.bytes - ended : 0;
+    const bool fills_rows = rows.pitch > 0 && 4 * width >= 3 * rows.pitch && rows.count * rows.pitch <= kLargestBand;
+    walk.band_share = fills_rows ? (rows.bytes * rows.count * rows.pitch + width - 1) / width : 0;
+    if (fills_rows) walk.next_band = walk.band + (walk.band - ended);
   }
-  const bool fills_rows = rows.pitch > 0 && 4 * walk.band_width >= 3 * rows.pitch;
-  if (!fills_rows || rows.count * rows.pitch > kLargestBand) return false;
-  const auto share_from = [&](std::int64_t column) { return column * rows.count * rows.pitch / walk.band_width; };
-  const std::int64_t begin = share_from(walk.last - walk.band);
-  walk.row = walk.band + walk.band_step + begin;
+  if (walk.band_share == 0) return false;
+  walk.row = std::exchange(walk.next_band, walk.next_band + walk.band_share);
   if (!allocation.holds(walk.row, walk.row + 1)) return false;
-  walk.reach = share_from(walk.last - walk.band + rows.bytes) - begin;
+  walk.reach = walk.band_share;
   walk.done_bytes = 0;
   walk.rows_left = 1;
   walk.share_bytes = (walk.reach / static_cast<std::int64_t>(walk.period) + kLine) & -kLine;

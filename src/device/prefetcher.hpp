@@ -80,8 +80,8 @@ class Prefetcher {
     bool rides_alone;
     // While tiles follow each other along the rows of a matrix, they make a band.
     const std::byte* band;
-    std::int64_t band_step;   // From the last band to this one.
-    std::int64_t band_width;  // Of the last, in bytes.
+    const std::byte* next_band;  // Its first byte that no tile has fetched.
+    std::int64_t band_share;     // The bytes of it for each tile to fetch, or 0.
   };
 
   // Returns the load's walk, if it has one.

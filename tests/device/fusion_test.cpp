@@ -37,6 +37,7 @@ struct Program {
   std::int64_t row_bytes;
   std::int64_t store_shift;  // In bytes, so that some stores are not aligned.
   std::vector<Step> steps;
+  std::int64_t gap = 0;  // The bytes at the end of each row that no step uses.
 };
 
 // Counts how often a map runs by itself.
@@ -59,7 +60,9 @@ void for_each_word(const Anchor& /*anchor*/, const Visit& /*visit*/) {}
 
 Operand matrix(const Program& program, const void* first, Space space, Use use) {
   const std::int64_t size = numeric::size_of(program.type);
-  return {View(first, program.type, {{program.rows, program.row_bytes}, {program.row_bytes / size, size}}), space, use};
+  return {
+      View(first, program.type, {{program.rows, program.row_bytes}, {(program.row_bytes - program.gap) / size, size}}),
+      space, use};
 }
 
 Operand tile(const Program& program, std::int64_t at, Use use) {
@@ -178,6 +181,7 @@ Program random_program(std::mt19937& random) {
                      pick(4) == 0 ? 1000 : 1024,
                      pick(6) == 0 ? 32 : 0,
                      {{Step::kLoad}}};
+  if (pick(5) == 0) program.gap = 4 * (1 + pick(240));
   const auto tile = [&] { return pick(4) == 0 ? pick(3) * kTileBytes : 0; };
   for (std::int64_t count = 2 + pick(5); count > 0; --count) {
     program.steps.push_back(
@@ -227,6 +231,16 @@ TEST_P(FusionTest, AProductASumAndAStoreAreOnePass) {
   lone_runs = 0;
   run_program(program, random_data(random), true);
   EXPECT_LE(lone_runs, 8);
+}
+
+TEST_P(FusionTest, RowsWithGapsShareAPassToo) {
+  std::mt19937 random(4);
+  const Step sum = {Step::kMap, MapOp::kAdd, 0, 0, kTileBytes};
+  const Program program = {DType::kF32, 8, 160, 0, {{Step::kLoad}, sum, {Step::kMap, MapOp::kRelu}, {Step::kStore}},
+                           12};
+  lone_runs = 0;
+  run_program(program, random_data(random), true);
+  EXPECT_LE(lone_runs, 16);
 }
 
 TEST_P(FusionTest, ASeriesJoinsTheNextOperationOrStore) {

@@ -93,7 +93,7 @@ void WorkGroup::run(const Grid& grid, std::uint64_t launch, std::size_t index, K
   running_group = nullptr;
 }
 
-void WorkGroup::resume(int sub_group) {
+[[gnu::always_inline]] inline void WorkGroup::resume(int sub_group) {
   SubGroup& member = members_[sub_group];
   if (member.fiber == nullptr) {
     if (idle_fibers_.empty()) idle_fibers_.push_back(&fibers_.emplace_back(static_cast<int>(fibers_.size())));
@@ -110,7 +110,7 @@ void WorkGroup::resume(int sub_group) {
 }
 
 // One that ends hands its stack straight to the next, if that has not started.
-void WorkGroup::run_sub_groups() {
+[[gnu::always_inline]] inline void WorkGroup::run_sub_groups() {
   Position position = position_;
   const auto& sizes = position.grid->sub_groups;
   unflatten(running_, sizes, position.sub_group);
@@ -312,19 +312,20 @@ void signal_barrier(int id, BarrierRole role, int producers, int consumers) {
   group.signal(id, role, producers, consumers);
 }
 
-void await_barrier(int id) {
+// After a change of stacks each return is mispredicted, so those that wait have few frames.
+[[gnu::flatten]] void await_barrier(int id) {
   WorkGroup& group = WorkGroup::current();
   group.check_barrier_id(id);
   group.await(id);
 }
 
-bool gather_at_barrier(int id, int count, int place, void* own, void** all) {
+[[gnu::flatten]] bool gather_at_barrier(int id, int count, int place, void* own, void** all) {
   WorkGroup& group = WorkGroup::current();
   group.check_barrier_id(id);
   return group.gather(id, count, place, own, all);
 }
 
-void synchronize_work_group() {
+[[gnu::flatten]] void synchronize_work_group() {
   WorkGroup& group = WorkGroup::current();
   group.signal(WorkGroup::kWholeGroupBarrier, BarrierRole::kBoth, group.size(), group.size());
   group.await(WorkGroup::kWholeGroupBarrier);

@@ -7,7 +7,7 @@
 namespace tilehost::device {
 namespace {
 
-constexpr std::int64_t kLine = Prefetcher::kLine;
+constexpr std::int64_t kLine = engine::kLineBytes;
 // Sharing out a tile this small costs more than it hides.
 constexpr std::int64_t kSmallTile = 4096;
 constexpr std::int64_t kShortestTrickle = 1024;
@@ -16,18 +16,6 @@ constexpr std::int64_t kLargestBand = 128 << 10;
 
 constexpr std::uint64_t kRestingInstructions = 8;
 constexpr std::int64_t kHandedRowBytes = 512;
-
-// Returns how many bytes it fetched, in whole lines. Out of line, GCC would drop a call whose result is unused.
-template <int kLocality>
-[[gnu::always_inline]] inline std::int64_t fetch(const std::byte* first, std::int64_t bytes) {
-  std::int64_t at = 0;
-  for (; at + 4 * kLine <= bytes; at += 4 * kLine) {
-#pragma GCC unroll 4
-    for (int line = 0; line < 4; ++line) __builtin_prefetch(first + at + line * kLine, 0, kLocality);
-  }
-  for (; at < bytes; at += kLine) __builtin_prefetch(first + at, 0, kLocality);
-  return at;
-}
 
 }  // namespace
 
@@ -135,7 +123,7 @@ Prefetcher::Walk* Prefetcher::learn_load(const Allocation& allocation, const std
   const std::int64_t earlier_turns = walk.turns;
   const std::int64_t covered = rows.count == 1 && bytes >= kShortestTrickle ? trickle(walk, bytes) : 0;
   if (is_small) {
-    fetch<3>(walk.row + covered, bytes - covered);
+    engine::fetch_lines(walk.row + covered, bytes - covered);
     const bool is_settled = walk.step == walk.steady_step && walk.turns == earlier_turns;
     if (is_settled && (covered == 0 || (covered == bytes && walk.rides_alone))) walk.pace = walk.step;
     return &walk;
@@ -188,7 +176,8 @@ std::span<engine::Lookahead> Prefetcher::take_rest() {
 
 inline void Prefetcher::fetch_share(Walk& walk) {
   for (std::int64_t share = walk.share_bytes; share > 0;) {
-    const std::int64_t fetched = fetch<2>(walk.row + walk.done_bytes, std::min(share, walk.reach - walk.done_bytes));
+    const std::int64_t fetched = (std::min(share, walk.reach - walk.done_bytes) + kLine - 1) & -kLine;
+    engine::fetch_lines<engine::kSecondLevel>(walk.row + walk.done_bytes, fetched);
     share -= fetched;
     walk.done_bytes += fetched;
     if (walk.done_bytes < walk.reach) return;

@@ -29,12 +29,11 @@ class Prefetcher {
     std::int64_t pitch;
 
     bool are_whole_lines(const std::byte* first) const {
-      return (reinterpret_cast<std::intptr_t>(first) | bytes | pitch) % 64 == 0;
+      return (reinterpret_cast<std::intptr_t>(first) | bytes | pitch) % engine::kLineBytes == 0;
     }
   };
   static Rows rows_of(const engine::View& view);
 
-  static constexpr std::int64_t kLine = 64;
   // The host takes this much of a streamed store without waiting.
   static constexpr std::int64_t kBufferedStream = 8192;
 
@@ -47,8 +46,7 @@ class Prefetcher {
     explicit SmallStores(std::int64_t bytes) : bytes_(bytes), lead_(lead_for(bytes)) {}
 
     [[gnu::always_inline]] void fetch_ahead(const std::byte* first) const {
-      if (!stride_.repeats_at(first)) return;
-      for (std::int64_t at = 0; at < bytes_; at += kLine) __builtin_prefetch(first + stride_.step * lead_ + at);
+      if (stride_.repeats_at(first)) engine::fetch_lines(first + stride_.step * lead_, bytes_);
     }
 
    private:
@@ -92,14 +90,13 @@ class Prefetcher {
     if (walk == nullptr || first - walk->last != walk->pace || walk->pace == 0) return false;
     walk->last = first;
     walk->last_instruction = instructions_ + 1;
-    const std::byte* row = first + walk->pace * walk->lead;
-    const std::byte* const end = row + walk->row_bytes;
+    const std::byte* const row = first + walk->pace * walk->lead;
     if (!walk->rides_alone) {
-      for (; row < end; row += kLine) __builtin_prefetch(row);
+      engine::fetch_lines(row, walk->row_bytes);
       return true;
     }
     walk->last_turn = engine::upcoming.turns;
-    engine::upcoming.cursors[riders_[0] == walk ? 0 : 1] = {row, end, walk->cursor_step};
+    engine::upcoming.cursors[riders_[0] == walk ? 0 : 1] = {row, row + walk->row_bytes, walk->cursor_step};
     return true;
   }
   // For a store of one run. Returns how many of its first bytes have been fetched.

@@ -1,4 +1,4 @@
-// The runs that tiles and lane masks cut an axis into.
+// The runs that tiles and masks of bits cut an axis into.
 #pragma once
 
 #include <algorithm>
@@ -19,6 +19,17 @@ inline constexpr std::int64_t kMaskLanes = 128;
 
 constexpr std::uint64_t low_bits(std::int64_t count) {
   return count >= 64 ? ~std::uint64_t{0} : (std::uint64_t{1} << count) - 1;
+}
+
+// Calls `visit(word, bits)` for the words of a bit set that hold `count` bits from `first` on.
+template <typename Visit>
+[[gnu::always_inline]] inline void for_each_word_of(std::uint64_t first, std::int64_t count, const Visit& visit) {
+  auto word = static_cast<std::int64_t>(first / 64);
+  for (std::int64_t bit = first % 64; count > 0; bit = 0) {
+    const std::int64_t taken = std::min(count, 64 - bit);
+    visit(word++, ~std::uint64_t{0} >> (64 - taken) << bit);
+    count -= taken;
+  }
 }
 
 constexpr LaneMask leading_lanes(std::uint64_t count) {

@@ -6,6 +6,17 @@
 
 namespace tilehost::engine {
 
+inline constexpr std::int64_t kLineBytes = 64;
+
+enum CacheLevel { kSecondLevel = 2, kFirstLevel = 3 };  // As __builtin_prefetch numbers them.
+
+// Out of line, GCC would drop a call that only prefetches.
+template <CacheLevel kLevel = kFirstLevel>
+[[gnu::always_inline]] inline void fetch_lines(const std::byte* first, std::int64_t bytes) {
+  for (const std::byte* const end = first + bytes; first < end; first += kLineBytes)
+    __builtin_prefetch(first, 0, kLevel);
+}
+
 struct Lookahead {
   const std::byte* row = nullptr;  // The next one to fetch.
   std::int64_t rows = 0;           // Still to fetch.
@@ -17,8 +28,12 @@ struct Lookahead {
 
   [[gnu::always_inline]] void take_turn() {
     for (std::int64_t left = rows_per_turn; left > 0 && rows > 0; --left, --rows, row += pitch) {
-      for (std::int64_t at = 0; at < row_bytes; at += 64) __builtin_prefetch(row + at, 0, 2);
+      fetch_lines<kSecondLevel>(row, row_bytes);
     }
+  }
+  [[gnu::always_inline]] void take_rest() {
+    rows_per_turn = rows;
+    take_turn();
   }
 };
 

@@ -7,6 +7,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "tilehost/engine/lookahead.hpp"
+
 namespace tilehost::engine {
 
 struct Upcoming {
@@ -34,8 +36,7 @@ class Trickle {
 
   // A turn is due about every eight cycles. Lines that only reach the second-level cache hold up their reader again,
   // but they leave the first to a loop that fills it.
-  enum Level { kSecondLevel = 2, kFirstLevel = 3 };
-  template <int kTurns, Level kLevel = kFirstLevel>
+  template <int kTurns, CacheLevel kLevel = kFirstLevel>
   [[gnu::always_inline]] void take_turns() {
 #pragma GCC unroll 4
     for (int turn = 0; turn < kTurns; ++turn) {
@@ -54,7 +55,7 @@ class Trickle {
         : next_(cursor.next < cursor.end ? cursor.next : reinterpret_cast<const std::byte*>(&cursor)),
           step_(cursor.next < cursor.end ? cursor.step : 0) {}
 
-    template <Level kLevel>
+    template <CacheLevel kLevel>
     [[gnu::always_inline]] void fetch() {
       __builtin_prefetch(next_, 0, kLevel);
       next_ += step_;

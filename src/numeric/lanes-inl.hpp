@@ -254,6 +254,32 @@ HWY_INLINE hn::Vec<hn::Rebind<std::uint16_t, D>> narrow_f16(D d, hn::Vec<D> valu
 #endif
 }
 
+// One step with AVX2, where Highway 1.0 takes three.
+template <class V>
+HWY_INLINE auto is_either_nan(V a, V b) {
+#if TILEHOST_AVX2 && !TILEHOST_AVX512
+  return hn::MaskFromVec(V{_mm256_cmp_ps(a.raw, b.raw, _CMP_UNORD_Q)});
+#else
+  return hn::Or(hn::IsNaN(a), hn::IsNaN(b));
+#endif
+}
+
+// The lanes of `among` in which neither is a NaN. All three are whole vectors of f32.
+template <class Mask, class V>
+HWY_INLINE Mask both_numbers(Mask among, V a, V b) {
+#if TILEHOST_AVX512
+  return {_mm512_mask_cmp_ps_mask(among.raw, a.raw, b.raw, _CMP_ORD_Q)};
+#else
+  return hn::AndNot(is_either_nan(a, b), among);
+#endif
+}
+
+template <class V>
+HWY_INLINE auto both_numbers(V a, V b) {
+  const hn::DFromV<V> d;
+  return both_numbers(hn::FirstN(d, hn::Lanes(d)), a, b);
+}
+
 // Elements of type T (float, Half or BFloat16) as f32 lanes.
 template <typename T, class D, typename Count = AllLanes>
 HWY_INLINE hn::Vec<D> load_f32(D d, const void* from, Count count = {}) {

@@ -152,7 +152,7 @@ class Groups {
       std::int64_t at = done_;
       // Groups of the narrowest vectors gain too little to be worth compiling.
       for (; kWidth > 4 && at + kGroupVectors * kWidth <= length_; at += kGroupVectors * kWidth) {
-        trickle.take_turns<1, Trickle::kSecondLevel>();
+        trickle.take_turns<1, kSecondLevel>();
         body(Group<kGroupVectors, lanes::AllLanes>{row, at, {}}, to + offset_of(at));
       }
       // On AVX-512, a partial vector is as quick as a whole one.

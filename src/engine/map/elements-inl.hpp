@@ -52,25 +52,12 @@ HWY_INLINE V with_one_nan(V v) {
   }
 }
 
-// One step with AVX2, where Highway 1.0 takes three.
-template <typename V>
-HWY_INLINE auto is_either_nan(V a, V b) {
-#if TILEHOST_AVX2 && !TILEHOST_AVX512
-  return hn::MaskFromVec(V{_mm256_cmp_ps(a.raw, b.raw, _CMP_UNORD_Q)});
-#else
-  return hn::Or(hn::IsNaN(a), hn::IsNaN(b));
-#endif
-}
+using numeric::HWY_NAMESPACE::is_either_nan;
 
 // The lanes in which none of the four is a NaN.
 template <typename V>
 HWY_INLINE auto all_numbers(V a, V b, V c, V d) {
-#if TILEHOST_AVX512
-  const __mmask16 first = _mm512_cmp_ps_mask(a.raw, b.raw, _CMP_ORD_Q);
-  return hn::Mask<hn::DFromV<V>>{_mm512_mask_cmp_ps_mask(first, c.raw, d.raw, _CMP_ORD_Q)};
-#else
-  return hn::Not(hn::Or(is_either_nan(a, b), is_either_nan(c, d)));
-#endif
+  return numeric::HWY_NAMESPACE::both_numbers(numeric::HWY_NAMESPACE::both_numbers(a, b), c, d);
 }
 
 // Lane i is true if bit i is set.

@@ -24,20 +24,11 @@ inline Code code_at(const std::byte* from) {
 template <typename Tables>
 const Tables* tables_once_they_pay(const Rows& job, RowKernel exact) {
   struct Latest {
-    RowKernel exact = nullptr;
-    Code exponent = 0;
     std::int64_t elements = 0;
     std::optional<Tables> tables;
   };
   if (job.mask != nullptr || job.in[0].wrap != RowInput::kAdjacent) return nullptr;
-  Latest& latest = of_this_thread<Latest>();
-  const Code exponent = code_at(job.in[1].base);
-  if (latest.exact != exact || latest.exponent != exponent) {
-    latest.exact = exact;
-    latest.exponent = exponent;
-    latest.elements = 0;
-    latest.tables.reset();
-  }
+  Latest& latest = of_latest<Latest>(std::pair(exact, code_at(job.in[1].base)));
   latest.elements += job.rows * job.length;
   if (latest.elements < kCodes) return nullptr;
   return latest.tables ? &*latest.tables : &latest.tables.emplace(job.in[1], exact);

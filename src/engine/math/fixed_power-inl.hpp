@@ -256,13 +256,8 @@ class LargePower : public Series {
 // Making tables takes as long as mapping a thousand elements, and a kernel keeps to its exponent.
 template <typename Power>
 HWY_NOINLINE HWY_FLATTEN const Power& tables_for(float exponent) {
-  struct Latest {
-    float exponent = NAN;
-    std::optional<Power> tables;
-  };
-  Latest& latest = of_this_thread<Latest>();
-  if (latest.exponent != exponent) latest = {exponent, Power(exponent)};
-  return *latest.tables;
+  auto& tables = of_latest<std::optional<Power>>(exponent);
+  return tables ? *tables : tables.emplace(exponent);
 }
 
 }  // namespace tilehost::engine::HWY_NAMESPACE::fixed_power

@@ -33,16 +33,6 @@ using Word = hn::Vec<Words>;
 using Floats = hn::Rebind<float, Words>;
 using Integers = hn::RebindToSigned<Words>;
 
-// The lanes of `among` in which neither is NaN.
-HWY_INLINE hn::Mask<Floats> both_numbers(hn::Mask<Floats> among, hn::Vec<Floats> a, hn::Vec<Floats> b) {
-#if TILEHOST_X86_DOTS && TILEHOST_AVX512
-  return {_mm512_mask_cmp_ps_mask(among.raw, a.raw, b.raw, _CMP_ORD_Q)};
-#else
-  // Opposite infinities count as NaN here, which only costs time.
-  return hn::AndNot(hn::IsNaN(hn::Add(a, b)), among);
-#endif
-}
-
 template <typename SumType, bool kOffsets = false>
 struct DotOf {
   using Sum = SumType;

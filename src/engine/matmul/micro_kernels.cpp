@@ -92,7 +92,8 @@ HWY_INLINE void multiply_tile(const Panel& panel, int row, int first_strip) {
 #pragma GCC unroll 16
     for (int at = 0; at < kRows * kVectors; at += 2) {
       const int next = at + 1 < kRows * kVectors ? at + 1 : at;
-      numbers = both_numbers(numbers, sums[at / kVectors][at % kVectors], sums[next / kVectors][next % kVectors]);
+      numbers =
+          lanes::both_numbers(numbers, sums[at / kVectors][at % kVectors], sums[next / kVectors][next % kVectors]);
     }
     if (!hn::AllTrue(d, numbers)) [[unlikely]]
       unify_nans(panel, row, kRows, first_strip, kStrips);

@@ -10,6 +10,7 @@
 #include <set>
 
 #include "tilehost/device/finding.hpp"
+#include "tilehost/engine/lane_runs.hpp"
 
 namespace tilehost::tpc {
 namespace {
@@ -101,7 +102,7 @@ void CoreAudit::store(Run run, Path path, Caller caller) {
     unfenced_shadows_ |= 1U << place.shadow;
     running_state().bar_unfenced_loads();
   }
-  for_each_mark(place.offset + run.first, run.count, [&](std::int64_t index, std::uint64_t bits) {
+  engine::for_each_word_of(place.offset + run.first, run.count, [&](std::int64_t index, std::uint64_t bits) {
     Marks& marks = shadow->of(index, core_);
     (path == Path::kCombining ? shadow->aside(index, core_).combined : marks.stored) |= bits;
     marks.unfenced = std::exchange(marks.epoch, epoch_) == epoch_ ? marks.unfenced | bits : bits;
@@ -112,7 +113,7 @@ void CoreAudit::store(Run run, Path path, Caller caller) {
 
 void CoreAudit::check_fenced(Run run, Path path, Caller caller) {
   const LaunchAudit::Place& place = launch_.places_[run.tensor];
-  for_each_mark(place.offset + run.first, run.count, [&](std::int64_t index, std::uint64_t bits) {
+  engine::for_each_word_of(place.offset + run.first, run.count, [&](std::int64_t index, std::uint64_t bits) {
     const Marks* marks = shadows_[place.shadow]->find(index, core_);
     if (marks == nullptr || marks->epoch != epoch_ || (marks->unfenced & bits) == 0) return;
     const bool same_cache = marks->scalar && path == Path::kScalar;

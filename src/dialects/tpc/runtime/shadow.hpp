@@ -1,7 +1,6 @@
 // Which cores have stored to which elements of a tensor.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <unordered_map>
@@ -73,16 +72,5 @@ class Shadow {
   std::vector<std::uint64_t> taken_;
   std::unordered_map<std::int64_t, Aside> asides_;
 };
-
-// Calls `visit(index, bits)` for the marks that cover these elements.
-template <typename Visit>
-[[gnu::always_inline]] inline void for_each_mark(std::uint64_t first, int count, const Visit& visit) {
-  std::int64_t index = first / Marks::kElements;
-  for (int bit = first % Marks::kElements; count > 0; bit = 0) {
-    const int taken = std::min(count, Marks::kElements - bit);
-    visit(index++, ~std::uint64_t{0} >> (Marks::kElements - taken) << bit);
-    count -= taken;
-  }
-}
 
 }  // namespace tilehost::tpc

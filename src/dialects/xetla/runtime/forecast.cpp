@@ -13,8 +13,7 @@ void Forecast::note_tile(int sub_group, bool writes, engine::Lookahead tile) {
   device::Stride& stride = strides_[sub_group][writes ? 1 : 0];
   if (!stride.repeats_at(tile.row) || stride.step == 0) return;
   if (added_ - taken_ == expected_.size()) {
-    oldest().spread_over(1);
-    oldest().take_turn();
+    oldest().take_rest();
     ++taken_;
   }
   tile.row += stride.step;

@@ -26,14 +26,17 @@ class Forecast {
     if (taken_ != added_) fetch_share();
   }
 
-  // For a vector. Returns whether a recent one ended where this begins.
-  bool continues_a_stream(std::uintptr_t first, std::size_t bytes) {
+  // A vector that begins where a recent one ended is part of a stream.
+  [[gnu::always_inline]] void note_vector(const std::byte* first, std::int64_t bytes) {
+    if (bytes < engine::kLineBytes) return;
     const auto found = std::ranges::find(stream_ends_, first);
     (found != stream_ends_.end() ? *found : stream_ends_[streams_begun_++ % stream_ends_.size()]) = first + bytes;
-    return found != stream_ends_.end();
+    if (found != stream_ends_.end()) engine::fetch_lines(first + kStreamLead, bytes);
   }
 
  private:
+  static constexpr std::int64_t kStreamLead = 2048;
+
   void fetch_share();
   engine::Lookahead& oldest() { return expected_[taken_ % expected_.size()]; }
 
@@ -44,7 +47,7 @@ class Forecast {
   std::int64_t share_bytes_ = 0;
   std::array<engine::Lookahead, 16> expected_;
   device::Stride strides_[kMaxSubGroups][2];
-  std::array<std::uintptr_t, 4> stream_ends_ = {};
+  std::array<const std::byte*, 4> stream_ends_ = {};
   std::size_t streams_begun_ = 0;
 };
 

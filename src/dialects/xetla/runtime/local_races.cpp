@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "tilehost/engine/lane_runs.hpp"
+
 namespace tilehost::xetla {
 
 void LocalRaces::forget() {
@@ -14,10 +16,7 @@ std::optional<LocalRaces::Race> LocalRaces::record(const LocalAccess& access, co
                                                    std::uint32_t bytes) {
   lines_.resize(kMaxLocalBytes / kLineBytes);
   std::optional<Race> race;
-  for (const std::uint32_t end = offset + bytes; offset < end;) {
-    const std::uint32_t line = offset / kLineBytes;
-    const std::uint32_t count = std::min(end, (line + 1) * kLineBytes) - offset;
-    const std::uint64_t mask = ~std::uint64_t{0} >> (kLineBytes - count) << offset % kLineBytes;
+  engine::for_each_word_of(offset, bytes, [&](std::uint32_t line, std::uint64_t mask) {
     for (Entry& entry : lines_[line]) {
       const LocalAccess& earlier = entry.access;
       const bool ordered = earlier.epoch <= clock[earlier.sub_group];
@@ -29,8 +28,7 @@ std::optional<LocalRaces::Race> LocalRaces::record(const LocalAccess& access, co
     std::erase_if(lines_[line], [](const Entry& entry) { return entry.bytes == 0; });
     lines_[line].push_back({access, mask});
     lines_in_use_ = std::max(lines_in_use_, line + 1);
-    offset += count;
-  }
+  });
   return race;
 }
 

@@ -14,9 +14,6 @@ namespace {
 using device::Finding;
 using device::FindingKind;
 
-constexpr std::size_t kLine = device::Prefetcher::kLine;
-constexpr std::size_t kStreamLead = 2048;
-
 std::byte* bounded(WorkGroup& group, std::uintptr_t address, bool local, std::int64_t bytes, bool writes) {
   const auto offset = static_cast<std::int64_t>(address);
   if (local) return group.local_memory(offset, offset + bytes, writes);
@@ -120,9 +117,7 @@ bool should_stream(const Surface& surface, const Rectangle& part) {
 void expect_store(const TileLayout& layout, const Surface& surface) {
   const Rectangle part = clip(surface, {0, 0, layout.height, layout.width});
   if (surface.local || part.is_empty() || should_stream(surface, part)) return;
-  engine::Lookahead tile = Runs(surface, part).ahead();
-  tile.spread_over(1);
-  tile.take_turn();
+  Runs(surface, part).ahead().take_rest();
 }
 
 void fetch_next(WorkGroup& group, const Surface& surface, const Rectangle& part, bool writes) {
@@ -137,9 +132,7 @@ void* locate_bytes(std::uintptr_t address, bool local, std::size_t bytes, bool w
   WorkGroup& group = WorkGroup::current();
   std::byte* first = bounded(group, address, local, static_cast<std::int64_t>(bytes), writes);
   if (local && group.is_checked()) group.check_local_access(address, bytes, writes, device::current_site());
-  if (!local && bytes >= kLine && group.forecast().continues_a_stream(address, bytes)) {
-    for (std::size_t at = 0; at < bytes; at += kLine) __builtin_prefetch(first + kStreamLead + at);
-  }
+  if (!local) group.forecast().note_vector(first, static_cast<std::int64_t>(bytes));
   return first;
 }
 

@@ -171,8 +171,13 @@ class Core {
   // A dialect's registers: one T per core, value-initialized in each launch.
   template <typename T>
   [[gnu::always_inline]] T& registers() {
-    void* made = registers_[register_slot_of<T>.load(std::memory_order_relaxed)].get();
-    return made != nullptr ? *static_cast<T*>(made) : make_registers<T>();
+    T* made = registers_in_use<T>();
+    return made != nullptr ? *made : make_registers<T>();
+  }
+  // Null before their first use, for a path that must call nothing.
+  template <typename T>
+  [[gnu::always_inline]] T* registers_in_use() {
+    return static_cast<T*>(registers_[register_slot_of<T>.load(std::memory_order_relaxed)].get());
   }
 
   void observe(CoreObserver* observer) { observer_ = observer; }

@@ -17,12 +17,11 @@
 HWY_BEFORE_NAMESPACE();
 namespace tilehost::engine::HWY_NAMESPACE {
 
-// Describes views of one type, the output first. False unless each is a matrix of whole blocks or, as an input, one
+// Describes views, the output first. False unless each is a matrix of whole blocks or, as an input, one
 // scalar, which is spread into its entry of `scalars`.
 template <std::size_t kViews>
 HWY_INLINE bool as_blocks(const View* const (&views)[kViews], Pattern (&scalars)[kViews], Blocks& job) {
   const View& out = *views[0];
-  const std::int64_t size = out.element_size();
   if (out.rank != 2) return false;
   job.rows = out.axes[0].extent;
   job.length = out.axes[1].extent;
@@ -32,6 +31,7 @@ HWY_INLINE bool as_blocks(const View* const (&views)[kViews], Pattern (&scalars)
 #pragma GCC unroll 4
   for (std::size_t index = 0; index < kViews; ++index) {
     const View& view = *views[index];
+    const std::int64_t size = view.element_size();
     const Axis& rows = view.axes[0];
     const Axis& lanes = view.axes[1];
     if (rows.tile != 0) return false;
@@ -52,6 +52,11 @@ HWY_INLINE bool has_awkward_rows(const View& out) {
   const std::int64_t length = out.axes[1].extent;
   constexpr std::int64_t kLanes = Elements<float>::kLanes;
   return out.masked || (TILEHOST_AVX2 && length > kLanes && (length % kLanes != 0 || out.axes[0].stride == 0));
+}
+
+// The row kernels have no plan, and lowering a few rows for them takes longer than their quicker loop saves.
+HWY_INLINE bool has_few_rows(const View& out) {
+  return out.rank == 2 && out.axes[0].extent <= 8 && out.axes[0].stride != 0;
 }
 
 // The block kernel takes spaced blocks, and awkward rows where it may go down the columns: no lane then reads another's
@@ -144,19 +149,19 @@ enum class LastInput : std::uint8_t {
 };
 
 // One vector of each row. `lanes`, if given, says which take part.
-template <typename E, LastInput kHow, typename Function, std::size_t... kInput, typename... Lanes>
+template <typename E, typename In, LastInput kHow, typename Function, std::size_t... kInput, typename... Lanes>
 HWY_INLINE void map_column(const Blocks& job, std::index_sequence<kInput...> /*inputs*/, std::int64_t row,
                            std::int64_t end, std::int64_t first, const Function& compute, Lanes... lanes) {
   using S = SpacedElements<E>;
   constexpr std::size_t kLast = sizeof...(kInput) - 1;
-  const auto start = [&, byte = first * E::kSize](BlockPlane plane) {
-    plane.base = plane.at(row, byte);
+  const auto start = [&](BlockPlane plane, std::int64_t size) {
+    plane.base = plane.at(row, first * size);
     return plane;
   };
-  BlockPlane out = start(job.planes[0]);
-  BlockPlane in[] = {start(job.planes[kInput + 1])...};
+  BlockPlane out = start(job.planes[0], E::kSize);
+  BlockPlane in[] = {start(job.planes[kInput + 1], In::kSize)...};
   const auto load = [&](std::size_t input)
-                        HWY_ATTR { return S::load(in[input].base, in[input].block_stride, lanes...); };
+                        HWY_ATTR { return SpacedElements<In>::load(in[input].base, in[input].block_stride, lanes...); };
   typename E::V held = kHow == LastInput::kEachRow ? hn::Zero(typename E::D()) : load(kLast);
   for (; row < end; ++row, out.base += out.row_stride) {
     const auto result = compute(row, first, (kHow != LastInput::kEachRow && kInput == kLast ? held : load(kInput))...);
@@ -174,7 +179,7 @@ HWY_INLINE void map_column(const Blocks& job, std::index_sequence<kInput...> /*i
 inline constexpr std::int64_t kCachedRows = 16;
 
 // Stores `compute(row, first lane, inputs...)` for each vector. It goes down columns, which keeps masks in registers.
-template <typename E, std::size_t kInputs, LastInput kHow, typename Function>
+template <typename E, std::size_t kInputs, LastInput kHow, typename In = E, typename Function>
 HWY_INLINE void map_blocks(const Blocks& job, const Function& compute) {
   constexpr auto kEach = std::make_index_sequence<kInputs>();
   constexpr std::uint64_t kWhole = low_bits(E::kLanes);
@@ -187,12 +192,12 @@ HWY_INLINE void map_blocks(const Blocks& job, const Function& compute) {
       const std::uint64_t lanes = (first < 64 ? job.lanes.low : job.lanes.high) >> (first & 63) & kWhole;
       const bool are_within = first + E::kLanes <= job.length;
       if (lanes == kWhole) {
-        map_column<E, kHow>(job, kEach, row, end, first, compute);
+        map_column<E, In, kHow>(job, kEach, row, end, first, compute);
       } else if (TILEHOST_AVX2 && !TILEHOST_AVX512 && lanes != 0 && are_within) {
         // A loop of its own, which keeps the mask in a register.
-        map_column<E, kHow>(job, kEach, row, end, first, compute, SomeLanes{lanes, true});
+        map_column<E, In, kHow>(job, kEach, row, end, first, compute, SomeLanes{lanes, true});
       } else if (lanes != 0) {
-        map_column<E, kHow>(job, kEach, row, end, first, compute, SomeLanes{lanes, are_within});
+        map_column<E, In, kHow>(job, kEach, row, end, first, compute, SomeLanes{lanes, are_within});
       }
     }
   }

@@ -85,9 +85,7 @@ void plan_views(MapOp op, MapPlan& plan, const View& out, const Inputs&... input
   Pattern scalars[std::size(views)];
   plan.block_kernel = find_kernels(op, out.type).blocks;
   plan.bytes = is_scalar(last) ? out.element_size() : 0;
-  // The row kernels have no plan, and lowering a few rows for them takes longer than their quicker loop saves.
-  const bool has_few_rows = out.rank == 2 && out.axes[0].extent <= 8 && out.axes[0].stride != 0;
-  if (plan.block_kernel != nullptr && suit_blocks(views, has_few_rows) && as_blocks(views, scalars, plan.blocks)) {
+  if (plan.block_kernel != nullptr && suit_blocks(views, has_few_rows(out)) && as_blocks(views, scalars, plan.blocks)) {
     plan.run = run_planned_blocks;
   }
 }

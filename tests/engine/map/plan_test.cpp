@@ -81,6 +81,40 @@ void expect_bits_of_convert(DType to, DType from, engine::Overflow overflow, std
   EXPECT_EQ(stream, streamed) << count;
 }
 
+// Whether there was a plan.
+bool expect_blocks_of_convert(DType to, DType from, unsigned seed) {
+  Choices choices(seed);
+  const std::int64_t rows = choices.up_to(12);
+  const std::int64_t cols = choices.up_to(128);
+  const Layout layout = choices.writable();
+  Array expected(to, rows, cols, layout);
+  Array got(to, rows, cols, layout);
+  Array source(from, rows, cols, choices.layout());
+  source.randomize(seed);
+  choices.mask(expected.view);
+  got.view.masked = expected.view.masked;
+  got.view.mask = expected.view.mask;
+  engine::MapPlan plan;
+  engine::plan_conversion(got.view, source.view, engine::Overflow::kNatural, plan);
+  if (plan.run == nullptr) return false;
+  engine::convert(expected.view, source.view);
+  plan.run(got.view.base, source.view.base, nullptr, nullptr, nullptr, plan);
+  EXPECT_EQ(got.bytes(), expected.bytes()) << "seed " << seed;
+  return true;
+}
+
+TEST(ConversionPlan, TakesSpacedBlocksAndMasks) {
+  test::for_each_simd_target([] {
+    int planned = 0;
+    for (unsigned seed = 0; seed < 600; ++seed) {
+      const DType half = seed % 2 == 0 ? DType::kF16 : DType::kBF16;
+      planned += expect_blocks_of_convert(DType::kF32, half, seed) ? 1 : 0;
+      planned += expect_blocks_of_convert(half, DType::kF32, seed) ? 1 : 0;
+    }
+    EXPECT_GT(planned, 300);
+  });
+}
+
 TEST(ConversionPlan, GivesTheBitsOfConvertAndStreamsThemOnce) {
   using enum engine::Overflow;
   test::for_each_simd_target([] {

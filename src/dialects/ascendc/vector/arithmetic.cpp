@@ -81,12 +81,16 @@ void check_shift(const char* name, LocalRef dst, std::uint64_t bits) {
 }
 
 // Whether the registers leave a row as it is given. If so, it sets the mask register for it.
-[[gnu::always_inline]] inline bool admit_row(Core& core, LocalRef dst, Row row) {
-  auto& mask = core.registers<ascend::MaskRegister>();
-  const VectorState& state = core.registers<VectorState>();
-  if (core.kind() == CoreKind::kCube || mask.counts || !state.wraps.empty() || state.saturates_floats) [[unlikely]]
+[[gnu::always_inline]] inline bool admit_row(LocalRef dst, Row row) {
+  Core* const core = device::running.core;
+  if (core == nullptr || core->kind() == CoreKind::kCube) [[unlikely]]
     return false;
-  mask.lanes = {FULL_MASK, row.in_repeats && dst.element_size() == 4 ? 0 : FULL_MASK};
+  auto* const mask = core->registers_in_use<ascend::MaskRegister>();
+  const auto* const state = core->registers_in_use<VectorState>();
+  if (mask == nullptr || state == nullptr || mask->counts || !state->wraps.empty() || state->saturates_floats)
+      [[unlikely]]
+    return false;
+  mask->lanes = {FULL_MASK, row.in_repeats && dst.element_size() == 4 ? 0 : FULL_MASK};
   return true;
 }
 
@@ -123,6 +127,15 @@ Repeats repeats_of(Row row, LocalRef dst) {
 bool is_wide_logic(MapOp op, LocalRef dst) {
   return (op == MapOp::kAnd || op == MapOp::kOr) && dst.element_size() == 4;
 }
+
+// The other way for a row. It takes its caller's arguments as they lie, so that the caller needs no frame.
+template <typename... Sources>
+struct AsRepeats {
+  template <void (*kCall)(const char*, MapOp, LocalRef, Sources..., Repeats)>
+  [[gnu::noipa]] static void call(const char* name, MapOp op, LocalRef dst, Sources... sources, Row row) {
+    kCall(name, op, dst, sources..., repeats_of(row, dst));
+  }
+};
 
 bool is_shift(MapOp op) { return op == MapOp::kShiftLeft || op == MapOp::kShiftRight; }
 
@@ -179,9 +192,8 @@ void scaling_row(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalR
 }
 
 void map_unary(const char* name, MapOp op, LocalRef dst, LocalRef src, Row row) {
-  Core& core = Core::current();
-  if (!admit_row(core, dst, row)) return map_unary(name, op, dst, src, repeats_of(row, dst));
-  core.issue_cached<unary_row>(name, op, dst, src, row);
+  if (!admit_row(dst, row)) return AsRepeats<LocalRef>::call<map_unary>(name, op, dst, src, row);
+  Core::current().issue_cached<unary_row>(name, op, dst, src, row);
 }
 
 [[gnu::noinline]] void map_binary(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1,
@@ -192,11 +204,10 @@ void map_unary(const char* name, MapOp op, LocalRef dst, LocalRef src, Row row) 
 }
 
 void map_binary(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, Row row) {
-  Core& core = Core::current();
-  if (is_wide_logic(op, dst) || !admit_row(core, dst, row)) {
-    return map_binary(name, op, dst, src0, src1, repeats_of(row, dst));
+  if (is_wide_logic(op, dst) || !admit_row(dst, row)) {
+    return AsRepeats<LocalRef, LocalRef>::call<map_binary>(name, op, dst, src0, src1, row);
   }
-  core.issue_cached<binary_row>(name, op, dst, src0, src1, row);
+  Core::current().issue_cached<binary_row>(name, op, dst, src0, src1, row);
 }
 
 [[gnu::noinline]] void map_scalar(const char* name, MapOp op, LocalRef dst, LocalRef src, std::uint64_t scalar,
@@ -205,11 +216,10 @@ void map_binary(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRe
 }
 
 void map_scalar(const char* name, MapOp op, LocalRef dst, LocalRef src, std::uint64_t scalar, Row row) {
-  Core& core = Core::current();
-  if (is_shift(op) || !admit_row(core, dst, row)) {
-    return map_scalar(name, op, dst, src, scalar, repeats_of(row, dst));
+  if (is_shift(op) || !admit_row(dst, row)) {
+    return AsRepeats<LocalRef, std::uint64_t>::call<map_scalar>(name, op, dst, src, scalar, row);
   }
-  core.issue_cached<scalar_row>(name, op, dst, src, device::Immediate{scalar}, row);
+  Core::current().issue_cached<scalar_row>(name, op, dst, src, device::Immediate{scalar}, row);
 }
 
 void shift_right_rounding(LocalRef dst, LocalRef src, std::uint64_t bits, Repeats repeats) {
@@ -231,9 +241,9 @@ void shift_right_rounding(LocalRef dst, LocalRef src, std::uint64_t bits, Repeat
 }
 
 void scale_destination(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, Row row) {
-  Core& core = Core::current();
-  if (!admit_row(core, dst, row)) return scale_destination(name, op, dst, src0, src1, repeats_of(row, dst));
-  core.issue_cached<scaling_row>(name, op, dst, src0, src1, row);
+  if (!admit_row(dst, row))
+    return AsRepeats<LocalRef, LocalRef>::call<scale_destination>(name, op, dst, src0, src1, row);
+  Core::current().issue_cached<scaling_row>(name, op, dst, src0, src1, row);
 }
 
 void add_product(LocalRef dst, LocalRef src0, LocalRef src1, Repeats repeats) {

@@ -118,6 +118,8 @@ HWY_INLINE void join_row(std::byte* out, const std::byte* in, std::int64_t count
   }
   if (kSpan > 1 || count == 0) return;
   const auto partial = [&](int vector) HWY_ATTR {
+    // Where each vector makes one result, the last may stand in for those that are not kept.
+    if (kLeaves == E::kLanes) return E::load(in + std::min<std::int64_t>(vector, count - 1) * kStep);
     return E::load(in + vector * kStep, low_bits(std::max<std::int64_t>(kLeaves * count - vector * E::kLanes, 0)));
   };
   E::store(with_one_nan(tree<Op, E, kLeaves>(partial, 0)), out, low_bits(count));

@@ -257,7 +257,8 @@ class LargePower : public Series {
 template <typename Power>
 HWY_NOINLINE HWY_FLATTEN const Power& tables_for(float exponent) {
   auto& tables = of_latest<std::optional<Power>>(exponent);
-  return tables ? *tables : tables.emplace(exponent);
+  if (!tables) tables = Power(exponent);
+  return *tables;
 }
 
 }  // namespace tilehost::engine::HWY_NAMESPACE::fixed_power

@@ -133,22 +133,26 @@ void copy_runs(Byte* to, const Byte* from, const Nest& nest) {
   write_runs<Copied>(to, from, nest, 0);
 }
 
+HWY_INLINE void stream_line(Byte* line, const Byte* first) {
+  const Bytes<kVector> d;
+#pragma GCC unroll 4
+  for (std::int64_t part = 0; part < kLine; part += kVector) hn::Stream(hn::LoadU(d, first + part), d, line + part);
+}
+
 // Only whole lines are streamed: a partial one would have to be merged in memory.
 HWY_INLINE void stream_run(Byte* run, const Byte* first, std::int64_t bytes) {
-  const Bytes<kVector> d;
   std::int64_t at = HWY_MIN(bytes, -reinterpret_cast<std::intptr_t>(run) & (kLine - 1));
   if (at != 0) std::memcpy(run, first, at);
 #pragma GCC unroll 2
-  for (; at + kLine <= bytes; at += kLine) {
-#pragma GCC unroll 4
-    for (std::int64_t part = 0; part < kLine; part += kVector) {
-      hn::Stream(hn::LoadU(d, first + at + part), d, run + at + part);
-    }
-  }
+  for (; at + kLine <= bytes; at += kLine) stream_line(run + at, first + at);
   if (at != bytes) std::memcpy(run + at, first + at, bytes - at);
 }
 
 void stream_runs(Byte* to, const Byte* from, const Nest& nest) {
+  // A block's rows are often single lines, which take less time to stream than to look for their ends.
+  if (nest.bytes == kLine && (reinterpret_cast<std::intptr_t>(to) | nest.inner.to | nest.outer.to) % kLine == 0) {
+    return for_each_run(to, from, nest, [](Byte* line, const Byte* first) HWY_ATTR { stream_line(line, first); });
+  }
   for_each_run(to, from, nest,
                [bytes = nest.bytes](Byte* run, const Byte* first) HWY_ATTR { stream_run(run, first, bytes); });
 }

@@ -17,7 +17,13 @@ class Forecast {
   void begin_work_group();
 
   // A sub-group's tiles keep their step from one work-group to the next.
-  void note_tile(int sub_group, bool writes, engine::Lookahead tile);
+  [[gnu::always_inline]] void note_tile(int sub_group, bool writes, const engine::Lookahead& tile) {
+    device::Stride& stride = strides_[sub_group][writes ? 1 : 0];
+    if (!stride.repeats_at(tile.row) || stride.step == 0) return;
+    if (added_ - taken_ == expected_.size()) expected_[taken_++ % expected_.size()].take_rest();
+    bytes_ += tile.rows * tile.row_bytes;
+    expected_[added_++ % expected_.size()] = {tile.row + stride.step, tile.rows, tile.row_bytes, tile.pitch};
+  }
 
   // Fetches some of the tiles that are expected. Sub-groups load together and then compute together, so a tile that
   // was fetched as soon as it was predicted would hide behind nothing.
@@ -38,7 +44,6 @@ class Forecast {
   static constexpr std::int64_t kStreamLead = 2048;
 
   void fetch_share();
-  engine::Lookahead& oldest() { return expected_[taken_ % expected_.size()]; }
 
   std::size_t added_ = 0;
   std::size_t taken_ = 0;

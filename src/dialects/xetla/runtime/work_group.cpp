@@ -51,22 +51,23 @@ void WorkGroup::run(const Grid& grid, std::uint64_t launch, std::size_t index, K
   // Work-groups go down each column of the grid, since those usually share their B.
   unflatten(index, {grid.groups[0], grid.groups[2], grid.groups[1]}, position_.group);
   std::swap(position_.group[1], position_.group[2]);
-  launch_ = launch;
   ++serial_;
   kernel_ = kernel;
   closure_ = closure;
   size_ = static_cast<int>(grid.sub_groups[0] * grid.sub_groups[1] * grid.sub_groups[2]);
+  if (std::exchange(launch_, launch) != launch) {
+    for (int member = 0; member < size_; ++member) unflatten(member, grid.sub_groups, places_[member]);
+  }
   checked_ = device::settings().check;
   barrier_count_ = 0;
   local_bytes_ = 0;
   races_.forget();
   forecast_.begin_work_group();
-  if (std::exchange(used_barriers_, false)) {
-    for (Barrier& barrier : barriers_) {
-      barrier.producers = barrier.consumers = 0;
-      barrier.arrived = barrier.listening = barrier.released = barrier.places = barrier.served = 0;
-      barrier.joined = {};
-    }
+  for (; used_barriers_ != 0; used_barriers_ &= used_barriers_ - 1) {
+    Barrier& barrier = barriers_[std::countr_zero(used_barriers_)];
+    barrier.producers = barrier.consumers = 0;
+    barrier.arrived = barrier.listening = barrier.released = barrier.places = barrier.served = 0;
+    barrier.joined = {};
   }
   for (int member = 0; member < size_; ++member) {
     members_[member] = {};
@@ -102,24 +103,22 @@ void WorkGroup::run(const Grid& grid, std::uint64_t launch, std::size_t index, K
     if (!member.fiber->is_started()) member.fiber->start([this] { run_sub_groups(); });
   }
   running_ = sub_group;
-  const device::Running outside = device::running;
-  device::running.stack_low = reinterpret_cast<std::uintptr_t>(member.fiber->stack());
+  const std::uintptr_t outside =
+      std::exchange(device::running.stack_low, reinterpret_cast<std::uintptr_t>(member.fiber->stack()));
   member.fiber->resume();
-  device::running = outside;
+  device::running.stack_low = outside;
   if (members_[running_].state == State::kFinished) idle_fibers_.push_back(member.fiber);
 }
 
 // One that ends hands its stack straight to the next, if that has not started.
 [[gnu::always_inline]] inline void WorkGroup::run_sub_groups() {
   Position position = position_;
-  const auto& sizes = position.grid->sub_groups;
-  unflatten(running_, sizes, position.sub_group);
   for (;; running_ = next_++) {
+    std::ranges::copy(places_[running_], position.sub_group);
     kernel_(closure_, position);
     members_[running_].state = State::kFinished;
     if (next_ <= running_ || next_ == size_ || members_[next_].fiber != nullptr) return;
     members_[next_].fiber = members_[running_].fiber;
-    for (int dim = 2; ++position.sub_group[dim] == sizes[dim]; --dim) position.sub_group[dim] = 0;
   }
 }
 
@@ -178,7 +177,7 @@ void WorkGroup::check_barrier_id(int id) const {
 }
 
 void WorkGroup::signal(int id, BarrierRole role, int producers, int consumers) {
-  used_barriers_ = true;
+  used_barriers_ |= std::uint64_t{1} << id;
   Barrier& barrier = barriers_[id];
   const std::uint32_t self = 1U << running_;
   const bool produces = role != BarrierRole::kConsumer;
@@ -221,7 +220,7 @@ void WorkGroup::complete(int id) {
   barrier.released |= barrier.listening;
   barrier.producers = barrier.consumers = 0;
   barrier.arrived = barrier.listening = 0;
-  barrier.joined = {};
+  if (checked_) barrier.joined = {};
 }
 
 void WorkGroup::await(int id) {

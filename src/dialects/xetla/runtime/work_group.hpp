@@ -105,10 +105,11 @@ class WorkGroup {
   int running_ = -1;
   int next_ = 0;  // The one after the running one, unless a barrier has released a lower one.
   bool checked_ = false;
-  bool used_barriers_ = false;
+  std::uint64_t used_barriers_ = 0;  // A set.
   int barrier_count_ = 0;
   std::uint32_t local_bytes_ = 0;
   std::array<SubGroup, kMaxSubGroups> members_ = {};
+  std::size_t places_[kMaxSubGroups][3] = {};  // Of each sub-group in its work-group.
   Forecast forecast_;
   std::array<Clock, kMaxSubGroups> clocks_ = {};
   std::array<Barrier, kMaxNamedBarriers + 1> barriers_ = {};

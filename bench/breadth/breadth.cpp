@@ -32,6 +32,7 @@ constexpr Kernel kKernels[] = {
     {"PTO", "running_sum", "scalar.cpp"},
     {"PTO", "sparse_product", "scalar.cpp"},
     {"Ascend C", "rms_norm", "rms_norm.asc"},
+    {"Ascend C", "gelu", "gelu.asc"},
     {"Ascend C", "embedding", "embedding.asc"},
     {"Ascend C", "histogram", "histogram.asc"},
     {"Ascend C", "sparse_tensors", "sparse_tensors.asc"},

@@ -16,7 +16,14 @@ CachedInstruction* Core::find_or_record(std::span<const std::uint64_t> key, cons
   CachedInstruction* cached = recording_ == nullptr ? cache_.find(key, is_new) : nullptr;
   // The entries of a pair that is held may be about to be reused.
   if (cached == nullptr || is_new) late_copies_.release_held();
-  if (!is_new) return cached != nullptr && cached->is_usable ? cached : nullptr;
+  if (!is_new) {
+    if (cached == nullptr || !cached->is_usable) return nullptr;
+    // A loop's first call may have been recorded after its second.
+    if (previous.fusion.has_met_none() && &previous != cached) {
+      previous.fusion.pair(cached->instruction, cached->places);
+    }
+    return cached;
+  }
   recording_ = cached;
   before_recording_ = cached == &previous ? nullptr : &previous;
   cached->first_anchor = static_cast<const std::byte*>(anchor);
@@ -27,9 +34,9 @@ void Core::finish_recording() {
   CachedInstruction& cached = *std::exchange(recording_, nullptr);
   cached.is_usable &= !cached.is_spoiled;
   CachedInstruction* previous = before_recording_;
-  if (cached.is_usable && previous != nullptr && previous->is_usable && launch().late_copies) {
-    previous->fusion.pair(previous->instruction, previous->places, cached.instruction, cached.places);
-  }
+  if (!cached.is_usable || !launch().late_copies) return;
+  cached.fusion.prepare(cached.instruction, cached.places);
+  if (previous != nullptr) previous->fusion.pair(cached.instruction, cached.places);
 }
 
 [[gnu::always_inline]] inline bool Core::is_ordinary() const {

@@ -45,15 +45,12 @@ std::ptrdiff_t input_distance(const Instruction& instruction) {
 
 }  // namespace
 
-void Fusion::pair(Instruction& one, const Places& first_places, const Instruction& second,
-                  const Places& second_places) {
-  if (!one.map || one.fusion != nullptr) return;
+void Fusion::prepare(Instruction& one, const Places& first_places) {
+  if (!one.map) return;
   const View& out = one.operands[0].view;
   for (int number = 1; number <= one.map->sources; ++number) {
     if (first_places.bounds[number].meets(first_places.bounds[0]) && !is_same(out, one.operands[number].view)) return;
   }
-  first = &one;
-  second_body = second.body;
   written = first_places.bounds[0];
   is_in_place = written == first_places.bounds[1];
   b = one.map->sources == 2 ? 2 : kScalar;
@@ -63,6 +60,18 @@ void Fusion::pair(Instruction& one, const Places& first_places, const Instructio
   } else if (!plan_pass(one.map->op, {out, one.operands[1].view, input_of(one, b), {}}, alone)) {
     return;
   }
+  first = &one;
+  unpair();
+}
+
+void Fusion::unpair() {
+  second_is = Second::kNone;
+  first->fusion = engine::Chain::takes(alone) ? this : nullptr;
+}
+
+void Fusion::pair(const Instruction& second, const Places& second_places) {
+  if (first == nullptr || second_is != Second::kNone) return;
+  second_body = second.body;
   if (second.streams_run) {
     const Bounds stored = second_places.bounds[1];
     if (!alone.can_stream || !(stored == written || can_end_series(stored))) return;
@@ -75,7 +84,7 @@ void Fusion::pair(Instruction& one, const Places& first_places, const Instructio
     second_is = Second::kOperation;
     taken = second_places.bounds[0].first;
   }
-  one.fusion = this;
+  first->fusion = this;
 }
 
 bool Fusion::is_followed_by_row(const Instruction& second) const {
@@ -119,7 +128,7 @@ bool Fusion::plan_both(const Instruction& second, const Places& second_places) {
 }
 
 [[gnu::always_inline]] inline void Fuser::hold_from(const Instruction& first, std::byte* out) {
-  const Fusion& fusion = *first.fusion;
+  Fusion& fusion = *first.fusion;
   held_ = &fusion;
   plan_ = &fusion.alone;
   unwritten_ = {out, fusion.written.end};
@@ -128,15 +137,34 @@ bool Fusion::plan_both(const Instruction& second, const Places& second_places) {
   withhold(fusion.written.first, fusion.written.end);
 }
 
-void Fuser::hold(const Instruction& first) { hold_from(first, first.fusion->written.first); }
-
 [[gnu::always_inline]] inline void Fuser::run_held(std::byte* stream) {
   held_ = nullptr;
+  if (has_chain_ || earlier_ != 0 || engine::Chain::takes(*plan_)) return run_held_in_order(stream);
+  plan_->run(unwritten_.first, inputs_[0], inputs_[1], inputs_[2], stream, *plan_);
+}
+
+[[gnu::noinline]] void Fuser::run_held_in_order(std::byte* stream) {
+  if (earlier_ == 0 && engine::Chain::takes(*plan_)) {
+    chain_.add(*plan_, unwritten_.first, inputs_);
+    has_chain_ = true;
+    if (stream != nullptr) finish_chain(stream);
+    return;
+  }
+  finish_chain(nullptr);
   if (earlier_ != 0) return run_series(stream);
   plan_->run(unwritten_.first, inputs_[0], inputs_[1], inputs_[2], stream, *plan_);
 }
 
-[[gnu::noinline]] void Fuser::run_series(std::byte* stream) {
+inline void Fuser::finish_chain(std::byte* stream) {
+  if (std::exchange(has_chain_, false)) chain_.finish(stream);
+}
+
+void Fuser::hold(const Instruction& first) {
+  hold_from(first, first.fusion->written.first);
+  if (!is_paired(first)) run_held(nullptr);
+}
+
+inline void Fuser::run_series(std::byte* stream) {
   rows_[earlier_] = {inputs_[0], scalars_[0]};
   std::int64_t at = 0;
   for (const Row& row : std::span(rows_).first(std::exchange(earlier_, 0) + 1)) {
@@ -147,13 +175,13 @@ void Fuser::hold(const Instruction& first) { hold_from(first, first.fusion->writ
 }
 
 [[gnu::noinline]] void Fuser::hold_next_row(const Instruction& instruction) {
-  if (instruction.fusion == nullptr || earlier_ + 1 == rows_.size()) return run_apart(instruction);
+  if (!is_paired(instruction) || earlier_ + 1 == rows_.size()) return run_apart(instruction);
   rows_[earlier_++] = {inputs_[0], scalars_[0]};
   hold_from(instruction, unwritten_.first);
 }
 
 void Fuser::follow_with(const Instruction& instruction) {
-  if (instruction.body != held_->second_body) return run_apart(instruction);
+  if (held_ == nullptr || instruction.body != held_->second_body) return run_apart(instruction);
   if (held_->second_is == Fusion::Second::kNextRow) return hold_next_row(instruction);
   if (held_->taken != unwritten_.first) return run_apart(instruction);
   if (held_->second_is == Fusion::Second::kStore) {
@@ -170,12 +198,20 @@ void Fuser::follow_with(const Instruction& instruction) {
 
 // A pair that comes apart once is likely to again.
 void Fuser::break_pair() {
-  held_->first->fusion = nullptr;
+  if (held_ == nullptr) return;
+  held_->unpair();
   run_held(nullptr);
+}
+
+void Fuser::finish() {
+  break_pair();
+  finish_chain(nullptr);
 }
 
 [[gnu::noinline]] void Fuser::run_apart(const Instruction& instruction) {
   break_pair();
+  if (instruction.fusion != nullptr) return hold(instruction);
+  finish();
   execute(instruction);
 }
 

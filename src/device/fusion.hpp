@@ -6,6 +6,8 @@
 //
 // The first half may also be a *series*: one operation on each row of the second half's tile in turn, each with its own
 // scalar. Every row but the last then pairs with the next.
+//
+// Whether paired or not, those on long runs go on to a chain (engine/chain.hpp).
 #pragma once
 
 #include <array>
@@ -14,6 +16,7 @@
 
 #include "tilehost/device/instruction.hpp"
 #include "tilehost/device/places.hpp"
+#include "tilehost/engine/chain.hpp"
 #include "tilehost/engine/map_plan.hpp"
 
 namespace tilehost::device {
@@ -21,14 +24,18 @@ namespace tilehost::device {
 struct alignas(64) Fusion {
   // In place of an operand's number.
   static constexpr int kScalar = 0;
-  enum class Second : std::uint8_t { kOperation, kStore, kNextRow };
+  enum class Second : std::uint8_t { kNone, kOperation, kStore, kNextRow };
 
-  // Sets `one.fusion` to this, if the two make a pair. Both must outlive its use.
-  void pair(Instruction& one, const Places& first_places, const Instruction& second, const Places& second_places);
+  // Each sets the first instruction's `fusion` to this: if a chain takes it, and if the two make a pair. Both must
+  // outlive its use.
+  void prepare(Instruction& one, const Places& places);
+  void pair(const Instruction& second, const Places& second_places);
+  void unpair();
+  bool has_met_none() const { return first != nullptr && second_body == nullptr; }
 
-  Instruction* first;
-  const void* second_body;
-  Second second_is;
+  Instruction* first = nullptr;  // Null if it has no plan.
+  const void* second_body = nullptr;
+  Second second_is = Second::kNone;
   bool is_in_place;
   Bounds written;          // By the first half.
   const std::byte* taken;  // Where the bytes that the second half carries on with begin.
@@ -43,27 +50,36 @@ struct alignas(64) Fusion {
   bool plan_both(const Instruction& second, const Places& second_places);
 };
 
+inline bool is_paired(const Instruction& first) {
+  return first.fusion != nullptr && first.fusion->second_is != Fusion::Second::kNone;
+}
+
 class Fuser {
  public:
   // Sets `unfenced` whenever it streams.
   explicit Fuser(bool& unfenced) : unfenced_(&unfenced) {}
 
-  bool is_holding() const { return held_ != nullptr; }
+  bool is_holding() const { return held_ != nullptr || has_chain_; }
   // Forgets what an abandoned launch held.
   void clear() {
     held_ = nullptr;
     earlier_ = 0;
+    chain_.clear();
+    has_chain_ = false;
   }
-  bool will_write(Bounds bounds) const { return held_ != nullptr && unwritten_.meets(bounds); }
+  bool will_write(Bounds bounds) const {
+    return (held_ != nullptr && unwritten_.meets(bounds)) ||
+           (has_chain_ && chain_.will_write(bounds.first, bounds.end));
+  }
 
   // Runs the instruction, now or with the next. Its inputs may point elsewhere than when it was paired.
   [[gnu::always_inline]] void execute(const Instruction& instruction) {
-    if (held_ != nullptr) return follow_with(instruction);
+    if (is_holding()) return follow_with(instruction);
     if (instruction.fusion == nullptr) return instruction.execute(instruction.body, instruction.operands.data());
     hold(instruction);
   }
   void release() {
-    if (held_ != nullptr) break_pair();
+    if (is_holding()) finish();
   }
 
  private:
@@ -78,11 +94,15 @@ class Fuser {
   void hold_next_row(const Instruction& instruction);
   void run_apart(const Instruction& instruction);
   void break_pair();
+  void finish();
   void run_held(std::byte* stream);
+  void run_held_in_order(std::byte* stream);
+  void finish_chain(std::byte* stream);
   void run_series(std::byte* stream);
   const std::byte* take_input(const Instruction& instruction, int number, std::uint64_t& scalar);
 
-  const Fusion* held_ = nullptr;
+  bool has_chain_ = false;  // It comes before a first half that is held.
+  Fusion* held_ = nullptr;
   const engine::MapPlan* plan_ = nullptr;
   const std::byte* inputs_[3] = {};
   std::uint64_t scalars_[2] = {};
@@ -90,6 +110,7 @@ class Fuser {
   Bounds unwritten_ = {};
   std::size_t earlier_ = 0;  // How many rows of a series came before the one held.
   std::array<Row, 32> rows_ = {};
+  engine::Chain chain_;
 };
 
 }  // namespace tilehost::device

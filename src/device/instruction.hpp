@@ -101,8 +101,8 @@ struct Instruction {
   // nothing has changed but the base and allocation of a global operand, and perhaps the site.
   void** memo = nullptr;
   std::optional<MapCall> map = {};
-  bool streams_run = false;        // All it does is stream the run of operand 1 to that of operand 0.
-  const Fusion* fusion = nullptr;  // For a cached one that is the first half of a pair.
+  bool streams_run = false;  // All it does is stream the run of operand 1 to that of operand 0.
+  Fusion* fusion = nullptr;  // For a cached one that is the first half of a pair, or may join a chain.
 };
 
 template <typename Body>

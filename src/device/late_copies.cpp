@@ -134,7 +134,7 @@ void LateCopies::execute_among_copies(const Instruction& instruction, const Plac
     if (copy.is_run) {
       redirections.move(index).base += copy.shift;
       // A reader that replaces the whole copy, alone or in a series, costs no more than making it would.
-      const bool replaces = is_written && (written.holds(copy.bounds) || instruction.fusion != nullptr);
+      const bool replaces = is_written && (written.holds(copy.bounds) || is_paired(instruction));
       if (rest == readers && !replaces) copy.readable -= places.bounds[index].size();
     } else if (!read_matrix(instruction, copy, index, redirections)) {
       return false;

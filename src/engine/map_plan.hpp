@@ -2,6 +2,7 @@
 // of `map`, whose lowering takes as long as the work on a small tile.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -23,6 +24,10 @@ struct MapPlan {
 
   Run run = nullptr;  // Null if these views have no shorter way than `map`.
   bool can_stream;
+  std::uint8_t input_count;
+  // Of an element, in the output and each input; 0 for a scalar, or for none. All are 0 unless every operand is a run
+  // or a scalar, and then `run` reads only `bytes` of the plan.
+  std::array<std::uint8_t, 4> sizes;
   std::int64_t bytes;  // Of a run or a row; for blocks, of `b` if that is a scalar, and otherwise 0.
   Run run_row;
   BlockKernel block_kernel;  // Null where the output is one run.

@@ -15,7 +15,7 @@ using engine::View;
 using testing::DeviceArray;
 using Bytes = std::vector<std::uint8_t>;
 
-constexpr std::int64_t kTileBytes = 8192;
+constexpr std::int64_t kTileBytes = 24 << 10;  // Enough for a chain.
 constexpr std::int64_t kUsedBytes = 4 * kTileBytes;
 constexpr std::int64_t kStreamedBytes = 4 << 20;
 constexpr int kTurns = 24;
@@ -177,12 +177,12 @@ Program random_program(std::mt19937& random) {
   constexpr Step::Kind kKinds[] = {Step::kLoad, Step::kStore,     Step::kMap,     Step::kMap,  Step::kMapScalar,
                                    Step::kMap,  Step::kMapScalar, Step::kMapRows, Step::kLook, Step::kPause};
   Program program = {pick(4) == 0 ? DType::kF16 : DType::kF32,
-                     1 << pick(4),
+                     pick(3) == 0 ? kTileBytes / 1024 : 1 << pick(4),
                      pick(4) == 0 ? 1000 : 1024,
                      pick(6) == 0 ? 32 : 0,
                      {{Step::kLoad}}};
   if (pick(5) == 0) program.gap = 4 * (1 + pick(240));
-  const auto tile = [&] { return pick(4) == 0 ? pick(3) * kTileBytes : 0; };
+  const auto tile = [&] { return pick(4) == 0 ? pick(3) * kTileBytes + (pick(8) == 0 ? 1024 : 0) : 0; };
   for (std::int64_t count = 2 + pick(5); count > 0; --count) {
     program.steps.push_back(
         {kKinds[pick(10)], kOps[pick(7)], tile(), tile(), pick(3) * kTileBytes, static_cast<int>(pick(4 * kTurns))});
@@ -228,6 +228,16 @@ TEST_P(FusionTest, AProductASumAndAStoreAreOnePass) {
   std::mt19937 random(2);
   const Program program = {
       DType::kF32, 8, 1024, 0, {{Step::kLoad}, {Step::kMapRows, MapOp::kMultiply}, {Step::kMapScalar}, {Step::kStore}}};
+  lone_runs = 0;
+  run_program(program, random_data(random), true);
+  EXPECT_LE(lone_runs, 8);
+}
+
+TEST_P(FusionTest, OperationsOnLongRunsJoinAChain) {
+  std::mt19937 random(5);
+  const Step quotient = {Step::kMap, MapOp::kDivide, kTileBytes, 0, 2 * kTileBytes};
+  const Step product = {Step::kMap, MapOp::kMultiply, 0, kTileBytes, 0};
+  const Program program = {DType::kF32, kTileBytes / 1024, 1024, 0, {{Step::kLoad}, quotient, product, {Step::kStore}}};
   lone_runs = 0;
   run_program(program, random_data(random), true);
   EXPECT_LE(lone_runs, 8);

@@ -69,6 +69,8 @@ class MapBody
   device::MapCall call() const { return {this->op_, kSources}; }
 };
 
+static_assert(sizeof(device::Immediate::Bound<MapBody<1, true>>) <= sizeof(device::CachedInstruction::body));
+
 inline auto scalar_map_body(engine::MapOp op, std::uint64_t scalar) {
   return device::Immediate{scalar}.bind(MapBody<1, true>(op));
 }
@@ -78,7 +80,9 @@ inline auto scalar_map_body(engine::MapOp op, std::uint64_t scalar) {
 template <typename Convert>
 class ConversionBody {
  public:
-  ConversionBody(std::optional<numeric::Overflow> plain, const Convert& convert) : convert_(convert), plain_(plain) {}
+  ConversionBody(std::optional<numeric::Overflow> plain, const Convert& convert) : convert_(convert), plain_(plain) {
+    static_assert(sizeof *this <= sizeof(device::CachedInstruction::body));
+  }
 
   void operator()(const device::Operand* all) const {
     if (plan_.run != nullptr) return plan_.run(all[0].view.base, all[1].view.base, nullptr, nullptr, nullptr, plan_);

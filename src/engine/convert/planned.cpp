@@ -94,6 +94,8 @@ void plan_pair(const View& dst, const View& src, Overflow overflow, MapPlan& pla
   if (is_run(dst) && is_run(src)) {
     plan.run = saturates ? convert_run<kTo, kFrom, Overflow::kSaturate> : convert_run<kTo, kFrom, Overflow::kNatural>;
     plan.bytes = dst.bytes();
+    plan.input_count = 1;
+    plan.sizes = {size_of(kTo), size_of(kFrom)};
     plan.can_stream = plan.bytes % kStreamAlignment == 0;
     return;
   }
@@ -110,6 +112,7 @@ void plan_pair(const View& dst, const View& src, Overflow overflow, MapPlan& pla
 void plan_pairs(const View& dst, const View& src, Overflow overflow, MapPlan& plan) {
   plan.run = nullptr;
   plan.can_stream = false;
+  plan.sizes = {};
   plan_pair<kF32, DType::kF16>(dst, src, overflow, plan);
   plan_pair<DType::kF16, kF32>(dst, src, overflow, plan);
   plan_pair<kF32, DType::kBF16>(dst, src, overflow, plan);

@@ -70,6 +70,9 @@ bool plan_runs(MapOp op, std::span<const View* const> views, MapPlan& plan) {
   }
   plan.run_row = find_run(op, out.type, scalars);
   plan.run = by_rows && plan.run_row != nullptr ? run_planned_rows : plan.run_row;
+  plan.input_count = views.size() - 1;
+  for (std::size_t view = 0; view < views.size() && !by_rows && plan.run != nullptr; ++view)
+    plan.sizes[view] = (2 * scalars >> view & 1) != 0 ? 0 : out.element_size();
   plan.blocks.rows = out.axes[0].extent;
   plan.bytes = by_rows ? row_bytes : out.bytes();
   plan.can_stream = out.element_size() == 4 ? can_stream<float>(plan.bytes) : can_stream<hwy::float16_t>(plan.bytes);
@@ -96,6 +99,7 @@ void make_map_plan(MapOp op, std::span<const View* const> views, MapPlan& plan) 
   plan.run = nullptr;
   plan.block_kernel = nullptr;
   plan.can_stream = false;
+  plan.sizes = {};
   if (views.size() == 2) plan_views(op, plan, *views[0], *views[1]);
   if (views.size() == 3) plan_views(op, plan, *views[0], *views[1], *views[2]);
   if (views.size() == 4) plan_views(op, plan, *views[0], *views[1], *views[2], *views[3]);

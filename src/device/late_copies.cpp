@@ -13,6 +13,7 @@ namespace {
 // A copy that is read more often than this is better made.
 constexpr std::int64_t kRunReadings = 1;
 constexpr std::int64_t kMatrixReadings = 2;
+constexpr std::int64_t kReadingsOfKeptRun = 8;
 constexpr int kMostCredit = 8;
 constexpr int kCopiesAfterLoss = 64;
 
@@ -191,6 +192,16 @@ bool LateCopies::read_matrix(const Instruction& instruction, Copy& copy, int ind
   }
   if (!is_leased && !leases_.take(*places.allocations[1])) return false;
 
+  hull_ = bounds;
+  for (unsigned rest = waiting_; rest != 0; rest &= rest - 1) {
+    const Copy& other = copies_[std::countr_zero(rest)];
+    // One that is read again and again, such as weights, would slow every instruction for good.
+    if (other.readable < -kReadingsOfKeptRun * other.bounds.size()) {
+      make(std::countr_zero(rest));
+    } else {
+      hull_ = {std::min(hull_.first, other.bounds.first), std::max(hull_.end, other.bounds.end)};
+    }
+  }
   waiting_ |= 1U << slot;
   withhold(bounds.first, bounds.end);
   Copy& copy = copies_[slot];

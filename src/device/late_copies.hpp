@@ -33,8 +33,8 @@ class LateCopies {
     return copies_concern(instruction) || fuser_.is_holding() || instruction.fusion != nullptr;
   }
   [[gnu::always_inline]] void execute(const Instruction& instruction, const Places& places) {
-    const bool is_clear = !copies_concern(instruction) ||
-                          (instruction.traits.purity == Purity::kPure && !leases_.are_wanted() && waiting_ == 0);
+    const bool is_clear = !copies_concern(instruction) || (instruction.traits.purity == Purity::kPure &&
+                                                           !leases_.are_wanted() && misses_all(instruction, places));
     is_clear ? fuser_.execute(instruction) : execute_among_copies(instruction, places);
   }
   void release_held() { fuser_.release(); }
@@ -72,6 +72,13 @@ class LateCopies {
   bool copies_concern(const Instruction& instruction) const {
     return leases_.any() || (instruction.traits.purity == Purity::kCopy && enabled_);
   }
+  [[gnu::always_inline]] bool misses_all(const Instruction& instruction, const Places& places) const {
+    if (waiting_ == 0) return true;
+    bool meets = false;
+    for (std::size_t index = 0; index < instruction.operands.size(); ++index)
+      meets |= places.bounds[index].meets(hull_);
+    return !meets;
+  }
   void execute_among_copies(const Instruction& instruction, const Places& places);
   bool takes_first_row(const Fusion* row) const;
   void resolve_and_execute(const Instruction& instruction, const Places& places);
@@ -88,6 +95,7 @@ class LateCopies {
 
   bool enabled_ = false;
   unsigned waiting_ = 0;  // A bit for each of `copies_` that is in use.
+  Bounds hull_ = {};      // It holds all those.
   Leases leases_;
   // For each buffer: above 0 while its copies are being spared, and below 0 a count of copies to make at once.
   std::array<int, kSpaceCount> credit_ = {};

@@ -50,8 +50,9 @@ HWY_INLINE typename E::V tree(const Load& load, int first) {
   if constexpr (kLeaves == 1) {
     return load(first);
   } else {
-    auto low = tree<Op, E, kLeaves / 2, kAll>(load, first);
-    auto high = tree<Op, E, kLeaves / 2, kAll>(load, first + kLeaves / 2);
+    constexpr int kAllBelow = kLeaves / 2 == kQuickLeaves ? kQuickLeaves : kAll;
+    auto low = tree<Op, E, kLeaves / 2, kAllBelow>(load, first);
+    auto high = tree<Op, E, kLeaves / 2, kAllBelow>(load, first + kLeaves / 2);
     if constexpr (kLeaves > 2) {
       low = E::rounded(low);
       high = E::rounded(high);
@@ -118,8 +119,9 @@ HWY_INLINE void join_row(std::byte* out, const std::byte* in, std::int64_t count
   }
   if (kSpan > 1 || count == 0) return;
   const auto partial = [&](int vector) HWY_ATTR {
-    // Where each vector makes one result, the last may stand in for those that are not kept.
-    if (kLeaves == E::kLanes) return E::load(in + std::min<std::int64_t>(vector, count - 1) * kStep);
+    // Where each result has whole vectors, the last may stand in for those that are not kept.
+    if (kLeaves % E::kLanes == 0)
+      return E::load(in + std::min<std::int64_t>(vector, count * kLeaves / E::kLanes - 1) * kStep);
     return E::load(in + vector * kStep, low_bits(std::max<std::int64_t>(kLeaves * count - vector * E::kLanes, 0)));
   };
   E::store(with_one_nan(tree<Op, E, kLeaves>(partial, 0)), out, low_bits(count));
@@ -140,6 +142,10 @@ HWY_FLATTEN void join_levels(std::byte* out, std::byte* work, const std::byte* i
     }
   }
 #if TILEHOST_AVX512
+  // A repeat's sum is the commonest tree, and its last levels would wait for the stores of the first.
+  if constexpr (std::is_same_v<Op, Add> && sizeof(Element) == 4) {
+    if (leaves == 64 && count > E::kLanes / 2) return join_row<Op, E, 64>(out, in, count);
+  }
   for (; leaves >= kQuickLeaves; leaves /= kQuickLeaves, in = work) {
     join_row<Op, E, kQuickLeaves>(leaves == kQuickLeaves ? out : work, in, count * leaves / kQuickLeaves);
   }

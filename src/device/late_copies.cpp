@@ -87,8 +87,16 @@ void LateCopies::begin(std::uint64_t launch, bool enabled) {
          row->written.end < copies_[0].bounds.end && !leases_.are_wanted();
 }
 
+inline bool LateCopies::misses_all(const Instruction& instruction, const Places& places) const {
+  return instruction.traits.purity == Purity::kPure && !leases_.are_wanted() &&
+         std::none_of(places.bounds, places.bounds + instruction.operands.size(),
+                      [this](Bounds bounds) { return bounds.meets(hull_); });
+}
+
 void LateCopies::execute_among_copies(const Instruction& instruction, const Places& places) {
-  if (!takes_first_row(instruction.fusion)) return resolve_and_execute(instruction, places);
+  if (!takes_first_row(instruction.fusion)) {
+    return misses_all(instruction, places) ? fuser_.execute(instruction) : resolve_and_execute(instruction, places);
+  }
   Redirections redirections(instruction);
   copies_[0].bounds.first = instruction.fusion->written.end;
   redirections.move(1).base += copies_[0].shift;

@@ -33,8 +33,8 @@ class LateCopies {
     return copies_concern(instruction) || fuser_.is_holding() || instruction.fusion != nullptr;
   }
   [[gnu::always_inline]] void execute(const Instruction& instruction, const Places& places) {
-    const bool is_clear = !copies_concern(instruction) || (instruction.traits.purity == Purity::kPure &&
-                                                           !leases_.are_wanted() && misses_all(instruction, places));
+    const bool is_clear = !copies_concern(instruction) ||
+                          (instruction.traits.purity == Purity::kPure && !leases_.are_wanted() && waiting_ == 0);
     is_clear ? fuser_.execute(instruction) : execute_among_copies(instruction, places);
   }
   void release_held() { fuser_.release(); }
@@ -72,13 +72,7 @@ class LateCopies {
   bool copies_concern(const Instruction& instruction) const {
     return leases_.any() || (instruction.traits.purity == Purity::kCopy && enabled_);
   }
-  [[gnu::always_inline]] bool misses_all(const Instruction& instruction, const Places& places) const {
-    if (waiting_ == 0) return true;
-    bool meets = false;
-    for (std::size_t index = 0; index < instruction.operands.size(); ++index)
-      meets |= places.bounds[index].meets(hull_);
-    return !meets;
-  }
+  bool misses_all(const Instruction& instruction, const Places& places) const;
   void execute_among_copies(const Instruction& instruction, const Places& places);
   bool takes_first_row(const Fusion* row) const;
   void resolve_and_execute(const Instruction& instruction, const Places& places);

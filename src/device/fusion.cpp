@@ -20,7 +20,8 @@ bool is_same(const View& one, const View& other) {
 }
 
 View input_of(const Instruction& instruction, int number) {
-  return number == Fusion::kScalar ? engine::scalar_view(nullptr, instruction.operands[0].view)
+  static constexpr std::uint64_t kAnyScalar = 0;  // Planning may read it.
+  return number == Fusion::kScalar ? engine::scalar_view(&kAnyScalar, instruction.operands[0].view)
                                    : instruction.operands[number].view;
 }
 

@@ -233,6 +233,13 @@ TEST_F(TileOps, SoftmaxFoldsRowsOfEveryWidth) {
   expect_for(tile_desc_t<16, 16, 4, 8, reg_layout::linear>());
 }
 
+TEST(Softmax, OfOneSubGroupNeedsNoLaunch) {
+  tile_t<float, tile_desc_t<16, 16, 16, 16>> tile;
+  tile.reg = 3.0F;
+  group::softmax_t<group::softmax_policy_fwd<float>, group::tile_shape_t<16, 16, 16, 16>>()(0, tile, {0, 0}, 1.0F);
+  EXPECT_THAT(std::vector<float>(tile.reg.data(), tile.reg.data() + 256), ::testing::Each(0.0625F));
+}
+
 TEST_F(TileOps, SoftmaxRefusesTwoSubGroupsWithOneId) {
   const auto run = [&] {
     run_work_group(2, [&](int /*id*/) {

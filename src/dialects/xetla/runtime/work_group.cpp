@@ -301,7 +301,10 @@ void WorkGroup::fail_deadlock() {
 
 void declare_local_memory(std::uint32_t bytes) { WorkGroup::current().declare_local_memory(bytes); }
 
-void fetch_meanwhile() { running_group->forecast().take_turn(); }
+// Arithmetic that needs no barrier may be host code's too.
+void fetch_meanwhile() {
+  if (running_group != nullptr) running_group->forecast().take_turn();
+}
 
 void declare_barriers(int count) { WorkGroup::current().declare_barriers(count); }
 

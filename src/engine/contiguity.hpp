@@ -27,6 +27,14 @@ inline bool has_plain_rows(const View& view) {
          steps_by(view.axes[view.rank - 1], view.element_size());
 }
 
+// Whether no byte lies within the spans of both.
+inline bool are_apart(const View& one, const View& other) {
+  const std::int64_t shift = reinterpret_cast<std::intptr_t>(one.base) - reinterpret_cast<std::intptr_t>(other.base);
+  const ByteSpan first = one.span();
+  const ByteSpan second = other.span();
+  return first.begin + shift >= second.end || second.begin >= first.end + shift;
+}
+
 // Whether this is a matrix of whole tiles that has each byte of its span exactly once.
 bool is_gapless_matrix(const View& view);
 

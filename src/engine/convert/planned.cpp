@@ -82,11 +82,6 @@ HWY_FLATTEN void convert_blocks(std::byte* out, const std::byte* in, const std::
       });
 }
 
-bool are_apart(const View& one, const View& other) {
-  return one.base + one.span().end <= other.base + other.span().begin ||
-         other.base + other.span().end <= one.base + one.span().begin;
-}
-
 template <DType kTo, DType kFrom>
 void plan_pair(const View& dst, const View& src, Overflow overflow, MapPlan& plan) {
   if (dst.type != kTo || src.type != kFrom) return;

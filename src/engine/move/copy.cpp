@@ -4,6 +4,7 @@
 #include <limits>
 #include <memory>
 
+#include "tilehost/engine/contiguity.hpp"
 #include "tilehost/engine/layouts.hpp"
 #include "tilehost/engine/move.hpp"
 #include "tilehost/engine/move/kernels.hpp"
@@ -163,11 +164,8 @@ bool is_same_layout(const View& to, const View& from) {
 
 // False if the spans turn out to be apart.
 bool copy_overlapping(const View& to, const View& from) {
-  const std::int64_t shift = bytes_between(to.base, from.base);
-  if (shift == 0 && is_same_layout(to, from)) return true;
-  const ByteSpan written = to.span();
-  const ByteSpan read = from.span();
-  if (written.begin + shift >= read.end || read.begin >= written.end + shift) return false;
+  if (to.base == from.base && is_same_layout(to, from)) return true;
+  if (are_apart(to, from)) return false;
   const auto saved = std::make_unique_for_overwrite<std::byte[]>(to.bytes());
   View dense = packed_like(saved.get(), to.type, to);
   dense.masked = to.masked;

@@ -38,15 +38,24 @@ std::size_t take_flag(std::span<const std::string> words, Target& target) {
   return flag.is_any({"-instr-compress", "-no-instr-compress", "-reg-mem-count", "-all-loops-taken"}) ? 1 : 0;
 }
 
-// The lane loops are only quick when vectorized, so the user's -O counts only where it asks to debug.
+bool has_flag(const Words& flags, std::string_view flag) { return std::ranges::count(flags, flag) != 0; }
+
+// The lane loops are only quick when vectorized, so the user's -O counts only where it asks to debug. The preprocessor
+// needs these too: the headers ask about the CPU, and whether the code is optimised.
+Words lane_flags(const Words& user_flags) {
+  return join({lane_loop_flags(), {has_flag(user_flags, "-g") && has_flag(user_flags, "-O0") ? "-O0" : "-O2"}});
+}
+
 Words kernel_code_flags(const Words& user_flags) {
-  const bool debugging = std::count(user_flags.begin(), user_flags.end(), "-g") != 0;
-  const bool unoptimized = debugging && std::count(user_flags.begin(), user_flags.end(), "-O0") != 0;
-  return join({lane_loop_flags(),
-               {debugging ? "-g" : "-g1", unoptimized ? "-O0" : "-O2", "-fpeel-loops", "-fsigned-char"},
+  return join({lane_flags(user_flags),
+               {has_flag(user_flags, "-g") ? "-g" : "-g1", "-fsigned-char"},
+               // A filter's taps or a tile's rows then have constant coordinates, and share their bounds tests.
+               {"-fpeel-loops", "--param=max-completely-peeled-insns=600"},
                stack_probe_flags(),
                // These take a third of a long kernel's compile time, and gain it nothing.
                {"-fno-gcse", "-fno-schedule-insns2", "-fira-region=one"},
+               // So do longer searches for the store that a load reads, where a vector is eight registers.
+               {"--param=sccvn-max-alias-queries-per-access=100"},
                // It would pack the coordinates for a rare call on every access.
                {"-fno-tree-slp-vectorize"},
                // C converts pointers and narrows freely. Kernels also pass variables that they never set.
@@ -97,7 +106,7 @@ int vector_registers_in(const std::string& assembly) {
 
 std::string build(const KernelFile& file, const Path& scratch, const Path& object) {
   const std::string compiler = file.toolchain.compiler;
-  std::string warnings = run_tool(join({file.preprocess_command(), lane_loop_flags(), {"-o", scratch / "kernel.i"}}));
+  std::string warnings = run_tool(join({file.preprocess_command(), lane_flags(file.flags), {"-o", scratch / "kernel.i"}}));
   const std::string preprocessed = read_file(scratch / "kernel.i");
   const Tokens tokens(preprocessed);
   Edits edits(tokens);

@@ -142,10 +142,12 @@ HWY_NOINLINE Floats repair_far_lanes(Floats result, Floats x) {
   });
 }
 
+HWY_INLINE Floats sigmoid_from(Floats decay) { return like(decay, 1) / (decay + like(decay, 1)); }
+
 template <SpecialOp kOp>
 HWY_INLINE Floats evaluate_one(Floats x) {
   if constexpr (kOp == SpecialOp::kSigmoid) {
-    const Floats y = like(x, 1) / (exp_in_range<false>(within(hn::Neg(x), kExpReach)) + like(x, 1));
+    const Floats y = sigmoid_from(exp_in_range<false>(within(hn::Neg(x), kExpReach)));
     return hn::IfThenElse(x == x, y, quiet_nan<Floats>());  // NOLINT(*-redundant-*)
   } else {
     Floats y = to_floats(in_doubles<kOp>(upper_doubles(x)), in_doubles<kOp>(lower_doubles(x)));
@@ -162,20 +164,16 @@ void evaluate_all(float* out, const float* in, std::int64_t count) {
   constexpr int kLanes = hn::MaxLanes(d);
   std::int64_t at = 0;
   if constexpr (kOp == SpecialOp::kSigmoid) {
-    for (; at + 4 * kLanes <= count; at += 4 * kLanes) {
-      Floats results[4];
-#pragma GCC unroll 4
-      for (int k = 0; k < 4; ++k) results[k] = hn::LoadU(d, in + at + k * kLanes);
+    constexpr int kTogether = 4;
+    for (; at + kTogether * kLanes <= count; at += kTogether * kLanes) {
+      Abreast<Floats, kTogether> x;
+#pragma GCC unroll 8
+      for (int k = 0; k < kTogether; ++k) x.vectors[k] = hn::Neg(hn::LoadU(d, in + at + k * kLanes));
       // The limits take many of the steps: half, where there is no instruction to scale by.
-      if (HWY_LIKELY(have_normal_exps(results))) {
-#pragma GCC unroll 4
-        for (Floats& x : results) x = like(x, 1) / (exp_in_range<false, true>(hn::Neg(x)) + like(x, 1));
-      } else {
-#pragma GCC unroll 4
-        for (Floats& x : results) x = evaluate_one<kOp>(x);
-      }
-#pragma GCC unroll 4
-      for (int k = 0; k < 4; ++k) hn::StoreU(results[k], d, out + at + k * kLanes);
+      if (HWY_UNLIKELY(!have_normal_exps(x.vectors))) break;
+      x = exp_in_range<false, true>(x);
+#pragma GCC unroll 8
+      for (int k = 0; k < kTogether; ++k) hn::StoreU(sigmoid_from(x.vectors[k]), d, out + at + k * kLanes);
     }
   }
   for (; at < count; at += kLanes) hn::StoreU(evaluate_one<kOp>(hn::LoadU(d, in + at)), d, out + at);

@@ -13,7 +13,7 @@
 
 #include <limits>
 
-#include "tilehost/engine/math/lanewise-inl.hpp"
+#include "tilehost/engine/math/abreast-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tilehost::engine::HWY_NAMESPACE {
@@ -70,8 +70,11 @@ HWY_INLINE V exp_in_range(V x) {
                              : polynomial(fused(twos, like(x, kLn2High - kLn2), near), 0.0013820742F, 0.0083686756F,
                                           0.0416682661F, 0.166665211F, 0.49999994F, 1, 1);
   if constexpr (kNormal) {
-    const hn::RebindToUnsigned<hn::DFromV<V>> bits;
-    return hn::BitCast(hn::DFromV<V>(), hn::BitCast(bits, fraction) + hn::ShiftLeft<23>(hn::BitCast(bits, shifted)));
+    const auto add_to_exponent = []<typename One>(One number, One low_bits) HWY_ATTR {
+      const hn::RebindToUnsigned<hn::DFromV<One>> bits;
+      return hn::BitCast(hn::DFromV<One>(), hn::BitCast(bits, number) + hn::ShiftLeft<23>(hn::BitCast(bits, low_bits)));
+    };
+    return each(add_to_exponent, fraction, shifted);
   } else {
     return scale(fraction, twos);
   }
@@ -91,7 +94,7 @@ template <typename V, int kCount>
 HWY_INLINE bool have_normal_exps(const V (&x)[kCount]) {
   const hn::RebindToUnsigned<hn::DFromV<V>> bits;
   auto furthest = hn::Zero(bits);
-#pragma GCC unroll 4
+#pragma GCC unroll 8
   for (const V each : x) furthest = hn::Max(furthest, hn::BitCast(bits, each) + hn::BitCast(bits, each));
   return hn::AllTrue(bits, furthest < hn::Set(bits, 2 * numeric::bits_of(kNormalExpReach)));
 }

@@ -50,7 +50,8 @@ class Grid {
       : launch_(launch),
         groups_(count_groups(launch)),
         threads_(std::min(settings().threads, groups_)),
-        switchboard_(groups_) {
+        switchboard_(groups_),
+        claimed_(groups_) {
     add_cores(CoreKind::kCube, launch.shape.cube);
     add_cores(CoreKind::kVector, launch.shape.vector);
     if (cores_.empty()) add_cores(CoreKind::kEither, 1);
@@ -110,12 +111,19 @@ class Grid {
   }
 
   // Groups run one after another while they can. Those that wait for each other are spread evenly over the threads.
+  // Threads start far apart: neighbouring blocks touch neighbouring lines, which two caches would pass to and fro.
   void serve() {
     const std::size_t fair_share = (groups_ + threads_ - 1) / threads_;
+    int next = arrivals_++ * groups_ / threads_;
+    const int end = next + groups_;
     std::vector<int> live;
+    const auto can_claim = [&] { return live.size() < fair_share && next < end; };
     for (;;) {
-      if (live.size() < fair_share && next_group_ < groups_) {
-        if (const int group = next_group_++; group < groups_) live.push_back(group);
+      while (can_claim()) {
+        const int group = next++ % groups_;
+        if (claimed_[group] || claimed_[group].exchange(true)) continue;
+        live.push_back(group);
+        break;
       }
       if (live.empty()) return;
       const std::uint32_t epoch = switchboard_.epoch();
@@ -126,8 +134,7 @@ class Grid {
         if (pause == Pause::kFinished && !switchboard_.finish_group()) fail_deadlock();
         return pause == Pause::kFinished;
       });
-      const bool can_claim = live.size() < fair_share && next_group_ < groups_;
-      if (polling || can_claim || live.empty()) continue;
+      if (polling || can_claim() || live.empty()) continue;
       if (!switchboard_.await_delivery(static_cast<int>(live.size()), epoch)) fail_deadlock();
     }
   }
@@ -147,7 +154,8 @@ class Grid {
   int threads_;
   std::vector<Core*> cores_;
   Switchboard switchboard_;
-  std::atomic<int> next_group_ = 0;
+  std::vector<std::atomic<bool>> claimed_;  // By group.
+  std::atomic<int> arrivals_ = 0;
 };
 
 void validate(const Launch& launch) {

@@ -20,7 +20,8 @@ using engine::HWY_NAMESPACE::Elements;
 using Sums = Elements<float>;
 
 constexpr std::int64_t kBlockColumns = 2048;
-constexpr std::int64_t kBytesAhead = 16384;
+// Rows a large power of two apart share a few sets of the second-level cache, which has fewer ways beside AVX2.
+constexpr std::int64_t kBytesAhead = TILEHOST_AVX512 ? 16384 : 4096;
 
 // Where the rows of B after its last are likely to be: in the next tile that the kernel loads, or else below.
 const std::byte* rows_beyond(const View& b, std::span<const Lookahead> upcoming) {

@@ -1,4 +1,4 @@
-// Conversions between f32 and the 16-bit floats, with none of the set-up that stages need, for plans to call.
+// The commonest conversions, with none of the set-up that stages need, for plans to call.
 #include "tilehost/engine/contiguity.hpp"
 #include "tilehost/engine/convert.hpp"
 #include "tilehost/engine/map_plan.hpp"
@@ -39,7 +39,10 @@ HWY_FLATTEN void convert_run(std::byte* out, const std::byte* in, const std::byt
   pass.is_last = true;
   pass.rounding = Rounding::kNearestEven;
   pass.overflow = kOverflow;
-  const Writer<kTo, false> writer(pass);
+  if constexpr (numeric::is_integer(kTo)) {
+    pass.rounded_limits = pass.limits = {hwy::LimitsMin<Stored<kTo>>(), hwy::LimitsMax<Stored<kTo>>()};
+  }
+  const Writer<kTo, kFrom == DType::kF16> writer(pass);
   const std::int64_t bytes = plan.bytes;
   const std::int64_t grouped = bytes / kToSize / kGroup * kGroup;
   Trickle::count_turns(grouped / kGroup);
@@ -85,20 +88,24 @@ HWY_FLATTEN void convert_blocks(std::byte* out, const std::byte* in, const std::
 template <DType kTo, DType kFrom>
 void plan_pair(const View& dst, const View& src, Overflow overflow, MapPlan& plan) {
   if (dst.type != kTo || src.type != kFrom) return;
-  const bool saturates = overflow == Overflow::kSaturate;
+  const bool narrows_in_place = dst.base == src.base && size_of(kTo) < size_of(kFrom);
+  if (!narrows_in_place && !are_apart(dst, src)) return;
   if (is_run(dst) && is_run(src)) {
-    plan.run = saturates ? convert_run<kTo, kFrom, Overflow::kSaturate> : convert_run<kTo, kFrom, Overflow::kNatural>;
+    constexpr Overflow kOther = numeric::is_integer(kTo) ? Overflow::kWrap : Overflow::kSaturate;
+    plan.run = overflow == kOther ? convert_run<kTo, kFrom, kOther> : convert_run<kTo, kFrom, Overflow::kNatural>;
     plan.bytes = dst.bytes();
     plan.input_count = 1;
     plan.sizes = {size_of(kTo), size_of(kFrom)};
     plan.can_stream = plan.bytes % kStreamAlignment == 0;
     return;
   }
-  const View* const views[] = {&dst, &src};
-  maps::Pattern scalars[std::size(views)];
-  if (!saturates && maps::suit_blocks(views, maps::has_few_rows(dst)) && src.axes[1].stride != 0 &&
-      are_apart(dst, src) && maps::as_blocks(views, scalars, plan.blocks)) {
-    plan.run = convert_blocks<kTo, kFrom>;
+  if constexpr (!numeric::is_integer(kTo) && !numeric::is_integer(kFrom)) {
+    const View* const views[] = {&dst, &src};
+    maps::Pattern scalars[std::size(views)];
+    if (overflow != Overflow::kSaturate && maps::suit_blocks(views, maps::has_few_rows(dst)) &&
+        src.axes[1].stride != 0 && !narrows_in_place && maps::as_blocks(views, scalars, plan.blocks)) {
+      plan.run = convert_blocks<kTo, kFrom>;
+    }
   }
 }
 
@@ -112,6 +119,8 @@ void plan_pairs(const View& dst, const View& src, Overflow overflow, MapPlan& pl
   plan_pair<DType::kF16, kF32>(dst, src, overflow, plan);
   plan_pair<kF32, DType::kBF16>(dst, src, overflow, plan);
   plan_pair<DType::kBF16, kF32>(dst, src, overflow, plan);
+  plan_pair<DType::kI8, DType::kF16>(dst, src, overflow, plan);
+  plan_pair<DType::kF16, DType::kI8>(dst, src, overflow, plan);
 }
 
 }  // namespace tilehost::engine::conversion::HWY_NAMESPACE

@@ -85,7 +85,7 @@ HWY_INLINE void store_finite_f16(FloatVec first, FloatVec second, std::byte* to)
   const hn::ScalableTag<std::uint16_t> d;
   const auto codes = hn::Combine(d, lanes::narrow_f16(Floats(), second), lanes::narrow_f16(Floats(), first));
   const auto is_infinite = hn::And(codes, hn::Set(d, 0x7fff)) == hn::Set(d, 0x7c00);
-  lanes::store(hn::IfThenElse(is_infinite, codes - hn::Set(d, 1), codes), d, to);
+  lanes::store(codes + hn::VecFromMask(d, is_infinite), d, to);
 }
 #endif
 

@@ -74,6 +74,27 @@ struct ThenRelu : Settled {
   }
 };
 
+// Min or Max of 16-bit floats, or Relu if there is one input, on their bits: those need no widening. As signed
+// integers they are in order, unless both are negative.
+template <bool kLargest, DType kType>
+struct HalfExtreme : Settled {
+  template <typename E, typename V, typename... Other>
+  static HWY_INLINE V apply(V first, Other... other) {
+    const hn::RebindToSigned<typename E::D> d;
+    const auto a = hn::BitCast(d, first);
+    auto size = hn::And(a, like(a, 0x7fff));
+    auto number = hn::Max(a, hn::Zero(d));
+    if constexpr (sizeof...(other) > 0) {
+      const auto b = hn::BitCast(d, other...);
+      size = hn::Max(size, hn::And(b, like(b, 0x7fff)));
+      const auto swap = hn::And(hn::Xor(a, b), hn::BroadcastSignBit(hn::And(a, b)));
+      number = hn::Xor(kLargest ? hn::Max(a, b) : hn::Min(a, b), swap);
+    }
+    constexpr numeric::FloatFormat kFormat = numeric::format_of(kType);
+    return hn::BitCast(typename E::D(), hn::IfThenElse(size > like(a, kFormat.infinity), like(a, kFormat.nan), number));
+  }
+};
+
 template <typename First>
 struct ThenAdd : Functor {
   template <typename E, typename V>
@@ -105,16 +126,28 @@ struct ThenMultiply : Functor {
   }
 };
 
+template <DType kType>
+constexpr void add_half_extremes(MapTable& table) {
+  table.add<MapOp::kRelu, HalfExtreme<true, kType>, std::uint16_t>(kType);
+  table.add<MapOp::kMin, HalfExtreme<false, kType>, std::uint16_t>(kType);
+  table.add<MapOp::kMax, HalfExtreme<true, kType>, std::uint16_t>(kType);
+}
+
 constexpr MapTable make_table() {
   MapTable table;
   table.add<MapOp::kAbs, Abs, kSigned>();
   table.add<MapOp::kNegate, Negate, kBits>();
-  table.add<MapOp::kRelu, ThenRelu<Identity>, kFloats | kSigned>();
+  table.add<MapOp::kRelu, ThenRelu<Identity>, kSigned>();
+  table.add<MapOp::kRelu, ThenRelu<Identity>, float>(DType::kF32);
   table.add<MapOp::kAdd, Add, kFloats | kBits>();
   table.add<MapOp::kSubtract, Subtract, kFloats | kBits>();
   table.add<MapOp::kMultiply, Multiply, kFloats | kBits>();
-  table.add<MapOp::kMin, Min, kFloats | kIntegers>();
-  table.add<MapOp::kMax, Max, kFloats | kIntegers>();
+  table.add<MapOp::kMin, Min, kIntegers>();
+  table.add<MapOp::kMin, Min, float>(DType::kF32);
+  table.add<MapOp::kMax, Max, kIntegers>();
+  table.add<MapOp::kMax, Max, float>(DType::kF32);
+  add_half_extremes<DType::kF16>(table);
+  add_half_extremes<DType::kBF16>(table);
   table.add<MapOp::kLeakyRelu, LeakyRelu, kFloats>();
   table.add<MapOp::kAddRelu, ThenRelu<Add>, kFloats | kSigned>();
   table.add<MapOp::kSubtractRelu, ThenRelu<Subtract>, kFloats | kSigned>();
@@ -135,12 +168,12 @@ constexpr MapTable make_table() {
 
 constexpr RunTable make_run_table() {
   RunTable table;
-  table.add<MapOp::kRelu, ThenRelu<Identity>>();
+  table.add<MapOp::kRelu, ThenRelu<Identity>, HalfExtreme<true, DType::kF16>>();
   table.add<MapOp::kAdd, Add>();
   table.add<MapOp::kSubtract, Subtract>();
   table.add<MapOp::kMultiply, Multiply>();
-  table.add<MapOp::kMin, Min>();
-  table.add<MapOp::kMax, Max>();
+  table.add<MapOp::kMin, Min, HalfExtreme<false, DType::kF16>>();
+  table.add<MapOp::kMax, Max, HalfExtreme<true, DType::kF16>>();
   table.add<MapOp::kAddRelu, ThenRelu<Add>>();
   table.add<MapOp::kSubtractRelu, ThenRelu<Subtract>>();
   table.add<MapOp::kMultiplyAdd, ThenAdd<Multiply>>();

@@ -137,8 +137,8 @@ HWY_INLINE auto rounded_on_top(V floats) {
 // Rounds two vectors to bf16, which take turns in the result.
 template <typename V>
 HWY_INLINE auto bf16_in_turns(V even, V odd) {
-#if TILEHOST_AVX512
   // The halves of both are gathered first, so that each step of the rounding serves twice as many lanes.
+#if TILEHOST_AVX512
   using Words = hn::Vec<hn::Repartition<std::uint16_t, hn::DFromV<V>>>;
   const __m512i swap = _mm512_set4_epi32(0x0d0c0f0e, 0x09080b0a, 0x05040706, 0x01000302);
   const __m512i first = _mm512_castps_si512(even.raw);
@@ -148,8 +148,13 @@ HWY_INLINE auto bf16_in_turns(V even, V odd) {
   const auto goes_up = hn::OrAnd(dropped, kept, like(kept, 1)) > like(kept, 0x8000);
   return Words{_mm512_mask_add_epi16(kept.raw, goes_up.raw, kept.raw, like(kept, 1).raw)};
 #else
-  const auto low = hn::ShiftRight<16>(rounded_on_top(even));
-  return hn::OrAnd(low, rounded_on_top(odd), like(low, 0xffff0000));
+  const hn::RebindToUnsigned<hn::DFromV<V>> bits;
+  const hn::Repartition<std::uint16_t, hn::DFromV<V>> words;
+  const auto first = hn::BitCast(bits, even);
+  const auto second = hn::BitCast(bits, odd);
+  const auto kept = hn::OddEven(hn::BitCast(words, second), hn::BitCast(words, hn::ShiftRight<16>(first)));
+  const auto dropped = hn::OddEven(hn::BitCast(words, hn::ShiftLeft<16>(second)), hn::BitCast(words, first));
+  return kept + hn::ShiftRight<15>(hn::SaturatedSub(dropped, hn::AndNot(kept, like(kept, 1))));
 #endif
 }
 

@@ -63,6 +63,18 @@ HWY_INLINE typename E::V evaluate(Inputs... inputs) {
   return settle<Op>(result);
 }
 
+// With AVX2, looking for a NaN in four vectors takes half as long as replacing it in each.
+template <typename Op, typename E>
+inline constexpr bool kLooksForNaN = TILEHOST_AVX2 && !TILEHOST_AVX512 && Op::kMakesAnyNaN&& kIsFloat<typename E::V>;
+
+template <typename V>
+HWY_INLINE void settle_four(V (&results)[4]) {
+  const auto has_nan = hn::Or(is_either_nan(results[0], results[1]), is_either_nan(results[2], results[3]));
+  if (HWY_LIKELY(hn::AllFalse(hn::DFromV<V>(), has_nan))) return;
+#pragma GCC unroll 4
+  for (V& result : results) result = with_one_nan(result);
+}
+
 // Stops at a lane to repair.
 template <typename Op, typename E, typename... Inputs>
 HWY_INLINE std::int64_t map_side_by_side(std::byte* out, std::int64_t bytes, Inputs... in) {
@@ -135,16 +147,23 @@ HWY_INLINE std::int64_t map_unrolled(Cursor row, std::int64_t rows, std::int64_t
     do {
       trickle.take_turns<1>();
       const auto result = [&](int k) HWY_ATTR __attribute__((always_inline)) {
-        return evaluate<Op, E>(
+        const auto unsettled = Op::template apply<E>(
             (kPattern && kInput == kSecond ? parts[k % kParts] : Four::load(row.in[kInput].base + at, k))...);
+        return kLooksForNaN<Op, E> ? unsettled : settle<Op>(unsettled);
       };
-      Four::store(result, row.out + at);
+      if constexpr (kLooksForNaN<Op, E>) {
+        typename E::V results[] = {result(0), result(1), result(2), result(3)};
+        settle_four(results);
+        Four::store([&](int k) HWY_ATTR __attribute__((always_inline)) { return results[k]; }, row.out + at);
+      } else {
+        Four::store(result, row.out + at);
+      }
     } while ((at += 4 * kStep) < end);
   }
   return end;
 }
 
-inline constexpr int kBegunAhead = 4;  // Vectors.
+inline constexpr int kBegunAhead = TILEHOST_AVX512 ? 4 : 2;  // Vectors.
 
 // For whole groups of a functor with two parts. Widening and rounding take so long that the first part runs a group
 // ahead, from one row into the next.
@@ -163,10 +182,11 @@ HWY_INLINE void map_begun_ahead(Cursor row, std::int64_t rows, std::int64_t byte
   typename E::V begun[kCount];
 #pragma GCC unroll 4
   for (int k = 0; k < kCount; ++k) begun[k] = begin(k);
-  Trickle::count_turns(rows * bytes / kStep);
+  constexpr int kTurns = TILEHOST_AVX512 ? kCount : 1;
+  Trickle::count_turns(rows * bytes / kTurn * kTurns);
   Trickle trickle;
   for (std::int64_t at = 0; rows > 0;) {
-    trickle.take_turns<kCount>();
+    trickle.take_turns<kTurns>();
     const auto in = ahead;
     std::byte* const out = row.out + at;
     if ((at += kTurn) == bytes) at = 0, --rows, row.next_row();

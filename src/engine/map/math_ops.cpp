@@ -35,16 +35,17 @@ struct Sqrt : Functor {
 struct Rsqrt : Lengthy<Functor> {
   template <typename E, typename V>
   static HWY_INLINE V apply(V a) {
-#if TILEHOST_AVX512
+#if TILEHOST_AVX2
     // A root is never a tie, subnormal or too large, which makes rounding it simple. It keeps the divider busy, but
-    // one Newton step rounds to 16 bits as the quotient does, for every input.
+    // one Newton step rounds to 16 bits as the quotient does, for every input. AVX2's rougher guess takes a square too.
     if constexpr (E::kSize == 2) {
       constexpr int kLast = std::is_same_v<E, Elements<hwy::float16_t>> ? 1 << 13 : 1 << 16;
       const auto bits = hn::BitCast(hn::RebindToSigned<typename E::D>(), hn::Sqrt(a));
       const V root = hn::BitCast(typename E::D(), hn::And(bits + like(bits, kLast / 2), like(bits, -kLast)));
       const V guess = hn::ApproximateReciprocal(root);
       const V error = hn::NegMulAdd(root, guess, like(a, 1));
-      return hn::IfThenElse(hn::Eq(error, error), hn::MulAdd(guess, error, guess), guess);
+      const V step = TILEHOST_AVX512 ? error : hn::MulAdd(error, error, error);
+      return hn::IfThenElse(hn::Eq(error, error), hn::MulAdd(guess, step, guess), guess);
     }
 #endif
     return like(a, 1) / E::rounded(hn::Sqrt(a));

@@ -14,7 +14,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace tilehost::engine::HWY_NAMESPACE {
 
-inline constexpr int kRunGroup = 8;  // Vectors.
+inline constexpr int kRunGroupLanes = 8 * Elements<float>::kLanes;
 
 // Half of a narrow vector is too little for a streaming store.
 template <typename E>
@@ -23,7 +23,7 @@ inline constexpr bool kStreamsResults = E::kLanes* E::kSize >= 16;
 template <typename Element>
 constexpr bool can_stream(std::int64_t bytes) {
   using E = Elements<Element>;
-  return kStreamsResults<E> && bytes % (kRunGroup * E::kLanes * E::kSize) == 0;
+  return kStreamsResults<E> && bytes % (kRunGroupLanes * E::kSize) == 0;
 }
 
 // Bit i of `kScalars` says that input i is one. A functor whose vectors run side by side must have two parts.
@@ -34,6 +34,7 @@ HWY_FLATTEN void map_run(std::byte* out, const std::byte* a, const std::byte* b,
   using E = Elements<Element>;
   using Stored = typename E::Stored;
   constexpr std::int64_t kStep = E::kLanes * E::kSize;
+  constexpr int kRunGroup = kRunGroupLanes / E::kLanes;
   const auto input = [=](std::size_t number) { return number == 0 ? a : number == 1 ? b : c; };
   const auto spread = [&](std::size_t number) HWY_ATTR {
     Stored element = 0;
@@ -50,9 +51,7 @@ HWY_FLATTEN void map_run(std::byte* out, const std::byte* a, const std::byte* b,
     return evaluate<Op, E>(operand(kInput)...);
   };
   const auto map_groups = [&](auto streams) HWY_ATTR {
-    // With AVX2, looking for a NaN in four vectors takes half as long as replacing it in each.
-    constexpr bool kLooksForNaN = TILEHOST_AVX2 && !TILEHOST_AVX512 && Op::kMakesAnyNaN && Op::kSideBySide == 1;
-    constexpr int kTogether = kLooksForNaN ? 4 : Op::kSideBySide;
+    constexpr int kTogether = kLooksForNaN<Op, E> ? 4 : Op::kSideBySide;
     // Streaming whole lines is as slow as memory, which leaves time to fetch more. Arithmetic leaves little.
     constexpr int kTurns = streams && kStep == 64 ? 4 : 1;
     const std::int64_t end = bytes & -(kRunGroup * kStep);
@@ -63,15 +62,11 @@ HWY_FLATTEN void map_run(std::byte* out, const std::byte* a, const std::byte* b,
       for (int first = 0; first < kRunGroup; first += kTogether) {
         if (first % 4 == 0) trickle.take_turns<kTurns>();
         typename E::V results[kTogether];
-        if constexpr (kLooksForNaN) {
+        if constexpr (kLooksForNaN<Op, E>) {
 #pragma GCC unroll 4
           for (int k = 0; k < kTogether; ++k)
             results[k] = Op::template apply<E>(load(kInput, at + (first + k) * kStep)...);
-          if (HWY_UNLIKELY(!hn::AllFalse(typename E::D(), hn::Or(is_either_nan(results[0], results[1]),
-                                                                 is_either_nan(results[2], results[3]))))) {
-#pragma GCC unroll 4
-            for (auto& result : results) result = with_one_nan(result);
-          }
+          settle_four(results);
         } else if constexpr (kTogether > 1) {
 #pragma GCC unroll 4
           for (int k = 0; k < kTogether; ++k)
@@ -112,11 +107,13 @@ struct RunTable {
 
   RunKernel kernels[kMapOpCount][2][4] = {};  // For f32 and f16; by which later inputs are scalars.
 
-  template <MapOp kOp, typename Op>
+  // `OfBits`, if given, does the same to the bits of f16.
+  template <MapOp kOp, typename Op, typename OfBits = Op>
   constexpr void add() {
     constexpr auto kInputs = std::make_index_sequence<input_count(kOp)>();
+    using Half = std::conditional_t<std::is_same_v<OfBits, Op>, hwy::float16_t, std::uint16_t>;
     add<Op, float>(kernels[static_cast<int>(kOp)][0], kInputs);
-    add<Op, hwy::float16_t>(kernels[static_cast<int>(kOp)][1], kInputs);
+    add<OfBits, Half>(kernels[static_cast<int>(kOp)][1], kInputs);
   }
 
   RunKernel find(MapOp op, DType type, unsigned scalars) const {

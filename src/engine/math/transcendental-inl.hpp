@@ -92,11 +92,11 @@ HWY_INLINE V exp_of(V x) {
 // One test of several vectors for whether exp_in_range() may take them as `kNormal`.
 template <typename V, int kCount>
 HWY_INLINE bool have_normal_exps(const V (&x)[kCount]) {
-  const hn::RebindToUnsigned<hn::DFromV<V>> bits;
-  auto furthest = hn::Zero(bits);
-#pragma GCC unroll 8
-  for (const V each : x) furthest = hn::Max(furthest, hn::BitCast(bits, each) + hn::BitCast(bits, each));
-  return hn::AllTrue(bits, furthest < hn::Set(bits, 2 * numeric::bits_of(kNormalExpReach)));
+  const hn::RebindToSigned<hn::DFromV<V>> bits;
+  auto furthest = hn::BitCast(bits, hn::Abs(x[0]));
+#pragma GCC unroll 4
+  for (int k = 1; k < kCount; ++k) furthest = hn::Max(furthest, hn::BitCast(bits, hn::Abs(x[k])));
+  return hn::AllFalse(bits, furthest > hn::Set(bits, numeric::bits_of(kNormalExpReach) - 1));
 }
 
 // The lanes that are positive, finite and not subnormal, and so no special case.

@@ -243,8 +243,12 @@ HWY_NOINLINE HWY_FLATTEN bool sum_halves(const Rows& job, std::int64_t first, La
   for (std::int64_t left = job.rows - 1; left > 0; --left) {
     in += job.in[0].row_stride;
     unrolled<kVectors>([&](int k) HWY_ATTR { sums[k] = Sums::rounded(sums[k]); });
-#pragma GCC unroll 4
-    for (int k = 0; k < kVectors; k += 2) halves.watch(sums[k], sums[std::min(k + 1, kVectors - 1)]);
+    auto others = sums[kVectors - 1];
+    unrolled<kVectors - 2>([&](int k) HWY_ATTR { others = hn::Or(others, sums[k + 1]); });
+#if TILEHOST_AVX2
+    asm("" : "+v"(others.raw));  // Or each would wait for the last row's, through memory.
+#endif
+    halves.watch(sums[0], others);
     unrolled<kVectors>([&](int k) HWY_ATTR { sums[k] = Sums::add(sums[k], Strip::load(in, k, lanes...)); });
   }
   // The first row is loaded again: to keep it, GCC would spill the sums.

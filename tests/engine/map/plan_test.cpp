@@ -118,14 +118,24 @@ TEST(ConversionPlan, TakesSpacedBlocksAndMasks) {
 TEST(ConversionPlan, GivesTheBitsOfConvertAndStreamsThemOnce) {
   using enum engine::Overflow;
   test::for_each_simd_target([] {
-    for (const DType half : {DType::kF16, DType::kBF16}) {
-      for (const std::int64_t count : {1, 15, 32, 64, 97, 512, 544, 1000, 1120, 2016}) {
-        expect_bits_of_convert(DType::kF32, half, kNatural, count);
-        for (const auto overflow : {kNatural, kSaturate, kWrap})
-          expect_bits_of_convert(half, DType::kF32, overflow, count);
+    for (const auto& [wide, narrow] :
+         {std::pair(DType::kF32, DType::kF16), {DType::kF32, DType::kBF16}, {DType::kF16, DType::kI8}}) {
+      for (const std::int64_t count : {1, 15, 32, 64, 97, 512, 544, 1000, 1120, 1984, 2016}) {
+        expect_bits_of_convert(wide, narrow, kNatural, count);
+        for (const auto overflow : {kNatural, kSaturate, kWrap}) expect_bits_of_convert(narrow, wide, overflow, count);
       }
     }
   });
+}
+
+TEST(ConversionPlan, NarrowsInPlaceButDoesNotWiden) {
+  const Array floats(DType::kF32, 1, 256);
+  const engine::View halves = engine::matrix_at(floats.view.base, DType::kF16, 1, 256, 256);
+  engine::MapPlan plan;
+  engine::plan_conversion(halves, floats.view, engine::Overflow::kNatural, plan);
+  EXPECT_NE(plan.run, nullptr);
+  engine::plan_conversion(floats.view, halves, engine::Overflow::kNatural, plan);
+  EXPECT_EQ(plan.run, nullptr);
 }
 
 }  // namespace

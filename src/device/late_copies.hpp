@@ -8,7 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tilehost/device/fusion.hpp"
+#include "tilehost/device/fuser.hpp"
 #include "tilehost/device/instruction.hpp"
 #include "tilehost/device/leases.hpp"
 #include "tilehost/device/places.hpp"

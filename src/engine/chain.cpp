@@ -13,19 +13,18 @@ constexpr std::int64_t kStripElements = 2048;
 
 }  // namespace
 
-bool Chain::will_write(const std::byte* first, const std::byte* end) const {
-  return std::ranges::any_of(std::span(regions_).first(region_count_), [=](const Region& region) {
-    return region.is_written && region.first < end && first < region.end;
-  });
+bool Chain::will_write(Bounds bounds) const {
+  return std::ranges::any_of(std::span(regions_).first(region_count_),
+                             [=](const Region& region) { return region.is_written && region.bounds.meets(bounds); });
 }
 
 inline bool Chain::claim(Region region) {
   bool is_new = true;
   for (Region& earlier : std::span(regions_).first(region_count_)) {
-    if (earlier.first == region.first && earlier.end == region.end) {
+    if (earlier.bounds == region.bounds) {
       earlier.is_written |= region.is_written;
       is_new = false;
-    } else if (earlier.first < region.end && region.first < earlier.end && (earlier.is_written || region.is_written)) {
+    } else if (earlier.bounds.meets(region.bounds) && (earlier.is_written || region.is_written)) {
       return false;
     }
   }
@@ -36,13 +35,13 @@ inline bool Chain::claim(Region region) {
 // False if bytes that are written lie over another operand other than exactly.
 inline bool Chain::claim(const MapPlan& plan, std::byte* out, const std::byte* const (&inputs)[3]) {
   for (int input = 0; input < plan.input_count; ++input) {
-    const std::byte* const first = inputs[input];
+    auto* const first = const_cast<std::byte*>(inputs[input]);
     const std::int64_t size = plan.sizes[input + 1];
-    if (size == 0 ? will_write(first, first + plan.sizes[0]) : !claim({first, first + elements_ * size, false})) {
+    if (size == 0 ? will_write({first, first + plan.sizes[0]}) : !claim({{first, first + elements_ * size}, false})) {
       return false;
     }
   }
-  return claim({out, out + plan.bytes, true});
+  return claim({{out, out + plan.bytes}, true});
 }
 
 void Chain::add(const MapPlan& plan, std::byte* out, const std::byte* const (&inputs)[3]) {

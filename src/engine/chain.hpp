@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "tilehost/engine/bounds.hpp"
 #include "tilehost/engine/map_plan.hpp"
 
 namespace tilehost::engine {
@@ -20,7 +21,7 @@ class Chain {
   static bool takes(const MapPlan& plan) { return plan.bytes >= kFewestBytes && plan.sizes[0] != 0; }
 
   void clear() { link_count_ = region_count_ = 0; }
-  bool will_write(const std::byte* first, const std::byte* end) const;
+  bool will_write(Bounds bounds) const;
 
   // Puts off a call of a plan that it takes, whose output is each input or apart from it. Earlier ones are made first,
   // unless each element of this one depends on their elements of the same index alone.
@@ -38,8 +39,7 @@ class Chain {
   };
 
   struct Region {
-    const std::byte* first;
-    const std::byte* end;
+    Bounds bounds;
     bool is_written;
   };
 

@@ -54,6 +54,15 @@ HWY_INLINE void store(hn::Vec<D> value, D d, void* to, AllLanes = {}) {
   hn::StoreU(value, d, static_cast<hn::TFromD<D>*>(to));
 }
 
+// Copies whole vectors to aligned memory, past the caches.
+HWY_INLINE void stream_vectors(void* to, const void* from, std::int64_t bytes) {
+  const hn::CappedTag<std::uint8_t, 64> d;
+#pragma GCC unroll 4
+  for (std::int64_t at = 0; at < bytes; at += hn::MaxLanes(d)) {
+    hn::Stream(load(d, static_cast<const std::uint8_t*>(from) + at), d, static_cast<std::uint8_t*>(to) + at);
+  }
+}
+
 #if !TILEHOST_AVX512
 // With no masks, part of a vector moves in halves, quarters and so on. A trip through memory would stall the next load,
 // and AMD's masked stores take longer still.

@@ -13,10 +13,20 @@ namespace tilehost::ascend {
 
 inline constexpr int kScalarInput = -1;
 
-// An operation whose inputs are the operands with these numbers, or a scalar, and whose output is operand 0. A body
-// that runs again, as a cached one does, has the same layouts and makes a plan for them.
+// A body that runs again, as a cached one does, has the same layouts, and makes a plan for them.
+class PlansWhenRepeated {
+ protected:
+  bool is_time_to_plan() const { return runs_ < 2 && ++runs_ == 2; }
+
+  mutable engine::MapPlan plan_;
+
+ private:
+  mutable std::uint8_t runs_ = 0;
+};
+
+// An operation whose inputs are the operands with these numbers, or a scalar, and whose output is operand 0.
 template <int... kInputs>
-class PlannedMap {
+class PlannedMap : PlansWhenRepeated {
  public:
   explicit PlannedMap(engine::MapOp op) : op_(op) {}
 
@@ -52,11 +62,8 @@ class PlannedMap {
   [[gnu::always_inline]] void map(const Views&... views) const {
     engine::map(op_, views...);
     const engine::View* const all[] = {&views...};
-    if (runs_ < 2 && ++runs_ == 2) engine::plan_map(op_, all, plan_);
+    if (is_time_to_plan()) engine::plan_map(op_, all, plan_);
   }
-
-  mutable std::uint8_t runs_ = 0;
-  mutable engine::MapPlan plan_;
 };
 
 // One that may share a pass with its neighbour: of `kSources` matrices, and then of a scalar if there is one.
@@ -78,7 +85,7 @@ inline auto scalar_map_body(engine::MapOp op, std::uint64_t scalar) {
 // The body `convert`, from operand 1 to operand 0. If `plain` is given, that only rounds to nearest even with such an
 // overflow, and may be planned or share a pass with a store.
 template <typename Convert>
-class ConversionBody {
+class ConversionBody : PlansWhenRepeated {
  public:
   ConversionBody(std::optional<numeric::Overflow> plain, const Convert& convert) : convert_(convert), plain_(plain) {
     static_assert(sizeof *this <= sizeof(device::CachedInstruction::body));
@@ -87,7 +94,7 @@ class ConversionBody {
   void operator()(const device::Operand* all) const {
     if (plan_.run != nullptr) return plan_.run(all[0].view.base, all[1].view.base, nullptr, nullptr, nullptr, plan_);
     convert_(all);
-    if (plain_ && runs_ < 2 && ++runs_ == 2) engine::plan_conversion(all[0].view, all[1].view, *plain_, plan_);
+    if (plain_ && is_time_to_plan()) engine::plan_conversion(all[0].view, all[1].view, *plain_, plan_);
   }
 
   std::optional<device::MapCall> call() const {
@@ -97,8 +104,6 @@ class ConversionBody {
  private:
   Convert convert_;
   std::optional<numeric::Overflow> plain_;
-  mutable std::uint8_t runs_ = 0;
-  mutable engine::MapPlan plan_;
 };
 
 }  // namespace tilehost::ascend

@@ -1,8 +1,8 @@
 #include "tilehost/dialects/sima_ev/pieces.hpp"
 
 #include <algorithm>
-#include <atomic>
 
+#include "tilehost/device/batches.hpp"
 #include "tilehost/device/settings.hpp"
 #include "tilehost/device/workers.hpp"
 #include "tilehost/dialects/sima_ev/float_environment.hpp"
@@ -14,7 +14,6 @@ namespace {
 
 // Less than this is done sooner than a second thread can help.
 constexpr std::int64_t kElementsPerThread = 1 << 15;
-// Threads take long runs of pieces, so that the hardware's prefetching keeps up.
 constexpr std::int64_t kRunsPerThread = 8;
 constexpr std::int64_t kBlockSide = 64;
 
@@ -85,17 +84,14 @@ void for_each_piece(const Nest& ordered, std::int64_t budget, int also_inner, en
   std::int64_t pieces = 1;
   for (int level = 0; level < ordered.count; ++level) pieces *= divide_up(ordered.loops[level].extent, takes[level]);
   const std::int64_t threads = std::clamp<std::int64_t>(elements / kElementsPerThread, 1, device::settings().threads);
-  const std::int64_t run = divide_up(pieces, threads * kRunsPerThread);
-  std::atomic<std::int64_t> next = 0;
+  device::Batches batches(pieces, threads, divide_up(pieces, threads * kRunsPerThread));
   const auto serve = [&] {
     const DefaultFloatEnvironment environment;
     Nest piece;
-    for (std::int64_t first = next.fetch_add(run); first < pieces; first = next.fetch_add(run)) {
-      for (std::int64_t index = first; index < std::min(first + run, pieces); ++index) {
-        cut_piece(ordered, takes, index, piece);
-        visit(piece);
-      }
-    }
+    batches.take([&](std::int64_t index) {
+      cut_piece(ordered, takes, index, piece);
+      visit(piece);
+    });
     engine::stream_fence();
   };
   device::share_work(static_cast<int>(threads), serve, device::Join::kAtOnce);

@@ -106,7 +106,8 @@ int vector_registers_in(const std::string& assembly) {
 
 std::string build(const KernelFile& file, const Path& scratch, const Path& object) {
   const std::string compiler = file.toolchain.compiler;
-  std::string warnings = run_tool(join({file.preprocess_command(), lane_flags(file.flags), {"-o", scratch / "kernel.i"}}));
+  std::string warnings =
+      run_tool(join({file.preprocess_command(), lane_flags(file.flags), {"-o", scratch / "kernel.i"}}));
   const std::string preprocessed = read_file(scratch / "kernel.i");
   const Tokens tokens(preprocessed);
   Edits edits(tokens);

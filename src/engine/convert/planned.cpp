@@ -19,14 +19,6 @@ namespace maps = engine::HWY_NAMESPACE;
 
 constexpr DType kF32 = DType::kF32;
 
-HWY_INLINE void stream_vectors(std::byte* stream, const std::byte* out, std::int64_t first, std::int64_t bytes) {
-  const Ints d;
-#pragma GCC unroll 4
-  for (std::int64_t at = 0; at < bytes; at += 4 * kWidth) {
-    hn::Stream(lanes::load(d, out + first + at), d, reinterpret_cast<std::int32_t*>(stream + first + at));
-  }
-}
-
 template <DType kTo, DType kFrom, Overflow kOverflow>
 HWY_FLATTEN void convert_run(std::byte* out, const std::byte* in, const std::byte* /*b*/, const std::byte* /*c*/,
                              std::byte* stream, const MapPlan& plan) {
@@ -56,14 +48,14 @@ HWY_FLATTEN void convert_run(std::byte* out, const std::byte* in, const std::byt
     });
     writer.write(values, out + at * kToSize, lanes::kAllLanes, nullptr);
     if (stream == nullptr || at * kToSize < kStreamLag) continue;
-    stream_vectors(stream, out, streamed, kGroup * kToSize);
+    lanes::stream_vectors(stream + streamed, out + streamed, kGroup * kToSize);
     streamed += kGroup * kToSize;
   }
   for_each_vector(Floats(), bytes / kToSize - grouped, [&](std::int64_t at, auto count) HWY_ATTR {
     FloatVec values[] = {load_floats<kFrom>(in + (grouped + at) * kFromSize, count)};
     writer.write(values, out + (grouped + at) * kToSize, count, nullptr);
   });
-  if (stream != nullptr) stream_vectors(stream, out, streamed, bytes - streamed);
+  if (stream != nullptr) lanes::stream_vectors(stream + streamed, out + streamed, bytes - streamed);
 }
 
 template <DType kType>

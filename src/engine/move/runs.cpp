@@ -11,6 +11,7 @@
 #include <hwy/foreach_target.h>
 
 #include "tilehost/engine/move/vectors-inl.hpp"
+#include "tilehost/numeric/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tilehost::engine::moving::HWY_NAMESPACE {
@@ -134,9 +135,7 @@ void copy_runs(Byte* to, const Byte* from, const Nest& nest) {
 }
 
 HWY_INLINE void stream_line(Byte* line, const Byte* first) {
-  const Bytes<kVector> d;
-#pragma GCC unroll 4
-  for (std::int64_t part = 0; part < kLine; part += kVector) hn::Stream(hn::LoadU(d, first + part), d, line + part);
+  numeric::HWY_NAMESPACE::stream_vectors(line, first, kLine);
 }
 
 // Only whole lines are streamed: a partial one would have to be merged in memory.

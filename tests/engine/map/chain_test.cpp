@@ -61,7 +61,7 @@ void expect_bytes_of_single_calls(unsigned seed) {
     }
     ASSERT_TRUE(Chain::takes(plan));
     chain.add(plan, views[0].base, {views[1].base, views[2].base, nullptr});
-    ASSERT_TRUE(chain.will_write(views[0].base, views[0].base + 1));
+    ASSERT_TRUE(chain.will_write({views[0].base, views[0].base + 1}));
   }
   chain.finish();
   EXPECT_TRUE(got == expected) << "seed " << seed;

@@ -7,19 +7,15 @@
 #include <cstdint>
 #include <utility>
 
+#include "tilehost/numeric/host_register.hpp"
+
 #define TILEHOST_LANES [[gnu::always_inline]] inline
 
 namespace tilehost::tpc {
 
 inline constexpr int kVectorBytes = 256;
 
-#if defined(__AVX512F__)
-inline constexpr int kHostRegisterBytes = 64;
-#elif defined(__AVX__)
-inline constexpr int kHostRegisterBytes = 32;
-#else
-inline constexpr int kHostRegisterBytes = 16;
-#endif
+using numeric::kHostRegisterBytes;
 using WordRegister [[gnu::vector_size(kHostRegisterBytes), gnu::may_alias, gnu::aligned(1)]] = std::uint32_t;
 using FloatRegister [[gnu::vector_size(kHostRegisterBytes), gnu::may_alias, gnu::aligned(1)]] = float;
 

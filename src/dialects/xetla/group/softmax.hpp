@@ -4,6 +4,7 @@
 #include "tilehost/dialects/xetla/core/raw_memory.hpp"
 #include "tilehost/dialects/xetla/group/tile_shape.hpp"
 #include "tilehost/dialects/xetla/subgroup/tile_ops.hpp"
+#include "tilehost/numeric/host_register.hpp"
 
 namespace tilehost::xetla {
 
@@ -57,6 +58,12 @@ class RowExchange {
     return fold_rows<kOp, Tile::block_size_x>(partial);
   }
 
+  template <typename Part>
+  static void hand_out_sums(Part* const (&parts)[kSharers]) {
+    const Rows sum = reduce_rows<reduce_op::sum>(parts);
+    for (Part* part : parts) part->sum = sum;
+  }
+
  private:
   // A maximum so far is never a NaN, which spares a test.
   template <reduce_op kOp>
@@ -64,11 +71,14 @@ class RowExchange {
     return kOp == reduce_op::sum ? static_cast<T>(so_far + value) : so_far < value ? value : so_far;
   }
 
-  // Folds the rows in 32 floats. The compiler does not find these shuffles by itself.
+  static constexpr int kHostLanes = numeric::kHostRegisterBytes / sizeof(float);
+
+  // Folds the rows in two registers. The compiler does not find these shuffles by itself, and compares a wider
+  // vector lane by lane.
   template <reduce_op kOp, int kHalf, int... kLane>
   [[gnu::always_inline]] static void fold_short_rows(float* lower, const float* rows,
                                                      std::integer_sequence<int, kLane...>) {
-    using Floats [[gnu::vector_size(64), gnu::may_alias]] = float;
+    using Floats [[gnu::vector_size(numeric::kHostRegisterBytes), gnu::may_alias]] = float;
     const Floats* in = reinterpret_cast<const Floats*>(rows);
     const Floats left = __builtin_shufflevector(in[0], in[1], (kLane + kLane / kHalf * kHalf)...);
     const Floats right = __builtin_shufflevector(in[0], in[1], (kLane + kLane / kHalf * kHalf + kHalf)...);
@@ -80,11 +90,12 @@ class RowExchange {
   [[gnu::always_inline]] static Vector<T, kRows> fold_rows(const Vector<T, kRows * kWidth>& rows) {
     if constexpr (kWidth == 1) {
       return rows;
-    } else if constexpr (std::is_same_v<T, float> && 32 % kWidth == 0 && kRows * kWidth % 32 == 0) {
+    } else if constexpr (std::is_same_v<T, float> && 2 * kHostLanes % kWidth == 0 &&
+                         kRows * kWidth % (2 * kHostLanes) == 0) {
       Vector<T, kRows * kWidth / 2> lower;
 #pragma GCC unroll 8
-      for (std::uint32_t lane = 0; lane < kRows * kWidth; lane += 32) {
-        fold_short_rows<kOp, kWidth / 2>(&lower[lane / 2], &rows[lane], std::make_integer_sequence<int, 16>());
+      for (std::uint32_t lane = 0; lane < kRows * kWidth; lane += 2 * kHostLanes) {
+        fold_short_rows<kOp, kWidth / 2>(&lower[lane / 2], &rows[lane], std::make_integer_sequence<int, kHostLanes>());
       }
       return fold_rows<kOp, kWidth / 2>(lower);
     } else {
@@ -165,12 +176,14 @@ class softmax_t<softmax_policy_fwd<T, kArch>, Shape> : public host::RowExchange<
                         Tile::tile_elems);
         host::fetch_meanwhile();
       }
-      const auto sum = this->template reduce_rows<reduce_op::sum>(parts);
-      for (auto* part : parts) part->sum = sum;
+      this->hand_out_sums(parts);
     });
-    // Each divides for itself, while the last one's store is on its way to memory.
-    const auto sum = own.sum;
-    host::for_each_element<Tile>([&](int lane, int row, int) { tile.reg[lane] = tile.reg[lane] / sum[row]; });
+    // Each scales for itself, while the last one's store is on its way to memory.
+    float shares[Shape::sg_tile_size_y];
+    for (std::uint32_t row = 0; row < Shape::sg_tile_size_y; ++row) shares[row] = 1 / static_cast<float>(own.sum[row]);
+    host::for_each_element<Tile>([&](int lane, int row, int) {
+      tile.reg[lane] = static_cast<T>(static_cast<float>(tile.reg[lane]) * shares[row]);
+    });
   }
 };
 
@@ -194,10 +207,7 @@ class softmax_t<softmax_policy_bwd<In, T, kArch>, Shape> : public host::RowExcha
       Tile& tile;
       typename softmax_t::Rows sum;
     } own = {tile, {}};
-    this->as_team(own, member, slm_base, nbarrier_base, [this](const auto& parts) {
-      const auto sum = this->template reduce_rows<reduce_op::sum>(parts);
-      for (auto* part : parts) part->sum = sum;
-    });
+    this->as_team(own, member, slm_base, nbarrier_base, [this](const auto& parts) { this->hand_out_sums(parts); });
     host::for_each_element<Tile>(
         [&](int lane, int row, int) { x[lane] = (x[lane] - own.sum[row]) * forward[lane] * scale; });
   }

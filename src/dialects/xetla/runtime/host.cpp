@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstring>
 
+#include "tilehost/device/batches.hpp"
 #include "tilehost/device/global_memory.hpp"
 #include "tilehost/device/host_lock.hpp"
 #include "tilehost/device/launch.hpp"
@@ -33,27 +34,17 @@ void bound_transfer(const char* access, const void* address, std::size_t bytes) 
 }  // namespace
 
 void run_grid(const Grid& grid, Kernel kernel, const void* closure) {
-  const std::size_t groups = grid.groups[0] * grid.groups[1] * grid.groups[2];
+  const auto groups = static_cast<std::int64_t>(grid.groups[0] * grid.groups[1] * grid.groups[2]);
   if (groups == 0) return;
-  const auto cores = std::min<std::size_t>(groups, std::min(device::settings().threads, kXe.vector_cores));
+  const auto cores = std::min<std::int64_t>(groups, std::min(device::settings().threads, kXe.vector_cores));
   static std::atomic<std::uint64_t> launches = 0;
   const std::uint64_t launch = ++launches;
-  std::atomic<std::size_t> next = 0;
-  const std::size_t batch = numeric::round_up(kLeastBatch, static_cast<std::int64_t>(grid.groups[1]));
+  // Whole columns of the grid at a time.
+  device::Batches batches(groups, cores, numeric::round_up(kLeastBatch, static_cast<std::int64_t>(grid.groups[1])));
   const auto take_work_groups = [&] {
-    for (;;) {
-      // Whole columns of the grid at a time, and less toward the end.
-      const std::size_t left = groups - std::min(groups, next.load());
-      const std::size_t count = std::clamp<std::size_t>(left / (2 * cores), 1, batch);
-      const std::size_t first = next.fetch_add(count);
-      if (first >= groups) return;
-      for (std::size_t index = first; index < std::min(first + count, groups); ++index) {
-        WorkGroup::of_this_thread().run(grid, launch, index, kernel, closure);
-      }
-    }
+    batches.take([&](std::int64_t index) { WorkGroup::of_this_thread().run(grid, launch, index, kernel, closure); });
   };
-  device::run({"the SYCL kernel", &kXe, device::kVectorBlock, static_cast<std::int64_t>(cores), device::kHost},
-              take_work_groups);
+  device::run({"the SYCL kernel", &kXe, device::kVectorBlock, cores, device::kHost}, take_work_groups);
 }
 
 void* allocate_memory(std::size_t alignment, std::size_t bytes) {

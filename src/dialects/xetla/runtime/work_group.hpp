@@ -20,6 +20,9 @@
 namespace tilehost::xetla {
 
 struct ProductRequest;
+class WorkGroup;
+
+extern __thread WorkGroup* running_group [[gnu::tls_model("initial-exec")]];
 
 class WorkGroup {
  public:
@@ -27,7 +30,10 @@ class WorkGroup {
 
   static WorkGroup& of_this_thread();
   // Stops the run if the caller is host code.
-  static WorkGroup& current();
+  static WorkGroup& current() {
+    if (running_group == nullptr) device::fail_constraint("host code calls a XeTLA function that only a kernel may");
+    return *running_group;
+  }
 
   void run(const Grid& grid, std::uint64_t launch, std::size_t index, Kernel kernel, const void* closure);
 
@@ -50,6 +56,7 @@ class WorkGroup {
   std::byte* local_memory(std::int64_t begin, std::int64_t end, bool writes);
   void check_local_access(std::uint32_t offset, std::uint32_t bytes, bool writes, device::Site site);
 
+  // In barriers.cpp.
   void declare_barriers(int count) { barrier_count_ = std::max(barrier_count_, count); }
   void check_barrier_id(int id) const;
   void signal(int id, BarrierRole role, int producers, int consumers);
@@ -89,7 +96,10 @@ class WorkGroup {
   };
 
   void resume(int sub_group);
-  void suspend(State state);
+  void suspend(State state) {
+    members_[running_].state = state;
+    members_[running_].fiber->suspend();
+  }
   void run_sub_groups();
   void block_at(int id);
   void complete(int id);

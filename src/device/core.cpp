@@ -100,6 +100,7 @@ Pause Core::resume() {
       running, {this, reinterpret_cast<std::uintptr_t>(fiber_->stack()), Fiber::kStackBytes, outer_frame_});
   running.passes.begin_turn();
   if (scalar_row_ != 0) open_journal();
+  shortcuts.unified = buffers_[index_of(Space::kUnified)].data();
   running_block = block_;
   running_blocks = launch().blocks;
   if (!fiber_->is_started()) fiber_->start([this] { run_blocks(); });

@@ -165,7 +165,8 @@ class Core {
   // Something has changed that flags and scalar accesses must look at.
   void close_shortcuts() {
     end_scalar_row();
-    shortcuts = {};
+    shortcuts.flags = nullptr;
+    close_unified();
   }
 
   // A dialect's registers: one T per core, value-initialized in each launch.

@@ -95,7 +95,6 @@ void tilehost_hand_in_journal() { running.core->hand_in_journal(); }
 void Core::open_unified(std::byte* address) {
   if (stalled_ != 0 || watchpoints_in_use.load(std::memory_order_relaxed) || launch().shape.cube != 0) return;
   const std::span<std::byte> buffer = buffers_[index_of(Space::kUnified)];
-  shortcuts.unified = buffer.data();
   constexpr std::uint32_t kTail = sizeof(std::uint64_t) - 1;
   if (!late_copies_.are_waiting()) {
     shortcuts.unified_limit = buffer.size() - kTail;

@@ -81,15 +81,24 @@ inline void withhold(const std::byte* first, const std::byte* end) {
     shortcuts.readable_count = 0;
 }
 
+// It is the same for as long as a core runs, so a loop may read it once.
+[[gnu::always_inline]] inline std::byte* unified_buffer() {
+  std::byte* first = nullptr;
+#ifdef __x86_64__
+  __asm__("mov{ (%1), %0| %0, [%1]}" : "=r"(first) : "r"(&shortcuts.unified));
+#endif
+  return first;
+}
+
 // These two are for an offset that is open.
 template <typename Bits>
 [[gnu::always_inline]] inline Bits load_unified(std::uint64_t offset) {
-  return load_unseen(reinterpret_cast<const Bits*>(load_unseen(&shortcuts.unified) + offset));
+  return load_unseen(reinterpret_cast<const Bits*>(unified_buffer() + offset));
 }
 
 template <typename Bits>
 [[gnu::always_inline]] inline void store_unified(std::uint64_t offset, Bits bits) {
-  store_unseen(reinterpret_cast<Bits*>(load_unseen(&shortcuts.unified) + offset), bits);
+  store_unseen(reinterpret_cast<Bits*>(unified_buffer() + offset), bits);
 }
 
 }  // namespace tilehost::device

@@ -83,7 +83,11 @@ int main(int argc, char** argv) {
   std::printf("%-22s %12s %12s %7s\n", "m x k x n", "GOP/s", "oneDNN", "ratio");
   for (const auto& [name, problem, seconds] : rows) {
     const double work = 2e-9 * problem.m * problem.k * problem.n;
-    const double yardstick = onednn_seconds(problem);
-    std::printf("%-22s %12.1f %12.1f %7.2f\n", name.c_str(), work / seconds, work / yardstick, yardstick / seconds);
+    std::printf("%-22s %12.1f", name.c_str(), work / seconds);
+    if (const auto yardstick = onednn_seconds(problem)) {
+      std::printf(" %12.1f %7.2f\n", work / *yardstick, *yardstick / seconds);
+    } else {
+      std::printf(" %12s\n", "has none");
+    }
   }
 }

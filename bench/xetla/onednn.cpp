@@ -4,7 +4,7 @@
 
 #include "problem.hpp"
 
-double onednn_seconds(const Problem& problem) {
+std::optional<double> onednn_seconds(const Problem& problem) {
   using dnnl::memory;
   using Type = memory::data_type;
   const dnnl::engine engine(dnnl::engine::kind::cpu, 0);
@@ -24,7 +24,10 @@ double onednn_seconds(const Problem& problem) {
         memory({{problem.n}, Type::f32, memory::format_tag::a}, engine, problem.scales);
     bias = (arguments[DNNL_ARG_BIAS] = matrix(problem.offsets, Type::f32, 1, problem.n)).get_desc();
   }
-  const dnnl::matmul product({engine, a.get_desc(), b.get_desc(), bias, c.get_desc(), attributes});
+  const dnnl::matmul::primitive_desc plan(engine, a.get_desc(), b.get_desc(), bias, c.get_desc(), attributes,
+                                          /*allow_empty=*/true);
+  if (!plan) return std::nullopt;
+  const dnnl::matmul product(plan);
   dnnl::stream stream(engine);
   return best_seconds([&] {
     product.execute(stream, arguments);

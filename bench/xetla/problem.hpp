@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdint>
+#include <optional>
 
 enum class Kind { kInt8, kBFloat16, kFloat };
 
@@ -34,4 +35,5 @@ double best_seconds(const Run& run) {
   return best;
 }
 
-double onednn_seconds(const Problem& problem);
+// Empty if oneDNN has no such product on this processor.
+std::optional<double> onednn_seconds(const Problem& problem);

@@ -87,6 +87,12 @@ struct SomeLanes {
   bool are_within;
 };
 
+// Some lanes of a vector that lies within the view, as a mask of the elements that E stores.
+template <typename E>
+struct MaskedLanes {
+  decltype(mask_of(typename E::StoredD(), 0)) mask;
+};
+
 // Loads and stores of a vector that may be wider than a block, and then has its upper half `apart` bytes on.
 template <typename E>
 struct SpacedElements {
@@ -121,10 +127,22 @@ struct SpacedElements {
   }
 
   static HWY_INLINE void store(V v, std::byte* to, std::int64_t apart, SomeLanes lanes) {
-    if (TILEHOST_AVX512 || !lanes.are_within) return store(v, to, apart, lanes.bits);
+    if constexpr (!TILEHOST_AVX512) {
+      if (lanes.are_within) return store(v, to, apart, MaskedLanes<E>{mask_of(typename E::StoredD(), lanes.bits)});
+    }
+    store(v, to, apart, lanes.bits);
+  }
+
+  template <typename Out>
+  static HWY_INLINE V load(const std::byte* from, std::int64_t apart, MaskedLanes<Out> /*lanes*/) {
+    return load(from, apart);
+  }
+
+  // For a vector that is no wider than a block.
+  static HWY_INLINE void store(V v, std::byte* to, std::int64_t /*apart*/, MaskedLanes<E> lanes) {
     const typename E::StoredD d;
     auto* const stored = reinterpret_cast<typename E::Stored*>(to);
-    hn::StoreU(hn::IfThenElse(mask_of(d, lanes.bits), E::narrow(v), hn::LoadU(d, stored)), d, stored);
+    hn::StoreU(hn::IfThenElse(lanes.mask, E::narrow(v), hn::LoadU(d, stored)), d, stored);
   }
 
   static HWY_INLINE auto load_half(const std::byte* from) {
@@ -195,7 +213,7 @@ HWY_INLINE void map_blocks(const Blocks& job, const Function& compute) {
         map_column<E, In, kHow>(job, kEach, row, end, first, compute);
       } else if (TILEHOST_AVX2 && !TILEHOST_AVX512 && lanes != 0 && are_within) {
         // A loop of its own, which keeps the mask in a register.
-        map_column<E, In, kHow>(job, kEach, row, end, first, compute, SomeLanes{lanes, true});
+        map_column<E, In, kHow>(job, kEach, row, end, first, compute, MaskedLanes<E>{mask_of(typename E::StoredD(), lanes)});
       } else if (lanes != 0) {
         map_column<E, In, kHow>(job, kEach, row, end, first, compute, SomeLanes{lanes, are_within});
       }

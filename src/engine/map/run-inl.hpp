@@ -95,7 +95,9 @@ HWY_FLATTEN void map_run(std::byte* out, const std::byte* a, const std::byte* b,
   if constexpr (kStreamsResults<E>) {
     if (stream != nullptr) return void(map_groups(std::true_type()));
   }
-  std::int64_t at = bytes >= kRunGroup * kStep ? map_groups(std::false_type()) : 0;
+  // One group of short steps would not repay its set-up.
+  constexpr int kFewestGroups = Op::kSideBySide > 1 ? 1 : 2;
+  std::int64_t at = bytes >= kFewestGroups * kRunGroup * kStep ? map_groups(std::false_type()) : 0;
   for (; at + kStep <= bytes; at += kStep) E::store(result_at(at), out + at);
   if (at == bytes) return;
   const std::uint64_t lanes = low_bits((bytes - at) / E::kSize);

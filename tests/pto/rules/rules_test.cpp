@@ -18,10 +18,10 @@ std::string diagnostics_of(const std::string& arguments) {
   return text;
 }
 
-TEST(Rules, EachMisuseGetsItsWordedError) {
-  const std::string diagnostics = diagnostics_of("'" FIXTURES "/misuse.cpp'");
+void expect_marked_errors(const std::string& file, const std::string& options) {
+  const std::string diagnostics = diagnostics_of(options + " '" + file + "'");
   const std::string marker = "// error: ";
-  std::ifstream source(FIXTURES "/misuse.cpp");
+  std::ifstream source(file);
   int rules = 0;
   for (std::string line; std::getline(source, line);) {
     const std::size_t at = line.find(marker);
@@ -30,6 +30,11 @@ TEST(Rules, EachMisuseGetsItsWordedError) {
     EXPECT_NE(diagnostics.find(line.substr(at + marker.size())), std::string::npos) << line;
   }
   EXPECT_GT(rules, 0);
+}
+
+TEST(Rules, EachMisuseGetsItsWordedError) {
+  expect_marked_errors(FIXTURES "/misuse.cpp", "");
+  expect_marked_errors(FIXTURES "/misuse_a5.cpp", "-D__NPU_ARCH__=3101");
 }
 
 TEST(Rules, TheHeadersAreCleanCxx17OnBothChips) {

@@ -62,6 +62,10 @@ class TMPipe {
 
   template <typename Tile>
   void push(Tile& tile) {
+    static_assert(
+        kGlobal || kControl ||
+            int{Pushed::Rows != Popped::Rows} + int{Pushed::Cols != Popped::Cols} == int{kSplit != TILE_NO_SPLIT},
+        "TMPipe: on chip, the two tiles differ in either rows or columns; with one vector core, in neither");
     // The queue starts empty, so the first push waits for nothing; its slot is awaited at the end instead.
     if (!has_pushed_)
       owes_wait_ = prod.isAllocate;

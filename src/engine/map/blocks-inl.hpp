@@ -213,7 +213,8 @@ HWY_INLINE void map_blocks(const Blocks& job, const Function& compute) {
         map_column<E, In, kHow>(job, kEach, row, end, first, compute);
       } else if (TILEHOST_AVX2 && !TILEHOST_AVX512 && lanes != 0 && are_within) {
         // A loop of its own, which keeps the mask in a register.
-        map_column<E, In, kHow>(job, kEach, row, end, first, compute, MaskedLanes<E>{mask_of(typename E::StoredD(), lanes)});
+        map_column<E, In, kHow>(job, kEach, row, end, first, compute,
+                                MaskedLanes<E>{mask_of(typename E::StoredD(), lanes)});
       } else if (lanes != 0) {
         map_column<E, In, kHow>(job, kEach, row, end, first, compute, SomeLanes{lanes, are_within});
       }

@@ -22,16 +22,16 @@
 HWY_BEFORE_NAMESPACE();
 namespace tilehost::engine::HWY_NAMESPACE {
 
-// Stops at a lane to repair.
+// From byte `at`, up to a lane to repair. Returns where it stopped.
 template <typename Op, typename E, typename... Inputs>
-HWY_INLINE std::int64_t map_side_by_side(std::byte* out, std::int64_t bytes, Inputs... in) {
+HWY_INLINE std::int64_t map_side_by_side(std::byte* out, std::int64_t at, std::int64_t bytes, Inputs... in) {
   constexpr std::int64_t kStep = E::kLanes * E::kSize;
   constexpr int kCount = Op::kSideBySide;
   // Checks for repairs leave no registers for more.
   constexpr int kTurns = Op::kRepairs ? 1 : kCount;
   const typename E::D d;
   Trickle trickle;
-  std::int64_t at = 0;
+  const std::int64_t first = at;
   for (; at + kCount * kStep <= bytes; at += kCount * kStep) {
     trickle.take_turns<kTurns>();
     typename E::V results[kCount];
@@ -47,7 +47,7 @@ HWY_INLINE std::int64_t map_side_by_side(std::byte* out, std::int64_t bytes, Inp
 #pragma GCC unroll 4
     for (int k = 0; k < kCount; ++k) E::store(settle<Op>(results[k]), out + at + k * kStep);
   }
-  Trickle::count_turns(at / (kCount * kStep) * kTurns);
+  Trickle::count_turns((at - first) / (kCount * kStep) * kTurns);
   return at;
 }
 
@@ -164,7 +164,16 @@ template <typename Op, typename E, typename Cursor, std::size_t... kInput>
 HWY_INLINE std::int64_t map_start(const Cursor& row, [[maybe_unused]] std::int64_t rows, std::int64_t bytes,
                                   std::index_sequence<kInput...> inputs) {
   if constexpr (Op::kSideBySide > 1) {
-    return map_side_by_side<Op, E>(row.out, bytes, row.in[kInput]...);
+    constexpr std::int64_t kStep = E::kLanes * E::kSize;
+    constexpr std::int64_t kGroup = Op::kSideBySide * kStep;
+    for (std::int64_t at = 0;;) {
+      at = map_side_by_side<Op, E>(row.out, at, bytes, row.in[kInput]...);
+      if (!Op::kRepairs || HWY_LIKELY(at + 2 * kGroup > bytes)) return at;
+#pragma GCC unroll 1
+      for (const std::int64_t end = at + kGroup; at < end; at += kStep) {
+        E::store(evaluate<Op, E>(E::load(row.in[kInput].at(at))...), row.out + at);
+      }
+    }
   } else if constexpr (kUnrolls<Op, E>) {
     if ((row.in[kInput].wrap & ...) == RowInput::kAdjacent) return map_unrolled<Op, E, false>(row, rows, bytes, inputs);
     if constexpr (sizeof...(kInput) > 1) {

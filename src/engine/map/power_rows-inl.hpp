@@ -34,6 +34,33 @@ struct Pow : Lengthy<Settled> {
   }
 };
 
+// The bits of Pow in 16-bit floats, from the plain exp and log. Their error grows with the logarithm of the result, and
+// matters only next to a tie.
+struct RoughPow : Settled {
+  static constexpr bool kRepairs = true;
+  static constexpr int kSideBySide = 4;
+
+  template <typename E, typename V>
+  static HWY_INLINE V apply(V a, V b) {
+    return exp_in_range<false, true>(b * log_of_normal<false>(a));
+  }
+  template <typename E, typename V>
+  static HWY_INLINE auto ordinary(V result, V a, V b) {
+    constexpr bool kIsF16 = std::is_same_v<E, Elements<hwy::float16_t>>;
+    constexpr int kLastKept = kIsF16 ? 1 << 13 : 1 << 16;
+    constexpr float kNormalReach = kIsF16 ? 9.7F : kNormalExpReach;
+    const V size = hn::Abs(b * log_of_normal<false>(a));
+    const auto bits = hn::BitCast(hn::RebindToSigned<typename E::D>(), result);
+    const auto from_tie = hn::Abs(hn::And(bits, like(bits, kLastKept - 1)) - like(bits, kLastKept / 2));
+    const auto is_sure = hn::ConvertTo(typename E::D(), from_tie) > hn::MulAdd(size, like(a, 4), like(a, 4));
+    return hn::And(hn::And(is_normal(a), size < like(a, kNormalReach)), is_sure);
+  }
+  template <typename E, typename V>
+  static HWY_NOINLINE V repair(V /*result*/, V a, V b) {
+    return evaluate<Pow, E>(a, b);
+  }
+};
+
 struct WholePow : Functor {
   template <typename E, typename V>
   static HWY_INLINE V apply(V a, V b) {
@@ -129,15 +156,17 @@ void finish_power_rows(const Rows& job, std::int64_t done) {
 // For any exponents.
 template <typename Element>
 void general_power_rows(const Rows& job) {
-  std::int64_t done = 0;
+  if constexpr (!kIsHalf<Element>) {
+    std::int64_t done = 0;
 #if TILEHOST_AVX2
-  if constexpr (TILEHOST_AVX512 && kIsHalf<Element>) {
-    done = short_power_rows<Element>(job, run_power_rows<Pow, float>);
-  } else if (job.rows == 1 && job.in[0].wrap == RowInput::kAdjacent) {
-    done = pipelined_power<Elements<Element>>(job);
-  }
+    if (job.rows == 1 && job.in[0].wrap == RowInput::kAdjacent) done = pipelined_power<Elements<Element>>(job);
 #endif
-  finish_power_rows<Element>(job, done);
+    finish_power_rows<Element>(job, done);
+  } else if constexpr (TILEHOST_AVX512) {
+    finish_power_rows<Element>(job, short_power_rows<Element>(job, run_power_rows<Pow, float>));
+  } else {
+    run_power_rows<RoughPow, Element>(job);
+  }
 }
 
 template <typename Element>
@@ -153,7 +182,7 @@ void power_kernel(const Rows& job) {
   if constexpr (!kIsHalf<Element>) {
     is_fixed_within(-64, 64) ? fixed_power_rows(job, exponent) : general_power_rows<Element>(job);
   } else if constexpr (!TILEHOST_AVX512) {
-    tabled_power_rows(job, run_power_rows<Pow, Element>);
+    tabled_power_rows(job, general_power_rows<Element>);
   } else if constexpr (std::is_same_v<Element, hwy::bfloat16_t>) {
     factored_power_rows(job, general_power_rows<Element>);
   } else if (is_fixed_within(-4, 8) && job.in[0].wrap == RowInput::kAdjacent) {

@@ -8,6 +8,7 @@
 
 #include <hwy/highway.h>
 
+#include <bit>
 #include <cmath>
 
 #include "tilehost/engine/math/lanewise-inl.hpp"
@@ -61,8 +62,8 @@ HWY_INLINE V rectified(V x) {
   return extreme<true>(x, like(x, 0));
 }
 
-// The lanes hold integers of half their width, whose quotient the float of that width gets right once truncated. Only
-// the low half of each result counts.
+// The lanes hold integers of half their width, or of 51 bits in 64, whose quotient the float of that width gets right
+// once truncated. Only as many low bits of each result count.
 template <typename V>
 HWY_INLINE V divide_as_floats(V a, V b) {
   using Float = hwy::MakeFloat<hn::TFromV<V>>;
@@ -145,6 +146,12 @@ HWY_INLINE V integer_quotient(V a, V b) {
 #if TILEHOST_AVX512
     return long_quotient(a, b);
 #else
+    // Most are indices and counts.
+    constexpr Lane kBelowZero = hwy::IsSigned<Lane>() ? Lane{1} << 50 : 0;
+    const V high_bits = hn::And(hn::Or(a + like(a, kBelowZero), b + like(a, kBelowZero)), like(a, ~low_bits(51)));
+    if (hn::AllTrue(hn::DFromV<V>(), high_bits == like(a, 0))) {
+      return divide_as_floats(a, b) - like(a, std::bit_cast<std::uint64_t>(0x1.8p52));
+    }
     return lane_by_lane(a, b, [](Lane x, Lane y) -> Lane {
       if (hwy::IsSigned<Lane>() && y == static_cast<Lane>(-1)) return 0 - static_cast<std::uint64_t>(x);
       return y == 0 ? 0 : x / y;

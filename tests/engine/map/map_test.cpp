@@ -63,6 +63,27 @@ TEST(Map, EveryOperationOnEdgeAndRandomValues) {
   }
 }
 
+// Whole vectors of them take a shorter way.
+TEST(Map, LongIntegersOfFewerBitsDivideExactly) {
+  std::mt19937_64 random(1);
+  for (const DType type : {DType::kI64, DType::kU64}) {
+    std::vector<Bits> a;
+    std::vector<Bits> b;
+    for (int bits = 1; bits <= 54; ++bits) {
+      for (int index = 0; index < 64; ++index) {
+        const Bits divisor = random() >> (63 - random() % bits);
+        const Bits dividend = index < 8 ? Bits{1} << (bits - 1) : random() >> (64 - bits);
+        // One short of a multiple is the nearest that a quotient comes to the next.
+        const Bits nearly = index % 2 == 0 || divisor == 0 ? dividend : dividend / divisor * divisor + divisor - 1;
+        const bool is_signed = type == DType::kI64;
+        a.push_back(is_signed && random() % 2 == 0 ? -nearly : nearly);
+        b.push_back(is_signed && random() % 2 == 0 ? -divisor : divisor);
+      }
+    }
+    for (const MapOp op : {MapOp::kDivide, MapOp::kRemainder, MapOp::kModulo}) check_values(op, type, a, b, b);
+  }
+}
+
 TEST(Map, FunctionsStayWithinTheirBoundsOverEveryExponent) {
   for (const DType type : {DType::kF32, DType::kF16, DType::kBF16}) {
     std::vector<Bits> values(1 << 16);

@@ -1,20 +1,29 @@
 #include "tilehost/check/scalar_cache.hpp"
 
-#include "tilehost/check/race/digest.hpp"
 #include "tilehost/device/core.hpp"
 
 namespace tilehost::check {
 
 using device::Pipe;
-using device::Use;
 
 ScalarCache::ScalarCache(const device::Core& core, Shared& shared, Pipes& pipes, Tracker& tracker)
-    : core_(core), shared_(shared), pipes_(pipes), tracker_(tracker), line_bytes_(core.chip().scalar_cache_line) {}
+    : core_(core),
+      shared_(shared),
+      pipes_(pipes),
+      tracker_(tracker),
+      line_bytes_(core.chip().scalar_cache_line),
+      write_backs_(shared, tracker, line_bytes_) {}
 
 // An abandoned launch leaves dirty lines.
 void ScalarCache::begin_launch() {
   for (Line* line : used_lines_) line->dirty = 0;
   drop_all(Route::kFlushed);
+  write_backs_.forget_evicted();
+}
+
+void ScalarCache::end_block() {
+  write_backs_.record_evicted();
+  drop_all(Route::kUnflushed);
 }
 
 void ScalarCache::load(const Access& access, Line& line, Stamp stamp) {
@@ -33,26 +42,20 @@ std::atomic<ByteMask>* ScalarCache::post(const Access& access, Stamp stamp) {
   return &bytes;
 }
 
+void ScalarCache::evict(Line& line) {
+  if (!counts_from_store(line)) return drop(line, Route::kFlushed);
+  write_backs_.evict(line);
+  line.dirty = 0;
+}
+
+// A core that polls for the store may go on before it is written back here, which is only the host's doing. So unless a
+// signal came between the two, the line counts from the store.
 void ScalarCache::drop(Line& line, Route route) {
-  const Address address = std::exchange(line.address, 0);
-  if (line.dirty == 0) return;
-  // A core that polls for the store may go on before it is written back here, which is only the host's doing. So
-  // unless a signal came between the two, the line counts from the store.
-  const bool counts_from_store = route == Route::kFlushed && line.signals_at_store == signals_;
-  const Stamp stamp = counts_from_store ? line.store_stamp : pipes_.tick(Pipe::kScalar);
-  const auto record = [&](ByteRange bytes, Route as, const Remote& remote, std::uint64_t digest) {
-    tracker_.record(
-        tracker_.locate_scalar(bytes, device::Space::kGlobal, line.allocation, Use::kWrite, as, {}, line.store->site),
-        stamp, remote, digest);
-  };
-  const bool is_alone = shared_.cores.size() == 1;
-  for_each_run(address, line.dirty, [&](ByteRange bytes) {
-    record(bytes, route, line.at_first_store, is_alone ? 0 : digest_of(bytes, &line.data[bytes.begin - address]));
-  });
-  if (!is_alone) {
-    const ByteMask clean = ~line.dirty & mask_of({address, address + line_bytes_});
-    for_each_run(address, clean, [&](ByteRange bytes) { record(bytes, Route::kCarried, line.at_fill.remote, 0); });
+  if (line.dirty != 0) {
+    const bool is_early = route == Route::kFlushed && counts_from_store(line);
+    write_backs_.record(line, route, is_early ? line.store_stamp : pipes_.tick(Pipe::kScalar));
   }
+  line.address = 0;
   line.dirty = 0;
 }
 
@@ -73,6 +76,7 @@ void ScalarCache::flush(const std::byte* address) {
     drop(line, Route::kFlushed);
   }
   pipes_.close_scalar_stamp();
+  ++epoch_;
 }
 
 void ScalarCache::report_dirty_lines(const Access& access) {

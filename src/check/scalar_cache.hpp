@@ -4,43 +4,29 @@
 // finished when its line came in.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <cstring>
 #include <utility>
 #include <vector>
 
 #include "tilehost/check/tracker.hpp"
+#include "tilehost/check/write_backs.hpp"
 
 namespace tilehost::check {
 
 class ScalarCache {
  public:
-  struct Line {
-    Address address = 0;  // 0 if it holds nothing.
-    const device::Allocation* allocation = nullptr;
-    ByteMask dirty = 0;
-    std::uint32_t loads = 0;
-    bool listed = false;
-    Knowledge at_fill;
-    // For a dirty line.
-    const Slot* store = nullptr;
-    Remote at_first_store;
-    Stamp store_stamp = 0;
-    std::uint64_t signals_at_store = 0;
-    std::uint64_t posted_version = 0;
-    std::atomic<ByteMask>* posted_bytes = nullptr;
-    std::array<std::byte, 64> data;
-  };
+  using Line = CacheLine;
 
   ScalarCache(const device::Core& core, Shared& shared, Pipes& pipes, Tracker& tracker);
 
   void begin_launch();
-  void end_block() { drop_all(Route::kUnflushed); }
+  void end_block();
   // Writes back and drops the line that holds `address`, or every line if that is null.
   void flush(const std::byte* address);
   // Call when the core may be telling another that its work is done.
-  void note_signal() { ++signals_; }
+  void note_signal() { first_epoch_after_signal_ = ++epoch_; }
+  void note_store_past_cache() { ++epoch_; }
 
   // An instruction does not see the cache.
   void check_against_dirty_lines(const Access& access) {
@@ -69,6 +55,8 @@ class ScalarCache {
   static constexpr int kLineCountBits = 8;
 
   Line& way_of(Address line);
+  bool counts_from_store(const Line& line) const { return line.store_epoch >= first_epoch_after_signal_; }
+  void evict(Line& line);
   void drop(Line& line, Route route);
   void drop_all(Route route);
   void report_dirty_lines(const Access& access);
@@ -79,7 +67,9 @@ class ScalarCache {
   Tracker& tracker_;
   ByteRange dirty_bounds_;
   std::int64_t line_bytes_;
-  std::uint64_t signals_ = 0;
+  std::uint64_t epoch_ = 0;
+  std::uint64_t first_epoch_after_signal_ = 0;
+  WriteBacks write_backs_;
   std::vector<Line> lines_;
   std::vector<Line*> used_lines_;
 };
@@ -93,7 +83,7 @@ class ScalarCache {
   line.dirty |= mask_of(access.span());
   line.store = access.slot;
   line.store_stamp = stamp;
-  line.signals_at_store = signals_;
+  line.store_epoch = epoch_;
   if (line.posted_version != pipes_.version()) {
     line.posted_version = pipes_.version();
     line.posted_bytes = post(access, stamp);
@@ -111,7 +101,7 @@ class ScalarCache {
 
 // Neighbours take neighbouring ways, so a sweep's lines are written back in order and make one run.
 [[gnu::always_inline]] inline ScalarCache::Line& ScalarCache::way_of(Address line) {
-  const std::uint64_t number = line / static_cast<std::uint64_t>(sizeof(Line::data));
+  const std::uint64_t number = line / static_cast<std::uint64_t>(Line::kMostBytes);
   return lines_[(number + (mix(0, number >> kLineCountBits) >> (64 - kLineCountBits))) % (1 << kLineCountBits)];
 }
 
@@ -120,7 +110,7 @@ class ScalarCache {
   Line& line = way_of(address);
   if (line.address == address && line.allocation == allocation) return line;
   if (line.dirty != 0) [[unlikely]]
-    drop(line, Route::kFlushed);
+    evict(line);
   if (!std::exchange(line.listed, true)) [[unlikely]]
     used_lines_.push_back(&line);
   line.address = address;

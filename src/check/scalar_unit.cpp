@@ -234,6 +234,7 @@ void ScalarUnit::take(const Access& access, Line* line) {
       cache_.store(access, *line, stamp);
     } else if (access.memory().allocation != nullptr && slot.use != Use::kRead) {
       cache_.post(access, stamp);
+      cache_.note_store_past_cache();
       pipes_.close_scalar_stamp();
       load_stamp_ = 0;
     }

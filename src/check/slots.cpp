@@ -18,7 +18,8 @@ std::size_t lane_of(Pipe pipe, Use use, Route route) {
 ListSet rivals_of(const device::Chip& chip, const device::Traits& traits, Use use) {
   const Pipe pipe = traits.pipe;
   // The core's own write-backs are judged while their lines are dirty.
-  ListSet lists = (writes(use) ? kAllLists : kWriteLists) & ~(1U << list_of(kLoadLane, true));
+  ListSet lists = (writes(use) ? kAllLists : kWriteLists) & ~(1U << list_of(kLoadLane, Use::kWrite));
+  if (use == Use::kAtomic) lists &= ~(1U << list_of(index_of(pipe), use));
   const bool overtakes = (traits.interlock.follows & device::kOvertakes) != 0;
   if ((chip.ordered_pipes & bit_of(pipe)) != 0 && !overtakes) lists &= ~lists_of_lane(index_of(pipe));
   return pipe == Pipe::kScalar ? lists & ~lists_of_lane(kLoadLane) : lists;
@@ -54,7 +55,7 @@ Slots::Entry& Slots::find_slowly(const device::Traits& traits, const device::Ope
                    operand.sparse,
                    traits.interlock,
                    lane,
-                   static_cast<std::uint8_t>(list_of(lane, writes(use)))};
+                   static_cast<std::uint8_t>(list_of(lane, use))};
   const bool is_scratch = source.is_scratch();
   const Address alignment = operand.alignment != 0 ? operand.alignment : core_.chip().buffer(operand.space).alignment;
   Slot slot = {std::move(source), rivals_of(core_.chip(), traits, use), alignment - 1,

@@ -20,14 +20,17 @@ enum class Route : std::uint8_t {
   kCarried,    // The other bytes of such a line.
 };
 
-// A history keeps one list for the reads of each lane, and one for its writes.
+// A history keeps one list for the reads of each lane, one for its writes, and one for its atomic updates.
 using ListSet = std::uint32_t;
-inline constexpr std::size_t kLists = 2 * kLanes;
-constexpr std::size_t list_of(std::size_t lane, bool writes) { return writes ? kLanes + lane : lane; }
-constexpr ListSet lists_of_lanes(unsigned lanes) { return lanes | lanes << kLanes; }
+inline constexpr std::size_t kLists = 3 * kLanes;
+constexpr std::size_t list_of(std::size_t lane, device::Use use) {
+  return lane + kLanes * (use == device::Use::kAtomic ? 2 : device::writes(use) ? 1 : 0);
+}
+constexpr ListSet lists_of_lanes(unsigned lanes) { return lanes * (1 | 1 << kLanes | 1 << 2 * kLanes); }
 constexpr ListSet lists_of_lane(std::size_t lane) { return lists_of_lanes(1U << lane); }
 inline constexpr ListSet kAllLists = (1U << kLists) - 1;
 inline constexpr ListSet kWriteLists = kAllLists << kLanes & kAllLists;
+inline constexpr ListSet kAtomicLists = kWriteLists << kLanes & kAllLists;
 
 struct Source {
   Footprint footprint;

@@ -36,20 +36,26 @@ void Streak::note_word(std::size_t word) { marked_words_.push_back(word); }
 void Streak::record_marks(Tracker& tracker, Stamp stamp, const Remote& remote) {
   if (!std::is_sorted(marked_words_.begin(), marked_words_.end()))
     std::sort(marked_words_.begin(), marked_words_.end());
-  std::int64_t begin = 0;
-  std::int64_t end = 0;
+  ByteRange places;
+  std::uint64_t holes = 0;
   const auto record = [&] {
-    if (end > begin)
-      tracker.record_series({slot_, first_ + (begin << shift_), nullptr}, bytes(), end - begin, stamp, remote);
+    const Access first = {slot_, first_ + (places.begin << shift_), nullptr};
+    if (places.size() == 1) tracker.record(first, stamp, remote, 0);
+    if (places.size() > 1) tracker.record_series(first, bytes(), places.size(), stamp, remote, 0, holes);
+  };
+  const auto add = [&](ByteRange next, std::uint64_t next_holes) {
+    if (next.begin != places.end || next_holes != holes || places.size() >= INT32_MAX) {
+      record();
+      places.begin = next.begin;
+      holes = next_holes;
+    }
+    places.end = next.end;
   };
   for (const std::size_t word : marked_words_) {
-    for_each_run(static_cast<std::int64_t>(word * 64), std::exchange(marks_[word], 0), [&](ByteRange run) {
-      if (run.begin != end || end - begin >= INT32_MAX) {
-        record();
-        begin = run.begin;
-      }
-      end = run.end;
-    });
+    const auto first = static_cast<std::int64_t>(word) * Pattern::kPeriod;
+    const std::uint64_t marks = std::exchange(marks_[word], 0);
+    is_one_run(marks) ? for_each_run(first, marks, [&](ByteRange run) { add(run, 0); })
+                      : add({first, first + Pattern::kPeriod}, ~marks);
   }
   record();
   marked_words_.clear();

@@ -75,10 +75,10 @@ class Tracker {
   }
 
   void record_series(const Access& first, std::int64_t step, std::int64_t count, Stamp stamp, const Remote& remote,
-                     std::uint64_t digest = 0) {
+                     std::uint64_t digest = 0, std::uint64_t holes = 0) {
     Slot& slot = *first.slot;
     slot.history->add_series(slot, slot.memory->allocation != nullptr ? remote : no_remote_,
-                             {first.base, stamp, block_, digest}, step, count);
+                             {first.base, stamp, block_, digest}, step, count, holes);
   }
 
   // How often an access has met an unfinished one that it conflicts with.

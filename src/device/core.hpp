@@ -159,7 +159,11 @@ class Core {
   // Only a read that has used up its credit needs this (pass_table.hpp).
   void access_stack(const void* address);
   // Gives an interlock to the accesses through a reference that a dialect is about to hand out.
-  void lend(const void* address, Interlock interlock);
+  void lend(const void* address, Interlock interlock) {
+    loans_[loan_count_ % loans_.size()] = {address, interlock};
+    if (loan_count_++ == 0) [[unlikely]]
+      withdraw_permits();
+  }
   void hand_in_journal() { observer_->on_journal(); }
   void flush_cache(const void* address);
   // Something has changed that flags and scalar accesses must look at.
@@ -271,6 +275,7 @@ class Core {
   Interlock interlock_lent_to(const void* address) const;
   void count_load(const void* address);
   bool extend_scalar_row();
+  static void withdraw_permits();
   void open_journal();
   void close_journal();
   void end_scalar_row() {

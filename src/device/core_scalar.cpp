@@ -169,11 +169,9 @@ std::span<const std::byte> Core::program_memory_at(const std::byte* address) {
 }
 
 // A hook's key says nothing of loans, so from the first one on, pointers go by keys that do.
-void Core::lend(const void* address, Interlock interlock) {
-  if (loan_count_ == 0 && running.journal != nullptr) {
-    for (ScalarJournal::Permit& permit : running.journal->permits) permit.offsets = 0;
-  }
-  loans_[loan_count_++ % loans_.size()] = {address, interlock};
+void Core::withdraw_permits() {
+  if (running.journal == nullptr) return;
+  for (ScalarJournal::Permit& permit : running.journal->permits) permit.offsets = 0;
 }
 
 inline Interlock Core::interlock_lent_to(const void* address) const {

@@ -19,4 +19,21 @@ void await_change(const std::atomic<T>& word, T old) {
   word.wait(old);
 }
 
+// For work so short that a sleeper would wake long after it.
+class alignas(64) SpinLock {
+ public:
+  void lock() {
+    constexpr int kLooksBeforeYield = 1000;
+    while (is_held_.exchange(true, std::memory_order_acquire)) {
+      for (int looks = 0; is_held_.load(std::memory_order_relaxed);) {
+        looks < kLooksBeforeYield ? void(++looks) : std::this_thread::yield();
+      }
+    }
+  }
+  void unlock() { is_held_.store(false, std::memory_order_release); }
+
+ private:
+  std::atomic<bool> is_held_ = false;
+};
+
 }  // namespace tilehost::device

@@ -103,6 +103,24 @@ class Search {
   std::array<ByteRange, 2> rows_;
 };
 
+// The first result of `search(pattern, box)` over the boxes that make up the pattern.
+template <typename Searcher>
+std::optional<ByteRange> search_boxes(const Pattern& pattern, const Searcher& search) {
+  std::optional<ByteRange> found;
+  if (pattern.holes == 0) {
+    for (const Box& box : pattern.footprint->boxes()) {
+      if (!found) found = search(pattern, box);
+    }
+    return found;
+  }
+  const Pattern periods = {nullptr, pattern.span().begin, Pattern::kPeriod * pattern.step,
+                           pattern.count / Pattern::kPeriod};
+  for_each_run(0, ~pattern.holes, [&](ByteRange places) {
+    if (!found) found = search(periods, Box{places.begin * pattern.step, places.size() * pattern.step, {}});
+  });
+  return found;
+}
+
 }  // namespace
 
 Footprint::Footprint(const engine::View& view) {
@@ -133,12 +151,11 @@ std::optional<ByteRange> find_overlap(const Pattern& one, const Pattern& other) 
   if (one.count == 1 && other.count == 1 && one.footprint->is_dense() && other.footprint->is_dense()) {
     return one.span().clipped(other.span());
   }
-  for (const Box& box : one.footprint->boxes()) {
-    for (const Box& other_box : other.footprint->boxes()) {
-      if (const auto shared = Search(one, box, other, other_box).run()) return shared;
-    }
-  }
-  return std::nullopt;
+  return search_boxes(one, [&](const Pattern& places, const Box& box) {
+    return search_boxes(other, [&](const Pattern& other_places, const Box& other_box) {
+      return Search(places, box, other_places, other_box).run();
+    });
+  });
 }
 
 }  // namespace tilehost::check

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <optional>
 #include <vector>
 
@@ -39,6 +40,9 @@ void for_each_run(Address line, std::uint64_t mask, const Visit& visit) {
     mask &= mask + (mask & -mask);
   }
 }
+
+// Of a mask that is not 0.
+inline bool is_one_run(std::uint64_t mask) { return (mask & (mask + (mask & -mask))) == 0; }
 
 struct Repeat {
   std::int64_t count;
@@ -104,16 +108,27 @@ class Footprint {
 
 // One footprint at `count` evenly spaced addresses.
 struct Pattern {
+  static constexpr std::int64_t kPeriod = 64;
+
   const Footprint* footprint;
   Address first;
   std::int64_t step = 0;
   std::int64_t count = 1;
+  // Bit i leaves out the i-th address of each period. Only for whole periods of dense footprints that lie end to end.
+  std::uint64_t holes = 0;
 
   static Pattern of(ByteRange range) { return {&Footprint::one_byte(), range.begin, 1, range.size()}; }
 
   ByteRange span() const {
     const Address last = first + (count - 1) * step;
     return {std::min(first, last) + footprint->span().begin, std::max(first, last) + footprint->span().end};
+  }
+  // Where accesses leave gaps, the bounds of each are far tighter than those of all, and each is a piece.
+  std::int64_t pieces() const { return std::abs(step) > footprint->span().size() ? count : 1; }
+  template <typename Visit>
+  void for_each_piece(const Visit& visit) const {
+    if (pieces() == 1) return visit(*this);
+    for (std::int64_t index = 0; index < count; ++index) visit(Pattern{footprint, first + index * step});
   }
   friend bool operator==(const Pattern&, const Pattern&) = default;
 };

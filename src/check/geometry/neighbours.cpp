@@ -3,6 +3,7 @@
 #include "tilehost/check/geometry/neighbours.hpp"
 
 #include <cstdlib>
+#include <set>
 #include <tuple>
 
 namespace tilehost::check {
@@ -95,10 +96,33 @@ bool cut(std::span<Claim> claims, const Visit& visit) {
   });
 }
 
+// False, having done nothing, unless their pieces are far fewer than the pairs that a sweep might visit.
+bool take_apart(std::span<Claim> claims, const Visit& visit) {
+  constexpr std::size_t kPairsPerPiece = 32;
+  std::size_t count = 0;
+  for (const Claim& claim : claims) count += claim.pattern.pieces();
+  if (count == claims.size() || count > claims.size() * claims.size() / kPairsPerPiece) return false;
+  std::vector<Claim> pieces;
+  pieces.reserve(count);
+  for (std::size_t whole = 0; whole < claims.size(); ++whole) {
+    const Claim& claim = claims[whole];
+    claim.pattern.for_each_piece([&](const Pattern& piece) {
+      pieces.push_back({piece, claim.owner, claim.writes, whole});
+    });
+  }
+  std::set<std::pair<std::size_t, std::size_t>> visited;
+  for_each_neighbour(pieces, [&](const Claim& one, const Claim& other) {
+    if (find_overlap(one.pattern, other.pattern) && visited.insert(std::minmax(one.id, other.id)).second)
+      visit(claims[one.id], claims[other.id]);
+  });
+  return true;
+}
+
 }  // namespace
 
 void for_each_neighbour(std::span<Claim> claims, const Visit& visit) {
-  if (is_contested(claims) && (claims.size() <= kFew || !cut(claims, visit))) sweep(claims, visit);
+  if (!is_contested(claims)) return;
+  if (claims.size() <= kFew || !(cut(claims, visit) || take_apart(claims, visit))) sweep(claims, visit);
 }
 
 }  // namespace tilehost::check

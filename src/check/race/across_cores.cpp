@@ -20,7 +20,7 @@ struct Chain {
   Stamp seen_by(const Run& run) const { return clock_of(run.remote, core)[source().lane]; }
 };
 
-auto place_of(const Run* run) { return std::tie(run->source->id, run->last, run->step, run->count); }
+auto place_of(const Run* run) { return std::tie(run->source->id, run->last, run->step, run->count, run->holes); }
 
 // Which access the report leads with: the one that comes to harm, or else does it.
 auto blame_of(const Chain& chain) {
@@ -33,6 +33,20 @@ Hazard hazard_between(const Source& subject, const Source& other) {
   return other.route == Route::kUnflushed && !subject.writes() ? Hazard::kUnpublished : Hazard::kCores;
 }
 
+constexpr std::size_t kFewRunsOfACore = 8;
+
+// Whether each core has a stretch of the memory to itself, which spares sorting their runs.
+bool keep_apart(std::span<const History* const> histories) {
+  std::vector<ByteRange> stretches;
+  for (const History* history : histories) {
+    ByteRange stretch;
+    for (const Run& run : history->runs()) stretch = stretch.joined(run.pattern().span());
+    if (std::ranges::any_of(stretches, [&](ByteRange other) { return other.meets(stretch); })) return false;
+    stretches.push_back(stretch);
+  }
+  return true;
+}
+
 class Comparison {
  public:
   Comparison(const Memory& memory, Findings& findings) : memory_(memory), findings_(findings) {}
@@ -40,6 +54,7 @@ class Comparison {
   void run() {
     std::size_t total = 0;
     for (const History* history : memory_.histories) total += history->runs().size();
+    if (total > kFewRunsOfACore * memory_.histories.size() && keep_apart(memory_.histories)) return;
     runs_.reserve(total);
     for (const History* history : memory_.histories) add_chains(*history);
     std::vector<Claim> claims;
@@ -95,7 +110,7 @@ class Comparison {
   bool agree(const Run& one, const Run& other) {
     if (!may_agree(*one.source, *other.source) || one.source->route == Route::kCarried) return false;
     const bool same_bytes = one.source->footprint.same_as(other.source->footprint) && one.last == other.last &&
-                            one.step == other.step && one.count == other.count;
+                            one.step == other.step && one.count == other.count && one.holes == other.holes;
     return same_bytes ? one.digest == other.digest : survives(one) && survives(other);
   }
 
@@ -116,10 +131,10 @@ class Comparison {
 }  // namespace
 
 void compare_cores(const Memory& memory, Findings& findings) {
-  const auto& histories = memory.histories;
-  if (histories.size() > 1 && std::any_of(histories.begin(), histories.end(), std::mem_fn(&History::has_writes))) {
+  ListSet lists = 0;
+  for (const History* history : memory.histories) lists |= history->lists();
+  if (memory.histories.size() > 1 && (lists & kWriteLists) != 0 && (lists & ~kAtomicLists) != 0)
     Comparison(memory, findings).run();
-  }
 }
 
 }  // namespace tilehost::check

@@ -47,6 +47,7 @@ std::uint64_t digest_of(ByteRange where, const std::byte* data) {
 std::uint64_t digest_of(const Pattern& pattern) {
   Word digest = 0;
   for (std::int64_t index = 0; index < pattern.count; ++index) {
+    if ((pattern.holes >> index % Pattern::kPeriod & 1) != 0) continue;
     pattern.footprint->for_each_row(pattern.first + index * pattern.step,
                                     [&](ByteRange row) { digest += digest_of(row, pointer_to(row.begin)); });
   }

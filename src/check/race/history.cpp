@@ -10,7 +10,9 @@ constexpr std::size_t kLeastCrowded = 256;
 constexpr std::uint32_t kFewestHinted = 32;
 constexpr std::size_t kHints = 1 << 13;
 constexpr int kMostRunsAroundGap = 64;
-constexpr std::size_t kStepsPerSortedRun = 16;
+// In steps of a walk along a list.
+constexpr std::size_t kStepsPerIndexedPiece = 48;
+constexpr std::size_t kStepsPerComparison = 16;
 
 auto identity_of(const Run& run) { return std::tie(run.source, run.remote, run.last, run.step, run.count, run.digest); }
 
@@ -30,33 +32,39 @@ void History::reset(Memory& memory, int core) {
   crowded_ = kLeastCrowded;
 }
 
+// Indexing pays once the walks that it would have saved have cost as much.
+void History::update_index(std::size_t list, Stamp seen) const {
+  Indexed& indexed = indexes_[list];
+  const bool starts_anew = seen < indexed.after || seen >= indexed.until || indexed.index.size() > indexed.crowded;
+  const Stamp from = starts_anew ? seen : indexed.until;
+  std::size_t pieces = 0;
+  walk(newest_[list], from, [&](std::uint32_t run) { pieces += runs_[run].pattern_after(from).pieces(); });
+  indexed.steps_due = kStepsPerIndexedPiece * pieces;
+  if (indexed.steps < indexed.steps_due) return;
+  if (starts_anew) indexed = {.after = seen, .crowded = 3 * pieces};
+  indexed.until = latest_[list] - 1;  // More scalar accesses may yet get the latest stamp.
+  indexed.steps = 0;
+  indexed.steps_due = kStepsPerIndexedPiece * kFewRuns;
+  walk(newest_[list], from, [&](std::uint32_t run) { indexed.index.add(runs_[run].pattern_after(from), run); });
+}
+
 std::vector<const Run*> History::find_many(std::size_t list, std::uint32_t at, Stamp seen, ByteRange span) const {
   indexes_.resize(kLists);
   Indexed& indexed = indexes_[list];
-  const auto walk = [&](std::uint32_t from, Stamp back_to, const auto& visit) {
-    for (; from != Run::kNone && runs_[from].stamp > back_to; from = runs_[from].older) visit(from);
-  };
-  // Sorting pays once the walks that it would have saved have cost as much.
-  if (indexed.steps_since > kStepsPerSortedRun * (indexed.index.size() + kFewRuns)) {
-    indexed.index.clear();
-    indexed.after = seen;
-    indexed.until = latest_[list] - 1;  // More scalar accesses may yet get the latest stamp.
-    indexed.steps_since = 0;
-    walk(newest_[list], seen, [&](std::uint32_t run) { indexed.index.add(runs_[run].pattern().span(), run); });
-    indexed.index.sort();
-  }
+  if (indexed.steps > indexed.steps_due) update_index(list, seen);
   std::vector<const Run*> found;
-  const auto consider = [&](std::uint32_t run) {
-    if (runs_[run].pattern().span().meets(span)) found.push_back(&runs_[run]);
-  };
   const Stamp until = indexed.after <= seen ? std::max(indexed.until, seen) : seen;
+  if (until != seen) {
+    indexed.index.for_each_near(span, [&](std::uint32_t run) {
+      if (runs_[run].stamp > seen && runs_[run].stamp <= until) found.push_back(&runs_[run]);
+    });
+    std::sort(found.begin(), found.end());
+    found.erase(std::unique(found.begin(), found.end()), found.end());
+  }
   walk(at, until, [&](std::uint32_t run) {
-    consider(run);
-    ++indexed.steps_since;
-  });
-  if (until == seen) return found;
-  indexed.index.for_each_near(span, [&](std::uint32_t run) {
-    if (runs_[run].stamp > seen && runs_[run].stamp <= until) consider(run);
+    const bool meets = runs_[run].pattern().span().meets(span);
+    if (meets) found.push_back(&runs_[run]);
+    indexed.steps += meets ? kStepsPerComparison : 1;
   });
   return found;
 }
@@ -90,7 +98,7 @@ void History::add_irregular(const Source& source, Cursor& cursor, const Remote& 
   make_room(remote);
   cursor.latest = size_;
   if (is_hinted) hint_for(source, entry.address) = {size_, low_address};
-  append({&source, remote.get(), entry.address, 0, entry.digest, 1, entry.stamp, 0, 0, 0, entry.block, entry.block});
+  append({&source, remote.get(), entry.address, 0, entry.digest, 0, 1, entry.stamp, 0, 0, 0, entry.block, entry.block});
 }
 
 // Neighbours take neighbouring places, so that a table of up to as many elements has no clash.
@@ -101,10 +109,10 @@ inline History::Hint& History::hint_for(const Source& source, Address address) {
 }
 
 void History::add_series(const Source& source, const Remote& remote, const Entry& entry, std::int64_t step,
-                         std::uint32_t count) {
+                         std::uint32_t count, std::uint64_t holes) {
   make_room(remote);
-  append({&source, remote.get(), entry.address + (count - 1) * step, step, entry.digest, count, entry.stamp, 0, 0, 0,
-          entry.block, entry.block});
+  append({&source, remote.get(), entry.address + (count - 1) * step, step, entry.digest, holes, count, entry.stamp, 0,
+          0, 0, entry.block, entry.block});
 }
 
 ByteRange History::gap_in_unfinished(ListSet lists, const Clock& known, ByteRange around, Address address) const {
@@ -141,6 +149,7 @@ void History::drop_repeats() {
   const int bits = static_cast<int>(std::bit_width(runs_.size())) + 1;
   std::vector<std::uint32_t> table(std::size_t{1} << bits, Run::kNone);
   std::vector<Run> kept;
+  std::vector<std::uint64_t> uncovered;  // For each, the holes that it shares with the later runs of its identity.
   for (ListSet left = used_; left != 0; left &= left - 1) {
     for (std::uint32_t at = newest_[std::countr_zero(left)]; at != Run::kNone; at = runs_[at].older) {
       const Run& run = runs_[at];
@@ -148,9 +157,12 @@ void History::drop_repeats() {
       while (table[slot] != Run::kNone && identity_of(kept[table[slot]]) != identity_of(run)) {
         slot = (slot + 1) & (table.size() - 1);
       }
-      if (table[slot] != Run::kNone && kept[table[slot]].stamp >= run.stamp) continue;
+      const bool is_older = table[slot] != Run::kNone && kept[table[slot]].stamp >= run.stamp;
+      const std::uint64_t open = is_older ? uncovered[table[slot]] : ~std::uint64_t{0};
+      if ((open & ~run.holes) == 0) continue;
       table[slot] = kept.size();
       kept.push_back(run);
+      uncovered.push_back(open & run.holes);
     }
   }
   runs_.clear();

@@ -24,6 +24,7 @@ struct Run {
   Address last;
   std::int64_t step;
   std::uint64_t digest;  // Of everything written, where another core could write it too.
+  std::uint64_t holes;   // As in a pattern. Its accesses are then all at one time.
   std::uint32_t count;
   Stamp stamp;  // The last access's.
   Stamp stamp_step;
@@ -39,7 +40,7 @@ struct Run {
   }
 
  private:
-  Pattern ending(std::int64_t size) const { return {&source->footprint, last - (size - 1) * step, step, size}; }
+  Pattern ending(std::int64_t size) const { return {&source->footprint, last - (size - 1) * step, step, size, holes}; }
 };
 
 // Where a source's last runs are. It is only a hint, and may be out of date or of another history.
@@ -64,7 +65,7 @@ class History {
   Memory& memory() const { return *memory_; }
   int core() const { return core_; }
   const std::vector<Run>& runs() const { return runs_; }
-  bool has_writes() const { return (used_ & kWriteLists) != 0; }
+  ListSet lists() const { return used_; }
 
   // Calls `visit(run, seen)` for runs in these lists that `known` does not cover, and whose bounds meet `span`.
   template <typename Visit>
@@ -92,7 +93,7 @@ class History {
     if (run != nullptr && repeats(*run, entry)) {
       renew(cursor.latest, *run, entry);
     } else if (run != nullptr && run->count > 1 && entry.address - run->last == run->step &&
-               entry.stamp - run->stamp == run->stamp_step) {
+               entry.stamp - run->stamp == run->stamp_step && run->holes == 0) {
       extend(cursor.latest, *run, entry);
     } else {
       add_irregular(source, cursor, remote, Entry(entry));  // A copy, so that the other ways keep it in registers.
@@ -101,7 +102,7 @@ class History {
 
   // `count` accesses `step` apart from `entry.address`, all at one time.
   void add_series(const Source& source, const Remote& remote, const Entry& entry, std::int64_t step,
-                  std::uint32_t count);
+                  std::uint32_t count, std::uint64_t holes);
 
   // Cuts `around` down to bytes that none of those runs meets, keeping `address`. Empty if that fails or takes long.
   ByteRange gap_in_unfinished(ListSet lists, const Clock& known, ByteRange around, Address address) const;
@@ -111,10 +112,12 @@ class History {
 
   // It holds a list's runs with stamps in (after, until], as they were. One that has changed since has a later stamp.
   struct Indexed {
-    RunIndex index;
+    RunIndex index = {};
     Stamp after = 0;
     Stamp until = 0;
-    std::size_t steps_since = 0;
+    std::size_t crowded = 0;  // At this size, most of it may be finished.
+    std::size_t steps = 0;    // Of the walks over later runs.
+    std::size_t steps_due = 0;
   };
 
   struct Hint {
@@ -122,6 +125,11 @@ class History {
     std::uint32_t low_address = 0;  // Spares a look at the run, which is seldom in the cache.
   };
 
+  template <typename Visit>
+  void walk(std::uint32_t from, Stamp back_to, const Visit& visit) const {
+    for (; from != Run::kNone && runs_[from].stamp > back_to; from = runs_[from].older) visit(from);
+  }
+  void update_index(std::size_t list, Stamp seen) const;
   // Those of a list from `at` back to `seen` whose bounds meet `span`.
   std::vector<const Run*> find_many(std::size_t list, std::uint32_t at, Stamp seen, ByteRange span) const;
 

@@ -1,9 +1,10 @@
-// Runs sorted by address, for when too many of one list are unfinished to look at each: many rows stored to scattered
+// Finds runs by address, for when too many of one list are unfinished to look at each: many rows stored to scattered
 // places, say, with nothing between them.
 #pragma once
 
+#include <bit>
 #include <cstdint>
-#include <vector>
+#include <map>
 
 #include "tilehost/check/geometry/footprint.hpp"
 
@@ -11,32 +12,35 @@ namespace tilehost::check {
 
 class RunIndex {
  public:
-  std::size_t size() const { return entries_.size(); }
-  void clear() { entries_.clear(); }
-  void add(ByteRange span, std::uint32_t run) { entries_.push_back({span.begin, span.end, run}); }
+  std::size_t size() const { return size_; }
 
-  void sort() {
-    std::sort(entries_.begin(), entries_.end(), [](const Entry& a, const Entry& b) { return a.begin < b.begin; });
-    Address reach = 0;
-    for (Entry& entry : entries_) entry.reach = reach = std::max(reach, entry.reach);
+  void add(const Pattern& pattern, std::uint32_t run) {
+    pattern.for_each_piece([&](const Pattern& piece) {
+      const ByteRange span = piece.span();
+      by_length_[std::bit_ceil<std::uint64_t>(span.size())].emplace(span.begin, Entry{span.end, run});
+      ++size_;
+    });
   }
 
-  // Calls `visit(run)` for at least those that meet `span`.
+  // Calls `visit(run)` for each piece whose bounds meet `span`.
   template <typename Visit>
   void for_each_near(ByteRange span, const Visit& visit) const {
-    auto entry = std::partition_point(entries_.begin(), entries_.end(),
-                                      [&](const Entry& each) { return each.reach <= span.begin; });
-    for (; entry != entries_.end() && entry->begin < span.end; ++entry) visit(entry->run);
+    for (const auto& [longest, entries] : by_length_) {
+      for (auto at = entries.upper_bound(span.begin - longest); at != entries.end() && at->first < span.end; ++at) {
+        if (at->second.end > span.begin) visit(at->second.run);
+      }
+    }
   }
 
  private:
   struct Entry {
-    Address begin;
-    Address reach;  // The furthest end of this entry and those before it.
+    Address end;
     std::uint32_t run;
   };
 
-  std::vector<Entry> entries_;
+  // By first byte, and apart by length, which bounds how far back a search must start.
+  std::map<std::int64_t, std::multimap<Address, Entry>> by_length_;
+  std::size_t size_ = 0;
 };
 
 }  // namespace tilehost::check

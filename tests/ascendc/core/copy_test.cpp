@@ -214,6 +214,24 @@ TEST(AtomicStores, CombineAcrossCoresUntilTurnedOff) {
   EXPECT_EQ(plain.download()[16], 2);
 }
 
+TEST(AtomicStores, FollowTheModeOfEachTurnOfALoop) {
+  constexpr int kTurns = 400;
+  const DeviceArray<float> out(std::vector<float>(8 * kTurns, 5));
+  run_ascendc(device::kVectorBlock, 1, [&] {
+    const LocalTensor<float> local(TPosition::VECOUT, 0, 8);
+    put(local, std::vector<float>(8, 2));
+    for (int turn = 0; turn < kTurns; ++turn) {
+      if (turn % 3 == 0) SetAtomicAdd<float>();
+      if (turn % 3 == 1) SetAtomicMax<float>();
+      if (turn % 3 == 2) SetAtomicNone();
+      DataCopy(tensor_of(out)[8 * turn], local, 8);
+    }
+    SetAtomicNone();
+  });
+  const std::vector<float> result = out.download();
+  for (int turn = 0; turn < kTurns; ++turn) ASSERT_EQ(result[8 * turn + 7], (std::array{7, 5, 2}[turn % 3])) << turn;
+}
+
 TEST(DataCopy, APathThatDoesNotExistStopsTheRun) {
   expect_stop([] { loaded([](auto to, auto from) { DataCopy(to, from, 16); }, TPosition::CO1); },
               "DataCopy has no path from global memory to CO1");

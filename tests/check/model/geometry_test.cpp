@@ -58,6 +58,37 @@ TEST(Footprint, OverlapIsExactAndNamesSharedBytes) {
   EXPECT_GT(overlaps, 2000);
 }
 
+TEST(Footprint, OverlapLeavesOutHoles) {
+  Dice dice(7);
+  int overlaps = 0;
+  for (int round = 0; round < 3000; ++round) {
+    std::set<Address> bytes[2];
+    std::vector<Footprint> footprints;
+    footprints.reserve(2);
+    const auto draw = [&](int side) {
+      const int size = 1 << dice.below(4);
+      Pattern pattern = {&footprints.emplace_back(engine::View::dense(nullptr, engine::DType::kU8, size)),
+                         4096 + dice.below(300), size, Pattern::kPeriod * dice.between(1, 3), ~std::uint64_t{0}};
+      for (int run = dice.between(1, 3); run > 0; --run)
+        pattern.holes &= ~(static_cast<std::uint64_t>(dice.between(1, 7)) << dice.below(62));
+      for (int byte = 0; byte < pattern.count * size; ++byte) {
+        if ((pattern.holes >> byte / size % 64 & 1) == 0) bytes[side].insert(pattern.first + byte);
+      }
+      return pattern;
+    };
+    const Pattern one = draw(0);
+    const Pattern other = draw(1);
+    std::erase_if(bytes[0], [&](Address at) { return !bytes[1].contains(at); });
+    const auto found = find_overlap(one, other);
+    ASSERT_EQ(found.has_value(), !bytes[0].empty()) << round;
+    if (!found) continue;
+    ++overlaps;
+    ASSERT_GT(found->size(), 0);
+    for (Address at = found->begin; at < found->end; ++at) ASSERT_TRUE(bytes[0].contains(at)) << round;
+  }
+  EXPECT_GT(overlaps, 300);
+}
+
 TEST(Neighbours, IncludeEveryPairThatOverlaps) {
   Dice dice(3);
   constexpr int kPitch = 256;
@@ -92,6 +123,22 @@ TEST(Neighbours, AreFewAmongTheColumnStripsOfAMatrix) {
   int visits = 0;
   for_each_neighbour(claims, [&](const Claim& /*one*/, const Claim& /*other*/) { ++visits; });
   EXPECT_EQ(visits, 0);
+}
+
+TEST(Neighbours, AreFewAmongRowsAtStepsThatWrapAround) {
+  constexpr int kRows = 1 << 12;
+  constexpr int kStep = 1235;
+  const Footprint row(engine::View::dense(nullptr, engine::DType::kU8, 32));
+  std::vector<Claim> claims;
+  for (int turn = 0, count = 0; turn < kRows; turn += count) {
+    const int first = turn * kStep % kRows;
+    count = std::min((kRows - 1 - first) / kStep + 1, kRows - turn);
+    claims.push_back({{&row, 65536 + 32 * first, 32 * kStep, count}, turn % 7, true, claims.size()});
+  }
+  claims.push_back({{&row, 65536 + 32 * kStep}, 7, false, claims.size()});
+  std::vector<std::pair<std::size_t, std::size_t>> visited;
+  for_each_neighbour(claims, [&](const Claim& a, const Claim& b) { visited.emplace_back(std::minmax(a.id, b.id)); });
+  EXPECT_THAT(visited, ::testing::ElementsAre(std::pair<std::size_t, std::size_t>(0, claims.size() - 1)));
 }
 
 TEST(Digest, DependsOnTheBytesAndNotOnHowTheyAreCut) {

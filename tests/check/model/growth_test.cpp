@@ -47,6 +47,36 @@ TEST_P(Growth, NoneWithAGatherUnderAnInterlock) {
   EXPECT_THAT(session.lines(), IsEmpty());
 }
 
+TEST_P(Growth, LittleWithScalarLoopsThatSkipElements) {
+  constexpr int kSide = 512;
+  const testing::DeviceArray<int> matrix{std::vector<int>(2 * kSide * kSide)};
+  const auto transpose = [&](int columns) {
+    on_cores(1, [&] {
+      for (int index = 0; index < std::min(columns / 50, kSide) * kSide / 2; ++index) {
+        load(matrix.data() + 2 * index);
+        store(matrix.data() + kSide * kSide + index % kSide * kSide + index / kSide, 1);
+      }
+    });
+  };
+  EXPECT_LT(bytes_kept_by(transpose), 400'000);
+  EXPECT_THAT(session.lines(), IsEmpty());
+}
+
+TEST_P(Growth, NoneWithRoundsOfLookupsInOneTable) {
+  const auto look_up = [&](int rounds) {
+    on_cores(1, [&] {
+      Dice dice(1);
+      for (int round = 0; round < rounds; ++round) {
+        for (int lookup = 0; lookup < 60; ++lookup) load(data + dice.below(256));
+        issue("between", Pipe::kVector, {unified(0, 32, Use::kWrite)});
+        core().full_barrier();
+      }
+    });
+  };
+  EXPECT_LT(bytes_kept_by(look_up), 600'000);
+  EXPECT_THAT(session.lines(), IsEmpty());
+}
+
 TEST_P(Growth, NoneWithLaunchesThatNobodyWaitsFor) {
   const auto launches = [&](int count) {
     for (int launch = 0; launch < count; ++launch) {

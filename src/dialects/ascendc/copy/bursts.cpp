@@ -73,11 +73,19 @@ void issue_bursts(Direction direction, LocalRef local, GlobalRef global, AscendC
            dma.in_global(global.data, DType::kU8, {bursts(params, loads ? params.srcGap : params.dstGap), burst}));
 }
 
-// An atomic store depends on a register, which the instruction cache would not see change.
+// An atomic store depends on a register, which the instruction cache sees change only among the arguments.
+template <auto Call, typename Size>
+void store_in_mode(LocalRef local, GlobalRef global, Size size, DType /*type*/, engine::MapOp /*op*/) {
+  Call(Direction::kStore, local, global, size);
+}
+
 template <auto Call, typename Size>
 [[gnu::always_inline]] inline void issue_transfer(Direction direction, LocalRef local, GlobalRef global, Size size) {
   Core& core = Core::current();
-  if (direction != Direction::kLoad && core.registers<DmaAtomic>().type) return Call(direction, local, global, size);
+  if (direction != Direction::kLoad) {
+    if (const DmaAtomic& mode = core.registers<DmaAtomic>(); mode.type)
+      return core.issue_cached<store_in_mode<Call, Size>>(local, global, size, *mode.type, mode.op);
+  }
   core.issue_cached<Call>(direction, local, global, size);
 }
 

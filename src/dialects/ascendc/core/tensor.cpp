@@ -156,15 +156,15 @@ void announce_element(const void* address, std::uint32_t bytes, bool writes, con
 template device::AnnounceElement announce_element<false>;
 template device::AnnounceElement announce_element<true>;
 
-void* lend_element(LocalRef tensor, std::uint32_t index, std::uint32_t bytes) {
+[[gnu::flatten]] void* lend_element(LocalRef tensor, std::uint32_t index, std::uint32_t bytes) {
   Core& core = Core::current();
-  require_space("operator()", "its tensor", tensor, Space::kUnified);
+  if (!is_unified(tensor)) require_space("operator()", "its tensor", tensor, Space::kUnified);
   std::byte* element = core.address(Space::kUnified, tensor.address() + index * bytes);
   core.lend(element, auto_sync_of(core, Pipe::kScalar, tensor.auto_sync()));
   return element;
 }
 
-void* lend_element(GlobalRef tensor, std::uint64_t index, std::uint32_t bytes) {
+[[gnu::flatten]] void* lend_element(GlobalRef tensor, std::uint64_t index, std::uint32_t bytes) {
   Core& core = Core::current();
   std::byte* element = static_cast<std::byte*>(tensor.data) + index * bytes;
   core.lend(element, auto_sync_of(core, Pipe::kScalar, tensor.auto_sync));

@@ -23,7 +23,6 @@ void CoreChecker::begin_launch() {
   flags_.reset();
   laps_.reset();
   has_peers_ = core_.launch().shape.cube + core_.launch().shape.vector > 1;
-  memos_in_use_ = 0;
 }
 
 void CoreChecker::on_block_begin() { tracker_.begin_block(); }

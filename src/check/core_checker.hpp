@@ -2,7 +2,7 @@
 #pragma once
 
 #include <array>
-#include <deque>
+#include <unordered_map>
 
 #include "tilehost/check/laps.hpp"
 #include "tilehost/check/order/flags.hpp"
@@ -83,9 +83,8 @@ class CoreChecker final : public device::CoreObserver {
   ScalarUnit scalar_;
   Flags flags_;
   Laps laps_;
-  bool has_peers_ = false;  // In its block.
-  std::deque<Memo> memos_;  // Kept from launch to launch, for their storage.
-  std::size_t memos_in_use_ = 0;
+  bool has_peers_ = false;                  // In its block.
+  std::unordered_map<void**, Memo> memos_;  // By the word that points to it, which the instruction cache uses again.
 };
 
 }  // namespace tilehost::check

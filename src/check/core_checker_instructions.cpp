@@ -206,10 +206,7 @@ void CoreChecker::on_instruction(const device::Instruction& instruction, const d
     return is_counted ? follow_counted(instruction, allocations, *memo)
                       : examine_again(instruction, allocations, *memo);
   }
-  if (memo == nullptr) {
-    if (memos_in_use_ == memos_.size()) memos_.emplace_back();
-    *instruction.memo = memo = &memos_[memos_in_use_++];
-  }
+  if (memo == nullptr) *instruction.memo = memo = &memos_[instruction.memo];
   examine(instruction, allocations, site, memo);
 }
 

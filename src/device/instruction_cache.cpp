@@ -8,9 +8,13 @@ namespace tilehost::device {
 namespace {
 
 // When the cache is full, this many show that the kernel has gone on to another loop.
-constexpr int kSightingsToClear = 64;
-constexpr std::size_t kMaxEntries = 64;
-constexpr std::uint8_t kNoEntry = 255;
+constexpr int kSightingsToClear = 31;
+// A loop over a tile's rows makes each of its calls once for each row.
+constexpr std::size_t kMaxEntries = 1024;
+constexpr std::size_t kMostHastyEntries = 32;
+constexpr std::uint16_t kNoEntry = 2047;
+constexpr int kMostSetBits = 12;
+constexpr int kStrangersToWiden = 96;
 
 }  // namespace
 
@@ -63,24 +67,35 @@ void InstructionCache::clear() {
   last_ = none_.successor = none_.other_successor = &none_;
 }
 
+// Most launches make few different calls, and their slots then stay in the host's cache.
+void InstructionCache::widen() {
+  set_bits_ = kMostSetBits;
+  sets_.resize(1 << kMostSetBits);
+  clear();
+}
+
 CachedInstruction* InstructionCache::find(std::span<const std::uint64_t> key, bool& is_new) {
+  if (strangers_ == kStrangersToWiden && set_bits_ != kMostSetBits) widen();
   std::uint64_t hash = salt_;
   for (const std::uint64_t word : key) hash = std::rotl(hash, 13) + word;
   hash = (hash ^ hash >> 32) * 0x9E3779B97F4A7C15;
   const auto tag = static_cast<std::uint16_t>(hash >> 32);
-  auto& [recent, older] = slots_[hash >> 57];
+  auto& [recent, older] = sets_[hash >> (64 - set_bits_)];
   if (recent.tag != tag) std::swap(recent, older);
-  if (recent.tag != tag) recent = {tag, 0, kNoEntry};
+  if (recent.tag != tag) {
+    recent = {tag, 0, kNoEntry};
+    strangers_ += strangers_ < kStrangersToWiden ? 1 : 0;
+  }
 
   if (recent.entry == kNoEntry) {
     if (++recent.sightings == kSightingsToClear) clear();
     // Calls that come only once must not fill it.
-    const int needed = used_ < kMaxEntries / 2 ? sightings_to_record_ : kSightingsToRecord;
+    const int needed = used_ < kMostHastyEntries ? sightings_to_record_ : kSightingsToRecord;
     if (used_ == kMaxEntries || recent.sightings < needed || recent.sightings >= kSightingsToClear) {
       return nullptr;
     }
     if (used_ == entries_.size()) entries_.emplace_back();
-    recent.entry = static_cast<std::uint8_t>(used_++);
+    recent.entry = used_++;
     new (&entries_[recent.entry]) CachedInstruction;  // Not cleared: most of it is never used.
     std::copy(key.begin(), key.end(), entries_[recent.entry].key);
     is_new = true;

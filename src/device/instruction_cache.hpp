@@ -12,6 +12,7 @@
 #include <span>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "tilehost/device/fusion.hpp"
 #include "tilehost/device/instruction.hpp"
@@ -40,7 +41,7 @@ template <typename Visit>
 }
 
 // An argument that may differ each time without making another instruction, such as the scalar of an addition. The
-// call must use it for nothing but to make the instruction's whole body with `bind`.
+// call must use it for nothing but to make, with `bind`, the instruction's body or that body's first member.
 struct Immediate {
   template <typename Body>
   struct Bound {
@@ -153,6 +154,8 @@ class InstructionCache {
   void begin() {
     calls_ = 0;
     sightings_to_record_ = kSightingsToRecord;
+    set_bits_ = kFewestSetBits;
+    strangers_ = 0;
     clear();
   }
 
@@ -180,13 +183,16 @@ class InstructionCache {
   // Recording takes as long as several small instructions, which a short loop would not win back.
   static constexpr int kSightingsToRecord = 3;
 
+  static constexpr int kFewestSetBits = 7;
+
   struct Slot {
     std::uint16_t tag;
-    std::uint8_t sightings;
-    std::uint8_t entry;
+    std::uint16_t sightings : 5;
+    std::uint16_t entry : 11;
   };
 
   void clear();
+  void widen();
 
   CachedInstruction* last_ = &none_;
   int calls_ = 0;
@@ -194,7 +200,9 @@ class InstructionCache {
   std::uint64_t salt_ = 0;  // Makes the slots of other launches, and of entries that were dropped, miss.
   std::size_t used_ = 0;
   std::deque<CachedInstruction> entries_;
-  std::array<std::array<Slot, 2>, 128> slots_ = {};
+  int set_bits_ = kFewestSetBits;
+  int strangers_ = 0;  // Calls that no slot knew.
+  std::vector<std::array<Slot, 2>> sets_{1 << kFewestSetBits};
   CachedInstruction none_;
 };
 

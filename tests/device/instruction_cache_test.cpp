@@ -91,19 +91,34 @@ TEST_P(InstructionCacheTest, AnImmediateChangesWithoutAnotherEntry) {
 }
 
 TEST_P(InstructionCacheTest, MoreInstructionsThanItHoldsAllRun) {
-  constexpr int kKinds = 250;
+  constexpr int kKinds = 2500;
   const DeviceArray<std::uint8_t> array(4 * kKinds * 8);
   testing::launch(Arch::kA2A3, [&] {
     for (int at = 0; at < kKinds * 8; ++at) fill_cached(array.data() + 4 * at, at < kKinds * 5 ? at / 5 : at % kKinds);
   });
   const auto bytes = array.download();
-  for (int at = 0; at < kKinds * 8; ++at) ASSERT_EQ(bytes[4 * at + 1], at < kKinds * 5 ? at / 5 : at % kKinds) << at;
+  for (int at = 0; at < kKinds * 8; ++at)
+    ASSERT_EQ(bytes[4 * at + 1], (at < kKinds * 5 ? at / 5 : at % kKinds) % 256) << at;
+}
+
+TEST_P(InstructionCacheTest, ALoopOverHundredsOfRowsIsKeptWhole) {
+  constexpr int kRows = 700;
+  const DeviceArray<std::uint8_t> array(4 * kRows);
+  testing::launch(Arch::kA2A3, [&] {
+    for (int turn = 0; turn < 20 * kRows; ++turn) {
+      if (turn == 10 * kRows) calls = 0;
+      fill_cached(array.data() + turn % kRows * 4, turn % kRows);
+    }
+  });
+  EXPECT_LT(calls, kRows / 2);
+  const auto bytes = array.download();
+  for (int row = 0; row < kRows; ++row) ASSERT_EQ(bytes[4 * row + 1], row % 256) << row;
 }
 
 TEST_P(InstructionCacheTest, AFullCacheMakesRoomForTheNextLoop) {
   const DeviceArray<std::uint8_t> array(4);
   testing::launch(Arch::kA2A3, [&] {
-    for (int at = 0; at < 1000; ++at) fill_cached(array.data(), at / 10);
+    for (int at = 0; at < 20000; ++at) fill_cached(array.data(), 1000 + at / 10);
     calls = 0;
     for (int at = 0; at < 1000; ++at) fill_cached(array.data(), 200);
   });

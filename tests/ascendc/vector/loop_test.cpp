@@ -21,6 +21,47 @@ TEST(VectorLoops, AScalarChanges) {
   });
 }
 
+TEST(VectorLoops, TheScalarOfAnyCallChanges) {
+  run_ascendc([] {
+    const auto values = holding(0, tabulate<float>(256, [](int at) { return at; }));
+    const auto out = in_slot<float>(1, 256);
+    const auto bits = in_slot<uint8_t>(2, 32);
+    const auto numbers = holding(3, tabulate<int32_t>(64, [](int at) { return at; }));
+    const auto shifted = in_slot<int32_t>(4, 64);
+    for (int turn = 0; turn < kTurns; ++turn) {
+      const auto scalar = static_cast<float>(turn);
+      Duplicate(out, scalar, 256);
+      Axpy(out, values, scalar + 1, 256);
+      expect_each("Axpy", out, 256, [=](int at) { return turn + at * (turn + 1); });
+      Muls(out, values, scalar, 40, 4, {});
+      expect_each("Muls", out, 256, [=](int at) { return at % 64 < 40 ? at * turn : turn + at * (turn + 1); });
+      CompareScalar(bits, values, scalar, CMPMODE::LT, 256);
+      Select(out, bits, values, -scalar, SELMODE::VSEL_TENSOR_SCALAR_MODE, 256);
+      expect_each("Select", out, 256, [=](int at) { return at < turn ? at : -turn; });
+      CreateVecIndex(out, scalar, 256);
+      expect_each("CreateVecIndex", out, 256, [=](int at) { return at + turn; });
+      ShiftLeft(shifted, numbers, turn % 3, 64);
+      expect_each("ShiftLeft", shifted, 64, [=](int at) { return at << turn % 3; });
+    }
+  });
+}
+
+TEST(VectorLoops, ThePaddingOfALoadChanges) {
+  const DeviceArray<float> input(tabulate<float>(8 * kTurns, [](int at) { return at; }));
+  run_ascendc([&] {
+    const auto rows = in_slot<float>(0, 16);
+    for (int turn = 0; turn < 4 * kTurns; ++turn) {
+      const bool is_given = turn % 2 == 0;
+      SetPadValue(static_cast<float>(-(turn / 20)));
+      DataCopyPad(rows, tensor_of(input)[turn], DataCopyExtParams(2, 20, 0, 0, 0), {is_given, 1, 1, 0.5F});
+      PipeBarrier<PIPE_ALL>();
+      const double pad = is_given ? 0.5 : -(turn / 20);
+      expect_each("rows", rows, 16,
+                  [=](int at) { return at % 8 < 1 || at % 8 > 5 ? pad : turn + at / 8 * 5 + at % 8 - 1; });
+    }
+  });
+}
+
 TEST(VectorLoops, TheMaskChanges) {
   run_ascendc([] {
     const auto ones = holding(0, std::vector<float>(64, 1));
@@ -45,7 +86,8 @@ TEST(VectorLoops, AStoreTurnsAtomic) {
     const auto ones = holding(0, std::vector<float>(64, 1));
     for (int turn = 0; turn < kTurns; ++turn) {
       if (turn == kTurns / 2) SetAtomicAdd<float>();
-      DataCopy(tensor_of(output), ones, 64);
+      DataCopy(tensor_of(output), ones, 32);
+      DataCopyPad(tensor_of(output)[32], ones, DataCopyParams(1, 128, 0, 0));
       PipeBarrier<PIPE_ALL>();
     }
     SetAtomicNone();

@@ -1,20 +1,11 @@
 // Copies of whole 32-byte blocks.
 #include <fmt/core.h>
 
-#include "tilehost/dialects/ascendc/copy/atomic_mode.hpp"
-#include "tilehost/dialects/ascendc/copy/dma.hpp"
+#include "tilehost/dialects/ascendc/copy/cached_transfer.hpp"
 #include "tilehost/dialects/ascendc/cube/copies.hpp"
 #include "tilehost/engine/move.hpp"
 
 namespace tilehost::ascendc {
-
-inline const void* anchor_of(const GlobalRef& tensor) { return tensor.data; }
-
-template <typename Visit>
-void for_each_word(const GlobalRef& tensor, const Visit& visit) {
-  visit(static_cast<std::uint64_t>(tensor.type) | std::uint64_t{tensor.auto_sync} << 8);
-}
-
 namespace {
 
 constexpr const char* kCall = "DataCopy";
@@ -73,20 +64,20 @@ void issue_bursts(Direction direction, LocalRef local, GlobalRef global, AscendC
            dma.in_global(global.data, DType::kU8, {bursts(params, loads ? params.srcGap : params.dstGap), burst}));
 }
 
-// An atomic store depends on a register, which the instruction cache sees change only among the arguments.
-template <auto Call, typename Size>
-void store_in_mode(LocalRef local, GlobalRef global, Size size, DType /*type*/, engine::MapOp /*op*/) {
-  Call(Direction::kStore, local, global, size);
-}
-
 template <auto Call, typename Size>
 [[gnu::always_inline]] inline void issue_transfer(Direction direction, LocalRef local, GlobalRef global, Size size) {
-  Core& core = Core::current();
-  if (direction != Direction::kLoad) {
-    if (const DmaAtomic& mode = core.registers<DmaAtomic>(); mode.type)
-      return core.issue_cached<store_in_mode<Call, Size>>(local, global, size, *mode.type, mode.op);
-  }
-  core.issue_cached<Call>(direction, local, global, size);
+  if (direction == Direction::kStore) return issue_store<Call>(direction, local, global, size);
+  Core::current().issue_cached<Call>(direction, local, global, size);
+}
+
+void issue_run_within(LocalRef to, LocalRef from, std::uint64_t bits) {
+  copy_within_unified(to, from, {1, 0}, {1, 0}, whole_blocks(bits, "round the count up, or use Adds with 0"));
+}
+
+void issue_bursts_within(LocalRef to, LocalRef from, AscendC::DataCopyParams params) {
+  Dma(kCall, Direction::kLoad, to).limit("blockCount", params.blockCount, kMaxBursts);
+  copy_within_unified(to, from, bursts(params, params.dstGap), bursts(params, params.srcGap),
+                      params.blockLen * kBlockBytes);
 }
 
 }  // namespace
@@ -101,15 +92,12 @@ void copy_bursts(Direction direction, LocalRef local, GlobalRef global, AscendC:
 
 void copy_on_chip(LocalRef to, LocalRef from, std::uint32_t count, std::uint32_t element_bits) {
   if (!both_unified(to, from)) return copy_between_buffers(to, from, count);
-  copy_within_unified(to, from, {1, 0}, {1, 0},
-                      whole_blocks(std::uint64_t{count} * element_bits, "round the count up, or use Adds with 0"));
+  Core::current().issue_cached<issue_run_within>(to, from, std::uint64_t{count} * element_bits);
 }
 
 void copy_on_chip(LocalRef to, LocalRef from, AscendC::DataCopyParams params) {
   if (!both_unified(to, from)) return copy_between_buffers(to, from, params);
-  Dma(kCall, Direction::kLoad, to).limit("blockCount", params.blockCount, kMaxBursts);
-  copy_within_unified(to, from, bursts(params, params.dstGap), bursts(params, params.srcGap),
-                      params.blockLen * kBlockBytes);
+  Core::current().issue_cached<issue_bursts_within>(to, from, params);
 }
 
 // The vendor fills spare unified buffer on the vector pipe and stores that, so the store follows vector work.

@@ -18,7 +18,18 @@ bool saturates(Core& core, LocalRef dst) {
   return dst.type() == DType::kF16 && core.registers<VectorState>().saturates_floats;
 }
 
-// Issues `compute(operands)`, and then saturates if that mode is on.
+// The inner body comes first, where an immediate's bits must be.
+template <typename Compute>
+struct PerhapsSaturating {
+  Compute compute;
+  bool saturating;
+
+  void operator()(const Operand* all) const {
+    compute(all);
+    if (saturating) saturate(all[0].view);
+  }
+};
+
 template <std::size_t kSources, typename Compute>
 [[gnu::always_inline]] inline void issue_arithmetic(CallRules rules, LocalRef dst, Use use,
                                                     const LocalRef (&sources)[kSources], const Repeats& repeats,
@@ -31,10 +42,7 @@ template <std::size_t kSources, typename Compute>
   if constexpr (kSources == 2) tracks[2] = track_of("src1", sources[1], Use::kRead, repeats, 2, lanes);
   const bool saturating = saturates(core, dst);
   rules.keeps_order &= !saturating;
-  issue_lanewise(core, rules, tracks, repeats, lanes, [compute, saturating](const Operand* all) {
-    compute(all);
-    if (saturating) saturate(all[0].view);
-  });
+  issue_lanewise(core, rules, tracks, repeats, lanes, PerhapsSaturating<Compute>{compute, saturating});
 }
 
 bool may_accumulate(MapOp op, DType type) {
@@ -143,7 +151,7 @@ auto with_destination(MapOp op) {
   return [op](const Operand* all) { engine::map(op, all[0].view, all[1].view, all[0].view, all[2].view); };
 }
 
-void unary_repeats(const char* name, MapOp op, LocalRef dst, LocalRef src, Repeats repeats) {
+void unary_repeats(const char* name, MapOp op, LocalRef dst, LocalRef src, const Repeats& repeats) {
   issue_arithmetic({.name = name, .keeps_order = true}, dst, Use::kWrite, {src}, repeats, MapBody<1>(op));
 }
 
@@ -152,7 +160,7 @@ void unary_row(const char* name, MapOp op, LocalRef dst, LocalRef src, Row row) 
   unary_repeats(name, op, dst, src, repeats_of(row, dst));
 }
 
-void binary_repeats(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, Repeats repeats) {
+void binary_repeats(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, const Repeats& repeats) {
   issue_arithmetic({.name = name, .keeps_order = true, .may_accumulate = may_accumulate(op, dst.type())}, dst,
                    Use::kWrite, {src0, src1}, repeats, MapBody<2>(op));
 }
@@ -162,27 +170,43 @@ void binary_row(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRe
   binary_repeats(name, op, dst, src0, src1, repeats_of(row, dst));
 }
 
-void scalar_repeats(const char* name, MapOp op, LocalRef dst, LocalRef src, std::uint64_t scalar, Repeats repeats) {
-  if (is_shift(op)) [[unlikely]] {
-    check_shift(name, dst, scalar);
-    if (op == MapOp::kShiftLeft && !is_unsigned(dst.type())) return shift_left_signed(dst, src, scalar, repeats);
-  }
-  issue_arithmetic({.name = name, .keeps_order = true}, dst, Use::kWrite, {src}, repeats, scalar_map_body(op, scalar));
+void scalar_repeats(const char* name, MapOp op, LocalRef dst, LocalRef src, Immediate scalar, const Repeats& repeats) {
+  issue_arithmetic({.name = name, .keeps_order = true}, dst, Use::kWrite, {src}, repeats,
+                   scalar_map_body(op, scalar.bits));
 }
 
-void scalar_row(const char* name, MapOp op, LocalRef dst, LocalRef src, device::Immediate scalar, Row row) {
+void shift_repeats(const char* name, MapOp op, LocalRef dst, LocalRef src, std::uint64_t bits, const Repeats& repeats) {
+  check_shift(name, dst, bits);
+  if (op == MapOp::kShiftLeft && !is_unsigned(dst.type())) return shift_left_signed(dst, src, bits, repeats);
+  scalar_repeats(name, op, dst, src, {bits}, repeats);
+}
+
+void scalar_row(const char* name, MapOp op, LocalRef dst, LocalRef src, Immediate scalar, Row row) {
   if (issue_row(name, Use::kWrite, {dst, src}, row, scalar_map_body(op, scalar.bits))) return;
-  Core::current().spoil_recording();  // This body is more than the immediate's.
-  scalar_repeats(name, op, dst, src, scalar.bits, repeats_of(row, dst));
+  scalar_repeats(name, op, dst, src, scalar, repeats_of(row, dst));
 }
 
-void scaling_repeats(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, Repeats repeats) {
+void scaling_repeats(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, const Repeats& repeats) {
   issue_arithmetic({.name = name, .keeps_order = true}, dst, Use::kUpdate, {src0, src1}, repeats, with_destination(op));
 }
 
 void scaling_row(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRef src1, Row row) {
   if (issue_row(name, Use::kUpdate, {dst, src0, src1}, row, with_destination(op))) return;
   scaling_repeats(name, op, dst, src0, src1, repeats_of(row, dst));
+}
+
+void product_repeats(LocalRef dst, LocalRef src0, LocalRef src1, const Repeats& repeats) {
+  issue_arithmetic(
+      {.name = "MulAddDst", .keeps_order = true}, dst, Use::kUpdate, {src0, src1}, repeats,
+      [](const Operand* all) { engine::map(MapOp::kMultiplyAdd, all[0].view, all[1].view, all[2].view, all[0].view); });
+}
+
+void scaled_repeats(LocalRef dst, LocalRef src, Immediate factor, const Repeats& repeats) {
+  issue_arithmetic({.name = "Axpy", .keeps_order = true}, dst, Use::kUpdate, {src}, repeats,
+                   factor.bind([](const Operand* all, std::uint64_t scalar) {
+                     const View& sums = all[0].view;
+                     engine::map(MapOp::kFusedMultiplyAdd, sums, all[1].view, scalar_view(&scalar, sums), sums);
+                   }));
 }
 
 }  // namespace
@@ -212,14 +236,16 @@ void map_binary(const char* name, MapOp op, LocalRef dst, LocalRef src0, LocalRe
 
 [[gnu::noinline]] void map_scalar(const char* name, MapOp op, LocalRef dst, LocalRef src, std::uint64_t scalar,
                                   Repeats repeats) {
-  issue_cached<scalar_repeats>(lanes_of(dst), repeats, name, op, dst, src, scalar);
+  if (is_shift(op)) [[unlikely]]
+    return issue_cached<shift_repeats>(lanes_of(dst), repeats, name, op, dst, src, scalar);
+  issue_cached<scalar_repeats>(lanes_of(dst), repeats, name, op, dst, src, Immediate{scalar});
 }
 
 void map_scalar(const char* name, MapOp op, LocalRef dst, LocalRef src, std::uint64_t scalar, Row row) {
   if (is_shift(op) || !admit_row(dst, row)) {
     return AsRepeats<LocalRef, std::uint64_t>::call<map_scalar>(name, op, dst, src, scalar, row);
   }
-  Core::current().issue_cached<scalar_row>(name, op, dst, src, device::Immediate{scalar}, row);
+  Core::current().issue_cached<scalar_row>(name, op, dst, src, Immediate{scalar}, row);
 }
 
 void shift_right_rounding(LocalRef dst, LocalRef src, std::uint64_t bits, Repeats repeats) {
@@ -247,18 +273,12 @@ void scale_destination(const char* name, MapOp op, LocalRef dst, LocalRef src0, 
 }
 
 void add_product(LocalRef dst, LocalRef src0, LocalRef src1, Repeats repeats) {
-  issue_arithmetic(
-      {.name = "MulAddDst", .keeps_order = true}, dst, Use::kUpdate, {src0, src1}, repeats,
-      [](const Operand* all) { engine::map(MapOp::kMultiplyAdd, all[0].view, all[1].view, all[2].view, all[0].view); });
+  issue_cached<product_repeats>(lanes_of(dst), repeats, dst, src0, src1);
 }
 
 void add_scaled(LocalRef dst, LocalRef src, std::uint64_t scalar, Repeats repeats) {
   if (dst.type() != src.type()) scalar = bits_of(static_cast<float>(from_bits<half>(scalar)));
-  issue_arithmetic({.name = "Axpy", .keeps_order = true}, dst, Use::kUpdate, {src}, repeats,
-                   [scalar](const Operand* all) {
-                     const View& sums = all[0].view;
-                     engine::map(MapOp::kFusedMultiplyAdd, sums, all[1].view, scalar_view(&scalar, sums), sums);
-                   });
+  issue_cached<scaled_repeats>(lanes_of(dst), repeats, dst, src, Immediate{scalar});
 }
 
 }  // namespace tilehost::ascendc

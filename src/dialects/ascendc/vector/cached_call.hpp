@@ -8,16 +8,25 @@
 
 namespace tilehost::ascendc {
 
-// The registers that a vector call reads.
+using device::Immediate;
+
+// A vector call's repeats, and the registers that it reads. A copy of the repeats would wait for the stores that made
+// them.
 struct CallSetting {
-  engine::LaneMask lanes;
-  std::uint64_t dequant;
-  std::uint64_t switches;
+  const Repeats* repeats;
+  const VectorState* state;
 };
 
-// The words of a bit mask are in the setting.
+// The words of a bit mask are in the register.
 template <typename Visit>
-[[gnu::always_inline]] inline void for_each_word(const Repeats& repeats, const Visit& visit) {
+[[gnu::always_inline]] inline void for_each_word(const CallSetting& setting, const Visit& visit) {
+  const ascend::MaskRegister& mask = *device::running.core->registers_in_use<ascend::MaskRegister>();
+  const VectorState& state = *setting.state;
+  const Repeats& repeats = *setting.repeats;
+  visit(mask.lanes.low);
+  visit(mask.lanes.high);
+  visit(state.dequant);
+  visit((mask.counts ? 1 : 0) | (state.saturates_floats ? 2 : 0) | (state.saturates_casts ? 4 : 0));
   static_assert(offsetof(Repeats, strides) == 2 && sizeof(Strides) == 12);
   std::uint64_t words[2];
   std::memcpy(words, &repeats, sizeof words);
@@ -33,8 +42,8 @@ template <typename Visit>
 }
 
 template <auto Call, typename... Arguments>
-void call_in_setting(CallSetting /*setting*/, Repeats repeats, Arguments... arguments) {
-  Call(arguments..., repeats);
+void call_in_setting(CallSetting setting, Arguments... arguments) {
+  Call(arguments..., *setting.repeats);
 }
 
 // Has the effect of `Call(arguments..., repeats)`, which makes a Sweep of `lanes` lanes and sets no other register.
@@ -44,11 +53,8 @@ template <auto Call, typename... Arguments>
   const VectorState& state = core.registers<VectorState>();
   if (core.kind() == CoreKind::kCube || !state.wraps.empty()) [[unlikely]]
     return Call(arguments..., repeats);
-  const ascend::MaskRegister& mask = Sweep::set_mask(core, repeats, lanes);
-  const std::uint64_t switches =
-      (mask.counts ? 1 : 0) | (state.saturates_floats ? 2 : 0) | (state.saturates_casts ? 4 : 0);
-  core.issue_cached<call_in_setting<Call, Arguments...>>(CallSetting{mask.lanes, state.dequant, switches}, repeats,
-                                                         arguments...);
+  Sweep::set_mask(core, repeats, lanes);
+  core.issue_cached<call_in_setting<Call, Arguments...>>(CallSetting{&repeats, &state}, arguments...);
 }
 
 }  // namespace tilehost::ascendc

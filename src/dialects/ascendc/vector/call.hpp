@@ -89,12 +89,19 @@ template <std::size_t kCount, typename Body>
   core.issue(vector_traits(core, sweep.rules.name, sweep.tracks[0].tensor, sweep.rules.dataflow), operands, body);
 }
 
+// The inner body comes first, where an immediate's bits must be.
+template <std::size_t kCount, typename Body>
+struct PerhapsStepwise {
+  Body body;
+  bool stepwise;
+
+  void operator()(const Operand* all) const { stepwise ? run_stepwise({all, kCount}, body) : body(all); }
+};
+
 template <std::size_t kCount, typename Body>
 [[gnu::noinline]] void issue_runs(Core& core, const Sweep& sweep, bool stepwise, const Body& body) {
   for_each_run(core, sweep, [&](const RepeatRun& run) {
-    issue_run<kCount>(core, sweep, run, [body, stepwise](const Operand* all) {
-      stepwise ? run_stepwise({all, kCount}, body) : body(all);
-    });
+    issue_run<kCount>(core, sweep, run, PerhapsStepwise<kCount, Body>{body, stepwise});
   });
 }
 

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "tilehost/dialects/ascendc/vector/cached_call.hpp"
 #include "tilehost/dialects/ascendc/vector/call.hpp"
 #include "tilehost/engine/compare.hpp"
 
@@ -57,9 +58,7 @@ void move_register(const char* name, LocalRef tensor, Use use) {
              });
 }
 
-}  // namespace
-
-void compare(LocalRef dst, LocalRef src0, LocalRef src1, CMPMODE mode, Repeats repeats) {
+void issue_compare(LocalRef dst, LocalRef src0, LocalRef src1, CMPMODE mode, const Repeats& repeats) {
   const std::int64_t lanes = lanes_of(src0);
   const Track tracks[] = {bits_track("dst", dst, Use::kWrite, lanes),
                           track_of("src0", src0, Use::kRead, repeats.strides, 1),
@@ -70,15 +69,53 @@ void compare(LocalRef dst, LocalRef src0, LocalRef src1, CMPMODE mode, Repeats r
                  });
 }
 
-void compare_scalar(const char* name, LocalRef dst, LocalRef src, std::uint64_t scalar, CMPMODE mode, Repeats repeats) {
+void issue_compare_scalar(const char* name, LocalRef dst, LocalRef src, Immediate value, CMPMODE mode,
+                          const Repeats& repeats) {
   const std::int64_t lanes = lanes_of(src);
   const Track tracks[] = {bits_track("dst", dst, Use::kWrite, lanes),
                           track_of("src", src, Use::kRead, repeats.strides, 1)};
   issue_lanewise(Core::current(), {name}, tracks, whole_repeats(name, repeats, lanes), lanes,
-                 [scalar, comparison = comparison_of(name, src, mode)](const Operand* all) {
+                 value.bind([comparison = comparison_of(name, src, mode)](const Operand* all, std::uint64_t scalar) {
                    const View& values = all[1].view;
                    engine::compare(comparison, all[0].view, values, scalar_view(&scalar, values));
-                 });
+                 }));
+}
+
+void issue_select(LocalRef dst, LocalRef bits, LocalRef src0, LocalRef src1, SELMODE mode, const Repeats& repeats) {
+  if (mode == SELMODE::VSEL_TENSOR_SCALAR_MODE) {
+    device::fail_constraint("Select is given VSEL_TENSOR_SCALAR_MODE and a tensor as src1, which must be a scalar");
+  }
+  const std::int64_t lanes = lanes_of(dst);
+  Track tracks[] = {
+      track_of("dst", dst, Use::kWrite, repeats.strides, 0), track_of("src0", src0, Use::kRead, repeats.strides, 1),
+      track_of("src1", src1, Use::kRead, repeats.strides, 2), bits_track("selMask", bits, Use::kRead, lanes)};
+  if (mode == SELMODE::VSEL_CMPMASK_SPR) tracks[3].layout.repeat_step = 0;
+  issue_lanewise(Core::current(), {"Select"}, tracks, repeats, lanes,
+                 [](const Operand* all) { engine::select(all[0].view, all[3].view, all[1].view, all[2].view); });
+}
+
+void issue_select_scalar(LocalRef dst, LocalRef bits, LocalRef src, bool has_scalar, Immediate value,
+                         const Repeats& repeats) {
+  Core& core = Core::current();
+  const std::int64_t lanes = lanes_of(dst);
+  const Track tracks[] = {track_of("dst", dst, Use::kWrite, repeats.strides, 0),
+                          track_of("src0", src, Use::kRead, repeats.strides, 1),
+                          bits_track("selMask", bits, Use::kRead, lanes)};
+  const void* held = has_scalar ? nullptr : core.registers<VectorState>().compare_mask.data();
+  issue_lanewise(core, {"Select"}, tracks, repeats, lanes, value.bind([held](const Operand* all, std::uint64_t scalar) {
+    const View& out = all[0].view;
+    engine::select(out, all[2].view, all[1].view, scalar_view(held == nullptr ? &scalar : held, out));
+  }));
+}
+
+}  // namespace
+
+void compare(LocalRef dst, LocalRef src0, LocalRef src1, CMPMODE mode, Repeats repeats) {
+  issue_cached<issue_compare>(lanes_of(src0), repeats, dst, src0, src1, mode);
+}
+
+void compare_scalar(const char* name, LocalRef dst, LocalRef src, std::uint64_t scalar, CMPMODE mode, Repeats repeats) {
+  issue_cached<issue_compare_scalar>(lanes_of(src), repeats, name, dst, src, Immediate{scalar}, mode);
 }
 
 void compare_to_register(LocalRef src0, LocalRef src1, CMPMODE mode, Repeats repeats) {
@@ -110,29 +147,11 @@ void store_compare_mask(LocalRef dst) { move_register("GetCmpMask", dst, Use::kW
 void load_compare_mask(LocalRef src) { move_register("SetCmpMask", src, Use::kRead); }
 
 void select(LocalRef dst, LocalRef bits, LocalRef src0, LocalRef src1, SELMODE mode, Repeats repeats) {
-  if (mode == SELMODE::VSEL_TENSOR_SCALAR_MODE) {
-    device::fail_constraint("Select is given VSEL_TENSOR_SCALAR_MODE and a tensor as src1, which must be a scalar");
-  }
-  const std::int64_t lanes = lanes_of(dst);
-  Track tracks[] = {
-      track_of("dst", dst, Use::kWrite, repeats.strides, 0), track_of("src0", src0, Use::kRead, repeats.strides, 1),
-      track_of("src1", src1, Use::kRead, repeats.strides, 2), bits_track("selMask", bits, Use::kRead, lanes)};
-  if (mode == SELMODE::VSEL_CMPMASK_SPR) tracks[3].layout.repeat_step = 0;
-  issue_lanewise(Core::current(), {"Select"}, tracks, repeats, lanes,
-                 [](const Operand* all) { engine::select(all[0].view, all[3].view, all[1].view, all[2].view); });
+  issue_cached<issue_select>(lanes_of(dst), repeats, dst, bits, src0, src1, mode);
 }
 
 void select_scalar(LocalRef dst, LocalRef bits, LocalRef src, bool has_scalar, std::uint64_t scalar, Repeats repeats) {
-  Core& core = Core::current();
-  const std::int64_t lanes = lanes_of(dst);
-  const Track tracks[] = {track_of("dst", dst, Use::kWrite, repeats.strides, 0),
-                          track_of("src0", src, Use::kRead, repeats.strides, 1),
-                          bits_track("selMask", bits, Use::kRead, lanes)};
-  const void* held = has_scalar ? nullptr : core.registers<VectorState>().compare_mask.data();
-  issue_lanewise(core, {"Select"}, tracks, repeats, lanes, [scalar, held](const Operand* all) {
-    const View& out = all[0].view;
-    engine::select(out, all[2].view, all[1].view, scalar_view(held == nullptr ? &scalar : held, out));
-  });
+  issue_cached<issue_select_scalar>(lanes_of(dst), repeats, dst, bits, src, has_scalar, Immediate{scalar});
 }
 
 void select_by_register(LocalRef dst, LocalRef src0, LocalRef src1, SELMODE mode, Repeats repeats) {

@@ -2,25 +2,27 @@
 
 #include <fmt/core.h>
 
+#include "tilehost/dialects/ascendc/vector/cached_call.hpp"
 #include "tilehost/dialects/ascendc/vector/call.hpp"
 #include "tilehost/engine/generate.hpp"
 #include "tilehost/engine/map.hpp"
 #include "tilehost/engine/move.hpp"
 
 namespace tilehost::ascendc {
+namespace {
 
 using engine::MapOp;
 
-void duplicate(LocalRef dst, std::uint64_t bits, Repeats repeats) {
+void issue_duplicate(LocalRef dst, Immediate value, const Repeats& repeats) {
   const Track tracks[] = {track_of("dst", dst, Use::kWrite, repeats.strides, 0)};
   issue_lanewise(Core::current(), {.name = "Duplicate", .keeps_order = true}, tracks, repeats, lanes_of(dst),
-                 [bits](const Operand* all) {
+                 value.bind([](const Operand* all, std::uint64_t bits) {
                    const View& out = all[0].view;
                    engine::map(MapOp::kCopy, out, scalar_view(&bits, out));
-                 });
+                 }));
 }
 
-void broadcast_to_blocks(LocalRef dst, LocalRef src, Repeats repeats) {
+void issue_broadcast(LocalRef dst, LocalRef src, const Repeats& repeats) {
   const DestinationCall call("Brcb", dst, with_moving_blocks(repeats));
   if (call.empty()) return;
   const Sweep& sweep = call.sweep();
@@ -37,13 +39,13 @@ void broadcast_to_blocks(LocalRef dst, LocalRef src, Repeats repeats) {
 }
 
 // A lane's number counts the lanes that the mask leaves out, too.
-void create_index(LocalRef dst, std::uint64_t first, Repeats repeats) {
+void issue_index(LocalRef dst, Immediate start, const Repeats& repeats) {
   const DestinationCall call("CreateVecIndex", dst, repeats);
   if (call.empty()) return;
   for_each_run(call.core, call.sweep(), [&](const RepeatRun& run) {
     call.core.issue(
         call.traits(Dataflow::kLanewise), {call.operand(run)},
-        [first, run, lanes = call.sweep().lanes](const Operand* all) {
+        start.bind([run, lanes = call.sweep().lanes](const Operand* all, std::uint64_t first) {
           const View& to = all[0].view;
           const std::int64_t size = to.element_size();
           engine::ViewBuffer buffer;
@@ -52,11 +54,11 @@ void create_index(LocalRef dst, std::uint64_t first, Repeats repeats) {
           engine::map(
               MapOp::kCopy, to,
               {numbers.base + run.first * lanes * size, to.type, {{run.count, lanes * size}, {run.lanes, size}}});
-        });
+        }));
   });
 }
 
-void copy_lanes(LocalRef dst, LocalRef src, Repeats repeats) {
+void issue_copy(LocalRef dst, LocalRef src, Repeats repeats) {
   Core& core = Core::current();
   const CallRules rules = {"Copy", Dataflow::kMove};
   if (!runs_on(core, rules.name, CoreKind::kVector)) return;
@@ -76,6 +78,24 @@ void copy_lanes(LocalRef dst, LocalRef src, Repeats repeats) {
   sweep.runs = {{0, repeats.times & 255, static_cast<std::uint32_t>(mask.lanes.low)}, {}};
   repeats.form = Repeats::kUnmasked;
   issue_repeats<2>(core, sweep, repeats, body);
+}
+
+}  // namespace
+
+void duplicate(LocalRef dst, std::uint64_t bits, Repeats repeats) {
+  issue_cached<issue_duplicate>(lanes_of(dst), repeats, dst, Immediate{bits});
+}
+
+void broadcast_to_blocks(LocalRef dst, LocalRef src, Repeats repeats) {
+  issue_cached<issue_broadcast>(lanes_of(dst), repeats, dst, src);
+}
+
+void create_index(LocalRef dst, std::uint64_t first, Repeats repeats) {
+  issue_cached<issue_index>(lanes_of(dst), repeats, dst, Immediate{first});
+}
+
+void copy_lanes(LocalRef dst, LocalRef src, Repeats repeats) {
+  issue_cached<issue_copy>(lanes_of(dst), repeats, dst, src);
 }
 
 }  // namespace tilehost::ascendc

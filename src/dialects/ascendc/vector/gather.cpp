@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "tilehost/dialects/ascendc/vector/cached_call.hpp"
 #include "tilehost/dialects/ascendc/vector/call.hpp"
 #include "tilehost/engine/gather.hpp"
 #include "tilehost/engine/map.hpp"
@@ -81,9 +82,7 @@ View blocks_at(const std::byte* first, std::int64_t repeats, std::int64_t repeat
   return {first, DType::kU8, {{repeats, repeat_step}, {kRepeatBlocks, block_step}, {kBlockBytes, 1}}};
 }
 
-}  // namespace
-
-void gather(LocalRef dst, LocalRef table, LocalRef offsets, Repeats repeats) {
+void issue_gather(LocalRef dst, LocalRef table, LocalRef offsets, const Repeats& repeats) {
   Core& core = Core::current();
   const CallRules rules = {"Gather"};
   if (!runs_on(core, rules.name, CoreKind::kVector)) return;
@@ -105,6 +104,12 @@ void gather(LocalRef dst, LocalRef table, LocalRef offsets, Repeats repeats) {
                  engine::copy(to, every_lane);
                });
   });
+}
+
+}  // namespace
+
+void gather(LocalRef dst, LocalRef table, LocalRef offsets, Repeats repeats) {
+  issue_cached<issue_gather>(lanes_of(dst), repeats, dst, table, offsets);
 }
 
 void gather_blocks(LocalRef dst, LocalRef table, LocalRef offsets, Repeats repeats) {

@@ -47,21 +47,25 @@ struct BlockList {
   }
 };
 
-}  // namespace
+struct Images {
+  std::uint16_t count;
+  std::uint16_t channels;
+  std::uint16_t height;
+  std::uint16_t width;
+};
 
-void transpose(LocalRef dst, LocalRef src, LocalRef tmp, AscendC::TransposeParamsExt params) {
+void issue_transpose(LocalRef dst, LocalRef src, LocalRef tmp, Images given, TransposeType type) {
   Core& core = Core::current();
   const char* name = "Transpose";
-  const TransposeType type = params.transposeType;
   if (!runs_on(core, name, CoreKind::kVector) || type == TransposeType::TRANSPOSE_TYPE_NONE) return;
   const std::int64_t size = dst.element_size();
   const bool square = type == TransposeType::TRANSPOSE_ND2ND_B16;
   if (type < TransposeType::TRANSPOSE_ND2ND_B16 || (square && size != 2)) {
     device::fail_constraint("Transpose has only ND2ND_B16, for 2-byte elements, NCHW2NHWC and NHWC2NCHW");
   }
-  const std::int64_t images = square ? 1 : params.nSize;
-  const std::int64_t channels = square ? kBlocks : params.cSize;
-  const std::int64_t pixels = square ? kBlocks : params.hSize * params.wSize;
+  const std::int64_t images = square ? 1 : given.count;
+  const std::int64_t channels = square ? kBlocks : given.channels;
+  const std::int64_t pixels = square ? kBlocks : std::int64_t{given.height} * given.width;
   if (images * channels * pixels == 0) return;
   if (pixels * size % kBlockBytes != 0) {
     device::report_constraint(
@@ -81,6 +85,13 @@ void transpose(LocalRef dst, LocalRef src, LocalRef tmp, AscendC::TransposeParam
   }
   core.issue(vector_traits(core, name, dst, Dataflow::kMove, square ? Overlap::kExact : Overlap::kNone),
              std::span<const Operand>(operands, square ? 2 : 3), &copy_sides);
+}
+
+}  // namespace
+
+void transpose(LocalRef dst, LocalRef src, LocalRef tmp, AscendC::TransposeParamsExt params) {
+  const Images images = {params.nSize, params.cSize, params.hSize, params.wSize};
+  Core::current().issue_cached<issue_transpose>(dst, src, tmp, images, params.transposeType);
 }
 
 // Column j of the 16 source blocks becomes one destination block, or two of 32-bit elements, or half of one of bytes.

@@ -75,8 +75,7 @@ constexpr std::uint32_t encode_nearest(const FloatFormat& format, float value) {
   if (format.bias == 127) {
     // With f32's own exponent, a carry out of the mantissa is the whole of overflow.
     const std::uint32_t half = (1U << (shift - 1)) - 1 + (bits_of(value) >> shift & 1);
-    return (static_cast<int>(magnitude) > 0x7f800000 ? bits_of(value) | format.nan << shift : bits_of(value) + half) >>
-           shift;
+    return (magnitude > 0x7f800000 ? bits_of(value) | format.nan << shift : bits_of(value) + half) >> shift;
   }
   const std::uint32_t sign = bits_of(value) >> 31 << (format.bits - 1);
   if (magnitude > 0x7f800000) {

@@ -11,4 +11,7 @@ inline constexpr int kHostRegisterBytes = 32;
 inline constexpr int kHostRegisterBytes = 16;
 #endif
 
+inline constexpr int kHostFloats = kHostRegisterBytes / 4;
+using HostFloats [[gnu::vector_size(kHostRegisterBytes), gnu::may_alias, gnu::aligned(1)]] = float;
+
 }  // namespace tilehost::numeric

@@ -6,7 +6,8 @@ add_test(NAME tpc_language COMMAND tilehost_cli run --arch gaudi "${CMAKE_CURREN
 foreach(checking IN ITEMS "" --no-check)
   add_test(NAME tpc_edges${checking} COMMAND tilehost_cli run ${checking} --arch gaudi2 "${CMAKE_CURRENT_SOURCE_DIR}/fixtures/edges_host.cpp" "${CMAKE_CURRENT_SOURCE_DIR}/fixtures/edges.c")
 endforeach()
-set_tests_properties(tpc_example tpc_language tpc_edges tpc_edges--no-check PROPERTIES ENVIRONMENT "TILEHOST_CACHE=${PROJECT_BINARY_DIR}/test-cache")
+add_test(NAME tpc_vectors COMMAND tilehost_cli run --arch gaudi2 "${CMAKE_CURRENT_SOURCE_DIR}/fixtures/vectors_host.cpp" "${CMAKE_CURRENT_SOURCE_DIR}/fixtures/vectors.c")
+set_tests_properties(tpc_example tpc_language tpc_vectors tpc_edges tpc_edges--no-check PROPERTIES ENVIRONMENT "TILEHOST_CACHE=${PROJECT_BINARY_DIR}/test-cache")
 
 set(kernel "${PROJECT_SOURCE_DIR}/bench/tpc/add.c")
 add_custom_command(OUTPUT add_kernel.bin

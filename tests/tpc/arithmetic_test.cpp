@@ -32,6 +32,8 @@ TYPED_TEST(IntegerLanes, MatchTheirScalarDefinitions) {
     const V larger = Intrinsic<bool, Binary<Extreme<true>, V>>()(a, b);
     const V scaled = Intrinsic<bool, ByBytes<ArithmeticShift, V>>()(a, 3);
     const V halved = Intrinsic<bool, ByBytes<ArithmeticShift, V>>()(a, -2, SW_RHU);
+    const char256 shifts = random_bits<std::int8_t>(seed) >> static_cast<int>(seed % 4);
+    const V by_lane = Intrinsic<bool, ByBytes<ArithmeticShift, V>>()(a, shifts, SW_RHU);
     const V logical = Intrinsic<bool, Shifted<Shift<false>, V>>()(a, 3);
     const uchar256 ones = Intrinsic<bool, ToBytes<CountBits, V>>()(a, SW_COUNT_ONES);
     for (int lane = 0; lane < V::kLanes; ++lane) {
@@ -43,6 +45,7 @@ TYPED_TEST(IntegerLanes, MatchTheirScalarDefinitions) {
       ASSERT_EQ(larger[lane], std::max(x, y));
       ASSERT_EQ(scaled[lane], clamped<T>(x * 8));
       ASSERT_EQ(halved[lane], std::floor(x / 4 + 0.5L));
+      ASSERT_EQ(by_lane[lane], clamped<T>(std::floor(std::ldexp(x, shifts[lane * sizeof(T)]) + 0.5L)));
       ASSERT_EQ(static_cast<U>(logical[lane]), static_cast<U>(a[lane]) / 8);
       ASSERT_EQ(ones[lane * sizeof(T)], std::popcount(static_cast<U>(a[lane])));
     }
@@ -118,6 +121,31 @@ TEST(Select, FollowsTheKeys) {
   }
   EXPECT_EQ(v_i16_sel_eq_u16_b(V_LANE_ID_16, 2, 7, 8, SW_MASK_EQ_ZERO)[5], 7);
   EXPECT_EQ(v_i16_sel_eq_u16_b(V_LANE_ID_16, 2, 7, 8, SW_MASK_EQ_ZERO)[6], 8);
+}
+
+template <typename T>
+void expect_order_of_floats() {
+  constexpr std::uint16_t kInfinity = numeric::format_of(T::kDType).infinity;
+  std::vector<T> values;
+  for (const int magnitude : {0, 1, 2, 0x3ff, 0x400, 0x3c00, kInfinity - 1, +kInfinity, kInfinity + 1, 0x7fff}) {
+    for (const int sign : {0, 0x8000}) values.push_back(T::from_bits(sign | magnitude));
+  }
+  for (const T a : values) {
+    for (const T b : values) {
+      using enum Comparison;
+      const float x = a;
+      const float y = b;
+      ASSERT_EQ((std::array{holds<kLess>(0, a, b), holds<kLessEqual>(0, a, b), holds<kEqual>(0, a, b),
+                            holds<kNotEqual>(0, a, b), holds<kGreaterEqual>(0, a, b), holds<kGreater>(0, a, b)}),
+                (std::array{x<y, x <= y, x == y, x != y, x >= y, x> y}))
+          << x << " " << y;
+    }
+  }
+}
+
+TEST(Compare, ShortFloatsAreOrderedAsTheirValues) {
+  expect_order_of_floats<half>();
+  expect_order_of_floats<bf16>();
 }
 
 TEST(Compare, APairIsOneNumber) {

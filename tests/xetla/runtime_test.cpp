@@ -91,6 +91,22 @@ TEST_F(Registers, GatherAndScatterFollowTheMask) {
   EXPECT_EQ(memory(0, 7), before[1]);
 }
 
+TEST_F(Registers, LanesAreBoundedOneByOne) {
+  const Matrix<int> near(1, 8, 1, 99);
+  const Matrix<int> far(1, 9, 1, 99);
+  const std::int64_t distance = reinterpret_cast<char*>(far.data()) - reinterpret_cast<char*>(near.data());
+  run_work_group(1, [&](int) {
+    for (int turn = 0; turn < 2; ++turn) {
+      const xetla_vector<std::int64_t, 4> offsets({28, distance, 32, 0});
+      EXPECT_THAT(lanes_of(xetla_load_global<int, 1>(near.data(), offsets, offsets != 32)),
+                  ElementsAre(near(0, 7), far(0, 0), 0, near(0, 0)));
+      const xetla_vector<int, 4> back({-4, 1 << 30, -16, 0});
+      EXPECT_THAT(lanes_of(xetla_load_global<int, 1>(near.data() + 4, back, back <= 0)),
+                  ElementsAre(near(0, 3), 0, near(0, 0), near(0, 4)));
+    }
+  });
+}
+
 TEST(Launch, RunsEveryWorkItemOnce) {
   std::vector<std::atomic<int>> visits(4 * 15 * 14);
   sycl::queue().parallel_for(sycl::nd_range<3>({4, 15, 14}, {2, 3, 2}), [&](sycl::nd_item<3> item) {
@@ -199,6 +215,11 @@ TEST(Checker, StopsAccessesOutOfBounds) {
   const Matrix<int> memory(1, 16);
   expect_stop([&] { run_work_group(1, [&](int) { xetla_load_global<int, 16>(memory.data(), 4); }); },
               "the kernel reads.*out-of-bounds");
+  const auto scatter_ever_further = [&](int) {
+    for (int first = 0; first < 64; first += 4)
+      xetla_store_global<int, 2>(memory.data(), xetla_vector_gen<std::uint32_t, 4>(first, 8), xetla_vector<int, 8>(0));
+  };
+  expect_stop([&] { run_work_group(1, scatter_ever_further); }, R"(the kernel writes bytes \[64, 68\))");
   expect_stop([] { run_work_group(1, [](int) { xetla_store_local<int, 2>(128 * 1024 - 4, 0); }); },
               "has declared 131072 bytes");
   expect_stop([&] { sycl::queue().memset(memory.data(), 0, 65); }, "memset writes");

@@ -5,11 +5,12 @@
 
 namespace tilehost::driver {
 
-// They vectorize those loops for this CPU, and change no result.
+// They vectorize those loops for this CPU, and change no result. Copies move whole registers too, since a wide load of
+// narrower stores waits until they have reached the cache.
 inline Words lane_loop_flags() {
   return {"-std=gnu++20",      "-fvect-cost-model=dynamic",
 #ifdef __x86_64__
-          "-march=native",     "-mprefer-vector-width=512",
+          "-march=native",     "-mprefer-vector-width=512", "-mmove-max=512",     "-mstore-max=512",
 #else
           "-mcpu=native",
 #endif

@@ -135,6 +135,7 @@ constexpr MapTable make_table() {
 constexpr RunTable make_run_table() {
   RunTable table;
   table.add<MapOp::kExp, Exp<>>();
+  table.add<MapOp::kTanh, Tanh>();
   table.add<MapOp::kDivide, Divide>();
   table.add<MapOp::kExpOfSum, Exp<>>();
   table.add<MapOp::kExpOfDifference, Exp<true>>();

@@ -167,12 +167,12 @@ void evaluate_all(float* out, const float* in, std::int64_t count) {
     constexpr int kTogether = 4;
     for (; at + kTogether * kLanes <= count; at += kTogether * kLanes) {
       Abreast<Floats, kTogether> x;
-#pragma GCC unroll 8
+#pragma GCC unroll 4
       for (int k = 0; k < kTogether; ++k) x.vectors[k] = hn::Neg(hn::LoadU(d, in + at + k * kLanes));
       // The limits take many of the steps: half, where there is no instruction to scale by.
       if (HWY_UNLIKELY(!have_normal_exps(x.vectors))) break;
       x = exp_in_range<false, true>(x);
-#pragma GCC unroll 8
+#pragma GCC unroll 4
       for (int k = 0; k < kTogether; ++k) hn::StoreU(sigmoid_from(x.vectors[k]), d, out + at + k * kLanes);
     }
   }

@@ -164,8 +164,9 @@ HWY_INLINE V tanh_of(V x) {
   const V square = x * x;
   // (tanh(x) - x) / x^3 on [0, 0.625], in x^2.
   const V curve = polynomial(square, -0.00571620278F, 0.0206497088F, -0.0537431724F, 0.133314863F, -0.333332837F);
-  const V far = like(x, 1) - like(x, 2) / (exp_of(size + size) + like(x, 1));
-  return hn::CopySign(hn::IfThenElse(size < like(x, 0.625), fused(curve * square, size, size), far), x);
+  // From 10 on the result is 1. A NaN takes the polynomial.
+  const V far = like(x, 1) - like(x, 2) / (exp_in_range<false, true>(hn::Min(size + size, like(x, 20))) + like(x, 1));
+  return hn::CopySign(hn::IfThenElse(size >= like(x, 0.625), far, fused(curve * square, size, size)), x);
 }
 
 }  // namespace tilehost::engine::HWY_NAMESPACE

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "tilehost/dialects/tpc/intrinsics/call.hpp"
+#include "tilehost/engine/map/op.hpp"
+#include "tilehost/numeric/nearest.hpp"
 
 namespace tilehost::tpc {
 
@@ -14,9 +16,7 @@ using Roomy = std::conditional_t<sizeof(T) == 4, std::int64_t, std::int32_t>;
 
 template <typename T, typename Wide>
 TILEHOST_LANES T saturate(Wide value) {
-  constexpr Wide kHigh = (Wide{1} << (8 * sizeof(T) - std::is_signed_v<T>)) - 1;
-  constexpr Wide kLow = std::is_signed_v<T> ? -kHigh - 1 : 0;
-  return static_cast<T>(value < kLow ? kLow : value > kHigh ? kHigh : value);
+  return static_cast<T>(numeric::clamp_to<T>(value));
 }
 
 template <typename T, typename Wide>
@@ -24,7 +24,7 @@ TILEHOST_LANES T narrow(int switches, Wide value) {
   return (switches & SW_SAT) != 0 ? saturate<T>(value) : static_cast<T>(value);
 }
 
-struct Add {
+struct Add : Arithmetic {
   template <typename T>
   TILEHOST_LANES static T lane(int switches, T a, T b) {
     if constexpr (kIsFloat<T>) {
@@ -36,7 +36,7 @@ struct Add {
   }
 };
 
-struct Subtract {
+struct Subtract : Arithmetic {
   template <typename T>
   TILEHOST_LANES static T lane(int switches, T a, T b) {
     const bool swap = (switches & SW_NEG) != 0;
@@ -50,7 +50,7 @@ struct Subtract {
 };
 
 // In the operands' own type.
-struct Multiply {
+struct Multiply : Arithmetic {
   template <typename T>
   TILEHOST_LANES static T lane(int /*switches*/, T a, T b) {
     if constexpr (kIsFloat<T>) {
@@ -83,13 +83,52 @@ struct Absolute {
 };
 
 template <typename T>
+TILEHOST_LANES std::int16_t magnitude_of(T short_float) {
+  return static_cast<std::int16_t>(short_float.bits & 0x7fff);
+}
+
+template <typename T>
 TILEHOST_LANES bool is_nan(T value) {
   if constexpr (sizeof(T) == 2 && kIsFloat<T>) {
-    return (value.bits & ~kSignBit<T>) > numeric::format_of(T::kDType).infinity;
+    return magnitude_of(value) > static_cast<std::int16_t>(numeric::format_of(T::kDType).infinity);
   } else if constexpr (kIsFloat<T>) {
     return __builtin_isnan(static_cast<float>(value));
   } else {
     return false;
+  }
+}
+
+using engine::Comparison;
+
+// Orders the numbers of a 16-bit float without widening them.
+template <typename T>
+TILEHOST_LANES std::int16_t rank_of(T value) {
+  const auto sign = static_cast<std::int16_t>(as<std::int16_t>(value.bits) >> 15);
+  return static_cast<std::int16_t>((magnitude_of(value) ^ sign) - sign);
+}
+
+template <Comparison kComparison, typename T>
+TILEHOST_LANES bool holds(int switches, T a, T b) {
+  if constexpr (sizeof(T) == 2 && kIsFloat<T>) {
+    if (kComparison != Comparison::kEqual || (switches & SW_MASK_EQ_ZERO) == 0) {
+      const bool has_nan = is_nan(a) | is_nan(b);
+      const bool ranks_do = holds<kComparison>(0, rank_of(a), rank_of(b));
+      return kComparison == Comparison::kNotEqual ? ranks_do | has_nan : ranks_do & !has_nan;
+    }
+  }
+  switch (kComparison) {
+    case Comparison::kEqual:
+      return (switches & SW_MASK_EQ_ZERO) != 0 ? (bits_of(a) & bits_of(b)) == 0 : a == b;
+    case Comparison::kNotEqual:
+      return a != b;
+    case Comparison::kLess:
+      return a < b;
+    case Comparison::kLessEqual:
+      return a <= b;
+    case Comparison::kGreater:
+      return a > b;
+    default:
+      return a >= b;
   }
 }
 
@@ -99,7 +138,8 @@ struct Extreme {
   template <typename T>
   TILEHOST_LANES static T lane(int switches, T a, T b) {
     const bool nan_decides = (switches & SW_SUP_NAN) != 0 ? is_nan(b) : is_nan(a);
-    return pick(static_cast<bool>((kLargest ? a > b : a < b) | nan_decides), a, b);
+    constexpr Comparison kBetter = kLargest ? Comparison::kGreater : Comparison::kLess;
+    return pick(static_cast<bool>(holds<kBetter>(0, a, b) | nan_decides), a, b);
   }
 };
 
@@ -110,11 +150,10 @@ struct Move {
   }
 };
 
+// Exact for up to 32 bits.
 template <typename T>
-TILEHOST_LANES numeric::Exact times_power_of_two(T value, int exponent) {
-  numeric::Exact scaled = numeric::exact(value);
-  scaled.exponent = exponent;
-  return scaled;
+TILEHOST_LANES double times_power_of_two(T value, std::int8_t exponent) {
+  return value * as<double>(static_cast<std::uint64_t>(exponent + 1023) << 52);
 }
 
 // Rounds down, or half up.
@@ -126,8 +165,8 @@ TILEHOST_LANES std::int64_t shift_right(std::int64_t value, int count, bool half
 struct ArithmeticShift {
   template <typename T>
   TILEHOST_LANES static T lane(int switches, T a, std::int8_t shift) {
-    if (shift > 0) return numeric::round_to_integer<T>(times_power_of_two(a, shift));
-    return static_cast<T>(shift_right(a, -shift, (switches & SW_RHU) != 0));
+    const double scaled = times_power_of_two(a, shift) + ((switches & SW_RHU) != 0 ? 0.5 : 0);
+    return static_cast<T>(numeric::clamp_to<T>(__builtin_floor(scaled)));
   }
 };
 

@@ -4,6 +4,7 @@
 // follow the operands in the vendor's signature, and Intrinsic adds them, with the predication, once for all.
 #pragma once
 
+#include "tilehost/dialects/tpc/language/halves.hpp"
 #include "tilehost/dialects/tpc/language/switches.hpp"
 #include "tilehost/dialects/tpc/language/types.hpp"
 #include "tilehost/dialects/tpc/runtime/services.hpp"
@@ -85,6 +86,9 @@ struct Call<bool, Family, void (*)(Effect, Operands...)> {
 template <typename Predicate, typename Family>
 struct Intrinsic : Call<Predicate, Family, decltype(&Family::apply)> {};
 
+// An operation that on floats computes in f32, and then rounds.
+struct Arithmetic {};
+
 // `Operation::lane(switches, ...)` on each lane of a scalar, a vector, a mask or a coordinate.
 template <typename Operation, typename R, typename... Values>
 TILEHOST_LANES R lanewise(int switches, const Values&... values) {
@@ -94,6 +98,11 @@ TILEHOST_LANES R lanewise(int switches, const Values&... values) {
     Int5 result = 0;
     for (int dim = 0; dim < kRank; ++dim) result[dim] = Operation::lane(switches, values[dim]...);
     return result;
+  } else if constexpr (std::is_base_of_v<Arithmetic, Operation> && kIsWorthWidening<R>) {
+    constexpr LaneOrder kOrder = (std::is_same_v<Values, R> && ...) ? LaneOrder::kLinear : LaneOrder::kInterleaved;
+    return narrowed<kOrder>(lanewise<Operation, WidenedHalves>(switches, widened<kOrder>(values)...));
+  } else if constexpr (std::is_base_of_v<Arithmetic, Operation> && (kIsWorthWidening<Values> || ...)) {
+    return lanewise<Operation, R>(switches, widened<LaneOrder::kInterleaved>(values)...);
   } else {
     return each<R>([switches](auto... lanes) { return Operation::lane(switches, lanes...); }, values...);
   }

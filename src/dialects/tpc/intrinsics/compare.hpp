@@ -2,29 +2,8 @@
 #pragma once
 
 #include "tilehost/dialects/tpc/intrinsics/arithmetic.hpp"
-#include "tilehost/engine/map/op.hpp"
 
 namespace tilehost::tpc {
-
-using engine::Comparison;
-
-template <Comparison kComparison, typename T>
-TILEHOST_LANES bool holds(int switches, T a, T b) {
-  switch (kComparison) {
-    case Comparison::kEqual:
-      return (switches & SW_MASK_EQ_ZERO) != 0 ? (bits_of(a) & bits_of(b)) == 0 : a == b;
-    case Comparison::kNotEqual:
-      return a != b;
-    case Comparison::kLess:
-      return a < b;
-    case Comparison::kLessEqual:
-      return a <= b;
-    case Comparison::kGreater:
-      return a > b;
-    default:
-      return a >= b;
-  }
-}
 
 template <Comparison kComparison, typename V>
 struct Compare {

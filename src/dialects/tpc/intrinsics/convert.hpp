@@ -9,17 +9,60 @@ inline constexpr int kRoundingSwitches = SW_SR_RNE | SW_CLIP_FP;
 
 // To nearest even; integers saturate, and NaN becomes 0.
 template <typename To, typename From>
-TILEHOST_LANES To convert_nearest(From value) {
+TILEHOST_LANES auto convert_nearest(From value) {
   if constexpr (kIsFloat<To>) {
     return static_cast<To>(value);
-  } else if constexpr (!kIsFloat<From>) {
-    return saturate<To>(std::conditional_t < sizeof(To) == 4 || sizeof(From) == 4, std::int64_t, int > {value});
+  } else if constexpr (kIsFloat<From>) {
+    return numeric::nearest_integer<To>(value);
   } else {
-    constexpr To kHigh = static_cast<To>(~std::uint64_t{0} >> (64 - 8 * sizeof(To) + std::is_signed_v<To>));
-    constexpr float kLimit = static_cast<float>(std::int64_t{kHigh} + 1);
-    constexpr float kLow = std::is_signed_v<To> ? -kLimit : 0;
-    const float whole = __builtin_rintf(is_nan(value) ? 0.0F : static_cast<float>(value));
-    return whole >= kLimit ? kHigh : static_cast<To>(whole < kLow ? kLow : whole);
+    using Wide = std::conditional_t<sizeof(To) < 4, decltype(+value), std::int64_t>;
+    return static_cast<numeric::AtLeastWord<To>>(numeric::clamp_to<To, Wide>(value));
+  }
+}
+
+// Whether the rounding switches name a direction in which the host rounds to whole numbers.
+TILEHOST_LANES bool is_directed(int switches) {
+  const int mode = switches & SW_SR_RNE;
+  return mode == SW_RZ || mode == SW_RU || mode == SW_RD;
+}
+
+// The switches must be directed.
+template <typename V>
+TILEHOST_LANES V whole_numbers(int switches, const V& value) {
+  const int mode = switches & SW_SR_RNE;
+  if (mode == SW_RZ) return each<V>([](float lane) { return __builtin_truncf(lane); }, value);
+  if (mode == SW_RU) return each<V>([](float lane) { return __builtin_ceilf(lane); }, value);
+  return each<V>([](float lane) { return __builtin_floorf(lane); }, value);
+}
+
+template <typename R, typename V>
+inline constexpr bool kQuantizes =
+    Shape<V>::kParts != 0 && std::is_same_v<ElementOf<V>, float> && !kIsFloat<ElementOf<R>> && sizeof(ElementOf<R>) < 4;
+
+// The bits of each lane then end in its nearest To.
+template <typename To, typename V>
+TILEHOST_LANES Like<V, std::int32_t> quantized(const V& value) {
+  Like<V, std::int32_t> words __attribute__((uninitialized));
+#pragma GCC unroll 32
+  for (std::size_t index = 0; index < sizeof(V) / kHostRegisterBytes; ++index) {
+    const FloatRegister floats = reinterpret_cast<const FloatRegister*>(&value)[index];
+    reinterpret_cast<WordRegister*>(&words)[index] = as<WordRegister>(numeric::anchored<To>(floats));
+  }
+  return words;
+}
+
+// With the lane order of `each`.
+template <typename R, typename V>
+TILEHOST_LANES R convert_to_nearest(const V& value) {
+  constexpr bool kKeepsLanes = Shape<R>::kLanes == Shape<V>::kLanes;
+  if constexpr (kKeepsLanes && kIsWorthWidening<V>) {
+    return convert_to_nearest<R>(widened<LaneOrder::kInterleaved>(value));
+  } else if constexpr (kKeepsLanes && kIsWorthWidening<R>) {
+    return narrowed<LaneOrder::kInterleaved>(convert_to_nearest<WidenedHalves>(value));
+  } else if constexpr (kQuantizes<R, V>) {
+    return each<R>([](std::int32_t word) { return word; }, quantized<ElementOf<R>>(value));
+  } else {
+    return each<R>(convert_nearest<ElementOf<R>, ElementOf<V>>, value);
   }
 }
 
@@ -37,7 +80,10 @@ TILEHOST_LANES R convert(int switches, const V& value, bool integral = false) {
   using To = ElementOf<R>;
   using From = ElementOf<V>;
   if (!integral && ((switches & kRoundingSwitches) == 0 || (!kIsFloat<To> && !kIsFloat<From>))) {
-    return each<R>(convert_nearest<To, From>, value);
+    return convert_to_nearest<R>(value);
+  }
+  if constexpr (std::is_same_v<From, float> && !kIsFloat<To>) {
+    if (is_directed(switches)) return convert_to_nearest<R>(whole_numbers(switches, value));
   }
   constexpr int kWord = largest(sizeof(To), sizeof(From));
   const V source = moved(value);
@@ -129,8 +175,17 @@ struct ConvertValue {
       convert_lanes(lanes_of<sizeof(To)>(result, 0), lanes_of<sizeof(From)>(value, 0), Shape<V>::kLanes, options);
       return result;
     }
+    if constexpr (kIsWorthWidening<V> && std::is_same_v<R, WidenedHalves>) return widened<LaneOrder::kLinear>(value);
+    if constexpr (kIsWorthWidening<R> && std::is_same_v<V, WidenedHalves>) return narrowed<LaneOrder::kLinear>(value);
+    if constexpr (kQuantizes<R, V>) {
+      const auto words = quantized<To>(value);
+      for (int lane = 0; lane < Shape<V>::kLanes; ++lane)
+        reinterpret_cast<To*>(&result)[lane] = static_cast<To>(reinterpret_cast<const std::int32_t*>(&words)[lane]);
+      return result;
+    }
     for (int lane = 0; lane < Shape<V>::kLanes; ++lane) {
-      put(reinterpret_cast<To*>(&result)[lane], convert_nearest<To, From>(reinterpret_cast<const From*>(&value)[lane]));
+      put<To>(reinterpret_cast<To*>(&result)[lane],
+              convert_nearest<To, From>(reinterpret_cast<const From*>(&value)[lane]));
     }
     return result;
   }
@@ -140,10 +195,10 @@ struct ConvertValue {
 template <typename To>
 struct Rescale {
   template <typename From, typename Count>
-  TILEHOST_LANES static To lane(int switches, From value, Count shift) {
-    const numeric::RoundingRule rule =
-        (switches & kRoundingSwitches) == 0 ? numeric::RoundingRule{} : rounding_rule(switches);
-    return numeric::round_to_integer<To>(times_power_of_two(value, static_cast<std::int8_t>(shift)), rule);
+  TILEHOST_LANES static int lane(int switches, From value, Count shift) {
+    const auto exponent = static_cast<std::int8_t>(shift);
+    if ((switches & kRoundingSwitches) == 0) return numeric::nearest_integer<To>(value, exponent);
+    return numeric::round_to_integer<To>(numeric::exact(times_power_of_two(value, exponent)), rounding_rule(switches));
   }
 };
 
@@ -172,7 +227,7 @@ template <typename T>
 struct RescaleToNibble {
   TILEHOST_LANES static T lane(int switches, T value, int shift) {
     constexpr int kLow = std::is_signed_v<T> ? -8 : 0;
-    const int wide = Rescale<int>::lane(switches, value, shift);
+    const int wide = Rescale<std::int16_t>::lane(switches, value, shift);
     return static_cast<T>(wide < kLow ? kLow : wide > kLow + 15 ? kLow + 15 : wide);
   }
 
@@ -187,6 +242,7 @@ struct RescaleToNibble {
 template <typename V>
 struct NearbyInt {
   TILEHOST_LANES static V apply(Usual<V> tail, const V& value) {
+    if (is_directed(tail.switches) && (tail.switches & SW_CLIP_FP) == 0) return whole_numbers(tail.switches, value);
     if ((tail.switches & kRoundingSwitches) != 0) return convert<V>(tail.switches, value, true);
     return each<V>([](float lane) { return __builtin_rintf(lane); }, value);
   }

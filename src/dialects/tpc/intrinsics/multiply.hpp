@@ -15,7 +15,7 @@ using Wide32 = std::conditional_t<kIsFloat<T>, float, std::int32_t>;
 template <typename T>
 using Wide16 = std::conditional_t<std::is_signed_v<T>, std::int16_t, std::uint16_t>;
 
-struct MultiplyAdd {
+struct MultiplyAdd : Arithmetic {
   template <typename Sum, typename T>
   TILEHOST_LANES static Sum lane(int switches, Sum sum, T a, T b) {
     if constexpr (kIsFloat<T>) {
@@ -63,6 +63,15 @@ TILEHOST_LANES std::uint32_t upper_product(T a, T b) {
   return static_cast<std::uint32_t>(Wide{a} * b >> 32);
 }
 
+template <typename Sum>
+struct MultiplyInto : Arithmetic {
+  template <typename T>
+  TILEHOST_LANES static auto lane(int switches, T a, T b) {
+    using Factor = std::conditional_t<kIsFloat<T>, float, Sum>;
+    return Multiply::lane<Factor>(switches, a, b);
+  }
+};
+
 template <typename V, typename Sum>
 struct Product {
   using T = ElementOf<V>;
@@ -78,7 +87,7 @@ struct Product {
       if constexpr (!kIsFloat<T> && sizeof(T) == 4) {
         if ((tail.switches & SW_UPPER32) != 0) return upper_product(a, b);
       }
-      return each<R>([](T x, T y) { return Multiply::lane(0, static_cast<Sum>(x), static_cast<Sum>(y)); }, a, b);
+      return lanewise<MultiplyInto<Sum>, R>(0, a, b);
     }
   }
 };

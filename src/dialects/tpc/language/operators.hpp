@@ -13,7 +13,7 @@ inline constexpr bool kIsRegister = Shape<V>::kParts == 1 || std::is_same_v<V, I
 template <typename A, typename B>
 requires(kIsRegister<A> || (Scalar<A> && kIsRegister<B>)) using Register = std::conditional_t<kIsRegister<A>, A, B>;
 
-struct Divide {
+struct Divide : Arithmetic {
   template <typename T>
   TILEHOST_LANES static T lane(int /*switches*/, T a, T b) {
     return static_cast<T>(a / b);

@@ -17,7 +17,7 @@ inline constexpr int kVectorBytes = 256;
 
 using numeric::kHostRegisterBytes;
 using WordRegister [[gnu::vector_size(kHostRegisterBytes), gnu::may_alias, gnu::aligned(1)]] = std::uint32_t;
-using FloatRegister [[gnu::vector_size(kHostRegisterBytes), gnu::may_alias, gnu::aligned(1)]] = float;
+using FloatRegister = numeric::HostFloats;
 
 // Moved as words, a sum that a loop carries would take two registers, one of each type.
 template <typename V>

@@ -199,6 +199,18 @@ TILEHOST_LANES ElementOf<Result> apply_at(int word, const Function& function, co
   return static_cast<ElementOf<Result>>(function(element_at<kWord, kPart>(values, word)...));
 }
 
+// The same in the low bits of a word. An integer that is cut to its own type first costs shuffles there and back.
+template <int kWord, int kPart, typename Result, typename Function, typename... Values>
+TILEHOST_LANES Unsigned<kWord> word_at(int word, const Function& function, const Values&... values) {
+  using T = ElementOf<Result>;
+  const auto lane = function(element_at<kWord, kPart>(values, word)...);
+  if constexpr (std::is_integral_v<T> && std::is_integral_v<decltype(lane)>) {
+    return lane & Unsigned<sizeof(T)>(~0U);
+  } else {
+    return bits_of(static_cast<T>(lane));
+  }
+}
+
 template <typename Result, int... kPart, typename Function, typename... Values>
 TILEHOST_LANES Result each_part(std::integer_sequence<int, kPart...> /*parts*/, const Function& function,
                                 const Values&... values) {
@@ -210,9 +222,7 @@ TILEHOST_LANES Result each_part(std::integer_sequence<int, kPart...> /*parts*/, 
       (put(part<kPart>(result).lanes[word], apply_at<kWord, kPart, Result>(word, function, values...)), ...);
     } else {
       const auto bits = static_cast<Unsigned<kWord>>(
-          ((Unsigned<kWord>{bits_of(apply_at<kWord, kPart, Result>(word, function, values...))}
-            << 8 * sizeof(T) * kPart) |
-           ...));
+          ((word_at<kWord, kPart, Result>(word, function, values...) << 8 * sizeof(T) * kPart) | ...));
       __builtin_memcpy(static_cast<void*>(&result.lanes[word * (kWord / sizeof(T))]), &bits, kWord);
     }
   }

@@ -2,8 +2,12 @@
 #pragma once
 
 #include "tilehost/dialects/xetla/core/vector.hpp"
+#include "tilehost/numeric/nearest.hpp"
 
 namespace tilehost::xetla {
+
+// Up to this many lanes take less time than a call of the engine takes to begin.
+inline constexpr int kMostInlineLanes = 256;
 
 // Rounds to nearest even. A float saturates to an integer type, and an integer wraps.
 template <typename To, typename From, int kLength>
@@ -11,6 +15,17 @@ void round_lanes(Vector<To, kLength>& to, const Vector<From, kLength>& from) {
   if constexpr (kIsOneOf<From, double> && std::is_integral_v<To>) {
     for (int lane = 0; lane < kLength; ++lane) to[lane] = numeric::round_to_integer<To>(numeric::exact(from[lane]));
   } else if constexpr (kIsOneOf<To, From, double, tf32> || kIsOneOf<From, double>) {
+    to = from;
+  } else if constexpr (kLength <= kMostInlineLanes && kLength % numeric::kHostFloats == 0 && kIsOneOf<From, float> &&
+                       std::is_integral_v<To> && sizeof(To) < 4) {
+    Vector<float, kLength> sums;
+    for (int index = 0; index < kLength / numeric::kHostFloats; ++index) {
+      reinterpret_cast<numeric::HostFloats*>(sums.data())[index] =
+          numeric::anchored<To>(reinterpret_cast<const numeric::HostFloats*>(from.data())[index]);
+    }
+    to = sums.template bit_cast_view<std::int32_t>();
+  } else if constexpr (kLength <= kMostInlineLanes &&
+                       (kIsOneOf<To, float> || (kIsOneOf<From, float> && kIsOneOf<To, bf16, fp16>))) {
     to = from;
   } else {
     convert_lanes(to.data(), numeric::dtype_of<To>, from.data(), numeric::dtype_of<From>, kLength);
@@ -63,11 +78,18 @@ xetla_vector<To, kLength> xetla_cvt(const host::Vector<From, kLength>& from, flo
 template <typename To, typename From, int kLength>
 xetla_vector<To, kLength> xetla_sat(const host::Vector<From, kLength>& from) {
   static_assert(std::is_integral_v<To>, "xetla_sat to a floating type is not implemented");
+  namespace numeric = tilehost::numeric;
   using Wide = std::conditional_t<std::is_integral_v<From>, From, double>;
   xetla_vector<To, kLength> to;
   for (int lane = 0; lane < kLength; ++lane) {
-    to[lane] = tilehost::numeric::round_to_integer<To>(tilehost::numeric::exact(static_cast<Wide>(from[lane])),
-                                                       {tilehost::numeric::Rounding::kTowardZero});
+    if constexpr (sizeof(To) < 4 && std::is_integral_v<From>) {
+      to[lane] = numeric::clamp_to<To>(+from[lane]);
+    } else if constexpr (sizeof(To) <= 4 && std::is_same_v<From, float>) {
+      to[lane] = numeric::nearest_integer<To>(__builtin_truncf(from[lane]));
+    } else {
+      to[lane] = numeric::round_to_integer<To>(numeric::exact(static_cast<Wide>(from[lane])),
+                                               {numeric::Rounding::kTowardZero});
+    }
   }
   return to;
 }
@@ -79,7 +101,7 @@ host::Vector<T, kLength> xetla_rnde(const host::Vector<T, kLength>& lanes) {
 
 template <typename T, int kLength>
 host::Vector<T, kLength> xetla_abs(const host::Vector<T, kLength>& lanes) {
-  return host::combine_lanes(lanes, 0, [](T x, int) { return static_cast<T>(x <= 0 ? 0 - x : +x); });
+  return host::combine_lanes(lanes, 0, [](auto x, int) { return static_cast<decltype(x)>(x <= 0 ? 0 - x : +x); });
 }
 
 #define TILEHOST_XETLA_FUNCTION(name, op)                                \
@@ -101,7 +123,7 @@ TILEHOST_XETLA_FUNCTION(xetla_rsqrt, kRsqrt)
 
 template <reduce_op kOp, typename T, int kLength>
 host::Vector<T, kLength> reduce_helper(const host::Vector<T, kLength>& a, const host::Vector<T, kLength>& b) {
-  return host::combine_lanes(a, b, [](T x, T y) { return host::reduced<kOp>(x, y); });
+  return host::combine_lanes(a, b, [](auto x, auto y) { return host::reduced<kOp>(x, y); });
 }
 
 template <typename T, int kLength>

@@ -1,6 +1,8 @@
 // Loads and stores of vectors by byte offset: one block, or one element for each lane.
 #pragma once
 
+#include <limits>
+
 #include "tilehost/dialects/xetla/core/vector.hpp"
 
 namespace tilehost::xetla {
@@ -10,30 +12,53 @@ constexpr void require_natural_size() {
   static_assert(kSize == data_size::default_size, "a data_size other than default_size is not implemented");
 }
 
-// Calls `move(index in the vector, address)`. The vector holds the first element of every lane, then the second.
-template <typename T, int kEach, typename Offset, int kLanes, typename Move>
-void for_each_scattered(std::uintptr_t base, const Vector<Offset, kLanes>& offsets, const xetla_mask<kLanes>& mask,
-                        Move move) {
-  for (int index = 0; index < kEach * kLanes; ++index) {
-    if (mask[index % kLanes] != 0) move(index, base + offsets[index % kLanes] + index / kLanes * sizeof(T));
+// Calls `move(index in the vector, place in memory)`. The vector holds the first element of every lane, then the
+// second.
+template <typename T, int kEach, bool kWrites, typename Offset, int kLanes, typename Move>
+[[gnu::always_inline]] inline void for_each_scattered(std::uintptr_t base, bool local,
+                                                      const Vector<Offset, kLanes>& offsets,
+                                                      const xetla_mask<kLanes>& mask, Move move) {
+  constexpr Offset kMost = std::numeric_limits<Offset>::max();
+  constexpr Offset kLeast = std::numeric_limits<Offset>::min();
+  Offset low = kMost;
+  Offset high = kLeast;
+  for (int lane = 0; lane < kLanes; ++lane) {
+    const Offset offset = offsets[lane];
+    const Offset on = mask[lane] != 0 ? ~Offset{0} : 0;
+    low = sycl::min<Offset, Offset>(low, (offset & on) | (kMost & ~on));
+    high = sycl::max<Offset, Offset>(high, (offset & on) | (kLeast & ~on));
   }
+  if (low > high) return;
+  const auto for_each_index = [&](const auto& place_of) {
+    for (int element = 0; element < kEach; ++element) {
+      for (int lane = 0; lane < kLanes; ++lane) {
+        if (mask[lane] != 0) move(element * kLanes + lane, place_of(offsets[lane] + element * sizeof(T)));
+      }
+    }
+  };
+  const std::uintptr_t first = base + low;
+  if (std::byte* place = find_unwatched(first, base + high + kEach * sizeof(T), local)) [[likely]]
+    return for_each_index([=](std::uintptr_t offset) { return place + (offset - low); });
+  for_each_index([=](std::uintptr_t offset) { return locate_bytes(base + offset, local, sizeof(T), kWrites); });
 }
 
 template <typename T, int kEach, data_size kSize, typename Offset, int kLanes>
-auto gather(std::uintptr_t base, bool local, const Vector<Offset, kLanes>& offsets, const xetla_mask<kLanes>& mask) {
+[[gnu::always_inline]] inline auto gather(std::uintptr_t base, bool local, const Vector<Offset, kLanes>& offsets,
+                                          const xetla_mask<kLanes>& mask) {
   require_natural_size<T, kSize>();
   xetla_vector<T, kLanes* kEach> values = 0;
-  for_each_scattered<T, kEach>(base, offsets, mask,
-                               [&](int index, std::uintptr_t at) { load_bytes(&values[index], at, local, sizeof(T)); });
+  for_each_scattered<T, kEach, false>(base, local, offsets, mask, [&](int index, const void* place) {
+    __builtin_memcpy(&values[index], place, sizeof(T));
+  });
   return values;
 }
 
 template <typename T, int kEach, data_size kSize, typename Offset, int kLanes>
-void scatter(std::uintptr_t base, bool local, const Vector<Offset, kLanes>& offsets, const native_type_t<T>* values,
-             const xetla_mask<kLanes>& mask) {
+[[gnu::always_inline]] inline void scatter(std::uintptr_t base, bool local, const Vector<Offset, kLanes>& offsets,
+                                           const native_type_t<T>* values, const xetla_mask<kLanes>& mask) {
   require_natural_size<T, kSize>();
-  for_each_scattered<T, kEach>(
-      base, offsets, mask, [&](int index, std::uintptr_t at) { store_bytes(values + index, at, local, sizeof(T)); });
+  for_each_scattered<T, kEach, true>(
+      base, local, offsets, mask, [&](int index, void* place) { __builtin_memcpy(place, values + index, sizeof(T)); });
 }
 
 template <typename T, int kCount, data_size kSize>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tilehost/dialects/xetla/core/types.hpp"
+#include "tilehost/numeric/host_halves.hpp"
 
 #define xetla_select template select
 #define xetla_format template bit_cast_view
@@ -39,6 +40,38 @@ constexpr bool fits_lanes() {
     return V::length == kLength;
   } else {
     return IsScalar<V>;
+  }
+}
+
+// Whether these are f16, in a form that the host converts a register at a time.
+template <typename V>
+concept HasHostHalves =
+    numeric::kHostConvertsHalves && HasLanes<V> && V::kIsDense && V::length % numeric::kHostFloats == 0 &&
+    std::is_same_v<typename V::element_type, fp16>;
+
+// Such lanes as f32, and anything else as it is.
+template <typename V>
+[[gnu::always_inline]] inline decltype(auto) widened(const V& value) {
+  if constexpr (HasHostHalves<V>) {
+    Vector<float, V::length> wide;
+#pragma GCC unroll 4
+    for (int index = 0; index < V::length / numeric::kHostFloats; ++index) {
+      reinterpret_cast<numeric::HostFloats*>(wide.data())[index] =
+          numeric::widen_halves(reinterpret_cast<const numeric::HostHalves*>(value.data())[index]);
+    }
+    return wide;
+  } else {
+    return value;
+  }
+}
+
+// The compiler does not vectorize a copy of a class.
+template <typename T>
+[[gnu::always_inline]] inline void put(T& lane, T value) {
+  if constexpr (kIsOneOf<T, bf16, fp16>) {
+    lane.bits = value.bits;
+  } else {
+    lane = value;
   }
 }
 
@@ -88,14 +121,30 @@ class Lanes {
   }
   void merge(const Vector<element_type, length>& chosen, const Vector<element_type, length>& otherwise,
              const Vector<std::uint16_t, length>& mask) {
-    for (int lane = 0; lane < length; ++lane) (*this)[lane] = mask[lane] != 0 ? chosen[lane] : otherwise[lane];
+    for (int lane = 0; lane < length; ++lane) {
+      const element_type first = chosen[lane];
+      const element_type second = otherwise[lane];
+      put((*this)[lane], mask[lane] != 0 ? first : second);
+    }
   }
 
  protected:
   template <typename V>
   void assign(const V& value) {
     static_assert(fits_lanes<V, length>(), "the two sides have different numbers of lanes");
-    for (int lane = 0; lane < length; ++lane) (*this)[lane] = static_cast<element_type>(lane_of(value, lane));
+    using From = decltype(lane_of(value, 0));
+    if constexpr (HasHostHalves<V> && !std::is_same_v<element_type, fp16>) {
+      assign(widened(value));
+    } else if constexpr (HasHostHalves<Lanes> && HasLanes<V> && !kIsOneOf<From, fp16, double>) {
+      const Vector<float, length> wide = value;
+#pragma GCC unroll 4
+      for (int index = 0; index < length / numeric::kHostFloats; ++index) {
+        reinterpret_cast<numeric::HostHalves*>(self().data())[index] =
+            numeric::narrow_to_halves(reinterpret_cast<const numeric::HostFloats*>(wide.data())[index]);
+      }
+    } else {
+      for (int lane = 0; lane < length; ++lane) put((*this)[lane], static_cast<element_type>(lane_of(value, lane)));
+    }
   }
 
  private:
@@ -188,6 +237,7 @@ using LaneResult =
                        std::conditional_t<std::is_class_v<A> && (std::is_same_v<A, B> || std::is_integral_v<B>), A,
                                           std::conditional_t<std::is_class_v<B> && std::is_integral_v<A>, B, Natural>>>;
 
+// The operation may be given f16 lanes as f32.
 template <typename A, typename B, typename Operation>
 [[gnu::always_inline]] inline auto combine_lanes(const A& a, const B& b, Operation operation) {
   constexpr int kLength = std::conditional_t<HasLanes<A>, A, B>::length;
@@ -195,11 +245,15 @@ template <typename A, typename B, typename Operation>
   using X = decltype(lane_of(a, 0));
   using Y = decltype(lane_of(b, 0));
   using Result = LaneResult<X, Y, decltype(operation(X(), Y()))>;
-  Vector<Result, kLength> result;
-  for (int lane = 0; lane < kLength; ++lane) {
-    result[lane] = static_cast<Result>(operation(lane_of(a, lane), lane_of(b, lane)));
+  if constexpr (HasHostHalves<A> || HasHostHalves<B>) {
+    return Vector<Result, kLength>(combine_lanes(widened(a), widened(b), operation));
+  } else {
+    Vector<Result, kLength> result;
+    for (int lane = 0; lane < kLength; ++lane) {
+      put(result[lane], static_cast<Result>(operation(lane_of(a, lane), lane_of(b, lane))));
+    }
+    return result;
   }
-  return result;
 }
 
 // The compiler cannot see that a scalar is a literal, as in `offsets > 0`.

@@ -95,6 +95,8 @@ void expect_store(const TileLayout& layout, const Surface& surface);
 void fetch_meanwhile();
 // Bounds and checks an access that the caller then makes.
 void* locate_bytes(std::uintptr_t address, bool local, std::size_t bytes, bool writes);
+// Null unless accesses within these bytes need neither.
+std::byte* find_unwatched(std::uintptr_t first, std::uintptr_t end, bool local);
 
 [[gnu::always_inline]] inline void load_bytes(void* registers, std::uintptr_t address, bool local, std::size_t bytes) {
   __builtin_memcpy(registers, locate_bytes(address, local, bytes, false), bytes);

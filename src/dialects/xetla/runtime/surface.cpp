@@ -18,10 +18,19 @@ std::byte* bounded(WorkGroup& group, std::uintptr_t address, bool local, std::in
   const auto offset = static_cast<std::int64_t>(address);
   if (local) return group.local_memory(offset, offset + bytes, writes);
   auto* first = reinterpret_cast<std::byte*>(address);
+  if (group.knows_allocation_of({first, first + bytes})) return first;
   const device::Allocation* allocation = device::Core::current().allocation_at(first);
   if (allocation == nullptr || !allocation->holds(first, first + bytes)) {
     device::fail_global_access(writes ? "the kernel writes" : "the kernel reads", first, first + bytes);
   }
+  group.note_allocation({allocation->base, allocation->base + allocation->granted});
+  return first;
+}
+
+[[gnu::noinline]] void* locate_watched(std::uintptr_t address, bool local, std::size_t bytes, bool writes) {
+  WorkGroup& group = WorkGroup::current();
+  std::byte* first = bounded(group, address, local, static_cast<std::int64_t>(bytes), writes);
+  if (local && group.is_checked()) group.check_local_access(address, bytes, writes, device::current_site());
   return first;
 }
 
@@ -128,11 +137,19 @@ bool is_block_surface(std::uintptr_t base, std::uint64_t width, std::uint64_t he
   return !broken_surface_rule(base, width, height, pitch);
 }
 
-void* locate_bytes(std::uintptr_t address, bool local, std::size_t bytes, bool writes) {
-  WorkGroup& group = WorkGroup::current();
-  std::byte* first = bounded(group, address, local, static_cast<std::int64_t>(bytes), writes);
-  if (local && group.is_checked()) group.check_local_access(address, bytes, writes, device::current_site());
-  if (!local) group.forecast().note_vector(first, static_cast<std::int64_t>(bytes));
+[[gnu::flatten]] std::byte* find_unwatched(std::uintptr_t first, std::uintptr_t end, bool local) {
+  WorkGroup* const group = running_group;
+  if (group == nullptr || end < first) return nullptr;
+  if (local) return group->unwatched_local_memory(first, end);
+  const engine::Bounds wanted = {reinterpret_cast<std::byte*>(first), reinterpret_cast<std::byte*>(end)};
+  return group->knows_allocation_of(wanted) ? wanted.first : nullptr;
+}
+
+// The usual way calls nothing, and so saves no registers.
+[[gnu::flatten]] void* locate_bytes(std::uintptr_t address, bool local, std::size_t bytes, bool writes) {
+  std::byte* const first = find_unwatched(address, address + bytes, local);
+  if (first == nullptr) return locate_watched(address, local, bytes, writes);
+  if (!local) running_group->forecast().note_vector(first, static_cast<std::int64_t>(bytes));
   return first;
 }
 

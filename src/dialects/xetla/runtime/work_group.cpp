@@ -40,7 +40,11 @@ void WorkGroup::run(const Grid& grid, std::uint64_t launch, std::size_t index, K
   kernel_ = kernel;
   closure_ = closure;
   size_ = static_cast<int>(grid.sub_groups[0] * grid.sub_groups[1] * grid.sub_groups[2]);
-  if (std::exchange(launch_, launch) != launch) {
+  const bool is_new_launch = std::exchange(launch_, launch) != launch;
+  const bool clocks_may_differ = is_new_launch || used_barriers_ != 0;
+  if (is_new_launch) {
+    allocations_ = {};
+    allocations_noted_ = 0;
     for (int member = 0; member < size_; ++member) unflatten(member, grid.sub_groups, places_[member]);
   }
   checked_ = device::settings().check;
@@ -56,7 +60,7 @@ void WorkGroup::run(const Grid& grid, std::uint64_t launch, std::size_t index, K
   }
   for (int member = 0; member < size_; ++member) {
     members_[member] = {};
-    if (!checked_) continue;
+    if (!checked_ || !clocks_may_differ) continue;
     clocks_[member] = {};
     clocks_[member][member] = 1;
   }

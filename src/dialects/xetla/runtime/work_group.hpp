@@ -16,6 +16,7 @@
 #include "tilehost/dialects/xetla/runtime/forecast.hpp"
 #include "tilehost/dialects/xetla/runtime/local_races.hpp"
 #include "tilehost/dialects/xetla/runtime/services.hpp"
+#include "tilehost/engine/bounds.hpp"
 
 namespace tilehost::xetla {
 
@@ -54,10 +55,23 @@ class WorkGroup {
   void declare_local_memory(std::uint32_t bytes) { local_bytes_ = std::max(local_bytes_, bytes); }
   // Stops the run unless bytes [begin, end) were declared.
   std::byte* local_memory(std::int64_t begin, std::int64_t end, bool writes);
+  // Null if they were not, or if races are checked.
+  std::byte* unwatched_local_memory(std::uintptr_t begin, std::uintptr_t end) {
+    return checked_ || end > local_bytes_ ? nullptr : local_memory_.data() + begin;
+  }
   void check_local_access(std::uint32_t offset, std::uint32_t bytes, bool writes, device::Site site);
 
-  // In barriers.cpp.
+  // The few allocations that this launch has reached of late.
+  bool knows_allocation_of(engine::Bounds bytes) const {
+    for (const engine::Bounds allocation : allocations_) {
+      if (allocation.holds(bytes)) return true;
+    }
+    return false;
+  }
+  void note_allocation(engine::Bounds bytes) { allocations_[allocations_noted_++ % allocations_.size()] = bytes; }
+
   void declare_barriers(int count) { barrier_count_ = std::max(barrier_count_, count); }
+  // In barriers.cpp.
   void check_barrier_id(int id) const;
   void signal(int id, BarrierRole role, int producers, int consumers);
   void await(int id);
@@ -120,6 +134,8 @@ class WorkGroup {
   std::uint32_t local_bytes_ = 0;
   std::array<SubGroup, kMaxSubGroups> members_ = {};
   std::size_t places_[kMaxSubGroups][3] = {};  // Of each sub-group in its work-group.
+  std::array<engine::Bounds, 8> allocations_ = {};
+  std::size_t allocations_noted_ = 0;
   Forecast forecast_;
   std::array<Clock, kMaxSubGroups> clocks_ = {};
   std::array<Barrier, kMaxNamedBarriers + 1> barriers_ = {};

@@ -81,8 +81,9 @@ class nd_item {
  private:
   using PerDimension = std::size_t (nd_item::*)(int) const;
 
-  std::size_t flatten(PerDimension index, PerDimension size) const {
+  [[gnu::always_inline]] std::size_t flatten(PerDimension index, PerDimension size) const {
     std::size_t flat = 0;
+#pragma GCC unroll 3
     for (int dim = 0; dim < kDims; ++dim) flat = flat * (this->*size)(dim) + (this->*index)(dim);
     return flat;
   }

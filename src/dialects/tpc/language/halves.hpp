@@ -1,0 +1,75 @@
+// Vectors of f16 as f32 and back, where the host converts them itself (numeric/host_halves.hpp).
+#pragma once
+
+#include "tilehost/dialects/tpc/language/vector.hpp"
+#include "tilehost/numeric/host_halves.hpp"
+
+namespace tilehost::tpc {
+
+using Halves = Vector<numeric::Half>;
+using WidenedHalves = Pair<Vector<float>>;
+
+template <typename V>
+inline constexpr bool kIsWorthWidening = numeric::kHostConvertsHalves&& std::is_same_v<V, Halves>;
+
+// Of the lanes of a wide value. The second is any wide value's, and the first takes no shuffles.
+enum class LaneOrder : std::uint8_t { kLinear, kInterleaved };
+
+namespace halves {
+
+using numeric::HostFloats;
+using numeric::HostHalves;
+using numeric::kHostFloats;
+using Register [[gnu::vector_size(kHostRegisterBytes), gnu::may_alias, gnu::aligned(1)]] = std::uint16_t;
+
+inline constexpr int kRegisters = kVectorBytes / kHostRegisterBytes;
+inline constexpr auto kLanes = std::make_integer_sequence<int, kHostFloats>();
+
+template <LaneOrder kOrder, int... kLane>
+TILEHOST_LANES void widen(HostFloats* to, const Halves& from, int index, std::integer_sequence<int, kLane...> /*all*/) {
+  constexpr bool kLinear = kOrder == LaneOrder::kLinear;
+  const Register both = reinterpret_cast<const Register*>(&from)[index];
+  const Register sorted = kLinear ? both : __builtin_shufflevector(both, both, 2 * kLane..., 2 * kLane + 1 ...);
+  to[kLinear ? 2 * index : index] = numeric::widen_halves(__builtin_shufflevector(sorted, sorted, kLane...));
+  to[kLinear ? 2 * index + 1 : kRegisters + index] =
+      numeric::widen_halves(__builtin_shufflevector(sorted, sorted, kHostFloats + kLane...));
+}
+
+template <LaneOrder kOrder, int... kLane>
+TILEHOST_LANES void narrow(Halves& to, const HostFloats* from, int index,
+                           std::integer_sequence<int, kLane...> /*all*/) {
+  constexpr bool kLinear = kOrder == LaneOrder::kLinear;
+  const HostHalves first = numeric::narrow_to_halves(from[kLinear ? 2 * index : index]);
+  const HostHalves second = numeric::narrow_to_halves(from[kLinear ? 2 * index + 1 : kRegisters + index]);
+  const Register sorted = __builtin_shufflevector(first, second, kLane..., kHostFloats + kLane...);
+  constexpr auto kSource = [](int lane) { return kLinear ? lane : lane / 2 + lane % 2 * kHostFloats; };
+  reinterpret_cast<Register*>(&to)[index] =
+      __builtin_shufflevector(sorted, sorted, kSource(kLane)..., kSource(kHostFloats + kLane)...);
+}
+
+}  // namespace halves
+
+// Any other value stays as it is.
+template <LaneOrder kOrder, typename V>
+TILEHOST_LANES auto widened(const V& value) {
+  if constexpr (kIsWorthWidening<V>) {
+    WidenedHalves wide __attribute__((uninitialized));
+#pragma GCC unroll 8
+    for (int index = 0; index < halves::kRegisters; ++index)
+      halves::widen<kOrder>(reinterpret_cast<halves::HostFloats*>(&wide), value, index, halves::kLanes);
+    return wide;
+  } else {
+    return value;
+  }
+}
+
+template <LaneOrder kOrder>
+TILEHOST_LANES Halves narrowed(const WidenedHalves& wide) {
+  Halves narrow __attribute__((uninitialized));
+#pragma GCC unroll 8
+  for (int index = 0; index < halves::kRegisters; ++index)
+    halves::narrow<kOrder>(narrow, reinterpret_cast<const halves::HostFloats*>(&wide), index, halves::kLanes);
+  return narrow;
+}
+
+}  // namespace tilehost::tpc

@@ -1,0 +1,72 @@
+// Conversions to integers that vectorize, for lane loops that inline into a kernel. They agree with rounding.hpp.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+#include "tilehost/numeric/formats.hpp"
+
+namespace tilehost::numeric {
+
+// What a conversion to T gives: no narrower than its input, or the compiler would shuffle lanes to fewer bits at once.
+template <typename T>
+using AtLeastWord = std::conditional_t<sizeof(T) < 4, std::int32_t, T>;
+
+template <typename T, typename Wide>
+[[gnu::always_inline]] inline Wide clamp_to(Wide value) {
+  constexpr auto kHigh = static_cast<Wide>((std::int64_t{1} << (8 * sizeof(T) - std::is_signed_v<T>)) - 1);
+  constexpr Wide kLow = std::is_signed_v<T> && std::is_signed_v<Wide> ? -kHigh - 1 : 0;
+  const Wide raised = value > kLow ? value : kLow;
+  return raised < kHigh ? raised : kHigh;
+}
+
+// A float, or a register of them, whose low bits are its `nearest_integer` for a T of up to 16. A loop over single
+// floats would branch for each choice, and vectorize badly.
+template <typename T, typename Floats>
+[[gnu::always_inline]] inline Floats anchored(Floats value) {
+  constexpr float kAnchor = 3 << 22;  // Near it, floats are 1 apart.
+  const Floats zero = {};
+  const Floats low = zero + std::numeric_limits<T>::min();
+  const Floats high = zero + std::numeric_limits<T>::max();
+  value = value == value ? value : zero;  // NOLINT(misc-redundant-expression)
+  value = value > low ? value : low;
+  return (value < high ? value : high) + kAnchor;
+}
+
+// To nearest even, for up to 32 bits. It saturates, and NaN becomes 0.
+template <typename T>
+[[gnu::always_inline]] inline AtLeastWord<T> nearest_integer(float value) {
+  if constexpr (sizeof(T) < 4) {
+    return static_cast<T>(bits_of(anchored<T>(value)));
+  } else {
+    // Adding 0 makes a zero positive. GCC 12 would keep its sign through a conversion back to float.
+    const float whole = __builtin_rintf(__builtin_isnan(value) ? 0.0F : value) + 0.0F;
+    constexpr T kHigh = ~0U >> std::is_signed_v<T>;
+    constexpr auto kLimit = static_cast<float>(std::int64_t{kHigh} + 1);
+    constexpr float kLow = std::is_signed_v<T> ? -kLimit : 0;
+    return whole >= kLimit ? kHigh : static_cast<T>(whole < kLow ? kLow : whole);
+  }
+}
+
+// The same for an integer of up to 32 bits times 2^exponent, and a T of up to 16.
+template <typename T, typename From>
+[[gnu::always_inline]] inline std::int32_t nearest_integer(From value, int exponent) {
+  static_assert(sizeof(T) < 4 && sizeof(From) <= 4);
+  using Word = decltype(+value);
+  const auto within = [](auto number, auto low, auto high) {
+    const auto raised = number > low ? number : low;
+    return raised < high ? raised : high;
+  };
+  constexpr int kSaturatingBits = 17;
+  const int up = within(exponent, 0, kSaturatingBits);
+  const Word most = 1 << kSaturatingBits >> up;
+  const Word raised = within(+value, std::is_signed_v<Word> ? -most : 0, most) << up;
+  const int down = within(-1 - exponent, 0, 31);
+  const Word halves = value >> down & -Word{exponent >= -32};
+  const Word has_rest = halves << down != value;
+  const Word lowered = (halves >> 1) + (halves & (has_rest | halves >> 1) & 1);
+  return static_cast<std::int32_t>(clamp_to<T>(exponent < 0 ? lowered : raised));
+}
+
+}  // namespace tilehost::numeric

@@ -74,7 +74,7 @@ struct LoadCoordinates {
 template <typename T, typename Pointer>
 struct StoreGlobal {
   TILEHOST_LANES static void apply(Effect tail, Pointer pointer, T value) {
-    __builtin_memcpy(store_global(pointer.take(tail.switches, sizeof(T)), sizeof(T)), &value, sizeof(T));
+    store_through(pointer.take(tail.switches, sizeof(T)), value);
   }
 };
 

@@ -99,4 +99,12 @@ TILEHOST_LANES void* call_aside(const Int5& words, int tensor, int bytes) {
 #endif
 }
 
+// For an ordinary call that may follow one with no vector between. GCC does not know that the wide registers were
+// loaded, and the callee's first SSE instruction would then take a hundred cycles.
+TILEHOST_LANES void clean_after_aside() {
+#ifdef TILEHOST_CALLS_ASIDE
+  __builtin_ia32_vzeroupper();
+#endif
+}
+
 }  // namespace tilehost::tpc

@@ -38,6 +38,7 @@ struct Clearance {
   const void* readable_word;  // The latest address of an element, so that the test of its load folds away.
   Readable readable;
   Readable offered;  // What `load_global` would have the kernel make that.
+  bool may_write_readable;
 };
 
 // A TPC never waits, so it has its thread from start to end.
@@ -121,14 +122,26 @@ template <typename V>
   return place;
 }
 
+[[gnu::always_inline]] inline bool is_readable(const void* address, std::size_t bytes) {
+  const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(address) - kept_clearance->readable.first;
+  const std::size_t room = kept_clearance->readable.bytes;
+  return (bytes <= kWordBytes && address == kept_clearance->readable_word) || (offset < room && offset + bytes <= room);
+}
+
+template <typename T>
+[[gnu::always_inline]] inline void store_through(void* address, T value) {
+  if (!kept_clearance->may_write_readable || !is_readable(address, sizeof(T))) {
+    clean_after_aside();
+    store_global(address, sizeof(T));
+  }
+  __builtin_memcpy(address, &value, sizeof(T));
+}
+
 template <typename T>
 [[gnu::always_inline]] inline T load_through(const void* address) {
-  static_assert(sizeof(T) <= kWordBytes);
   using Unaligned [[gnu::may_alias, gnu::aligned(1)]] = T;
   const auto number = reinterpret_cast<std::uintptr_t>(address);
-  const std::uintptr_t offset = number - kept_clearance->readable.first;
-  const std::size_t room = kept_clearance->readable.bytes;
-  if (address == kept_clearance->readable_word || (offset < room && offset + sizeof(T) <= room)) [[likely]]
+  if (is_readable(address, sizeof(T))) [[likely]]
     return *static_cast<const Unaligned*>(address);
   const void* place = call_aside<load_global>({static_cast<int>(number), static_cast<int>(number >> 32)}, 0, sizeof(T));
   const volatile Readable& offered = kept_clearance->offered;

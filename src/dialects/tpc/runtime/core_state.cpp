@@ -72,6 +72,7 @@ CoreState::CoreState(const Program& program, std::span<const Descriptor> tensors
   std::uint32_t number = core * (kLfsrLanes + 1);
   for (std::uint32_t& lane : vector_lfsr) lane = lfsr_seed(++number);
   scalar_lfsr = lfsr_seed(++number);
+  may_write_readable = audit == nullptr;
   forget_readable();
   for (int number = 0; number < std::ssize(tensors); ++number) update_clearance(number);
   running_clearance = this;

@@ -224,12 +224,11 @@ void* load_global(const Int5& words, int /*tensor*/, int bytes) {
   return stage_padded(state, state.tensors[tensor], {}, 0, true);
 }
 
-void* store_global(void* address, int bytes) {
+void store_global(const void* address, int bytes) {
   CoreState& state = running_state();
   const std::optional<Run> run = run_at(state, address, bytes);
   if (!run) device::fail(stray_pointer(state, address, "store"));
   if (state.audit != nullptr) audit_pointer(state, *run, true, __builtin_return_address(0));
-  return address;
 }
 
 void fence() {

@@ -35,7 +35,7 @@ void store_combined(const Int5& at, int tensor, const void* value, int bytes, in
 // These two have the shape of an AsideFunction. The second takes an address, as its low and high word.
 void* element_address(const Int5& at, int tensor, int bytes);
 void* load_global(const Int5& words, int /*tensor*/, int bytes);
-void* store_global(void* address, int bytes);
+void store_global(const void* address, int bytes);
 // Earlier stores are visible to later loads.
 void fence();
 

@@ -16,7 +16,7 @@ namespace {
 
 using device::CoreKind;
 
-bool has_flag(const Words& flags, std::string_view prefix) {
+bool has_flag_starting(const Words& flags, std::string_view prefix) {
   return std::any_of(flags.begin(), flags.end(), [&](const std::string& flag) { return flag.starts_with(prefix); });
 }
 
@@ -30,7 +30,7 @@ Words debug_flags(const Words& flags) {
 }
 
 Words device_flags(const Words& user_flags, bool relocatable) {
-  const bool chosen = has_flag(user_flags, "-O") || debug_flags(user_flags).empty();
+  const bool chosen = has_flag_starting(user_flags, "-O") || debug_flags(user_flags).empty();
   return join({chosen ? Words{} : Words{"-O2"},
                // Scalar loads and stores call hooks in libtilehost, so one binary runs checked or not.
                {"-fno-sanitize=all", "-fsanitize=thread", "--param=tsan-instrument-func-entry-exit=0",
@@ -40,6 +40,8 @@ Words device_flags(const Words& user_flags, bool relocatable) {
                {"-fno-omit-frame-pointer", "-fno-optimize-sibling-calls", "-fno-crossjumping", "-fno-tree-tail-merge",
                 "-fno-ipa-icf"},
                {"-ffp-contract=off", "-fno-strict-aliasing", "-fno-delete-null-pointer-checks"},
+               // With the hooks' tests in it, a short loop is bound by how fast the host fetches its code.
+               {"-falign-loops=64"},
                stack_probe_flags(),
                // Only kernels are roots, so host code is dropped before it is optimised.
                {relocatable ? "-fno-whole-program" : "-fwhole-program", "-ffunction-sections", "-fdata-sections"},
@@ -170,7 +172,7 @@ class Compilation {
 
   std::string compile_device_code(Pass& pass) const {
     const Words flags = device_flags(file_.flags, file_.target.relocatable);
-    for (bool stand_ins = !file_.target.relocatable && !has_flag(file_.flags, "-m");; stand_ins = false) {
+    for (bool stand_ins = !file_.target.relocatable && !has_flag_starting(file_.flags, "-m");; stand_ins = false) {
       const std::string warnings = compile(pass.name, pass.device_text + (stand_ins ? hook_stand_ins() : ""), flags);
       std::string compiled = read_file(path(pass.name, ".s"));
       if (stand_ins && !has_only_sse(compiled)) continue;

@@ -112,7 +112,9 @@ bool take_apart(std::span<Claim> claims, const Visit& visit) {
   }
   std::set<std::pair<std::size_t, std::size_t>> visited;
   for_each_neighbour(pieces, [&](const Claim& one, const Claim& other) {
-    if (find_overlap(one.pattern, other.pattern) && visited.insert(std::minmax(one.id, other.id)).second)
+    const bool may_recur = claims[one.id].pattern.pieces() + claims[other.id].pattern.pieces() > 2;
+    if (!may_recur ||
+        (find_overlap(one.pattern, other.pattern) && visited.insert(std::minmax(one.id, other.id)).second))
       visit(claims[one.id], claims[other.id]);
   });
   return true;

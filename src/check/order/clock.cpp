@@ -25,6 +25,8 @@ void absorb(CoreClocks& into, std::span<const CoreClock> entries) {
 const Clock& clock_of(const CoreClocks* clocks, int core) {
   static constexpr Clock kNothing;
   if (clocks == nullptr) return kNothing;
+  // After a barrier of all cores, each has its own place.
+  if (core < std::ssize(*clocks) && (*clocks)[core].core == core) return (*clocks)[core].clock;
   const auto found =
       std::partition_point(clocks->begin(), clocks->end(), [&](const CoreClock& entry) { return entry.core < core; });
   return found != clocks->end() && found->core == core ? found->clock : kNothing;

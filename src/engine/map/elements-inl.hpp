@@ -174,6 +174,8 @@ struct Elements {
 
   static constexpr std::int64_t kSize = sizeof(Stored);
   static constexpr std::int64_t kLanes = hn::MaxLanes(D());
+  // For a 16-bit float: the bit of an f32 that is its last.
+  static constexpr int kLastKept = std::is_same_v<Element, hwy::float16_t> ? 1 << 13 : 1 << 16;
   static constexpr bool kHasMaskedMoves = TILEHOST_AVX512 || (TILEHOST_AVX2 && kSize >= 4 && kLanes * kSize == 32);
   static_assert(!HWY_HAVE_SCALABLE && kLanes * sizeof(Lane) <= kPatternBytes);
 
@@ -216,7 +218,7 @@ struct Elements {
   // The same in two steps, for a value that is exact or normal in the element type; -0 becomes +0. The first product
   // rounds at the element's last place. The second is exact, so targets that do not fuse agree.
   static HWY_INLINE V rounded_in_range(V v) {
-    constexpr float kDropped = std::is_same_v<Element, hwy::float16_t> ? 0x1p13F : 0x1p16F;
+    constexpr float kDropped = kLastKept;
     return kIsHalf<Element> ? hn::MulSub(v, like(v, kDropped), v * like(v, kDropped - 1)) : v;
   }
 

@@ -39,9 +39,9 @@ struct Rsqrt : Lengthy<Functor> {
     // A root is never a tie, subnormal or too large, which makes rounding it simple. It keeps the divider busy, but
     // one Newton step rounds to 16 bits as the quotient does, for every input. AVX2's rougher guess takes a square too.
     if constexpr (E::kSize == 2) {
-      constexpr int kLast = std::is_same_v<E, Elements<hwy::float16_t>> ? 1 << 13 : 1 << 16;
       const auto bits = hn::BitCast(hn::RebindToSigned<typename E::D>(), hn::Sqrt(a));
-      const V root = hn::BitCast(typename E::D(), hn::And(bits + like(bits, kLast / 2), like(bits, -kLast)));
+      const V root =
+          hn::BitCast(typename E::D(), hn::And(bits + like(bits, E::kLastKept / 2), like(bits, -E::kLastKept)));
       const V guess = hn::ApproximateReciprocal(root);
       const V error = hn::NegMulAdd(root, guess, like(a, 1));
       const V step = TILEHOST_AVX512 ? error : hn::MulAdd(error, error, error);

@@ -47,11 +47,10 @@ struct RoughPow : Settled {
   template <typename E, typename V>
   static HWY_INLINE auto ordinary(V result, V a, V b) {
     constexpr bool kIsF16 = std::is_same_v<E, Elements<hwy::float16_t>>;
-    constexpr int kLastKept = kIsF16 ? 1 << 13 : 1 << 16;
     constexpr float kNormalReach = kIsF16 ? 9.7F : kNormalExpReach;
     const V size = hn::Abs(b * log_of_normal<false>(a));
     const auto bits = hn::BitCast(hn::RebindToSigned<typename E::D>(), result);
-    const auto from_tie = hn::Abs(hn::And(bits, like(bits, kLastKept - 1)) - like(bits, kLastKept / 2));
+    const auto from_tie = hn::Abs(hn::And(bits, like(bits, E::kLastKept - 1)) - like(bits, E::kLastKept / 2));
     const auto is_sure = hn::ConvertTo(typename E::D(), from_tie) > hn::MulAdd(size, like(a, 4), like(a, 4));
     return hn::And(hn::And(is_normal(a), size < like(a, kNormalReach)), is_sure);
   }
@@ -64,10 +63,17 @@ struct RoughPow : Settled {
 struct WholePow : Functor {
   template <typename E, typename V>
   static HWY_INLINE V apply(V a, V b) {
-    const int power = static_cast<int>(hn::GetLane(b));
-    // The square of a 16-bit float is exact, so these round just once.
-    if (E::kSize == 2 && power > 0 && power <= 4) return by_squaring(a, power);
-    return whole_power(a, power);
+    return whole_power(a, static_cast<int>(hn::GetLane(b)));
+  }
+};
+
+// The commonest exponents, with no loop over their bits.
+template <int kPower>
+struct SmallPow : Functor {
+  template <typename E, typename V>
+  static HWY_INLINE V apply(V a, V /*b*/) {
+    // A square rounds just once, and that of a 16-bit float is exact.
+    return E::kSize == 2 || kPower == 2 ? by_squaring(a, kPower) : whole_power(a, kPower);
   }
 };
 
@@ -173,6 +179,9 @@ template <typename Element>
 void power_kernel(const Rows& job) {
   const float exponent = one_exponent<Elements<Element>>(job.in[1]);
   if (std::isnan(exponent)) return general_power_rows<Element>(job);
+  if (exponent == 2) return run_power_rows<SmallPow<2>, Element>(job);
+  if (exponent == 3) return run_power_rows<SmallPow<3>, Element>(job);
+  if (exponent == 4) return run_power_rows<SmallPow<4>, Element>(job);
   if (exponent != 0 && std::abs(exponent) <= kLargestWholeExponent && exponent == std::trunc(exponent)) {
     return run_power_rows<WholePow, Element>(job);
   }

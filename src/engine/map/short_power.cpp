@@ -50,7 +50,7 @@ HWY_INLINE V short_power(ShortLog log, V y) {
 template <typename Element>
 HWY_INLINE __mmask16 sure_lanes(V result, __mmask16 lanes) {
   constexpr bool kIsF16 = std::is_same_v<Element, hwy::float16_t>;
-  constexpr std::uint32_t kLastKept = kIsF16 ? 1 << 13 : 1 << 16;
+  constexpr std::uint32_t kLastKept = Elements<Element>::kLastKept;
   constexpr std::uint32_t kFirstDoubt = numeric::bits_of(kIsF16 ? 0x1p-14F : 0x1p-126F) + kLastKept / 2 - kDoubt;
   const __m512i above = (hn::BitCast(Bits(), result) - hn::Set(Bits(), kFirstDoubt)).raw;
   const __mmask16 normal = _mm512_mask_cmplt_epu32_mask(lanes, above, hn::Set(Bits(), 0x7f800000 - kFirstDoubt).raw);

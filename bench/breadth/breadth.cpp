@@ -17,7 +17,7 @@ struct Kernel {
   const char* sources;
 };
 
-constexpr char kTpc[] = "--arch gaudi2 tpc.cpp depthwise.c product.c swish.c";
+constexpr char kTpc[] = "--arch gaudi2 tpc.cpp depthwise.c product.c swish.c quantize_halves.c";
 
 constexpr Kernel kKernels[] = {
     {"PTO", "attention", "attention.cpp"},
@@ -29,19 +29,24 @@ constexpr Kernel kKernels[] = {
     {"PTO", "odd_tiles", "tiles.cpp"},
     {"PTO", "tiny_tiles", "tiles.cpp"},
     {"PTO", "small_launches", "tiles.cpp"},
+    {"PTO", "permute_rows", "permute_rows.cpp"},
     {"PTO", "running_sum", "scalar.cpp"},
     {"PTO", "sparse_product", "scalar.cpp"},
+    {"PTO", "scatter", "scalar.cpp"},
     {"Ascend C", "rms_norm", "rms_norm.asc"},
     {"Ascend C", "gelu", "gelu.asc"},
+    {"Ascend C", "padded_rows", "padded_rows.asc"},
     {"Ascend C", "embedding", "embedding.asc"},
     {"Ascend C", "histogram", "histogram.asc"},
     {"Ascend C", "sparse_tensors", "sparse_tensors.asc"},
     {"TPC-C", "depthwise", kTpc},
     {"TPC-C", "swish", kTpc},
     {"TPC-C", "product", kTpc},
+    {"TPC-C", "quantize_halves", kTpc},
     {"XeTLA", "gelu_layer", "xetla.cpp"},
     {"XeTLA", "tile_softmax", "xetla.cpp"},
     {"XeTLA", "short_vectors", "xetla.cpp"},
+    {"XeTLA", "table_lookup", "xetla.cpp"},
     {"EV", "image_tiles", "image_tiles.cpp"},
     {"Python", "python_blocks", "tiles.py"},
     {"Python", "python_launches", "tiles.py"},

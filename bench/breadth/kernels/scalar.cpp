@@ -26,6 +26,14 @@ struct RunningSum {
   }
 };
 
+// Each block's values go to random places in its own part of y.
+struct Scatter {
+  AICORE static void Run(int block, __gm__ float* y, __gm__ float* values, __gm__ int* columns, __gm__ float* /*x*/) {
+    for (int at = block * (kCount / kBlocks); at < (block + 1) * (kCount / kBlocks); ++at)
+      y[block * kRows + columns[at]] = values[at];
+  }
+};
+
 template <typename Loop>
 __global__ AICORE void Kernel(__gm__ float* y, __gm__ float* values, __gm__ int* columns, __gm__ float* x) {
   Loop::Run(get_block_idx(), y, values, columns, x);
@@ -36,7 +44,7 @@ int Run(const std::string& name, int outputs) {
   harness::Runtime runtime;
   harness::Buffer<float> values(kCount, harness::Steps<float>(1, -9, 9)), x(kRows, harness::Steps<float>(2, -9, 9));
   harness::Buffer<int> columns(kCount, harness::Steps<int>(3, 0, kRows - 1));
-  harness::Buffer<float> y(outputs);
+  harness::Buffer<float> y(outputs, [] { return 0.0f; });
   const double seconds = harness::BestSeconds(runtime, [&] {
     Kernel<Loop><<<kBlocks, nullptr, runtime.stream>>>(y.device, values.device, columns.device, x.device);
   });
@@ -52,6 +60,7 @@ int main(int argc, char** argv) {
   const std::string name = argc > 1 ? argv[1] : "";
   if (name == "sparse_product") return Run<SparseProduct>(name, kRows);
   if (name == "running_sum") return Run<RunningSum>(name, kCount);
-  std::fputs("name sparse_product or running_sum\n", stderr);
+  if (name == "scatter") return Run<Scatter>(name, kBlocks * kRows);
+  std::fputs("name one of sparse_product, running_sum and scatter\n", stderr);
   return 2;
 }

@@ -68,11 +68,26 @@ int Swish() {
   return floors::Report("swish", seconds, floor, wrong);
 }
 
+int QuantizeHalves() {
+  using tilehost::numeric::Half;
+  constexpr int kRows = 10000, kCols = 4096;
+  const auto x = Values<Half>(kRows * kCols, 1);
+  const std::vector<int8_t> y(x.size());
+  const double seconds = harness::BestSeconds([&] {
+    Kernel::named("quantize_halves")
+        .launch({kCols / 256, kRows}, {{x.data(), {kCols, kRows}}, {y.data(), {kCols, kRows}}});
+  });
+  size_t wrong = 0;
+  for (size_t at = 0; at < x.size(); at += 211) wrong += y[at] != std::lrint(x[at] / 2 + 3);
+  return floors::Report("quantize_halves", seconds, floors::Bytes(3 * x.size()), wrong);
+}
+
 int main(int argc, char** argv) {
   const std::string name = argc > 1 ? argv[1] : "";
   if (name == "depthwise") return Depthwise();
   if (name == "product") return Product();
   if (name == "swish") return Swish();
-  std::fputs("name one of depthwise, product and swish\n", stderr);
+  if (name == "quantize_halves") return QuantizeHalves();
+  std::fputs("name one of depthwise, product, swish and quantize_halves\n", stderr);
   return 2;
 }

@@ -1,4 +1,4 @@
-// XeTLA kernels: a product on small work-group tiles, a softmax over tiles, and a loop over short vectors.
+// XeTLA kernels: a product on small work-group tiles, a softmax over tiles, a loop over short vectors, and a gather.
 #include "floors.hpp"
 
 #include <cmath>
@@ -86,11 +86,30 @@ int ShortVectors() {
   return floors::Report("short_vectors", seconds, floors::Bytes(3 * sizeof(float) * kCount), wrong);
 }
 
+int TableLookup() {
+  static constexpr int kCount = 1 << 23, kEntries = 50000, kLanes = 32;
+  float *table = Shared<float>(kEntries, 1), *y = Shared<float>(kCount, 2);
+  uint32_t* indices = sycl::malloc_shared<uint32_t>(kCount, sycl::queue());
+  std::generate_n(indices, kCount, harness::Steps<uint32_t>(3, 0, kEntries - 1));
+  const double seconds = Seconds({{1, 1, kCount / kLanes}, {1, 1, 32}}, [=](sycl::nd_item<3> item) KERNEL_MAIN {
+    const uint64_t at = item.get_global_id(2) * kLanes * sizeof(float);
+    const xetla_vector<uint32_t, kLanes> offsets = xetla_load_global<uint32_t, kLanes>(indices, at) * 4U;
+    xetla_store_global<float, kLanes>(y, at, xetla_load_global<float, 1>(table, offsets));
+  });
+  std::vector<float> expected(kCount);
+  constexpr int kParts = 8, kEach = kCount / kParts;
+  const double floor = floors::Native(kParts, [&](int part) {
+    for (int at = part * kEach; at < (part + 1) * kEach; ++at) expected[at] = table[indices[at]];
+  });
+  return floors::Report("table_lookup", seconds, floor, !std::equal(expected.begin(), expected.end(), y));
+}
+
 int main(int argc, char** argv) {
   const std::string name = argc > 1 ? argv[1] : "";
   if (name == "gelu_layer") return GeluLayer();
   if (name == "tile_softmax") return TileSoftmax();
   if (name == "short_vectors") return ShortVectors();
-  std::fputs("name one of gelu_layer, tile_softmax and short_vectors\n", stderr);
+  if (name == "table_lookup") return TableLookup();
+  std::fputs("name one of gelu_layer, tile_softmax, short_vectors and table_lookup\n", stderr);
   return 2;
 }

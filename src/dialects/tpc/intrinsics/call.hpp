@@ -100,7 +100,7 @@ TILEHOST_LANES R lanewise(int switches, const Values&... values) {
     return result;
   } else if constexpr (std::is_base_of_v<Arithmetic, Operation> && kIsWorthWidening<R>) {
     constexpr LaneOrder kOrder = (std::is_same_v<Values, R> && ...) ? LaneOrder::kLinear : LaneOrder::kInterleaved;
-    return narrowed<kOrder>(lanewise<Operation, WidenedHalves>(switches, widened<kOrder>(values)...));
+    return narrowed<kOrder>(lanewise<Operation, Like<R, float>>(switches, widened<kOrder>(values)...));
   } else if constexpr (std::is_base_of_v<Arithmetic, Operation> && (kIsWorthWidening<Values> || ...)) {
     return lanewise<Operation, R>(switches, widened<LaneOrder::kInterleaved>(values)...);
   } else {

@@ -37,7 +37,18 @@ TILEHOST_LANES V whole_numbers(int switches, const V& value) {
 
 template <typename R, typename V>
 inline constexpr bool kQuantizes =
-    Shape<V>::kParts != 0 && std::is_same_v<ElementOf<V>, float> && !kIsFloat<ElementOf<R>> && sizeof(ElementOf<R>) < 4;
+    Shape<V>::kParts != 0 && kIsFloat<ElementOf<V>> && !kIsFloat<ElementOf<R>> && sizeof(ElementOf<R>) < 4;
+
+// Whether a conversion is quicker as two, through f32, which holds all that matters of the source.
+template <typename R, typename V>
+inline constexpr bool kGoesThroughFloats =
+    !std::is_same_v<R, V> && Shape<R>::kLanes == Shape<V>::kLanes && Shape<V>::kLanes <= kVectorBytes &&
+    !std::is_same_v<ElementOf<R>, float> && !std::is_same_v<ElementOf<V>, float> &&
+    (kIsWorthWidening<R> || kIsWorthWidening<V> || kQuantizes<R, V>);
+
+// `each` cannot pair two parts with four.
+template <typename V>
+inline constexpr bool kMeetsFloats = Shape<V>::kParts != 2 || sizeof(ElementOf<V>) == 4 || kIsWorthWidening<V>;
 
 // The bits of each lane then end in its nearest To.
 template <typename To, typename V>
@@ -55,11 +66,13 @@ TILEHOST_LANES Like<V, std::int32_t> quantized(const V& value) {
 template <typename R, typename V>
 TILEHOST_LANES R convert_to_nearest(const V& value) {
   constexpr bool kKeepsLanes = Shape<R>::kLanes == Shape<V>::kLanes;
-  if constexpr (kKeepsLanes && kIsWorthWidening<V>) {
-    return convert_to_nearest<R>(widened<LaneOrder::kInterleaved>(value));
-  } else if constexpr (kKeepsLanes && kIsWorthWidening<R>) {
-    return narrowed<LaneOrder::kInterleaved>(convert_to_nearest<WidenedHalves>(value));
-  } else if constexpr (kQuantizes<R, V>) {
+  if constexpr (kGoesThroughFloats<R, V> && kMeetsFloats<R> && kMeetsFloats<V>) {
+    return convert_to_nearest<R>(convert_to_nearest<Like<V, float>>(value));
+  } else if constexpr (kKeepsLanes && kIsWorthWidening<V> && std::is_same_v<ElementOf<R>, float>) {
+    return widened<LaneOrder::kInterleaved>(value);
+  } else if constexpr (kKeepsLanes && kIsWorthWidening<R> && std::is_same_v<ElementOf<V>, float>) {
+    return narrowed<LaneOrder::kInterleaved>(value);
+  } else if constexpr (kQuantizes<R, V> && std::is_same_v<ElementOf<V>, float>) {
     return each<R>([](std::int32_t word) { return word; }, quantized<ElementOf<R>>(value));
   } else {
     return each<R>(convert_nearest<ElementOf<R>, ElementOf<V>>, value);
@@ -152,6 +165,31 @@ TILEHOST_LANES V reorder(const V& value) {
   return result;
 }
 
+// The parts of both follow each other.
+template <typename R, typename V>
+TILEHOST_LANES R nearest_in_order(const V& value) {
+  using To = ElementOf<R>;
+  using From = ElementOf<V>;
+  const auto map_lanes = [](const auto& all, const auto& function) __attribute__((always_inline)) {
+    const auto* from = reinterpret_cast<const ElementOf<std::remove_cvref_t<decltype(all)>>*>(&all);
+    R result __attribute__((uninitialized));
+    for (int lane = 0; lane < Shape<V>::kLanes; ++lane)
+      put<To>(reinterpret_cast<To*>(&result)[lane], function(from[lane]));
+    return result;
+  };
+  if constexpr (kGoesThroughFloats<R, V>) {
+    return nearest_in_order<R>(nearest_in_order<Like<V, float>>(value));
+  } else if constexpr (kIsWorthWidening<V> && std::is_same_v<To, float>) {
+    return widened<LaneOrder::kLinear>(value);
+  } else if constexpr (kIsWorthWidening<R> && std::is_same_v<From, float>) {
+    return narrowed<LaneOrder::kLinear>(value);
+  } else if constexpr (kQuantizes<R, V> && std::is_same_v<From, float>) {
+    return map_lanes(quantized<To>(value), [](std::int32_t word) { return word; });
+  } else {
+    return map_lanes(value, convert_nearest<To, From>);
+  }
+}
+
 template <typename R, typename V>
 struct ConvertValue {
   static_assert(Shape<R>::kLanes == Shape<V>::kLanes, "a conversion keeps the number of elements");
@@ -170,23 +208,9 @@ struct ConvertValue {
 
  private:
   TILEHOST_LANES static R in_order(const V& value, int options) {
+    if ((options & kRoundingSwitches) == 0) return nearest_in_order<R>(value);
     R result __attribute__((uninitialized));
-    if ((options & kRoundingSwitches) != 0) {
-      convert_lanes(lanes_of<sizeof(To)>(result, 0), lanes_of<sizeof(From)>(value, 0), Shape<V>::kLanes, options);
-      return result;
-    }
-    if constexpr (kIsWorthWidening<V> && std::is_same_v<R, WidenedHalves>) return widened<LaneOrder::kLinear>(value);
-    if constexpr (kIsWorthWidening<R> && std::is_same_v<V, WidenedHalves>) return narrowed<LaneOrder::kLinear>(value);
-    if constexpr (kQuantizes<R, V>) {
-      const auto words = quantized<To>(value);
-      for (int lane = 0; lane < Shape<V>::kLanes; ++lane)
-        reinterpret_cast<To*>(&result)[lane] = static_cast<To>(reinterpret_cast<const std::int32_t*>(&words)[lane]);
-      return result;
-    }
-    for (int lane = 0; lane < Shape<V>::kLanes; ++lane) {
-      put<To>(reinterpret_cast<To*>(&result)[lane],
-              convert_nearest<To, From>(reinterpret_cast<const From*>(&value)[lane]));
-    }
+    convert_lanes(lanes_of<sizeof(To)>(result, 0), lanes_of<sizeof(From)>(value, 0), Shape<V>::kLanes, options);
     return result;
   }
 };

@@ -7,10 +7,9 @@
 namespace tilehost::tpc {
 
 using Halves = Vector<numeric::Half>;
-using WidenedHalves = Pair<Vector<float>>;
 
 template <typename V>
-inline constexpr bool kIsWorthWidening = numeric::kHostConvertsHalves&& std::is_same_v<V, Halves>;
+inline constexpr bool kIsWorthWidening = numeric::kHostConvertsHalves&& numeric::kIsOneOf<V, Halves, Pair<Halves>>;
 
 // Of the lanes of a wide value. The second is any wide value's, and the first takes no shuffles.
 enum class LaneOrder : std::uint8_t { kLinear, kInterleaved };
@@ -52,24 +51,36 @@ TILEHOST_LANES void narrow(Halves& to, const HostFloats* from, int index,
 // Any other value stays as it is.
 template <LaneOrder kOrder, typename V>
 TILEHOST_LANES auto widened(const V& value) {
-  if constexpr (kIsWorthWidening<V>) {
-    WidenedHalves wide __attribute__((uninitialized));
+  if constexpr (!kIsWorthWidening<V>) {
+    return value;
+  } else if constexpr (Shape<V>::kParts == 2) {
+    const auto a = widened<kOrder>(value.v1);
+    const auto b = widened<kOrder>(value.v2);
+    return kOrder == LaneOrder::kLinear ? Like<V, float>{a.v1, a.v2, b.v1, b.v2}
+                                        : Like<V, float>{a.v1, b.v1, a.v2, b.v2};
+  } else {
+    Like<V, float> wide __attribute__((uninitialized));
 #pragma GCC unroll 8
     for (int index = 0; index < halves::kRegisters; ++index)
       halves::widen<kOrder>(reinterpret_cast<halves::HostFloats*>(&wide), value, index, halves::kLanes);
     return wide;
-  } else {
-    return value;
   }
 }
 
-template <LaneOrder kOrder>
-TILEHOST_LANES Halves narrowed(const WidenedHalves& wide) {
-  Halves narrow __attribute__((uninitialized));
+template <LaneOrder kOrder, typename V>
+TILEHOST_LANES Like<V, numeric::Half> narrowed(const V& wide) {
+  if constexpr (Shape<V>::kParts == 4) {
+    using Two = Pair<Vector<float>>;
+    constexpr bool kLinear = kOrder == LaneOrder::kLinear;
+    return {narrowed<kOrder>(Two{wide.v1, kLinear ? wide.v2 : wide.v3}),
+            narrowed<kOrder>(Two{kLinear ? wide.v3 : wide.v2, wide.v4})};
+  } else {
+    Halves narrow __attribute__((uninitialized));
 #pragma GCC unroll 8
-  for (int index = 0; index < halves::kRegisters; ++index)
-    halves::narrow<kOrder>(narrow, reinterpret_cast<const halves::HostFloats*>(&wide), index, halves::kLanes);
-  return narrow;
+    for (int index = 0; index < halves::kRegisters; ++index)
+      halves::narrow<kOrder>(narrow, reinterpret_cast<const halves::HostFloats*>(&wide), index, halves::kLanes);
+    return narrow;
+  }
 }
 
 }  // namespace tilehost::tpc

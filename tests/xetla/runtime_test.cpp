@@ -220,6 +220,11 @@ TEST(Checker, StopsAccessesOutOfBounds) {
       xetla_store_global<int, 2>(memory.data(), xetla_vector_gen<std::uint32_t, 4>(first, 8), xetla_vector<int, 8>(0));
   };
   expect_stop([&] { run_work_group(1, scatter_ever_further); }, R"(the kernel writes bytes \[64, 68\))");
+  const auto gather_from_before = [&](int) {
+    for (std::uint64_t back = 0; back < 8; back += 4)
+      xetla_load_global<int, 1>(memory.data(), xetla_vector<std::uint64_t, 2>({std::uint64_t{0}, 0 - back}));
+  };
+  expect_stop([&] { run_work_group(1, gather_from_before); }, "the kernel reads.*out-of-bounds");
   expect_stop([] { run_work_group(1, [](int) { xetla_store_local<int, 2>(128 * 1024 - 4, 0); }); },
               "has declared 131072 bytes");
   expect_stop([&] { sycl::queue().memset(memory.data(), 0, 65); }, "memset writes");

@@ -37,7 +37,9 @@ template <typename T, int kEach, bool kWrites, typename Offset, int kLanes, type
     }
   };
   const std::uintptr_t first = base + low;
-  if (std::byte* place = find_unwatched(first, base + high + kEach * sizeof(T), local)) [[likely]]
+  // A reach of nearly 2^64, from an offset that has wrapped around, must not look short.
+  const std::uintptr_t reach = sycl::min<std::uintptr_t, std::uintptr_t>(base + high - first, INTPTR_MAX);
+  if (std::byte* place = find_unwatched(first, first + reach + kEach * sizeof(T), local)) [[likely]]
     return for_each_index([=](std::uintptr_t offset) { return place + (offset - low); });
   for_each_index([=](std::uintptr_t offset) { return locate_bytes(base + offset, local, sizeof(T), kWrites); });
 }

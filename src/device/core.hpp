@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "tilehost/device/chip.hpp"
+#include "tilehost/device/global_memory.hpp"
 #include "tilehost/device/instruction.hpp"
 #include "tilehost/device/instruction_cache.hpp"
 #include "tilehost/device/late_copies.hpp"
@@ -87,6 +88,13 @@ class Core {
 
   // As `find_allocation`, but quick for the few that a kernel uses.
   const Allocation* allocation_at(const std::byte* address);
+  // Null unless one of those few holds the bytes.
+  const Allocation* recent_allocation_of(const std::byte* first, const std::byte* end) const {
+    for (const Allocation* recent : recent_allocations_) {
+      if (recent == nullptr || recent->holds(first, end)) return recent;
+    }
+    return nullptr;
+  }
 
   bool has(Space space) const { return !buffers_[index_of(space)].empty(); }
 

@@ -27,10 +27,7 @@ constexpr std::int64_t kLargeOperand = 8192;
 }  // namespace
 
 const Allocation* Core::allocation_at(const std::byte* address) {
-  for (const Allocation* recent : recent_allocations_) {
-    if (recent == nullptr) break;
-    if (recent->holds(address, address + 1)) return recent;
-  }
+  if (const Allocation* recent = recent_allocation_of(address, address + 1)) return recent;
   const Allocation* found = find_allocation(address);
   if (found != nullptr) {
     std::shift_right(recent_allocations_.begin(), recent_allocations_.end(), 1);

@@ -75,6 +75,16 @@ using Float8E5M2 = SmallFloat<DType::kF8E5M2>;
 using Float8E8M0 = SmallFloat<DType::kF8E8M0>;
 using HiFloat8 = SmallFloat<DType::kHiF8>;
 
+// For a loop over lanes: the compiler does not vectorize a copy of a class.
+template <typename T>
+[[gnu::always_inline]] constexpr void put(T& lane, T value) {
+  lane = value;
+}
+template <DType kType>
+[[gnu::always_inline]] constexpr void put(SmallFloat<kType>& lane, SmallFloat<kType> value) {
+  lane.bits = value.bits;
+}
+
 // Two 4-bit values, the first in the low nibble. It converts to and from integers as the byte that it is.
 template <DType kType>
 struct PackedPair {

@@ -6,6 +6,7 @@
 #include "tilehost/check/geometry/neighbours.hpp"
 #include "tilehost/check/race/digest.hpp"
 #include "tilehost/check/race/race.hpp"
+#include "tilehost/numeric/integers.hpp"
 
 namespace tilehost::check {
 namespace {
@@ -34,29 +35,64 @@ Hazard hazard_between(const Source& subject, const Source& other) {
 }
 
 constexpr std::size_t kFewRunsOfACore = 8;
+// Comparing a run in detail takes as long as this many looks at two outlines.
+constexpr std::size_t kLooksPerRun = 64;
+
+// Each core's runs, or its outlines, in the order of the memory's histories.
+using Sides = std::vector<std::span<const Run>>;
+
+std::size_t total_of(const Sides& sides) {
+  std::size_t total = 0;
+  for (const auto side : sides) total += side.size();
+  return total;
+}
 
 // Whether each core has a stretch of the memory to itself, which spares sorting their runs.
-bool keep_apart(std::span<const History* const> histories) {
+bool keep_apart(const Sides& sides) {
   std::vector<ByteRange> stretches;
-  for (const History* history : histories) {
+  for (const auto side : sides) {
     ByteRange stretch;
-    for (const Run& run : history->runs()) stretch = stretch.joined(run.pattern().span());
+    for (const Run& run : side) stretch = stretch.joined(run.pattern().span());
     if (std::ranges::any_of(stretches, [&](ByteRange other) { return other.meets(stretch); })) return false;
     stretches.push_back(stretch);
   }
   return true;
 }
 
+// The same accesses and more, in fewer runs: one over the bounds of all that a scalar loop made at one time.
+std::vector<Run> outlines_of(std::span<const Run> runs) {
+  const auto moment_of = [](const Run& run) { return std::tie(run.source, run.remote, run.stamp, run.stamp_step); };
+  std::vector<Run> outlines;
+  for (const Run& run : runs) {
+    if (outlines.empty() || run.source->route == Route::kPipe || run.stamp_step != 0 ||
+        moment_of(run) != moment_of(outlines.back())) {
+      outlines.push_back(run);
+      continue;
+    }
+    Run& outline = outlines.back();
+    const ByteRange bounds = outline.pattern().span().joined(run.pattern().span());
+    const std::int64_t step = run.source->footprint.bytes();
+    const std::int64_t count = numeric::divide_up(bounds.size(), step);
+    if (count > UINT32_MAX) {
+      outlines.push_back(run);
+      continue;
+    }
+    outline.last = bounds.end - step;
+    outline.step = step;
+    outline.count = count;
+    outline.holes = 0;
+  }
+  return outlines;
+}
+
 class Comparison {
  public:
-  Comparison(const Memory& memory, Findings& findings) : memory_(memory), findings_(findings) {}
+  // With no findings, it only tells whether there is a race.
+  Comparison(const Memory& memory, Findings* findings) : memory_(memory), findings_(findings) {}
 
-  void run() {
-    std::size_t total = 0;
-    for (const History* history : memory_.histories) total += history->runs().size();
-    if (total > kFewRunsOfACore * memory_.histories.size() && keep_apart(memory_.histories)) return;
-    runs_.reserve(total);
-    for (const History* history : memory_.histories) add_chains(*history);
+  bool run(const Sides& sides) {
+    runs_.reserve(total_of(sides));
+    for (std::size_t side = 0; side < sides.size(); ++side) add_chains(memory_.histories[side]->core(), sides[side]);
     std::vector<Claim> claims;
     claims.reserve(chains_.size());
     for (const Chain& chain : chains_) {
@@ -69,19 +105,20 @@ class Comparison {
       if (!find_overlap(one.pattern, other.pattern)) return;
       blame_of(first) > blame_of(second) ? compare(first, second) : compare(second, first);
     });
+    return has_race_;
   }
 
  private:
-  void add_chains(const History& history) {
+  void add_chains(int core, std::span<const Run> runs) {
     const auto start = static_cast<std::ptrdiff_t>(runs_.size());
-    for (const Run& run : history.runs()) runs_.push_back(&run);
+    for (const Run& run : runs) runs_.push_back(&run);
     std::sort(runs_.begin() + start, runs_.end(), [](const Run* a, const Run* b) {
       return std::pair(place_of(a), a->stamp) < std::pair(place_of(b), b->stamp);
     });
     for (auto first = runs_.begin() + start; first != runs_.end();) {
       const auto end =
           std::find_if(first, runs_.end(), [&](const Run* run) { return place_of(run) != place_of(*first); });
-      chains_.push_back({history.core(), {first, end}});
+      chains_.push_back({core, {first, end}});
       first = end;
     }
   }
@@ -100,10 +137,12 @@ class Comparison {
   }
 
   Doubt report(const Run& run, const Run& rival, ByteRange bytes) {
+    has_race_ = true;
+    if (findings_ == nullptr) return Doubt::kNone;
     const Race race = {hazard_between(*run.source, *rival.source), &memory_, bytes, Party::of(run), Party::of(rival)};
-    if (race.is_known_error(findings_)) return Doubt::kNone;
+    if (race.is_known_error(*findings_)) return Doubt::kNone;
     const Doubt doubt = agree(run, rival) ? Doubt::kSameValues : doubt_between(*run.source, *rival.source, memory_);
-    race.report(findings_, doubt);
+    race.report(*findings_, doubt);
     return doubt;
   }
 
@@ -122,19 +161,39 @@ class Comparison {
   }
 
   const Memory& memory_;
-  Findings& findings_;
+  Findings* findings_;
+  bool has_race_ = false;
   std::vector<const Run*> runs_;
   std::vector<Chain> chains_;
   std::unordered_map<const Run*, bool> survivors_;
 };
+
+// Scalar loops that read all over a table between barriers leave many runs, which their outlines may show to be
+// ordered.
+bool are_outlines_ordered(const Memory& memory, const Sides& sides) {
+  std::vector<std::vector<Run>> outlines(sides.size());
+  std::ranges::transform(sides, outlines.begin(), outlines_of);
+  const Sides coarse(outlines.begin(), outlines.end());
+  const std::size_t count = total_of(coarse);
+  std::size_t writers = 0;
+  for (const auto side : coarse)
+    writers += std::ranges::count_if(side, [](const Run& run) { return run.source->writes(); });
+  return writers * count < kLooksPerRun * total_of(sides) && 2 * count < total_of(sides) &&
+         !Comparison(memory, nullptr).run(coarse);
+}
 
 }  // namespace
 
 void compare_cores(const Memory& memory, Findings& findings) {
   ListSet lists = 0;
   for (const History* history : memory.histories) lists |= history->lists();
-  if (memory.histories.size() > 1 && (lists & kWriteLists) != 0 && (lists & ~kAtomicLists) != 0)
-    Comparison(memory, findings).run();
+  if (memory.histories.size() <= 1 || (lists & kWriteLists) == 0 || (lists & ~kAtomicLists) == 0) return;
+  Sides sides;
+  sides.reserve(memory.histories.size());
+  for (const History* history : memory.histories) sides.emplace_back(history->runs());
+  const bool are_many = total_of(sides) > kFewRunsOfACore * sides.size();
+  if (are_many && (keep_apart(sides) || are_outlines_ordered(memory, sides))) return;
+  Comparison(memory, &findings).run(sides);
 }
 
 }  // namespace tilehost::check

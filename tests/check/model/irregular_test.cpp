@@ -54,6 +54,32 @@ TEST_F(Irregular, ScalarLoopsRaceWithExactlyTheElementsThatTheyLeaveUnordered) {
   EXPECT_GT(races, 200);
 }
 
+TEST_F(Irregular, ALookupAmongManyOrderedOnesStillRaces) {
+  constexpr int kHalf = kInts / 2;
+  int races = 0;
+  for (unsigned seed = 0; seed < 100; ++seed) {
+    Dice dice(seed);
+    const std::vector<int> indices = draw_indices(dice, 2000, kHalf);
+    const int probe = draw_near(dice, indices, kHalf);
+    const int careless_round = dice.below(6);
+    const Session session(1);
+    on_cores(2, [&] {
+      for (int round = 0; round < 4; ++round) {
+        int* const table = data + round % 2 * kHalf;
+        int* const next = round == careless_round ? table : data + (round + 1) % 2 * kHalf;
+        if (core().index() == 1) issue("update", Pipe::kMte3, {global(next + probe, sizeof(int), Use::kWrite)});
+        for (const int index : indices) load(table + index);
+        core().flush_cache(nullptr);
+        meet();
+      }
+    });
+    const bool expected = careless_round < 4 && has(indices, probe);
+    ASSERT_EQ(session.findings().empty(), !expected) << "seed " << seed;
+    races += static_cast<int>(expected);
+  }
+  EXPECT_GT(races, 20);
+}
+
 TEST_F(Irregular, AnEvictedLineCarriesItsOtherBytesOverAnotherCoresWrite) {
   for (unsigned seed = 0; seed < 300; ++seed) {
     Dice dice(seed);

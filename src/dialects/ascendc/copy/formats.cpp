@@ -1,7 +1,7 @@
 // Copies that change the layout: to and from fractals, and between slices.
 #include <fmt/core.h>
 
-#include "tilehost/dialects/ascendc/copy/dma.hpp"
+#include "tilehost/dialects/ascendc/copy/cached_transfer.hpp"
 
 namespace tilehost::ascendc {
 namespace {
@@ -38,9 +38,7 @@ void select(engine::View& view, const Slices& slices, std::uint32_t rank) {
   }
 }
 
-}  // namespace
-
-void load_as_fractals(LocalRef to, GlobalRef from, AscendC::Nd2NzParams params) {
+void issue_fractals(LocalRef to, GlobalRef from, AscendC::Nd2NzParams params) {
   const Dma dma(kCall, Direction::kLoad, to);
   if (!dma.runs_here()) return;
   dma.limit("ndNum", params.ndNum, kMaxBursts);
@@ -61,6 +59,12 @@ void load_as_fractals(LocalRef to, GlobalRef from, AscendC::Nd2NzParams params) 
   if (const std::int64_t used = params.dValue % per_block; used != 0) {
     dma.fill(ascend::slice(fractals, 2, params.dValue, per_block - used), 0);
   }
+}
+
+}  // namespace
+
+void load_as_fractals(LocalRef to, GlobalRef from, AscendC::Nd2NzParams params) {
+  Core::current().issue_cached<issue_fractals>(to, from, params);
 }
 
 void store_from_fractals(GlobalRef to, LocalRef from, AscendC::Nz2NdParamsFull params) {

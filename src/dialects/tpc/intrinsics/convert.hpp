@@ -174,7 +174,7 @@ TILEHOST_LANES R nearest_in_order(const V& value) {
     const auto* from = reinterpret_cast<const ElementOf<std::remove_cvref_t<decltype(all)>>*>(&all);
     R result __attribute__((uninitialized));
     for (int lane = 0; lane < Shape<V>::kLanes; ++lane)
-      put<To>(reinterpret_cast<To*>(&result)[lane], function(from[lane]));
+      put(reinterpret_cast<To*>(&result)[lane], static_cast<To>(function(from[lane])));
     return result;
   };
   if constexpr (kGoesThroughFloats<R, V>) {

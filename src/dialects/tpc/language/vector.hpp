@@ -49,15 +49,7 @@ TILEHOST_LANES constexpr T pick(bool first, T a, T b) {
                       ((bits_of(a) ^ bits_of(b)) & static_cast<Unsigned<sizeof(T)>>(-static_cast<int>(first))));
 }
 
-// The compiler does not vectorize a copy of a class.
-template <Scalar T>
-TILEHOST_LANES constexpr void put(T& lane, T value) {
-  if constexpr (std::is_class_v<T>) {
-    lane.bits = value.bits;
-  } else {
-    lane = value;
-  }
-}
+using numeric::put;
 
 template <typename T>
 struct Vector;

@@ -10,6 +10,8 @@
 
 namespace tilehost::xetla {
 
+using numeric::put;
+
 template <typename T, int kLength>
 class Vector;
 template <typename T, int kRows, int kRowStride, int kColumns, int kStride>
@@ -62,16 +64,6 @@ template <typename V>
     return wide;
   } else {
     return value;
-  }
-}
-
-// The compiler does not vectorize a copy of a class.
-template <typename T>
-[[gnu::always_inline]] inline void put(T& lane, T value) {
-  if constexpr (kIsOneOf<T, bf16, fp16>) {
-    lane.bits = value.bits;
-  } else {
-    lane = value;
   }
 }
 

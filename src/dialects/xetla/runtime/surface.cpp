@@ -18,12 +18,10 @@ std::byte* bounded(WorkGroup& group, std::uintptr_t address, bool local, std::in
   const auto offset = static_cast<std::int64_t>(address);
   if (local) return group.local_memory(offset, offset + bytes, writes);
   auto* first = reinterpret_cast<std::byte*>(address);
-  if (group.knows_allocation_of({first, first + bytes})) return first;
   const device::Allocation* allocation = device::Core::current().allocation_at(first);
   if (allocation == nullptr || !allocation->holds(first, first + bytes)) {
     device::fail_global_access(writes ? "the kernel writes" : "the kernel reads", first, first + bytes);
   }
-  group.note_allocation({allocation->base, allocation->base + allocation->granted});
   return first;
 }
 
@@ -141,8 +139,9 @@ bool is_block_surface(std::uintptr_t base, std::uint64_t width, std::uint64_t he
   WorkGroup* const group = running_group;
   if (group == nullptr || end < first) return nullptr;
   if (local) return group->unwatched_local_memory(first, end);
-  const engine::Bounds wanted = {reinterpret_cast<std::byte*>(first), reinterpret_cast<std::byte*>(end)};
-  return group->knows_allocation_of(wanted) ? wanted.first : nullptr;
+  auto* const place = reinterpret_cast<std::byte*>(first);
+  return device::running.core->recent_allocation_of(place, reinterpret_cast<std::byte*>(end)) != nullptr ? place
+                                                                                                         : nullptr;
 }
 
 // The usual way calls nothing, and so saves no registers.

@@ -43,8 +43,6 @@ void WorkGroup::run(const Grid& grid, std::uint64_t launch, std::size_t index, K
   const bool is_new_launch = std::exchange(launch_, launch) != launch;
   const bool clocks_may_differ = is_new_launch || used_barriers_ != 0;
   if (is_new_launch) {
-    allocations_ = {};
-    allocations_noted_ = 0;
     for (int member = 0; member < size_; ++member) unflatten(member, grid.sub_groups, places_[member]);
   }
   checked_ = device::settings().check;

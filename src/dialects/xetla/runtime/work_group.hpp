@@ -16,7 +16,6 @@
 #include "tilehost/dialects/xetla/runtime/forecast.hpp"
 #include "tilehost/dialects/xetla/runtime/local_races.hpp"
 #include "tilehost/dialects/xetla/runtime/services.hpp"
-#include "tilehost/engine/bounds.hpp"
 
 namespace tilehost::xetla {
 
@@ -60,15 +59,6 @@ class WorkGroup {
     return checked_ || end > local_bytes_ ? nullptr : local_memory_.data() + begin;
   }
   void check_local_access(std::uint32_t offset, std::uint32_t bytes, bool writes, device::Site site);
-
-  // The few allocations that this launch has reached of late.
-  bool knows_allocation_of(engine::Bounds bytes) const {
-    for (const engine::Bounds allocation : allocations_) {
-      if (allocation.holds(bytes)) return true;
-    }
-    return false;
-  }
-  void note_allocation(engine::Bounds bytes) { allocations_[allocations_noted_++ % allocations_.size()] = bytes; }
 
   void declare_barriers(int count) { barrier_count_ = std::max(barrier_count_, count); }
   // In barriers.cpp.
@@ -134,8 +124,6 @@ class WorkGroup {
   std::uint32_t local_bytes_ = 0;
   std::array<SubGroup, kMaxSubGroups> members_ = {};
   std::size_t places_[kMaxSubGroups][3] = {};  // Of each sub-group in its work-group.
-  std::array<engine::Bounds, 8> allocations_ = {};
-  std::size_t allocations_noted_ = 0;
   Forecast forecast_;
   std::array<Clock, kMaxSubGroups> clocks_ = {};
   std::array<Barrier, kMaxNamedBarriers + 1> barriers_ = {};

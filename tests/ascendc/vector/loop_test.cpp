@@ -52,12 +52,15 @@ TEST(VectorLoops, ThePaddingOfALoadChanges) {
     const auto rows = in_slot<float>(0, 16);
     for (int turn = 0; turn < 4 * kTurns; ++turn) {
       const bool is_given = turn % 2 == 0;
-      SetPadValue(static_cast<float>(-(turn / 20)));
+      const int held = -(turn / 20);
+      SetPadValue(static_cast<float>(held));
       DataCopyPad(rows, tensor_of(input)[turn], DataCopyExtParams(2, 20, 0, 0, 0), {is_given, 1, 1, 0.5F});
       PipeBarrier<PIPE_ALL>();
-      const double pad = is_given ? 0.5 : -(turn / 20);
-      expect_each("rows", rows, 16,
-                  [=](int at) { return at % 8 < 1 || at % 8 > 5 ? pad : turn + at / 8 * 5 + at % 8 - 1; });
+      const double pad = is_given ? 0.5 : held;
+      expect_each("rows", rows, 16, [=](int at) {
+        const int loaded = turn + at / 8 * 5 + at % 8 - 1;
+        return at % 8 < 1 || at % 8 > 5 ? pad : loaded;
+      });
     }
   });
 }

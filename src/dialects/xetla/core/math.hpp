@@ -12,9 +12,11 @@ inline constexpr int kMostInlineLanes = 256;
 // Rounds to nearest even. A float saturates to an integer type, and an integer wraps.
 template <typename To, typename From, int kLength>
 void round_lanes(Vector<To, kLength>& to, const Vector<From, kLength>& from) {
+  constexpr bool kIsFloatCast = kIsOneOf<To, float> || (kIsOneOf<From, float> && kIsOneOf<To, bf16, fp16>);
   if constexpr (kIsOneOf<From, double> && std::is_integral_v<To>) {
     for (int lane = 0; lane < kLength; ++lane) to[lane] = numeric::round_to_integer<To>(numeric::exact(from[lane]));
-  } else if constexpr (kIsOneOf<To, From, double, tf32> || kIsOneOf<From, double>) {
+  } else if constexpr (kIsOneOf<To, From, double, tf32> || kIsOneOf<From, double> ||
+                       (kLength <= kMostInlineLanes && kIsFloatCast)) {
     to = from;
   } else if constexpr (kLength <= kMostInlineLanes && kLength % numeric::kHostFloats == 0 && kIsOneOf<From, float> &&
                        std::is_integral_v<To> && sizeof(To) < 4) {
@@ -24,9 +26,6 @@ void round_lanes(Vector<To, kLength>& to, const Vector<From, kLength>& from) {
           numeric::anchored<To>(reinterpret_cast<const numeric::HostFloats*>(from.data())[index]);
     }
     to = sums.template bit_cast_view<std::int32_t>();
-  } else if constexpr (kLength <= kMostInlineLanes &&
-                       (kIsOneOf<To, float> || (kIsOneOf<From, float> && kIsOneOf<To, bf16, fp16>))) {
-    to = from;
   } else {
     convert_lanes(to.data(), numeric::dtype_of<To>, from.data(), numeric::dtype_of<From>, kLength);
   }

@@ -9,7 +9,7 @@
 namespace tilehost::check {
 
 WriteBacks::WriteBacks(const Shared& shared, Tracker& tracker, std::int64_t line_bytes)
-    : shared_(shared), tracker_(tracker), line_bytes_(line_bytes), whole_line_(~ByteMask{0} >> (64 - line_bytes)) {}
+    : shared_(shared), tracker_(tracker), line_bytes_(line_bytes) {}
 
 std::uint64_t WriteBacks::digest_of_bytes(Address line, ByteMask bytes, const std::byte* data) const {
   std::uint64_t digest = 0;
@@ -37,12 +37,12 @@ void WriteBacks::record(const CacheLine& line, Route route, Stamp stamp) {
                      line.store->site, line.dirty, digest_of_bytes(line.address, line.dirty, line.data.data())};
   record(stretch, route, stamp, line.at_first_store);
   stretch.digest = 0;
-  stretch.bytes = whole_line_ & ~line.dirty;
+  stretch.bytes = whole_line() & ~line.dirty;
   record(stretch, Route::kCarried, stamp, line.at_fill.remote);
 }
 
 void WriteBacks::evict(const CacheLine& line) {
-  if (line.dirty == whole_line_) return record(line, Route::kFlushed, line.store_stamp);
+  if (line.dirty == whole_line()) return record(line, Route::kFlushed, line.store_stamp);
   if (evicted_.empty() || evicted_.size() == kMostEvicted || line.store_epoch != epoch_ ||
       line.at_first_store != at_store_ || line.at_fill.remote != at_fill_) {
     record_evicted();
@@ -63,7 +63,7 @@ void WriteBacks::evict(const CacheLine& line) {
   evicted.allocation = line.allocation;
   evicted.site = line.store->site;
   evicted.stored |= line.dirty;
-  evicted.carried |= whole_line_ & ~line.dirty;
+  evicted.carried |= whole_line() & ~line.dirty;
 }
 
 void WriteBacks::record_evicted() {

@@ -10,6 +10,7 @@
 
 #include "tilehost/check/cache_line.hpp"
 #include "tilehost/check/tracker.hpp"
+#include "tilehost/engine/lane_runs.hpp"
 
 namespace tilehost::check {
 
@@ -47,13 +48,13 @@ class WriteBacks {
   };
 
   bool is_alone() const { return shared_.cores.size() == 1; }
+  ByteMask whole_line() const { return engine::low_bits(line_bytes_); }
   std::uint64_t digest_of_bytes(Address line, ByteMask bytes, const std::byte* data) const;
   void record(const Stretch& stretch, Route route, Stamp stamp, const Remote& remote);
 
   const Shared& shared_;
   Tracker& tracker_;
   std::int64_t line_bytes_;
-  ByteMask whole_line_;
   std::unordered_map<Address, Evicted> evicted_;
   // What they all share.
   std::uint64_t epoch_ = 0;

@@ -68,14 +68,18 @@ constexpr std::uint32_t encode(const FloatFormat& format, const Exact& value, Ro
   return sign | (overflows_to_infinity(rule, value.negative) ? format.infinity : format.largest);
 }
 
+// Rounds to nearest even at bit `place`, and leaves anything below it.
+constexpr std::uint32_t rounded_at(int place, std::uint32_t bits) {
+  return bits + (1U << (place - 1)) - 1 + (bits >> place & 1);
+}
+
 // The same as encode() with the default rule, in a few operations.
 constexpr std::uint32_t encode_nearest(const FloatFormat& format, float value) {
   const int shift = 23 - format.mantissa_bits;
   const std::uint32_t magnitude = bits_of(value) & 0x7fffffff;
   if (format.bias == 127) {
     // With f32's own exponent, a carry out of the mantissa is the whole of overflow.
-    const std::uint32_t half = (1U << (shift - 1)) - 1 + (bits_of(value) >> shift & 1);
-    return (magnitude > 0x7f800000 ? bits_of(value) | format.nan << shift : bits_of(value) + half) >> shift;
+    return (magnitude > 0x7f800000 ? bits_of(value) | format.nan << shift : rounded_at(shift, bits_of(value))) >> shift;
   }
   const std::uint32_t sign = bits_of(value) >> 31 << (format.bits - 1);
   if (magnitude > 0x7f800000) {
@@ -87,7 +91,7 @@ constexpr std::uint32_t encode_nearest(const FloatFormat& format, float value) {
     return sign | (bits_of(float_of(magnitude) + anchor) - bits_of(anchor));
   }
   const std::uint32_t rebiased = magnitude - (static_cast<std::uint32_t>(127 - format.bias) << 23);
-  const std::uint32_t code = (rebiased + (1U << (shift - 1)) - 1 + (rebiased >> shift & 1)) >> shift;
+  const std::uint32_t code = rounded_at(shift, rebiased) >> shift;
   return sign | (code < format.infinity ? code : format.infinity);
 }
 

@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "tilehost/numeric/formats.hpp"
+#include "tilehost/numeric/host_register.hpp"
 
 namespace tilehost::numeric {
 
@@ -13,12 +14,17 @@ namespace tilehost::numeric {
 template <typename T>
 using AtLeastWord = std::conditional_t<sizeof(T) < 4, std::int32_t, T>;
 
+// For a number, or a register of them. std::clamp would make the compiler branch.
+template <typename T>
+[[gnu::always_inline]] inline T within(T value, std::type_identity_t<T> low, std::type_identity_t<T> high) {
+  const T raised = value > low ? value : low;
+  return raised < high ? raised : high;
+}
+
 template <typename T, typename Wide>
 [[gnu::always_inline]] inline Wide clamp_to(Wide value) {
   constexpr auto kHigh = static_cast<Wide>((std::int64_t{1} << (8 * sizeof(T) - std::is_signed_v<T>)) - 1);
-  constexpr Wide kLow = std::is_signed_v<T> && std::is_signed_v<Wide> ? -kHigh - 1 : 0;
-  const Wide raised = value > kLow ? value : kLow;
-  return raised < kHigh ? raised : kHigh;
+  return within(value, std::is_signed_v<T> && std::is_signed_v<Wide> ? -kHigh - 1 : 0, kHigh);
 }
 
 // A float, or a register of them, whose low bits are its `nearest_integer` for a T of up to 16. A loop over single
@@ -27,11 +33,17 @@ template <typename T, typename Floats>
 [[gnu::always_inline]] inline Floats anchored(Floats value) {
   constexpr float kAnchor = 3 << 22;  // Near it, floats are 1 apart.
   const Floats zero = {};
-  const Floats low = zero + std::numeric_limits<T>::min();
-  const Floats high = zero + std::numeric_limits<T>::max();
-  value = value == value ? value : zero;  // NOLINT(misc-redundant-expression)
-  value = value > low ? value : low;
-  return (value < high ? value : high) + kAnchor;
+  const Floats number = value == value ? value : zero;  // NOLINT(misc-redundant-expression)
+  return within(number, zero + std::numeric_limits<T>::min(), zero + std::numeric_limits<T>::max()) + kAnchor;
+}
+
+// The same for `kLanes` floats that fill registers.
+template <typename T, int kLanes>
+[[gnu::always_inline]] inline void quantize_registers(void* words, const void* floats) {
+  using Words [[gnu::vector_size(kHostRegisterBytes)]] = std::uint32_t;
+  map_registers<HostFloats, kLanes>(
+      words, floats,
+      [](auto lanes) __attribute__((always_inline)) { return __builtin_bit_cast(Words, anchored<T>(lanes)); });
 }
 
 // To nearest even, for up to 32 bits. It saturates, and NaN becomes 0.
@@ -54,10 +66,6 @@ template <typename T, typename From>
 [[gnu::always_inline]] inline std::int32_t nearest_integer(From value, int exponent) {
   static_assert(sizeof(T) < 4 && sizeof(From) <= 4);
   using Word = decltype(+value);
-  const auto within = [](auto number, auto low, auto high) {
-    const auto raised = number > low ? number : low;
-    return raised < high ? raised : high;
-  };
   constexpr int kSaturatingBits = 17;
   const int up = within(exponent, 0, kSaturatingBits);
   const Word most = 1 << kSaturatingBits >> up;

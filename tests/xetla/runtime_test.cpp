@@ -1,5 +1,7 @@
 // Registers, memory, barriers and launches, and what the checker says about them.
 #include <atomic>
+#include <bit>
+#include <random>
 
 #include "xetla/support.hpp"
 
@@ -177,6 +179,56 @@ TEST(Checker, NamesRacesOnSharedLocalMemory) {
   EXPECT_THAT(errors_of(3, overwrite_what_two_read), ElementsAre(HasSubstr("which sub-group 0 reads")));
 }
 
+// Between two barriers of the whole group, any store to a word that another sub-group touches is a race.
+TEST(Checker, FindsJustTheRacesOfScatteredLocalAccesses) {
+  constexpr int kSubGroups = 6, kPhases = 3, kSteps = 12, kLanes = 4, kWords = 48;
+  struct Step {
+    xetla_vector<std::uint32_t, kLanes> offsets;
+    xetla_mask<kLanes> mask;
+    bool writes;
+  };
+  int racy = 0;
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    std::mt19937 random(seed);
+    Step steps[kPhases][kSubGroups][kSteps];
+    bool has_race = false;
+    for (auto& phase : steps) {
+      unsigned users[kWords] = {};
+      bool is_written[kWords] = {};
+      const unsigned own = random() % 4;
+      for (int id = 0; id < kSubGroups; ++id) {
+        for (Step& step : phase[id]) {
+          step.writes = random() % 4 == 0;
+          for (int lane = 0; lane < kLanes; ++lane) {
+            // A quarter of the words are for stores, and a stray access may go anywhere.
+            const unsigned usual = step.writes ? 8 * id + own + random() % 2 * 4
+                                               : random() % (kWords / 4) * 4 + (own + 1 + random() % 3) % 4;
+            const unsigned word = random() % 300 == 0 ? random() % kWords : usual;
+            step.offsets[lane] = 4 * word;
+            step.mask[lane] = random() % 8;
+            if (step.mask[lane] == 0) continue;
+            users[word] |= 1U << id;
+            is_written[word] |= step.writes;
+            has_race |= is_written[word] && !std::has_single_bit(users[word]);
+          }
+        }
+      }
+    }
+    const auto kernel = [&](int id) {
+      for (const auto& phase : steps) {
+        for (const Step& step : phase[id]) {
+          if (step.writes) xetla_store_local<int, 1>(step.offsets, xetla_vector<int, kLanes>(id), step.mask);
+          if (!step.writes) xetla_load_local<int, 1>(step.offsets, step.mask);
+        }
+        __esimd_barrier();
+      }
+    };
+    ASSERT_EQ(!errors_of(kSubGroups, kernel).empty(), has_race) << "seed " << seed;
+    racy += has_race ? 1 : 0;
+  }
+  EXPECT_THAT(racy, ::testing::AllOf(::testing::Gt(40), ::testing::Lt(160)));
+}
+
 TEST(Checker, NamesBarrierFaults) {
   const auto one_leaves = [](int id) {
     if (id != 2) __esimd_barrier();
@@ -219,7 +271,7 @@ TEST(Checker, StopsAccessesOutOfBounds) {
     for (int first = 0; first < 64; first += 4)
       xetla_store_global<int, 2>(memory.data(), xetla_vector_gen<std::uint32_t, 4>(first, 8), xetla_vector<int, 8>(0));
   };
-  expect_stop([&] { run_work_group(1, scatter_ever_further); }, R"(the kernel writes bytes \[64, 68\))");
+  expect_stop([&] { run_work_group(1, scatter_ever_further); }, R"(the kernel writes bytes \[60, 68\))");
   const auto gather_from_before = [&](int) {
     for (std::uint64_t back = 0; back < 8; back += 4)
       xetla_load_global<int, 1>(memory.data(), xetla_vector<std::uint64_t, 2>({std::uint64_t{0}, 0 - back}));

@@ -6,6 +6,7 @@
 #include "tilehost/check/geometry/neighbours.hpp"
 #include "tilehost/check/race/digest.hpp"
 #include "tilehost/check/race/race.hpp"
+#include "tilehost/engine/per_thread.hpp"
 #include "tilehost/numeric/integers.hpp"
 
 namespace tilehost::check {
@@ -188,8 +189,8 @@ void compare_cores(const Memory& memory, Findings& findings) {
   ListSet lists = 0;
   for (const History* history : memory.histories) lists |= history->lists();
   if (memory.histories.size() <= 1 || (lists & kWriteLists) == 0 || (lists & ~kAtomicLists) == 0) return;
-  Sides sides;
-  sides.reserve(memory.histories.size());
+  Sides& sides = engine::of_this_thread<Sides>();
+  sides.clear();
   for (const History* history : memory.histories) sides.emplace_back(history->runs());
   const bool are_many = total_of(sides) > kFewRunsOfACore * sides.size();
   if (are_many && (keep_apart(sides) || are_outlines_ordered(memory, sides))) return;

@@ -50,7 +50,7 @@ Words kernel_code_flags(const Words& user_flags) {
   return join({lane_flags(user_flags),
                {has_flag(user_flags, "-g") ? "-g" : "-g1", "-fsigned-char"},
                // A filter's taps or a tile's rows then have constant coordinates, and share their bounds tests.
-               {"-fpeel-loops", "--param=max-completely-peeled-insns=600"},
+               {"--param=max-completely-peeled-insns=600"},
                stack_probe_flags(),
                // These take a third of a long kernel's compile time, and gain it nothing.
                {"-fno-gcse", "-fno-schedule-insns2", "-fira-region=one"},

@@ -58,7 +58,7 @@ void issue_index(LocalRef dst, Immediate start, const Repeats& repeats) {
   });
 }
 
-void issue_copy(LocalRef dst, LocalRef src, Repeats repeats) {
+void copy_repeats(LocalRef dst, LocalRef src, Repeats repeats) {
   Core& core = Core::current();
   const CallRules rules = {"Copy", Dataflow::kMove};
   if (!runs_on(core, rules.name, CoreKind::kVector)) return;
@@ -95,7 +95,7 @@ void create_index(LocalRef dst, std::uint64_t first, Repeats repeats) {
 }
 
 void copy_lanes(LocalRef dst, LocalRef src, Repeats repeats) {
-  issue_cached<issue_copy>(lanes_of(dst), repeats, dst, src);
+  issue_cached<copy_repeats>(lanes_of(dst), repeats, dst, src);
 }
 
 }  // namespace tilehost::ascendc

@@ -89,6 +89,16 @@ struct Intrinsic : Call<Predicate, Family, decltype(&Family::apply)> {};
 // An operation that on floats computes in f32, and then rounds.
 struct Arithmetic {};
 
+// The two bf16 of a word each become a float where they lie, with no shuffle.
+template <typename Operation, typename... Words>
+TILEHOST_LANES std::uint32_t on_bfloat_pair(int switches, Words... words) {
+  constexpr std::uint32_t kUpper = 0xffff0000;
+  const float lower = Operation::lane(switches, as<float>(words << 16)...);
+  const float upper = Operation::lane(switches, as<float>(words & kUpper)...);
+  // A NaN made of these has no low bits to round.
+  return numeric::rounded_at(16, bits_of(lower)) >> 16 | (numeric::rounded_at(16, bits_of(upper)) & kUpper);
+}
+
 // `Operation::lane(switches, ...)` on each lane of a scalar, a vector, a mask or a coordinate.
 template <typename Operation, typename R, typename... Values>
 TILEHOST_LANES R lanewise(int switches, const Values&... values) {
@@ -103,6 +113,10 @@ TILEHOST_LANES R lanewise(int switches, const Values&... values) {
     return narrowed<kOrder>(lanewise<Operation, Like<R, float>>(switches, widened<kOrder>(values)...));
   } else if constexpr (std::is_base_of_v<Arithmetic, Operation> && (kIsWorthWidening<Values> || ...)) {
     return lanewise<Operation, R>(switches, widened<LaneOrder::kInterleaved>(values)...);
+  } else if constexpr (std::is_base_of_v<Arithmetic, Operation> && std::is_same_v<R, bfloat128> &&
+                       (std::is_same_v<Values, R> && ...)) {
+    return each<uint64>([switches](auto... words) { return on_bfloat_pair<Operation>(switches, words...); },
+                        uint64(values)...);
   } else {
     return each<R>([switches](auto... lanes) { return Operation::lane(switches, lanes...); }, values...);
   }

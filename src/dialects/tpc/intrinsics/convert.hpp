@@ -50,32 +50,38 @@ inline constexpr bool kGoesThroughFloats =
 template <typename V>
 inline constexpr bool kMeetsFloats = Shape<V>::kParts != 2 || sizeof(ElementOf<V>) == 4 || kIsWorthWidening<V>;
 
-// The bits of each lane then end in its nearest To.
-template <typename To, typename V>
-TILEHOST_LANES Like<V, std::int32_t> quantized(const V& value) {
-  Like<V, std::int32_t> words __attribute__((uninitialized));
-#pragma GCC unroll 32
-  for (std::size_t index = 0; index < sizeof(V) / kHostRegisterBytes; ++index) {
-    const FloatRegister floats = reinterpret_cast<const FloatRegister*>(&value)[index];
-    reinterpret_cast<WordRegister*>(&words)[index] = as<WordRegister>(numeric::anchored<To>(floats));
+// `each` for a value whose parts, like the result's, may also follow each other.
+template <LaneOrder kOrder, typename R, typename Function, typename V>
+TILEHOST_LANES R each_in_order(const Function& function, const V& value) {
+  if constexpr (kOrder == LaneOrder::kInterleaved) {
+    return each<R>(function, value);
+  } else {
+    using To = ElementOf<R>;
+    const auto* from = reinterpret_cast<const ElementOf<V>*>(&value);
+    R result __attribute__((uninitialized));
+    for (int lane = 0; lane < Shape<V>::kLanes; ++lane)
+      put(reinterpret_cast<To*>(&result)[lane], static_cast<To>(function(from[lane])));
+    return result;
   }
-  return words;
 }
 
-// With the lane order of `each`.
-template <typename R, typename V>
+template <typename R, LaneOrder kOrder = LaneOrder::kInterleaved, typename V>
 TILEHOST_LANES R convert_to_nearest(const V& value) {
+  using To = ElementOf<R>;
+  using From = ElementOf<V>;
   constexpr bool kKeepsLanes = Shape<R>::kLanes == Shape<V>::kLanes;
-  if constexpr (kGoesThroughFloats<R, V> && kMeetsFloats<R> && kMeetsFloats<V>) {
-    return convert_to_nearest<R>(convert_to_nearest<Like<V, float>>(value));
-  } else if constexpr (kKeepsLanes && kIsWorthWidening<V> && std::is_same_v<ElementOf<R>, float>) {
-    return widened<LaneOrder::kInterleaved>(value);
-  } else if constexpr (kKeepsLanes && kIsWorthWidening<R> && std::is_same_v<ElementOf<V>, float>) {
-    return narrowed<LaneOrder::kInterleaved>(value);
-  } else if constexpr (kQuantizes<R, V> && std::is_same_v<ElementOf<V>, float>) {
-    return each<R>([](std::int32_t word) { return word; }, quantized<ElementOf<R>>(value));
+  if constexpr (kGoesThroughFloats<R, V> && (kOrder == LaneOrder::kLinear || (kMeetsFloats<R> && kMeetsFloats<V>))) {
+    return convert_to_nearest<R, kOrder>(convert_to_nearest<Like<V, float>, kOrder>(value));
+  } else if constexpr (kKeepsLanes && kIsWorthWidening<V> && std::is_same_v<To, float>) {
+    return widened<kOrder>(value);
+  } else if constexpr (kKeepsLanes && kIsWorthWidening<R> && std::is_same_v<From, float>) {
+    return narrowed<kOrder>(value);
+  } else if constexpr (kQuantizes<R, V> && std::is_same_v<From, float>) {
+    Like<V, std::int32_t> words __attribute__((uninitialized));
+    numeric::quantize_registers<To, Shape<V>::kLanes>(&words, &value);
+    return each_in_order<kOrder, R>([](std::int32_t word) { return word; }, words);
   } else {
-    return each<R>(convert_nearest<ElementOf<R>, ElementOf<V>>, value);
+    return each_in_order<kOrder, R>(convert_nearest<To, From>, value);
   }
 }
 
@@ -165,31 +171,6 @@ TILEHOST_LANES V reorder(const V& value) {
   return result;
 }
 
-// The parts of both follow each other.
-template <typename R, typename V>
-TILEHOST_LANES R nearest_in_order(const V& value) {
-  using To = ElementOf<R>;
-  using From = ElementOf<V>;
-  const auto map_lanes = [](const auto& all, const auto& function) __attribute__((always_inline)) {
-    const auto* from = reinterpret_cast<const ElementOf<std::remove_cvref_t<decltype(all)>>*>(&all);
-    R result __attribute__((uninitialized));
-    for (int lane = 0; lane < Shape<V>::kLanes; ++lane)
-      put(reinterpret_cast<To*>(&result)[lane], static_cast<To>(function(from[lane])));
-    return result;
-  };
-  if constexpr (kGoesThroughFloats<R, V>) {
-    return nearest_in_order<R>(nearest_in_order<Like<V, float>>(value));
-  } else if constexpr (kIsWorthWidening<V> && std::is_same_v<To, float>) {
-    return widened<LaneOrder::kLinear>(value);
-  } else if constexpr (kIsWorthWidening<R> && std::is_same_v<From, float>) {
-    return narrowed<LaneOrder::kLinear>(value);
-  } else if constexpr (kQuantizes<R, V> && std::is_same_v<From, float>) {
-    return map_lanes(quantized<To>(value), [](std::int32_t word) { return word; });
-  } else {
-    return map_lanes(value, convert_nearest<To, From>);
-  }
-}
-
 template <typename R, typename V>
 struct ConvertValue {
   static_assert(Shape<R>::kLanes == Shape<V>::kLanes, "a conversion keeps the number of elements");
@@ -208,7 +189,7 @@ struct ConvertValue {
 
  private:
   TILEHOST_LANES static R in_order(const V& value, int options) {
-    if ((options & kRoundingSwitches) == 0) return nearest_in_order<R>(value);
+    if ((options & kRoundingSwitches) == 0) return convert_to_nearest<R, LaneOrder::kLinear>(value);
     R result __attribute__((uninitialized));
     convert_lanes(lanes_of<sizeof(To)>(result, 0), lanes_of<sizeof(From)>(value, 0), Shape<V>::kLanes, options);
     return result;
@@ -251,8 +232,7 @@ template <typename T>
 struct RescaleToNibble {
   TILEHOST_LANES static T lane(int switches, T value, int shift) {
     constexpr int kLow = std::is_signed_v<T> ? -8 : 0;
-    const int wide = Rescale<std::int16_t>::lane(switches, value, shift);
-    return static_cast<T>(wide < kLow ? kLow : wide > kLow + 15 ? kLow + 15 : wide);
+    return static_cast<T>(numeric::within(Rescale<std::int16_t>::lane(switches, value, shift), kLow, kLow + 15));
   }
 
   TILEHOST_LANES static Vector<T> apply(Usual<Vector<T>> tail, const Pair<Vector<T>>& value, const char256& shift) {

@@ -13,11 +13,23 @@ struct Shuffle {
   using V = Vector<T>;
   TILEHOST_LANES static V apply(Usual<V> tail, const V& value, const uchar256& control) {
     constexpr int kEach = kGroupBytes / sizeof(T);
-    return generate<T>([&](int lane) {
-      const int code = control[lane * sizeof(T)];
-      const int from = lane / (2 * kEach) * 2 * kEach + (code >> 5 & 1) * kEach + code % kEach;
-      return pick(code >= 128, value[from], tail.income[lane]);
-    });
+    constexpr int kBytes = largest(kGroupBytes, kHostRegisterBytes);
+    using Part [[gnu::vector_size(kBytes), gnu::may_alias]] = Signed<sizeof(T)>;
+    const auto part_of = [](const auto& all, int index) __attribute__((always_inline)) {
+      return reinterpret_cast<const Part*>(&all)[index];
+    };
+    V result __attribute__((uninitialized));
+#pragma GCC unroll 8
+    for (int index = 0; index < kVectorBytes / kBytes; ++index) {
+      const Part codes = part_of(control, index);
+      const Part places = (codes & (kEach - 1)) | (((codes & 32) != 0) & kEach);
+      // A dual group is one part or two.
+      const int other = kBytes == kGroupBytes ? 1 : 0;
+      const Part taken = __builtin_shuffle(part_of(value, index & ~other), part_of(value, index | other), places);
+      reinterpret_cast<Part*>(&result)[index] =
+          (codes & Signed<sizeof(T)>(128)) != 0 ? taken : part_of(tail.income, index);
+    }
+    return result;
   }
 };
 

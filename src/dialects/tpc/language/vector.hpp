@@ -186,17 +186,15 @@ constexpr int largest(Values... values) {
   return most;
 }
 
-template <int kWord, int kPart, typename Result, typename Function, typename... Values>
-TILEHOST_LANES ElementOf<Result> apply_at(int word, const Function& function, const Values&... values) {
-  return static_cast<ElementOf<Result>>(function(element_at<kWord, kPart>(values, word)...));
+template <int kWord, int kPart, typename Function, typename... Values>
+TILEHOST_LANES auto apply_at(int word, const Function& function, const Values&... values) {
+  return function(element_at<kWord, kPart>(values, word)...);
 }
 
-// The same in the low bits of a word. An integer that is cut to its own type first costs shuffles there and back.
-template <int kWord, int kPart, typename Result, typename Function, typename... Values>
-TILEHOST_LANES Unsigned<kWord> word_at(int word, const Function& function, const Values&... values) {
-  using T = ElementOf<Result>;
-  const auto lane = function(element_at<kWord, kPart>(values, word)...);
-  if constexpr (std::is_integral_v<T> && std::is_integral_v<decltype(lane)>) {
+// As a T in the low bits of a word. An integer that is cut to its own type first costs shuffles there and back.
+template <int kWord, typename T, typename Lane>
+TILEHOST_LANES Unsigned<kWord> in_word(Lane lane) {
+  if constexpr (std::is_integral_v<T> && std::is_integral_v<Lane>) {
     return lane & Unsigned<sizeof(T)>(~0U);
   } else {
     return bits_of(static_cast<T>(lane));
@@ -211,10 +209,10 @@ TILEHOST_LANES Result each_part(std::integer_sequence<int, kPart...> /*parts*/, 
   Result result __attribute__((uninitialized));
   for (int word = 0; word < kVectorBytes / kWord; ++word) {
     if constexpr (sizeof(T) == kWord) {
-      (put(part<kPart>(result).lanes[word], apply_at<kWord, kPart, Result>(word, function, values...)), ...);
+      (put(part<kPart>(result).lanes[word], static_cast<T>(apply_at<kWord, kPart>(word, function, values...))), ...);
     } else {
       const auto bits = static_cast<Unsigned<kWord>>(
-          ((word_at<kWord, kPart, Result>(word, function, values...) << 8 * sizeof(T) * kPart) | ...));
+          ((in_word<kWord, T>(apply_at<kWord, kPart>(word, function, values...)) << 8 * sizeof(T) * kPart) | ...));
       __builtin_memcpy(static_cast<void*>(&result.lanes[word * (kWord / sizeof(T))]), &bits, kWord);
     }
   }

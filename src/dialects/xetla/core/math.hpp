@@ -9,6 +9,10 @@ namespace tilehost::xetla {
 // Up to this many lanes take less time than a call of the engine takes to begin.
 inline constexpr int kMostInlineLanes = 256;
 
+template <typename To, typename From, int kLength>
+inline constexpr bool kQuantizesRegisters = kIsOneOf<From, float>&& std::is_integral_v<To> &&
+                                            sizeof(To) < 4 && kLength % numeric::kHostFloats == 0;
+
 // Rounds to nearest even. A float saturates to an integer type, and an integer wraps.
 template <typename To, typename From, int kLength>
 void round_lanes(Vector<To, kLength>& to, const Vector<From, kLength>& from) {
@@ -18,14 +22,10 @@ void round_lanes(Vector<To, kLength>& to, const Vector<From, kLength>& from) {
   } else if constexpr (kIsOneOf<To, From, double, tf32> || kIsOneOf<From, double> ||
                        (kLength <= kMostInlineLanes && kIsFloatCast)) {
     to = from;
-  } else if constexpr (kLength <= kMostInlineLanes && kLength % numeric::kHostFloats == 0 && kIsOneOf<From, float> &&
-                       std::is_integral_v<To> && sizeof(To) < 4) {
-    Vector<float, kLength> sums;
-    for (int index = 0; index < kLength / numeric::kHostFloats; ++index) {
-      reinterpret_cast<numeric::HostFloats*>(sums.data())[index] =
-          numeric::anchored<To>(reinterpret_cast<const numeric::HostFloats*>(from.data())[index]);
-    }
-    to = sums.template bit_cast_view<std::int32_t>();
+  } else if constexpr (kLength <= kMostInlineLanes && kQuantizesRegisters<To, From, kLength>) {
+    Vector<std::int32_t, kLength> words;
+    numeric::quantize_registers<To, kLength>(words.data(), from.data());
+    to = words;
   } else {
     convert_lanes(to.data(), numeric::dtype_of<To>, from.data(), numeric::dtype_of<From>, kLength);
   }
@@ -79,6 +79,9 @@ xetla_vector<To, kLength> xetla_sat(const host::Vector<From, kLength>& from) {
   static_assert(std::is_integral_v<To>, "xetla_sat to a floating type is not implemented");
   namespace numeric = tilehost::numeric;
   using Wide = std::conditional_t<std::is_integral_v<From>, From, double>;
+  if constexpr (host::kQuantizesRegisters<To, From, kLength>) {
+    return host::rounded<To>(host::combine_lanes(from, 0, [](float x, int) { return __builtin_truncf(x); }));
+  }
   xetla_vector<To, kLength> to;
   for (int lane = 0; lane < kLength; ++lane) {
     if constexpr (sizeof(To) < 4 && std::is_integral_v<From>) {

@@ -29,19 +29,24 @@ template <typename T, int kEach, bool kWrites, typename Offset, int kLanes, type
     high = sycl::max<Offset, Offset>(high, (offset & on) | (kLeast & ~on));
   }
   if (low > high) return;
-  const auto for_each_index = [&](const auto& place_of) {
-    for (int element = 0; element < kEach; ++element) {
-      for (int lane = 0; lane < kLanes; ++lane) {
-        if (mask[lane] != 0) move(element * kLanes + lane, place_of(offsets[lane] + element * sizeof(T)));
-      }
-    }
-  };
   const std::uintptr_t first = base + low;
   // A reach of nearly 2^64, from an offset that has wrapped around, must not look short.
   const std::uintptr_t reach = sycl::min<std::uintptr_t, std::uintptr_t>(base + high - first, INTPTR_MAX);
-  if (std::byte* place = find_unwatched(first, first + reach + kEach * sizeof(T), local)) [[likely]]
-    return for_each_index([=](std::uintptr_t offset) { return place + (offset - low); });
-  for_each_index([=](std::uintptr_t offset) { return locate_bytes(base + offset, local, sizeof(T), kWrites); });
+  auto origin = reinterpret_cast<std::uintptr_t>(find_unwatched(first, first + reach + kEach * sizeof(T), local));
+  if (origin != 0) [[likely]] {
+    origin -= low;
+  } else {
+    const Vector<std::uintptr_t, kLanes> wide = offsets;
+    const xetla_mask<kLanes> on = mask;
+    origin = locate_lanes(base, local, {wide.data(), on.data(), kLanes, kEach * sizeof(T)}, kWrites);
+  }
+  for (int element = 0; element < kEach; ++element) {
+#pragma GCC unroll 8
+    for (int lane = 0; lane < kLanes; ++lane) {
+      if (mask[lane] != 0) [[likely]]
+        move(element * kLanes + lane, reinterpret_cast<void*>(origin + offsets[lane] + element * sizeof(T)));
+    }
+  }
 }
 
 template <typename T, int kEach, data_size kSize, typename Offset, int kLanes>
@@ -90,13 +95,15 @@ void xetla_store_local(std::uint32_t offset, const xetla_vector<T, kCount>& valu
 }
 
 template <typename T, int kEach = 1, data_size kSize = data_size::default_size, int kLanes>
-auto xetla_load_local(const host::Vector<std::uint32_t, kLanes>& offsets, host::Given<xetla_mask<kLanes>> mask = 1) {
+[[gnu::always_inline]] inline auto xetla_load_local(const host::Vector<std::uint32_t, kLanes>& offsets,
+                                                    host::Given<xetla_mask<kLanes>> mask = 1) {
   return host::gather<T, kEach, kSize>(0, true, offsets, mask);
 }
 
 template <typename T, int kEach = 1, data_size kSize = data_size::default_size, int kLanes>
-void xetla_store_local(const host::Vector<std::uint32_t, kLanes>& offsets,
-                       const xetla_vector<T, kLanes * kEach>& values, host::Given<xetla_mask<kLanes>> mask = 1) {
+[[gnu::always_inline]] inline void xetla_store_local(const host::Vector<std::uint32_t, kLanes>& offsets,
+                                                     const xetla_vector<T, kLanes * kEach>& values,
+                                                     host::Given<xetla_mask<kLanes>> mask = 1) {
   host::scatter<T, kEach, kSize>(0, true, offsets, values.data(), mask);
 }
 
@@ -115,14 +122,16 @@ void xetla_store_global(T* base, std::uint64_t offset, const xetla_vector<T, kCo
 
 template <typename T, int kEach = 1, data_size kSize = data_size::default_size, cache_hint = cache_hint::none,
           cache_hint = cache_hint::none, int kLanes, typename Offset>
-auto xetla_load_global(T* base, const host::Vector<Offset, kLanes>& offsets, host::Given<xetla_mask<kLanes>> mask = 1) {
+[[gnu::always_inline]] inline auto xetla_load_global(T* base, const host::Vector<Offset, kLanes>& offsets,
+                                                     host::Given<xetla_mask<kLanes>> mask = 1) {
   return host::gather<T, kEach, kSize>(reinterpret_cast<std::uintptr_t>(base), false, offsets, mask);
 }
 
 template <typename T, int kEach = 1, data_size kSize = data_size::default_size, cache_hint = cache_hint::none,
           cache_hint = cache_hint::none, int kLanes, typename Offset>
-void xetla_store_global(T* base, const host::Vector<Offset, kLanes>& offsets,
-                        const xetla_vector<T, kLanes * kEach>& values, host::Given<xetla_mask<kLanes>> mask = 1) {
+[[gnu::always_inline]] inline void xetla_store_global(T* base, const host::Vector<Offset, kLanes>& offsets,
+                                                      const xetla_vector<T, kLanes * kEach>& values,
+                                                      host::Given<xetla_mask<kLanes>> mask = 1) {
   host::scatter<T, kEach, kSize>(reinterpret_cast<std::uintptr_t>(base), false, offsets, values.data(), mask);
 }
 

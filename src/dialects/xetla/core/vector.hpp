@@ -56,11 +56,7 @@ template <typename V>
 [[gnu::always_inline]] inline decltype(auto) widened(const V& value) {
   if constexpr (HasHostHalves<V>) {
     Vector<float, V::length> wide;
-#pragma GCC unroll 4
-    for (int index = 0; index < V::length / numeric::kHostFloats; ++index) {
-      reinterpret_cast<numeric::HostFloats*>(wide.data())[index] =
-          numeric::widen_halves(reinterpret_cast<const numeric::HostHalves*>(value.data())[index]);
-    }
+    numeric::map_registers<numeric::HostHalves, V::length>(wide.data(), value.data(), numeric::widen_halves);
     return wide;
   } else {
     return value;
@@ -129,11 +125,7 @@ class Lanes {
       assign(widened(value));
     } else if constexpr (HasHostHalves<Lanes> && HasLanes<V> && !kIsOneOf<From, fp16, double>) {
       const Vector<float, length> wide = value;
-#pragma GCC unroll 4
-      for (int index = 0; index < length / numeric::kHostFloats; ++index) {
-        reinterpret_cast<numeric::HostHalves*>(self().data())[index] =
-            numeric::narrow_to_halves(reinterpret_cast<const numeric::HostFloats*>(wide.data())[index]);
-      }
+      numeric::map_registers<numeric::HostFloats, length>(self().data(), wide.data(), numeric::narrow_to_halves);
     } else {
       for (int lane = 0; lane < length; ++lane) put((*this)[lane], static_cast<element_type>(lane_of(value, lane)));
     }
@@ -251,18 +243,19 @@ template <typename A, typename B, typename Operation>
 // The compiler cannot see that a scalar is a literal, as in `offsets > 0`.
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wsign-compare"
-#define TILEHOST_XETLA_OPERATOR(op)                                    \
-  template <typename A, typename B>                                    \
-  requires LaneOperands<A, B>                                          \
-  auto operator op(const A& a, const B& b) {                           \
-    return combine_lanes(a, b, [](auto x, auto y) { return x op y; }); \
+#define TILEHOST_XETLA_OPERATOR(op)                                        \
+  template <typename A, typename B>                                        \
+  requires LaneOperands<A, B>                                              \
+  [[gnu::always_inline]] inline auto operator op(const A& a, const B& b) { \
+    return combine_lanes(a, b, [](auto x, auto y) { return x op y; });     \
   }
-#define TILEHOST_XETLA_ASSIGNING_OPERATOR(op)                                            \
-  TILEHOST_XETLA_OPERATOR(op)                                                            \
-  template <typename A, typename B>                                                      \
-  requires HasLanes<std::remove_reference_t<A>> A && operator op##=(A&& a, const B& b) { \
-    a = a op b;                                                                          \
-    return static_cast<A&&>(a);                                                          \
+#define TILEHOST_XETLA_ASSIGNING_OPERATOR(op)                           \
+  TILEHOST_XETLA_OPERATOR(op)                                           \
+  template <typename A, typename B>                                     \
+  requires HasLanes<std::remove_reference_t<A>>                         \
+  [[gnu::always_inline]] inline A&& operator op##=(A&& a, const B& b) { \
+    a = a op b;                                                         \
+    return static_cast<A&&>(a);                                         \
   }
 TILEHOST_XETLA_ASSIGNING_OPERATOR(+)
 TILEHOST_XETLA_ASSIGNING_OPERATOR(-)

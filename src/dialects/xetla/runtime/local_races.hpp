@@ -19,6 +19,8 @@ struct LocalAccess {
   std::uint32_t epoch;
   bool writes;
   device::Site site;
+
+  friend bool operator==(const LocalAccess&, const LocalAccess&) = default;
 };
 
 class LocalRaces {
@@ -40,7 +42,15 @@ class LocalRaces {
     std::uint64_t bytes;  // Those of the line that no later access stands in for.
   };
 
-  std::vector<std::vector<Entry>> lines_;
+  // A read meets only the writes, however many sub-groups have read before it.
+  struct Line {
+    std::vector<Entry> writes;
+    std::vector<Entry> reads;
+  };
+
+  static void add_read(std::vector<Entry>& reads, const Entry& read);
+
+  std::vector<Line> lines_ = std::vector<Line>(kMaxLocalBytes / kLineBytes);
   std::uint32_t lines_in_use_ = 0;
 };
 

@@ -95,6 +95,14 @@ void expect_store(const TileLayout& layout, const Surface& surface);
 void fetch_meanwhile();
 // Bounds and checks an access that the caller then makes.
 void* locate_bytes(std::uintptr_t address, bool local, std::size_t bytes, bool writes);
+struct ScatteredLanes {
+  const std::uintptr_t* offsets;
+  const std::uint16_t* mask;
+  int count;
+  std::size_t bytes;  // Of each.
+};
+// The same for an access by each lane. Returns the host's address for `base`.
+std::uintptr_t locate_lanes(std::uintptr_t base, bool local, const ScatteredLanes& lanes, bool writes);
 // Null unless accesses within these bytes need neither.
 std::byte* find_unwatched(std::uintptr_t first, std::uintptr_t end, bool local);
 

@@ -144,6 +144,19 @@ bool is_block_surface(std::uintptr_t base, std::uint64_t width, std::uint64_t he
                                                                                                          : nullptr;
 }
 
+std::uintptr_t locate_lanes(std::uintptr_t base, bool local, const ScatteredLanes& lanes, bool writes) {
+  WorkGroup& group = WorkGroup::current();
+  const bool is_watched = local && group.is_checked();
+  const device::Site site = is_watched ? device::current_site() : device::Site::kUnknown;
+  for (int lane = 0; lane < lanes.count; ++lane) {
+    if (lanes.mask[lane] == 0) continue;
+    const std::uintptr_t address = base + lanes.offsets[lane];
+    bounded(group, address, local, static_cast<std::int64_t>(lanes.bytes), writes);
+    if (is_watched) group.check_local_access(address, lanes.bytes, writes, site);
+  }
+  return base + (local ? reinterpret_cast<std::uintptr_t>(group.local_memory(0, 0, writes)) : 0);
+}
+
 // The usual way calls nothing, and so saves no registers.
 [[gnu::flatten]] void* locate_bytes(std::uintptr_t address, bool local, std::size_t bytes, bool writes) {
   std::byte* const first = find_unwatched(address, address + bytes, local);

@@ -59,7 +59,7 @@ void Core::issue_run_store(const Traits& traits, const Operand (&sides)[2], std:
   const engine::ByteCopier copy = engine::byte_copier(streams ? engine::Stores::kStreaming : engine::Stores::kCached);
   issue_with([this, bytes, streams, copy, small = Prefetcher::SmallStores(bytes)](const Operand* all) {
     streams ? void(unfenced_ = true) : fence();
-    if (bytes < kStreamedStore) small.fetch_ahead(all[0].view.base);
+    if (bytes < kStreamedStore) small.fetch_ahead(all[0].view.base, prefetcher_);
     copy(all[0].view.base, all[1].view.base, bytes);
   });
 }

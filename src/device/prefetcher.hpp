@@ -45,8 +45,12 @@ class Prefetcher {
    public:
     explicit SmallStores(std::int64_t bytes) : bytes_(bytes), lead_(lead_for(bytes)) {}
 
-    [[gnu::always_inline]] void fetch_ahead(const std::byte* first) const {
-      if (stride_.repeats_at(first)) engine::fetch_lines(first + stride_.step * lead_, bytes_);
+    // Where each row of a tile has its own instruction, the core's next stores come far sooner than this one's.
+    [[gnu::always_inline]] void fetch_ahead(const std::byte* first, Prefetcher& prefetcher) const {
+      Stride& of_core = prefetcher.small_stores_;
+      const bool is_steady = stride_.repeats_at(first);
+      if (of_core.repeats_at(first)) return engine::fetch_lines(first + of_core.step * lead_, bytes_);
+      if (is_steady) engine::fetch_lines(first + stride_.step * lead_, bytes_);
     }
 
    private:
@@ -141,6 +145,7 @@ class Prefetcher {
   std::array<Walk, 6> walks_ = {};
   std::array<engine::Lookahead, 6> handed_ = {};
   std::array<Walk*, 2> riders_ = {};  // Of the engine's cursors.
+  Stride small_stores_;
   std::uint64_t instructions_ = 0;
   std::uint64_t resting_until_ = 0;
   bool has_sharing_stores_ = false;

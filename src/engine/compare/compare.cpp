@@ -48,8 +48,12 @@ HWY_INLINE void compare_steps(const Rows& rows, const Test& holds_for) {
     };
     std::int64_t first = 0;
     for (; first + kBits <= job.length; first += kBits, out += kBits / 8) {
-      const std::uint64_t word = bits_of_masks<kBits>(d, first, test);
-      std::memcpy(out, &word, kBits / 8);
+      constexpr std::int64_t kWordBits = kBits > 64 ? 32 : kBits;
+#pragma GCC unroll 4
+      for (std::int64_t bit = 0; bit < kBits; bit += kWordBits) {
+        const std::uint64_t word = bits_of_masks<kWordBits>(d, first + bit, test);
+        std::memcpy(out + bit / 8, &word, kWordBits / 8);
+      }
     }
     if (!kHasTails || first == job.length) continue;
     const std::int64_t left = job.length - first;
@@ -67,6 +71,9 @@ HWY_INLINE void compare_steps(const Rows& rows, const Test& holds_for) {
 template <typename E, typename Test>
 HWY_INLINE void compare_rows(const Rows& rows, const Test& holds_for) {
   constexpr std::int64_t kBits = std::max(kStepBits<E>, kPackedLanes<typename E::D>);
+  if constexpr (kBits == 32 && E::kSize <= 2 && !TILEHOST_AVX512) {
+    if (rows.length % 128 == 0) return compare_steps<E, 128, false>(rows, holds_for);
+  }
   rows.length % kBits == 0 ? compare_steps<E, kBits, false>(rows, holds_for)
                            : compare_steps<E, kBits, true>(rows, holds_for);
 }
@@ -117,13 +124,13 @@ bool find_passing_keys(Comparison comparison, DType type, std::uint16_t scalar, 
 }
 
 HWY_FLATTEN void compare_keys(const Rows& rows, KeyRange keys) {
-  using E = Elements<std::uint16_t>;
+  using E = Elements<std::int16_t>;
   const E::D d;
-  const E::V first = hn::Set(d, keys.first);
-  const E::V count = hn::Set(d, keys.last + 1 - keys.first);
+  // The range is moved to the start of the signed numbers, which x86 compares in one step.
+  const E::V first = hn::Set(d, static_cast<std::int16_t>(keys.first + INT16_MIN));
+  const E::V end = hn::Set(d, static_cast<std::int16_t>(keys.last + 1 - keys.first + INT16_MIN));
   compare_rows<E>(rows, [&](E::V a, E::V /*scalar*/) HWY_ATTR {
-    const E::V sign = hn::BitCast(d, hn::BroadcastSignBit(hn::BitCast(hn::RebindToSigned<E::D>(), a)));
-    return hn::Xor(a, hn::And(sign, like(a, 0x7fff))) - first < count;
+    return hn::Xor(a, hn::And(hn::BroadcastSignBit(a), like(a, 0x7fff))) - first < end;
   });
 }
 

@@ -23,6 +23,8 @@ struct Functor {
   static constexpr bool kMakesAnyNaN = true;
   static constexpr bool kRepairs = false;
   static constexpr bool kHasTwoParts = false;
+  // On integers: much of its work depends on the second input alone, and is done once if that is a pattern.
+  static constexpr bool kPreparesSecond = false;
   // A long chain of steps keeps the processor busy only beside those of other vectors.
   static constexpr int kSideBySide = 1;
 };

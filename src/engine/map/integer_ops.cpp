@@ -45,8 +45,12 @@ struct Xor : Functor {
   }
 };
 
+struct PreparingSecond : Functor {
+  static constexpr bool kPreparesSecond = true;
+};
+
 template <bool kLeft>
-struct Shift : Functor {
+struct Shift : PreparingSecond {
   template <typename E, typename V>
   static HWY_INLINE V apply(V a, V count) {
     return shift<kLeft>(a, count);
@@ -62,21 +66,21 @@ struct ShiftModulo : Functor {
   }
 };
 
-struct Divide : Functor {
+struct Divide : PreparingSecond {
   template <typename E, typename V>
   static HWY_INLINE V apply(V a, V b) {
     return hn::IfThenZeroElse(b == like(b, 0), integer_quotient(a, b));
   }
 };
 
-struct Remainder : Functor {
+struct Remainder : PreparingSecond {
   template <typename E, typename V>
   static HWY_INLINE V apply(V a, V b) {
     return truncated_remainder(a, b);
   }
 };
 
-struct Modulo : Functor {
+struct Modulo : PreparingSecond {
   template <typename E, typename V>
   static HWY_INLINE V apply(V a, V b) {
     return floored_remainder(a, b);

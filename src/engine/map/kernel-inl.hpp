@@ -156,7 +156,9 @@ HWY_INLINE void map_begun_ahead(Cursor row, std::int64_t rows, std::int64_t byte
 }
 
 template <typename Op, typename E>
-inline constexpr bool kUnrolls = Op::kSideBySide == 1 && kIsFloat<typename E::V> && !Op::kRepairs && TILEHOST_AVX2;
+inline constexpr bool kUnrolls =
+    TILEHOST_AVX2&& Op::kSideBySide == 1 && !Op::kRepairs &&
+    (kIsFloat<typename E::V> || (Op::kPreparesSecond && E::kSize <= 2 && !TILEHOST_AVX512));
 
 // Maps as much of the start of some rows as a faster loop suits, and returns how many bytes of each that was. There is
 // just one row unless kUnrolls.

@@ -65,12 +65,20 @@ struct WidenF16 {
   static HWY_INLINE void put(Word raw, Word /*flips*/, Step* to, int line) {
     const hn::Repartition<std::uint16_t, Words> halves;
     const hn::Half<decltype(halves)> half;
+#if TILEHOST_X86_DOTS && !TILEHOST_AVX512
+    const hn::Repartition<std::uint8_t, Words> bytes;
+    alignas(16) static constexpr std::uint8_t kEvensFirst[] = {0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15};
+    const auto in_blocks = hn::TableLookupBytes(hn::BitCast(bytes, raw), hn::LoadDup128(bytes, kEvensFirst));
+    const hn::Vec<decltype(halves)> sorted = {_mm256_permute4x64_epi64(in_blocks.raw, _MM_SHUFFLE(3, 1, 2, 0))};
+    const auto even = hn::LowerHalf(half, sorted);
+    const auto odd = hn::UpperHalf(half, sorted);
+#else
     const auto pairs = hn::BitCast(halves, raw);
-
-    lanes::store(lanes::widen_f16(Floats(), hn::LowerHalf(half, hn::ConcatEven(halves, pairs, pairs))), Floats(),
-                 to[0].words + line);
-    lanes::store(lanes::widen_f16(Floats(), hn::LowerHalf(half, hn::ConcatOdd(halves, pairs, pairs))), Floats(),
-                 to[1].words + line);
+    const auto even = hn::LowerHalf(half, hn::ConcatEven(halves, pairs, pairs));
+    const auto odd = hn::LowerHalf(half, hn::ConcatOdd(halves, pairs, pairs));
+#endif
+    lanes::store(lanes::widen_f16(Floats(), even), Floats(), to[0].words + line);
+    lanes::store(lanes::widen_f16(Floats(), odd), Floats(), to[1].words + line);
   }
 };
 

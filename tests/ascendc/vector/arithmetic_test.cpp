@@ -47,6 +47,22 @@ TEST(VectorArithmetic, Float) { check_numbers<float>(); }
 TEST(VectorArithmetic, Int16) { check_numbers<int16_t>(); }
 TEST(VectorArithmetic, Int32) { check_numbers<int32_t>(); }
 
+// The square of 1 + step is 1 + 2 step once it is rounded.
+template <typename T>
+void check_axpy_rounding(float step) {
+  run_ascendc([=] {
+    const LocalTensor<T> x = holding(1, std::vector<T>(kCount, 1 + step));
+    const LocalTensor<T> sums = holding(2, std::vector<T>(kCount, -1 - 2 * step));
+    Axpy(sums, x, T(1 + step), kCount);
+    expect_each("Axpy", sums, kCount, [](int) { return 0; });
+  });
+}
+
+TEST(VectorArithmetic, AxpyRoundsItsProduct) {
+  check_axpy_rounding<half>(0x1p-6F);
+  check_axpy_rounding<float>(0x1p-13F);
+}
+
 TEST(VectorArithmetic, DivisionRootsAndTranscendentals) {
   run_ascendc([] {
     const std::vector<float> a = tabulate<float>(kCount, [](int at) { return 0.01 + at * 0.13; });

@@ -205,7 +205,7 @@ void scaled_repeats(LocalRef dst, LocalRef src, Immediate factor, const Repeats&
   issue_arithmetic({.name = "Axpy", .keeps_order = true}, dst, Use::kUpdate, {src}, repeats,
                    factor.bind([](const Operand* all, std::uint64_t scalar) {
                      const View& sums = all[0].view;
-                     engine::map(MapOp::kFusedMultiplyAdd, sums, all[1].view, scalar_view(&scalar, sums), sums);
+                     engine::map(MapOp::kMultiplyAdd, sums, all[1].view, scalar_view(&scalar, sums), sums);
                    }));
 }
 

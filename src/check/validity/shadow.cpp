@@ -49,14 +49,17 @@ bool Shadow::has_any_valid(ByteRange range) const {
   const auto has_valid = [](Tag tag) { return tag == kValid || tag == kMixed; };
   const std::int64_t first = cell_of(range.begin - base_);
   const std::int64_t last = cell_of(range.end - 1 - base_);
-  return has_valid(tag_of(first)) || has_valid(tag_of(last)) ||
-         (last - first > 1 && std::any_of(&cells_[first + 1], &cells_[last], has_valid));
+  if (has_valid(tag_of(first)) || has_valid(tag_of(last))) return true;
+  return last - first > 1 && !is_all(&cells_[first + 1], last - first - 1, tag_of(first)) &&
+         std::any_of(&cells_[first + 1], &cells_[last], has_valid);
 }
 
 void Shadow::note_write(ByteRange range, Tag tag) {
   if (!is_shared_) written_ = written_.joined(range);
   if (tag == kValid) return;
   if (!tainted_) tainted_ = true;
+  // A loop spoils its scratch in every round, and a new era would have all its operands looked at again.
+  if (!is_shared_ && !has_any_valid(range)) return;
   ++era_;
   for (Address end = valid_end_; range.begin < end && !valid_end_.compare_exchange_weak(end, range.begin);) {
   }

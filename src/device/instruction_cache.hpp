@@ -5,6 +5,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -18,6 +19,7 @@
 #include "tilehost/device/instruction.hpp"
 #include "tilehost/device/places.hpp"
 #include "tilehost/device/prefetcher.hpp"
+#include "tilehost/numeric/traits.hpp"
 
 namespace tilehost::device {
 
@@ -38,6 +40,15 @@ template <typename Visit>
 [[gnu::always_inline]] inline void for_each_word(WordPair pair, const Visit& visit) {
   visit(pair[0]);
   visit(pair[1]);
+}
+
+// For such an overload.
+template <typename... Fields>
+[[gnu::always_inline]] inline std::uint64_t bytes_in_word(Fields... fields) {
+  static_assert((sizeof(Fields) + ...) <= sizeof(std::uint64_t));
+  std::uint64_t word = 0;
+  ((word = word << 8 * sizeof fields | std::bit_cast<numeric::Unsigned<sizeof fields>>(fields)), ...);
+  return word;
 }
 
 // An argument that may differ each time without making another instruction, such as the scalar of an addition. The

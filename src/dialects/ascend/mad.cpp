@@ -87,30 +87,48 @@ void check(const Mad& mad, DType sum_type) {
                                         kMaxExtent, mad.m, mad.k, mad.n));
 }
 
-}  // namespace
+// In elements, which for a 4-bit type are pairs.
+std::int64_t depth_of(const Mad& mad) { return numeric::is_packed_pair(mad.a_type) ? (mad.k + 1) / 2 : mad.k; }
 
-void set_mad_rounding(MadRounding rounding) {
-  Core& core = Core::current();
-  const engine::InputRounding shortened{static_cast<std::uint8_t>(is_a5(core) ? 10 : 11),
-                                        rounding == MadRounding::kHalfAway};
-  core.registers<MadRegisters>().rounding = rounding == MadRounding::kOff ? engine::InputRounding() : shortened;
+MadPitches pitches_of(const Mad& mad, bool a5) {
+  const std::int64_t size = numeric::size_of(mad.a_type);
+  const std::int64_t bytes = depth_of(mad) * size;
+  // Each fractal of a sparse B goes with two of A.
+  const bool has_pairs = mad.sparse_places != nullptr || (mad.k_aligned && size == 4);
+  const std::int64_t row_bytes = has_pairs ? round_up(bytes, 2 * kLineBytes) : round_up(bytes, kLineBytes);
+  return {round_up(mad.m, kLines) * kLines * kSumBytes, a5 ? round_up(mad.m, kLines) * kLineBytes : row_bytes * kLines,
+          round_up(mad.n, kLines) * kLineBytes};
 }
 
-MadPitches issue_mad(const Mad& mad) {
+// All that a product depends on, for the instruction cache.
+struct MadCall {
+  const Mad* mad;
+  engine::InputRounding rounding;
+};
+
+template <typename Visit>
+[[gnu::always_inline]] inline void for_each_word(const MadCall& call, const Visit& visit) {
+  const Mad& mad = *call.mad;
+  visit(device::bytes_in_word(mad.a_type, mad.b_type, mad.start, call.rounding.fraction_bits, call.rounding.ties_away));
+  visit(device::bytes_in_word(mad.gemv, mad.scaled, mad.k_aligned, mad.unit_flag, mad.overtakes));
+  visit(mad.a | std::uint64_t{mad.b} << 32);
+  visit(mad.c | std::uint64_t{mad.bias} << 32);
+  for (const std::int64_t extent : {mad.m, mad.k, mad.n}) visit(extent);
+  device::for_each_word(mad.name, visit);
+  device::for_each_word(mad.sparse_places, visit);
+}
+
+void issue_product(MadCall call) {
+  const Mad& mad = *call.mad;
   Core& core = Core::current();
   const DType sum_type = numeric::is_integer(mad.a_type) ? DType::kI32 : DType::kF32;
   check(mad, sum_type);
   const std::int64_t size = numeric::size_of(mad.a_type);
-  const std::int64_t k = numeric::is_packed_pair(mad.a_type) ? (mad.k + 1) / 2 : mad.k;
+  const std::int64_t k = depth_of(mad);
   const std::int64_t per_line = kLineBytes >> (size / 2);
-  // Each fractal of a sparse B goes with two of A.
   const bool sparse = mad.sparse_places != nullptr;
-  const std::int64_t row_bytes =
-      round_up(k * size, sparse || (mad.k_aligned && size == 4) ? 2 * kLineBytes : kLineBytes);
   const bool a5 = is_a5(core);
-  const MadPitches pitches{round_up(mad.m, kLines) * kLines * kSumBytes,
-                           a5 ? round_up(mad.m, kLines) * kLineBytes : row_bytes * kLines,
-                           round_up(mad.n, kLines) * kLineBytes};
+  const MadPitches pitches = pitches_of(mad, a5);
 
   Operand operands[6];
   place(operands[0], core, Space::kL0C, mad.c, sum_type, mad.start == Mad::kSums ? Use::kUpdate : Use::kWrite,
@@ -128,14 +146,29 @@ MadPitches issue_mad(const Mad& mad) {
     place_scales(operands + count, core, mad);
     count += 2;
   }
-  Multiply multiply{mad.start, mad.scaled, {}, mad.sparse_places};
-  if (mad.a_type == DType::kF32) multiply.rounding = core.registers<MadRegisters>().rounding;
+  const Multiply multiply{mad.start, mad.scaled, call.rounding, mad.sparse_places};
   device::Interlock interlock = mad.unit_flag ? device::kUnitFlag : device::Interlock();
   if (mad.overtakes) interlock.follows |= device::kOvertakes;
   core.issue({mad.name, device::Pipe::kMatrix, device::Dataflow::kMatmul, device::Overlap::kExact, interlock,
               device::Purity::kPure},
              std::span<const Operand>(operands, count), multiply);
-  return pitches;
+}
+
+}  // namespace
+
+void set_mad_rounding(MadRounding rounding) {
+  Core& core = Core::current();
+  const engine::InputRounding shortened{static_cast<std::uint8_t>(is_a5(core) ? 10 : 11),
+                                        rounding == MadRounding::kHalfAway};
+  core.registers<MadRegisters>().rounding = rounding == MadRounding::kOff ? engine::InputRounding() : shortened;
+}
+
+MadPitches issue_mad(const Mad& mad) {
+  Core& core = Core::current();
+  const engine::InputRounding rounding =
+      mad.a_type == DType::kF32 ? core.registers<MadRegisters>().rounding : engine::InputRounding();
+  core.issue_cached<issue_product>(MadCall{&mad, rounding});
+  return pitches_of(mad, is_a5(core));
 }
 
 }  // namespace tilehost::ascend

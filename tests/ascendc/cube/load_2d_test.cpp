@@ -24,6 +24,20 @@ Bytes expected_fractals(const LoadData2DParams& params) {
   return expected;
 }
 
+TEST(LoadData, FollowsTheParametersOfEachTurnOfALoop) {
+  run_ascendc([] {
+    put(at(A1), kSource);
+    std::mt19937 random(1);
+    const auto either = [&](int first) { return static_cast<std::uint8_t>(first + random() % 2); };
+    for (int turn = 0; turn < 400; ++turn) {
+      const LoadData2DParams params = {either(8), either(2), either(1), 0, either(0), either(0) == 1, either(0)};
+      put(at(A2), kBackground);
+      LoadData(at<half>(A2), at<half>(A1), params);
+      ASSERT_TRUE(get(at(A2), kBackground.size()) == expected_fractals(params)) << "turn " << turn;
+    }
+  });
+}
+
 TEST(LoadData, MovesAndTransposesFractalsFromL1) {
   for (const LoadData2DParams& params : {LoadData2DParams(0, 9, 1, 0, 0, false, 0),
                                          {3, 5, 4, 0, 2, false, 0},

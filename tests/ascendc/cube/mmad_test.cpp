@@ -111,6 +111,25 @@ TEST(Mmad, ShortensFloatsInHf32Mode) {
   });
 }
 
+TEST(Mmad, FollowsTheModeAndArgumentsOfEachTurnOfALoop) {
+  const float fine = 0x1p-14F;
+  run_ascendc([&] {
+    put(at<float>(A2), {1 + fine, 2.0F});
+    put(at<float>(B2), {1.0F, 3.0F});
+    put(at<float>(B2, 512), {2.0F, 6.0F});
+    std::mt19937 random(1);
+    float sum = 0;
+    for (int turn = 0; turn < 300; ++turn) {
+      const bool shortens = random() % 2 == 0, doubles = random() % 2 == 0, restarts = turn == 0 || random() % 2 == 0;
+      const auto depth = static_cast<uint16_t>(1 + random() % 2);
+      SetHF32Mode(shortens);
+      Mmad(at<float>(CO1), at<float>(A2), at<float>(B2, doubles ? 512 : 0), {1, 1, depth, 0, false, restarts});
+      sum = (restarts ? 0 : sum) + (1 + (shortens ? 0 : fine) + (depth == 2 ? 6.0F : 0)) * (doubles ? 2.0F : 1);
+      ASSERT_EQ(get(at<float>(CO1), 1)[0], sum) << "turn " << turn;
+    }
+  });
+}
+
 TEST(MmadWithSparse, PicksTwoOfEveryFourByTheIndices) {
   constexpr int kM = 20, kN = 32, kK = 128, kSkipped = 512;
   const Bytes weights = noise(kSkipped + kK / 2 * kN, 6);

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <random>
+
 #include "pto/move/matrices.hpp"
 
 namespace tilehost::testing {
@@ -25,6 +27,22 @@ TEST(Move, FindsATileThatWasGivenANewValidShapeByAssignment) {
     to = Nd<kVec, float, 2, 8>(2, 8);
     TMOV(to, from);
     expect_tile(placed<Nd<kVec, float, 2, 8>>(256, 2, 8), values);
+  });
+}
+
+TEST(Move, FollowsTheWindowAndLayoutOfEachTurnOfALoop) {
+  run_pto([] {
+    auto by_rows = placed<Nz<kMat, half, 48, 48>>(0);
+    auto by_columns = placed<Zn<kMat, half, 48, 48>>(0);
+    auto left = placed<TileLeft<half, 32, 32>>(0);
+    std::mt19937 random(1);
+    const auto check = [&](auto& from) {
+      const auto values = scramble(from);
+      const int top = 16 * (random() % 2), first = 16 * (random() % 2);
+      TEXTRACT(left, from, top, first);
+      expect_tile(left, [&](int row, int col) { return values(top + row, first + col); });
+    };
+    for (int turn = 0; turn < 100; ++turn) random() % 2 == 0 ? check(by_rows) : check(by_columns);
   });
 }
 

@@ -5,6 +5,22 @@
 #include "tilehost/dialects/ascendc/cube/fractals.hpp"
 #include "tilehost/engine/move.hpp"
 
+namespace AscendC {
+
+template <typename Visit>
+[[gnu::always_inline]] inline void for_each_word(const LoadData2DParams& params, const Visit& visit) {
+  visit(tilehost::device::bytes_in_word(params.startIndex, params.srcStride, params.dstGap, params.repeatTimes));
+  visit(tilehost::device::bytes_in_word(params.ifTranspose, params.addrMode));
+}
+
+template <typename Visit>
+[[gnu::always_inline]] inline void for_each_word(const LoadData2dTransposeParams& params, const Visit& visit) {
+  visit(tilehost::device::bytes_in_word(params.startIndex, params.srcStride, params.dstGap, params.repeatTimes));
+  visit(tilehost::device::bytes_in_word(params.dstFracGap, params.addrMode));
+}
+
+}  // namespace AscendC
+
 namespace tilehost::ascendc {
 namespace {
 
@@ -54,9 +70,7 @@ void turn_squares(Core& core, const char* call, LocalRef to, LocalRef from,
   }
 }
 
-}  // namespace
-
-void load_fractals(LocalRef to, LocalRef from, AscendC::LoadData2DParams params) {
+void issue_load(LocalRef to, LocalRef from, AscendC::LoadData2DParams params) {
   Core& core = Core::current();
   if (!runs_on(core, kLoad, CoreKind::kCube) || params.repeatTimes == 0) return;
   require_matrix_input(kLoad, to);
@@ -76,6 +90,20 @@ void load_fractals(LocalRef to, LocalRef from, AscendC::LoadData2DParams params)
   ascend::Mover(core, kLoad, Pipe::kMte1).copy(sides);
 }
 
+void issue_turn(LocalRef to, LocalRef from, AscendC::LoadData2dTransposeParams params) {
+  Core& core = Core::current();
+  if (!runs_on(core, kTurn, CoreKind::kCube) || params.repeatTimes == 0) return;
+  require_matrix_input(kTurn, to);
+  require_space(kTurn, "its source", from, Space::kL1);
+  turn_squares(core, kTurn, to, from, params);
+}
+
+}  // namespace
+
+void load_fractals(LocalRef to, LocalRef from, AscendC::LoadData2DParams params) {
+  Core::current().issue_cached<issue_load>(to, from, params);
+}
+
 void load_fractals(LocalRef to, GlobalRef from, AscendC::LoadData2DParams params) {
   Core& core = Core::current();
   if (!runs_on(core, kLoad, CoreKind::kCube) || params.repeatTimes == 0) return;
@@ -90,11 +118,7 @@ void load_fractals(LocalRef to, GlobalRef from, AscendC::LoadData2DParams params
 }
 
 void load_turned_squares(LocalRef to, LocalRef from, AscendC::LoadData2dTransposeParams params) {
-  Core& core = Core::current();
-  if (!runs_on(core, kTurn, CoreKind::kCube) || params.repeatTimes == 0) return;
-  require_matrix_input(kTurn, to);
-  require_space(kTurn, "its source", from, Space::kL1);
-  turn_squares(core, kTurn, to, from, params);
+  Core::current().issue_cached<issue_turn>(to, from, params);
 }
 
 void fill_blocks_with_bits(const char* call, LocalRef to, AscendC::InitConstValueParams<std::uint32_t> params) {

@@ -72,6 +72,7 @@ class TileRef {
   constexpr std::uint32_t address() const { return packed_ & kUnassigned; }
   constexpr std::int64_t rows() const { return static_cast<std::int64_t>(packed_ >> 24 & kMaxExtent); }
   constexpr std::int64_t cols() const { return static_cast<std::int64_t>(packed_ >> 44); }
+  constexpr std::uint64_t place_and_shape() const { return packed_; }
 
   constexpr TileRef with_shape(std::int64_t rows, std::int64_t cols) const {
     return {layout_, address(), static_cast<std::uint64_t>(rows), static_cast<std::uint64_t>(cols)};

@@ -16,8 +16,7 @@ using ascend::kRepeatBytes;
 template <typename Visit>
 [[gnu::always_inline]] inline void for_each_word(const VectorCall& call, const Visit& visit) {
   device::for_each_word(call.name, visit);
-  visit(static_cast<std::uint64_t>(call.op) | static_cast<std::uint64_t>(call.sync) << 8 |
-        std::uint64_t{call.in_place} << 16);
+  visit(device::bytes_in_word(call.op, call.sync, call.in_place));
 }
 
 // An operand that is read over another tile's valid shape.

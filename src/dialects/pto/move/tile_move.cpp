@@ -76,8 +76,29 @@ Origin whole_blocks(TileRef tile) {
 // Scalar code makes the copies that the vector unit cannot, and so sees their results.
 void finish_on_scalar() { Core::current().order(Pipe::kVector, Pipe::kScalar); }
 
-// Everything counts values.
-void move_window(const char* name, TileRef to, Origin at, TileRef from, Origin origin, Origin extent) {
+// A tile and a place in it. Its layout may be a temporary, so the instruction cache goes by what that holds.
+struct Corner {
+  TileRef tile;
+  Origin at;
+};
+
+template <typename Visit>
+[[gnu::always_inline]] inline void for_each_word(const Corner& corner, const Visit& visit) {
+  using device::bytes_in_word;
+  const TileRef tile = corner.tile;
+  const TileLayout& layout = tile.layout();
+  const auto low = [](std::int64_t number) { return static_cast<std::uint32_t>(number); };
+  visit(bytes_in_word(layout.space, layout.type, layout.row_major, std::uint8_t(layout.box),
+                      std::uint8_t(layout.compact)));
+  visit(bytes_in_word(layout.rows, layout.cols));
+  visit(bytes_in_word(layout.box_rows, layout.box_cols));
+  visit(tile.place_and_shape());
+  visit(bytes_in_word(low(corner.at.row), low(corner.at.col)));
+}
+
+void issue_window(const char* name, Corner to_corner, Corner from_corner, Origin extent) {
+  const auto [to, at] = to_corner;
+  const auto [from, origin] = from_corner;
   Core& core = Core::current();
   const TileLayout& written = to.layout();
   const TileLayout& read = from.layout();
@@ -87,11 +108,17 @@ void move_window(const char* name, TileRef to, Origin at, TileRef from, Origin o
   ascend::Sides sides = {operand_of(owner, to, Use::kWrite, units.row, units.col),
                          operand_of(core, from, Use::kRead, units.row, units.col)};
   if (&owner != &core) sides[0].owner = &owner;
-  note_packing(core, to);
   if (makes_nz(written, read) && is_a5(core)) sides[0].view.axes[1].tile_stride = packed_pitch(to);
   const Mover mover(core, name, ascend::pipe_between(written.space, read.space));
   if (turns) return mover.turn_nibbles(sides, written.rows_contiguous(), at, origin);
   mover.copy_window(sides, in_units(written, at), in_units(read, origin));
+}
+
+// Everything counts values.
+[[gnu::always_inline]] inline void move_window(const char* name, TileRef to, Origin at, TileRef from, Origin origin,
+                                               Origin extent) {
+  note_packing(Core::current(), to);
+  issue_cached<issue_window>(name, Corner{to, at}, Corner{from, origin}, extent);
 }
 
 void widen_bias(const char* name, TileRef to, TileRef from, std::int64_t count) {

@@ -1,6 +1,7 @@
 // What the vendor's compiler knows without an include. The driver puts this first in every Ascend kernel file.
 #pragma once
 
+#include "tilehost/dialects/ascend/arithmetic_builtins.hpp"
 #include "tilehost/dialects/ascend/cce_types.hpp"
 #include "tilehost/dialects/ascend/copy_builtins.hpp"
 #include "tilehost/dialects/ascend/cube_builtins.hpp"

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "tilehost/device/finding.hpp"
+#include "tilehost/dialects/ascend/atomic_mode.hpp"
 #include "tilehost/dialects/ascend/transfer.hpp"
 
 namespace tilehost::ascend {
@@ -45,6 +46,8 @@ void pad_bursts(Core& core, const Mover& mover, const Operand& bursts, std::int6
 }
 
 }  // namespace
+
+void builtins::set_atomic_none() { Core::current().registers<DmaAtomic>().type.reset(); }
 
 void set_burst_pad_bits(std::uint64_t bits) { Core::current().registers<PadRegister>().bits = bits; }
 

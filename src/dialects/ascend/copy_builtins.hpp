@@ -57,6 +57,8 @@ constexpr std::int64_t block_pitch(std::int64_t bytes, std::int64_t gap) { retur
 
 namespace builtins {
 
+void set_atomic_none();
+
 #define TILEHOST_BLOCK_COPY(name, to_space, from_space)                                                                \
   inline void name(void* to, const void* from, std::uint8_t /*stream*/, std::uint16_t count, std::uint16_t blocks,     \
                    std::uint16_t from_gap, std::uint16_t to_gap) {                                                     \

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "tilehost/device/finding.hpp"
+#include "tilehost/dialects/ascend/img2col.hpp"
 #include "tilehost/dialects/ascend/sums_copy.hpp"
 #include "tilehost/numeric/integers.hpp"
 
@@ -11,6 +12,10 @@ namespace tilehost::ascend {
 void set_matrix_batch(std::uint64_t config) {
   const auto field = [config](int index) { return numeric::bit_field(config, 16 * index, 16); };
   device::Core::current().registers<SumsBatch>() = {field(0), field(1), field(2)};
+}
+
+void builtins::set_padding(std::uint64_t bits) {
+  device::Core::current().registers<PaddingRegisters>().bits[0] = static_cast<std::uint32_t>(bits);
 }
 
 void copy_sums_to_global(const SumsToGlobal& copy) {

@@ -34,6 +34,9 @@ void issue_raw_mad(Mad mad, bool from_bias, bool from_zero);
 
 namespace builtins {
 
+// The bits of the element around a feature map.
+void set_padding(std::uint64_t bits);
+
 // Bits 0-15 count the matrices of a row-major copy; 16-31 are their distance in L0C, in fractals; and 32-47 their
 // distance in global memory, in elements.
 inline void set_nd_para(std::uint64_t config) { set_matrix_batch(config); }

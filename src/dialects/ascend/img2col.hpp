@@ -20,6 +20,11 @@ struct Slide {
   constexpr std::int32_t stops() const { return (extent + before + after - reach()) / stride + 1; }
 };
 
+// What an unfolding finds outside its feature map. Only A5 has the second.
+struct PaddingRegisters {
+  std::uint32_t bits[2] = {};
+};
+
 struct Unfolding {
   Slide down;
   Slide across;

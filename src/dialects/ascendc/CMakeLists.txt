@@ -34,7 +34,8 @@ host_header(tiling_api tiling/tiling_api adv_api/tiling_api)
 host_header(platform tiling/platform/platform_ascendc utils/tiling/platform/platform_ascendc)
 host_header(tiling_data register/tilingdata_base)
 
-foreach(name lib/matmul_intf lib/matrix/matmul/matmul adv_api/matmul/matmul_intf adv_api/matmul_intf adv_api/hccl/hccl)
+foreach(name lib/matmul_intf lib/matrix/matmul/matmul lib/matrix/matmul/tiling lib/hccl/hccl adv_api/matmul/matmul_intf
+    adv_api/matmul_intf adv_api/hccl/hccl adv_api/pad/broadcast adv_api/reduce/reduce adv_api/reduce/sum)
   file(CONFIGURE OUTPUT "${aliases}/${name}.h"
     CONTENT "#error \"${name}.h is part of Ascend C's high-level API, which is not implemented\"\n")
 endforeach()
@@ -44,7 +45,7 @@ foreach(name cpu_debug_launch tikicpulib)
 endforeach()
 
 # A project may have headers of its own with these names.
-foreach(name kernel_common kernel_type kernel_utils)
+foreach(name kernel_common kernel_event kernel_log kernel_macros kernel_type kernel_utils)
   file(CONFIGURE OUTPUT "${aliases}/${name}.h" CONTENT
     "#if __has_include_next(<${name}.h>)\n#include_next <${name}.h>\n#else\n#include <kernel_operator.h>\n#endif\n")
 endforeach()

@@ -88,6 +88,35 @@ int main() { mixed<<<1>>>(device), show(2); })");
   EXPECT_EQ(output("tilehost run -O0 k.asc"), "42 42\n");
 }
 
+TEST_F(AscendC, ScalarBuiltInsNeedNoHeader) {
+  const std::string kernel = R"(
+__global__ __vector__ void compute(__gm__ int* out, float x, uint64_t bits) {
+  const long values[] = {min(3U, 2U), max(-1, 4), (long)(10 * sqrt(x)), (long)(4 * abs(-x)), abs(-(1L << 40)) >> 38,
+                         clz(bits), bcnt1(bits), bcnt0(bits), sff1(bits), sff0(bits), sflbits(-8),
+                         (long)sbitset1(sbitset0(bits, 2), 0), (long)get_imm(7)};
+  for (int at = 0; at < 13; ++at) out[32 * at] = values[at];
+  set_atomic_none(), set_padding(0);
+})";
+  const std::string host = std::string(kHostHelpers) + "int main() { compute<<<1>>>(device, 2.25f, 12), show(13); }";
+  for (const char* before : {"", "#include <cmath>\n#include <algorithm>\nusing namespace std;\n"}) {
+    write("k.asc", before + kernel + host);
+    EXPECT_EQ(output("tilehost run k.asc"), "2 4 15 9 4 60 2 62 2 0 60 9 7\n");
+  }
+}
+
+TEST_F(AscendC, QueueCallsAreFoundFromTheirArgumentsInCxx17) {
+  write("k.cce", R"(#include <runtime/rt_ffts.h>
+#include <pto/pto-inst.hpp>
+using Tile = pto::Tile<pto::TileType::Vec, float, 16, 16>;
+using Pipe = pto::TPipe<0, pto::Direction::DIR_C2V, 2048, 2>;
+constexpr auto kSplit = pto::TileSplitAxis::TILE_UP_DOWN;
+AICORE void take(Pipe& pipe, Tile& tile) { TPOP<Pipe, Tile, kSplit>(pipe, tile), TFREE<Pipe, kSplit>(pipe); }
+AICORE void give(Pipe& pipe, pto::TileAcc<float, 32, 16>& sums) {
+  TPUSH<Pipe, pto::TileAcc<float, 32, 16>, kSplit>(pipe, sums);
+})");
+  EXPECT_EQ(shell("tilehost-c++ -std=c++17 -fsyntax-only k.cce").err, "");
+}
+
 TEST_F(AscendC, WhatIsNotImplementedSaysSo) {
   write("k.asc", R"(#include "basic_api/kernel_basic_intf.h"
 #include "lib/matmul_intf.h"

@@ -1,6 +1,6 @@
 #include "tilehost/dialects/ascendc/copy/atomics.hpp"
 
-#include "tilehost/dialects/ascendc/copy/atomic_mode.hpp"
+#include "tilehost/dialects/ascend/atomic_mode.hpp"
 #include "tilehost/dialects/ascendc/core/operands.hpp"
 
 namespace tilehost::ascendc {
@@ -14,7 +14,7 @@ struct ScalarAtomic {
 
 void enable_atomic_stores(DType type, Combine how) {
   using engine::MapOp;
-  DmaAtomic& mode = Core::current().registers<DmaAtomic>();
+  ascend::DmaAtomic& mode = Core::current().registers<ascend::DmaAtomic>();
   mode.type = type;
   if (how == Combine::kAsBefore) return;
   mode.op = how == Combine::kAdd ? MapOp::kAdd : how == Combine::kMax ? MapOp::kMax : MapOp::kMin;
@@ -23,8 +23,6 @@ void enable_atomic_stores(DType type, Combine how) {
 void set_scalar_atomic_type(std::uint16_t type) { Core::current().registers<ScalarAtomic>().type = type; }
 
 }  // namespace tilehost::ascendc
-
-void AscendC::DisableDmaAtomic() { detail::Core::current().registers<detail::DmaAtomic>().type.reset(); }
 
 void AscendC::GetStoreAtomicConfig(uint16_t& type, uint16_t& op) {
   type = detail::Core::current().registers<detail::ScalarAtomic>().type;

@@ -37,7 +37,7 @@ template <typename T>
 void SetAtomicType() {
   detail::enable_atomic_stores<T>(detail::Combine::kAsBefore);
 }
-void DisableDmaAtomic();
+inline void DisableDmaAtomic() { set_atomic_none(); }
 inline void SetAtomicNone() { DisableDmaAtomic(); }
 
 // The setting of the scalar unit's own atomic store, which no call of this chip's API issues.

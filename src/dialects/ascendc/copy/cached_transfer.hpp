@@ -1,7 +1,7 @@
 // Copies to and from global memory through the core's instruction cache. For the library's own sources.
 #pragma once
 
-#include "tilehost/dialects/ascendc/copy/atomic_mode.hpp"
+#include "tilehost/dialects/ascend/atomic_mode.hpp"
 #include "tilehost/dialects/ascendc/copy/dma.hpp"
 
 namespace tilehost::ascendc {
@@ -10,7 +10,7 @@ inline const void* anchor_of(const GlobalRef& tensor) { return tensor.data; }
 
 template <typename Visit>
 void for_each_word(const GlobalRef& tensor, const Visit& visit) {
-  visit(static_cast<std::uint64_t>(tensor.type) | std::uint64_t{tensor.auto_sync} << 8);
+  visit(device::bytes_in_word(tensor.type, tensor.auto_sync));
 }
 
 // An atomic store depends on a register, which the instruction cache sees change only among the arguments.
@@ -23,7 +23,7 @@ void call_in_mode(DType /*type*/, engine::MapOp /*op*/, Arguments... arguments) 
 template <auto Call, typename... Arguments>
 [[gnu::always_inline]] inline void issue_store(Arguments... arguments) {
   Core& core = Core::current();
-  const DmaAtomic& mode = core.registers<DmaAtomic>();
+  const ascend::DmaAtomic& mode = core.registers<ascend::DmaAtomic>();
   if (!mode.type) return core.issue_cached<Call>(arguments...);
   core.issue_cached<call_in_mode<Call, Arguments...>>(*mode.type, mode.op, arguments...);
 }

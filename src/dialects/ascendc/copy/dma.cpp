@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "tilehost/dialects/ascendc/copy/atomic_mode.hpp"
+#include "tilehost/dialects/ascend/atomic_mode.hpp"
 
 namespace tilehost::ascendc {
 
@@ -13,12 +13,12 @@ void Dma::move(const ascend::Sides& sides) const {
     const std::int64_t offset = on_chip.view.base - core_.address(on_chip.space, local_.address());
     check_extent(call_, local_.from(offset), on_chip);
   }
-  if (!loads_ && core_.registers<DmaAtomic>().type) return store_atomically(in_global, on_chip);
+  if (!loads_ && core_.registers<ascend::DmaAtomic>().type) return store_atomically(in_global, on_chip);
   core_.issue_copy(traits(Dataflow::kMove), sides);
 }
 
 void Dma::store_atomically(const Operand& to, const Operand& from) const {
-  const DmaAtomic mode = core_.registers<DmaAtomic>();
+  const ascend::DmaAtomic mode = core_.registers<ascend::DmaAtomic>();
   const DType type = mode.type.value_or(local_.type());
   if (type != local_.type()) {
     warn(fmt::format("{} stores {} elements, but atomic stores are on for {}", call_, numeric::name_of(local_.type()),

@@ -16,18 +16,16 @@ constexpr uint32_t AlignUp(uint32_t value, uint32_t multiple) { return DivCeil(v
 template <int kBit>
 constexpr int64_t GetBitCount(uint64_t value) {
   static_assert(kBit == 0 || kBit == 1, "GetBitCount: a bit is 0 or 1");
-  return __builtin_popcountll(kBit == 1 ? value : ~value);
+  return kBit == 1 ? bcnt1(value) : bcnt0(value);
 }
 // The position of the lowest such bit, or -1.
 template <int kBit>
 constexpr int64_t GetSFFValue(uint64_t value) {
   static_assert(kBit == 0 || kBit == 1, "GetSFFValue: a bit is 0 or 1");
-  return __builtin_ffsll(kBit == 1 ? value : ~value) - 1;
+  return kBit == 1 ? sff1(value) : sff0(value);
 }
-constexpr int64_t CountLeadingZero(uint64_t value) { return value == 0 ? 64 : __builtin_clzll(value); }
-constexpr int64_t CountBitsCntSameAsSignBit(int64_t value) {
-  return value == 0 || value == -1 ? -1 : __builtin_clrsbll(value);
-}
+constexpr int64_t CountLeadingZero(uint64_t value) { return clz(value); }
+constexpr int64_t CountBitsCntSameAsSignBit(int64_t value) { return sflbits(value); }
 
 template <typename From, typename To, auto kMode>
 constexpr To Cast(From value) {
@@ -69,22 +67,6 @@ constexpr bfloat16_t ToBfloat16(float value) { return value; }
 constexpr float ToFloat(bfloat16_t value) { return value; }
 
 }  // namespace AscendC
-
-// The vendor's compiler knows these without a header. A pack makes any other function of the name a better match.
-namespace tilehost::ascendc::builtins {
-
-template <typename... Pair, std::enable_if_t<sizeof...(Pair) == 2, int> = 0>
-constexpr auto min(Pair... values) {
-  return AscendC::Std::min(values...);
-}
-template <typename... Pair, std::enable_if_t<sizeof...(Pair) == 2, int> = 0>
-constexpr auto max(Pair... values) {
-  return AscendC::Std::max(values...);
-}
-
-}  // namespace tilehost::ascendc::builtins
-
-using namespace tilehost::ascendc::builtins;
 
 #ifndef likely
 #define likely(condition) __builtin_expect(!!(condition), 1)

@@ -33,11 +33,11 @@ inline constexpr bool is_one_of_v = (is_same_v<T, Choices> || ...);
 
 template <typename T, typename U>
 constexpr auto min(const T& a, const U& b) {
-  return a < b ? a : b;
+  return tilehost::ascend::least(a, b);
 }
 template <typename T, typename U>
 constexpr auto max(const T& a, const U& b) {
-  return a > b ? a : b;
+  return tilehost::ascend::most(a, b);
 }
 template <typename T>
 constexpr T abs(T value) {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "tilehost/dialects/ascend/atomic_mode.hpp"
 #include "tilehost/dialects/ascend/sums_copy.hpp"
-#include "tilehost/dialects/ascendc/copy/atomic_mode.hpp"
 #include "tilehost/dialects/ascendc/cube/copies.hpp"
 #include "tilehost/dialects/ascendc/cube/unit_flags.hpp"
 #include "tilehost/dialects/ascendc/vector/state.hpp"
@@ -52,7 +52,7 @@ void complete(Core& core, SumsCopy& copy, SumsTarget to, LocalRef from, std::uin
     copy.to = core.address(Space::kL1, to.local.address());
   } else {
     copy.to = to.data;
-    if (const DmaAtomic& atomic = core.registers<DmaAtomic>(); atomic.type) {
+    if (const ascend::DmaAtomic& atomic = core.registers<ascend::DmaAtomic>(); atomic.type) {
       if (*atomic.type != copy.to_type) {
         device::fail_constraint(fmt::format("{} stores {} elements, but atomic stores are on for {}", call,
                                             name_of(copy.to_type), name_of(*atomic.type)));

@@ -20,7 +20,6 @@ constexpr std::uint32_t kLeastBoundary = 1024;
 
 struct LoadRegisters {
   std::optional<FeatureMap> maps[2];
-  std::uint32_t pad_bits = 0;
   std::uint32_t boundary = 0;
   AscendC::LoadDataRepeatParam repeat;
 };
@@ -137,8 +136,6 @@ Operand destination_of(const Core& core, LocalRef to, bool transpose, std::int64
 
 void set_load_map(FeatureMap map, bool right) { registers().maps[right ? 1 : 0] = map; }
 
-void set_load_padding(std::uint64_t bits) { registers().pad_bits = static_cast<std::uint32_t>(bits); }
-
 void load_unfolded(LocalRef to, LocalRef from, AscendC::LoadData3DParamsV2Pro params) {
   Core& core = Core::current();
   if (!runs_on(core, kCall, CoreKind::kCube)) return;
@@ -158,10 +155,11 @@ void load_unfolded(LocalRef to, LocalRef from, AscendC::LoadData3DParamsV2Pro pa
   const int pairs = numeric::is_packed_pair(to.type()) ? 1 : 0;
   const DType type = numeric::bits_of_size(to.element_size());
   const std::int32_t block = static_cast<std::int32_t>(kBlockBytes) / to.element_size();
+  const std::uint32_t pad_bits = core.registers<ascend::PaddingRegisters>().bits[0];
   const ascend::Unfolding unfolding = {
       slide_of(map->height, map->top, map->bottom, params.filterConfig, 1, params.filterSizeH),
       slide_of(map->width, map->left, map->right, params.filterConfig, 0, params.filterSizeW),
-      params.channelSize >> pairs, block, pairs == 1 ? (state.pad_bits & 15) * 0x11 : state.pad_bits};
+      params.channelSize >> pairs, block, pairs == 1 ? (pad_bits & 15) * 0x11 : pad_bits};
   const std::int64_t cols = round_up((field(params.extConfig, 16, 0) + pairs) >> pairs, block);
   const std::int64_t rows = field(params.extConfig, 16, 1);
   const Origin origin = {field(params.extConfig, 16, 3), field(params.extConfig, 16, 2) >> pairs};

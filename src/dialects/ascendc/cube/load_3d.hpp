@@ -14,7 +14,6 @@ struct FeatureMap {
   std::uint8_t left, right, top, bottom;
 };
 void set_load_map(FeatureMap map, bool right);
-void set_load_padding(std::uint64_t bits);
 
 template <int Bits, typename... Fields>
 TILEHOST_ASC_INLINE constexpr std::uint64_t pack_fields(std::uint64_t lowest, Fields... higher) {
@@ -35,7 +34,7 @@ TILEHOST_ASC_INLINE void SetFmatrix(uint16_t height, uint16_t width, const uint8
 
 template <typename T>
 TILEHOST_ASC_INLINE void SetLoadDataPaddingValue(T value) {
-  detail::set_load_padding(detail::bits_of(value));
+  set_padding(detail::bits_of(value));
 }
 
 void SetLoadDataBoundary(uint32_t bytes);

@@ -18,7 +18,6 @@ using ascend::slice;
 struct Img2colRegisters {
   std::optional<ConvWindow> map[2];
   ConvWindow repeat[2];
-  std::uint32_t pad_bits[2] = {};
 };
 
 int set_of(SetFmatrixMode mode) {
@@ -26,6 +25,10 @@ int set_of(SetFmatrixMode mode) {
 }
 
 int shared_set_of(SetFmatrixMode mode) { return is_a5(Core::current()) ? set_of(mode) : 0; }
+
+std::uint32_t& padding_of(SetFmatrixMode mode) {
+  return Core::current().registers<ascend::PaddingRegisters>().bits[shared_set_of(mode)];
+}
 
 bool is_manual(SetFmatrixMode mode) {
   return mode == SetFmatrixMode::FMATRIX_A_MANUAL || mode == SetFmatrixMode::FMATRIX_B_MANUAL;
@@ -62,7 +65,7 @@ void set_img2col_repeat(ConvWindow window, SetFmatrixMode mode) {
 }
 
 void set_img2col_padding(std::uint32_t bits, SetFmatrixMode mode) {
-  if (is_manual(mode)) registers().pad_bits[shared_set_of(mode)] = bits;
+  if (is_manual(mode)) padding_of(mode) = bits;
 }
 
 void unfold_features(TileRef to, ConvRef from, ConvWindow window, SetFmatrixMode mode, std::uint32_t row,
@@ -73,7 +76,7 @@ void unfold_features(TileRef to, ConvRef from, ConvWindow window, SetFmatrixMode
   const int shared = shared_set_of(mode);
   if (!is_manual(mode)) {
     state.map[set] = state.repeat[shared] = window;
-    state.pad_bits[shared] = window.pad_bits;
+    padding_of(mode) = window.pad_bits;
   }
   if (!state.map[set]) {
     device::fail_constraint(
@@ -86,7 +89,7 @@ void unfold_features(TileRef to, ConvRef from, ConvWindow window, SetFmatrixMode
       {map.fmap_w, map.pad[0], map.pad[1], window.filter_w, window.dilation_w, window.stride_w},
       window.channel_size,
       static_cast<std::int32_t>(from.shape[from.rank - 1]),
-      state.pad_bits[shared]};
+      padding_of(mode)};
   const std::int64_t block = to.layout().box_cols;
   if (window.transpose && to.layout().element_size() == 1 && !is_a5(core))
     device::fail_constraint("TIMG2COL: on A2/A3, a transpose needs elements of 2 or 4 bytes");

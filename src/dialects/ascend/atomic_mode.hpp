@@ -6,7 +6,7 @@
 #include "tilehost/engine/map/op.hpp"
 #include "tilehost/numeric/dtype.hpp"
 
-namespace tilehost::ascendc {
+namespace tilehost::ascend {
 
 struct DmaAtomic {
   // Nothing for plain stores. The bytes combine as this type, whatever the tensors' own is.
@@ -14,4 +14,4 @@ struct DmaAtomic {
   engine::MapOp op = engine::MapOp::kAdd;
 };
 
-}  // namespace tilehost::ascendc
+}  // namespace tilehost::ascend

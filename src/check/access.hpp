@@ -29,6 +29,7 @@ struct Slot : Source {
   Memory* memory = nullptr;
   History* history = nullptr;
   Cursor cursor = {};
+  std::uint64_t row = 0;  // Of scalar accesses: the last in which it stored.
   // An instruction that stays at one address need not have its operands' places or validity checked again.
   static constexpr Address kNowhere = 0;
   Address base = kNowhere;

@@ -87,11 +87,9 @@ void ScalarUnit::begin_streak(const device::ScalarAccess& scalar) {
   // Another core could see a store to global memory at once, so what it releases is posted first.
   permit.due = journal_->entries.data() + (is_cached && !is_load ? 0 : journal_->entries.size());
   streak.begin(permit, access, quiet);
-  streaks_interlock_ |= scalar.interlock.is != 0 && !is_load;
 }
 
-// An interlock gives each store a time of its own. Loads are over before anything could wait for them, so those of a
-// long row keep to one.
+// Loads are over before anything could wait for them, so those of a long row keep to one time.
 [[gnu::always_inline]] inline Stamp ScalarUnit::time_of_load() {
   if (load_stamp_ != 0) [[likely]]
     return load_stamp_;
@@ -137,13 +135,11 @@ void ScalarUnit::begin_streak(const device::ScalarAccess& scalar) {
     Line& line = cache_.fill(address, memory.allocation);
     cache_.store(access, line, stamp);
     last_ = {access, stamp, &line};
-  } else if (streaks_interlock_) {
-    tracker_.record_on_chip(access, stamp);
   } else {
     store_stamp_ = stamp;
     streak.mark(address);
   }
-  if (access.slot->interlock.is != 0) pipes_.offer_interlock(Pipe::kScalar, stamp);
+  if (access.slot->interlock.is != 0) pipes_.offer_open_interlock(stamp);
 }
 
 // What `settle_last` would do, short of ending the marks.
@@ -206,8 +202,8 @@ void ScalarUnit::end_row() {
   record_streaks();
   for (Streak& streak : live_streaks()) streak.end();
   streak_count_ = 0;
-  streaks_interlock_ = false;
   load_stamp_ = 0;
+  ++row_;
   accesses_in_a_row_ = 0;
   next_streak_at_ = kAccessesBeforeStreak;
 }
@@ -223,7 +219,9 @@ void ScalarUnit::access_within_line(const device::ScalarAccess& scalar, ByteRang
 }
 
 void ScalarUnit::take(const Access& access, Line* line) {
-  const Slot& slot = *access.slot;
+  Slot& slot = *access.slot;
+  // A compiler puts an interlock's flag after a loop, so the stores of a long one share a time. The next has its own.
+  if (slot.writes() && std::exchange(slot.row, row_) != row_) pipes_.close_offered_stamp();
   const Stamp stamp = slot.use == Use::kRead ? time_of_load() : pipes_.tick(Pipe::kScalar);
   shared_.validity.follow_scalar(access);
   if (line != nullptr && slot.use == Use::kRead) {
@@ -239,8 +237,10 @@ void ScalarUnit::take(const Access& access, Line* line) {
       load_stamp_ = 0;
     }
   }
-  if (slot.interlock.is != 0 && (slot.use != Use::kRead || load_stamp_ == 0))
-    pipes_.offer_interlock(Pipe::kScalar, stamp);
+  if (slot.interlock.is != 0 && (slot.use != Use::kRead || load_stamp_ == 0)) {
+    if (accesses_in_a_row_ < kAccessesBeforeStreak) pipes_.close_scalar_stamp();
+    pipes_.offer_open_interlock(stamp);
+  }
   last_ = {access, stamp, line};
 }
 

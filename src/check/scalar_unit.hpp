@@ -62,14 +62,14 @@ class ScalarUnit {
   Pipes& pipes_;
   Tracker& tracker_;
   ScalarCache& cache_;
+  std::uint64_t row_ = 0;
   int accesses_in_a_row_ = 0;  // Those told in full.
   int next_streak_at_ = 0;
   Unsettled last_;
   bool is_streaking_ = false;                       // Streaks have taken accesses since the last one told in full.
   Stamp store_stamp_ = 0;                           // Of the stores that they have marked.
   Stamp load_stamp_ = 0;                            // Of the loads in a long row; 0 before the first.
-  bool streaks_interlock_ = false;                  // A streak of stores has an interlock.
-  bool streaks_fill_ = false;                       // One of them may have bytes to validate.
+  bool streaks_fill_ = false;                       // A streak may have bytes to validate.
   std::unique_ptr<device::ScalarJournal> journal_;  // Made in the first long row, with the streaks.
   std::vector<Streak> streaks_;
   std::size_t streak_count_ = 0;

@@ -80,8 +80,17 @@ class Pipes {
 
   // Notes what preceded work that an interlock may later wait for.
   void offer_interlock(Pipe pipe, Stamp stamp) {
-    if (pipe == Pipe::kScalar) close_scalar_stamp();
-    if (pipe != Pipe::kScalar || !std::exchange(scalar_offer_stands_, true)) keep_offer(pipe, stamp);
+    if (pipe != Pipe::kScalar) return keep_offer(pipe, stamp);
+    close_scalar_stamp();
+    offer_open_interlock(stamp);
+  }
+  // The same for a scalar access whose stamp later ones may share, until `close_offered_stamp`.
+  void offer_open_interlock(Stamp stamp) {
+    offered_stamp_ = stamp;
+    if (!std::exchange(scalar_offer_stands_, true)) keep_offer(Pipe::kScalar, stamp);
+  }
+  void close_offered_stamp() {
+    if (scalar_stamp_open_ && offered_stamp_ == scalar_stamp_) close_scalar_stamp();
   }
   void follow_interlock(Pipe pipe, std::size_t lane, Stamp stamp);
 
@@ -113,6 +122,7 @@ class Pipes {
   bool scalar_stamp_open_ = false;
   bool scalar_offer_stands_ = false;  // The scalar pipe has learned nothing since its last.
   Stamp scalar_stamp_ = 0;
+  Stamp offered_stamp_ = 0;
   Clock latest_;
   std::array<std::uint64_t, device::kPipeCount> versions_ = {};
   std::array<Knowledge, device::kPipeCount> known_;

@@ -119,8 +119,9 @@ ByteRange History::gap_in_unfinished(ListSet lists, const Clock& known, ByteRang
   int budget = kMostRunsAroundGap;
   for (ListSet left = lists & used_; left != 0; left &= left - 1) {
     const int list = std::countr_zero(left);
-    for (auto at = newest_[list]; at != Run::kNone && runs_[at].stamp > known[list % kLanes]; at = runs_[at].older) {
-      const ByteRange span = runs_[at].pattern().span();
+    const Stamp seen = known[list % kLanes];
+    for (auto at = newest_[list]; at != Run::kNone && runs_[at].stamp > seen; at = runs_[at].older) {
+      const ByteRange span = runs_[at].pattern_after(seen).span();
       if (budget-- == 0 || span.meets({address, address + 1})) return {};
       around = around.clipped(span.end <= address ? ByteRange{span.end, INT64_MAX} : ByteRange{0, span.begin});
     }

@@ -37,19 +37,35 @@ TEST_P(Ordering, AnInterlockOrdersOnlyTheWorkThatItTouches) {
   EXPECT_THAT(session.lines(), ElementsAre(StartsWith("error: later reads")));
 }
 
+[[gnu::always_inline]] inline void store_with_interlock(int at) {
+  core().access_scalar(Space::kUnified, core().address(Space::kUnified, at), 4, Use::kWrite, true, {4, 2});
+}
+
 TEST_P(Ordering, AnInterlockWithAnEarlyScalarStoreOrdersWhatTheScalarPipeKnew) {
   on_cores(1, [&] {
     issue("load", Pipe::kMte2, {unified(4096, 64, Use::kWrite)});
     core().order(Pipe::kMte2, Pipe::kMte1);
     core().order(Pipe::kMte1, Pipe::kScalar);
     for (int at = 0; at < 2048; at += 4) {
-      core().access_scalar(Space::kUnified, core().address(Space::kUnified, at), 4, Use::kWrite, true, {4, 2});
+      store_with_interlock(at);
+      core().barrier(Pipe::kMte3);
     }
     issue("early", Pipe::kVector, {unified(0, 64, Use::kRead), unified(4096, 64, Use::kRead)}, Dataflow::kLanewise,
           {2, 4});
     issue("late", Pipe::kVector, {unified(64, 64, Use::kRead)});
   });
   EXPECT_THAT(session.lines(), ElementsAre(StartsWith("error: late reads bytes [64, 128)")));
+}
+
+TEST_P(Ordering, AnInterlockCoversTheRestOfALongLoopAndNotTheNext) {
+  on_cores(1, [&] {
+    for (int at = 0; at < 1024; at += 4) store_with_interlock(at);
+    for (int at = 1024; at < 2048; at += 4) store_with_interlock(at);
+    issue("early", Pipe::kVector, {unified(512, 64, Use::kRead)}, Dataflow::kLanewise, {2, 4});
+    issue("same", Pipe::kVector, {unified(960, 64, Use::kRead)});
+    issue("next", Pipe::kVector, {unified(1024, 4, Use::kRead)});
+  });
+  EXPECT_THAT(session.lines(), ElementsAre(StartsWith("error: next reads bytes [1024, 1028)")));
 }
 
 TEST_P(Ordering, EachEntryOfATableKeepsTheTimeOfItsLastStore) {
@@ -61,7 +77,7 @@ TEST_P(Ordering, EachEntryOfATableKeepsTheTimeOfItsLastStore) {
       for (int turn = 0; turn <= 20 * kEntries; ++turn) {
         if (turn == 20 * kEntries) core().order(Pipe::kScalar, Pipe::kVector);
         const int entry = turn == 20 * kEntries ? last : dice.below(kEntries);
-        core().access_scalar(Space::kUnified, core().address(Space::kUnified, 4 * entry), 4, Use::kWrite, true, {4, 2});
+        store_with_interlock(4 * entry);
       }
       issue("clear", Pipe::kVector, {unified(0, 4 * kEntries, Use::kWrite)});
     });

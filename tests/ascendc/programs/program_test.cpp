@@ -97,9 +97,10 @@ __global__ __vector__ void compute(__gm__ int* out, float x, uint64_t bits) {
   for (int at = 0; at < 13; ++at) out[32 * at] = values[at];
   set_atomic_none(), set_padding(0);
 })";
-  const std::string host = std::string(kHostHelpers) + "int main() { compute<<<1>>>(device, 2.25f, 12), show(13); }";
+  const std::string program =
+      kernel + std::string(kHostHelpers) + "int main() { compute<<<1>>>(device, 2.25f, 12), show(13); }";
   for (const char* before : {"", "#include <cmath>\n#include <algorithm>\nusing namespace std;\n"}) {
-    write("k.asc", before + kernel + host);
+    write("k.asc", before + program);
     EXPECT_EQ(output("tilehost run k.asc"), "2 4 15 9 4 60 2 62 2 0 60 9 7\n");
   }
 }

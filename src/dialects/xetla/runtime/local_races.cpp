@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <ranges>
 #include <span>
 #include <utility>
 
@@ -25,9 +24,9 @@ inline void LocalRaces::add_read(std::vector<Entry>& reads, const Entry& read) {
   }
   if (reads.size() == reads.capacity()) [[unlikely]] {
     std::array<std::uint64_t, kMaxSubGroups> read_later = {};
-    for (Entry& entry : std::views::reverse(reads)) {
-      std::uint64_t& later = read_later[entry.access.sub_group];
-      entry.bytes &= ~std::exchange(later, later | entry.bytes);
+    for (auto entry = reads.rbegin(); entry != reads.rend(); ++entry) {
+      std::uint64_t& later = read_later[entry->access.sub_group];
+      entry->bytes &= ~std::exchange(later, later | entry->bytes);
     }
     std::erase_if(reads, [](const Entry& entry) { return entry.bytes == 0; });
     reads.reserve(2 * reads.size());

@@ -75,6 +75,7 @@ class Shadow {
   // Every byte before it is valid.
   Address valid_end() const { return valid_end_.load(std::memory_order_relaxed); }
 
+  bool is_shared() const { return is_shared_; }
   // Whether it may hold the tag of an origin.
   bool is_tainted() const { return tainted_; }
 

@@ -6,19 +6,49 @@
 #include <optional>
 
 #include "tilehost/check/validity/origins.hpp"
+#include "tilehost/engine/move.hpp"
 #include "tilehost/engine/walk.hpp"
 
 namespace tilehost::check {
 namespace {
 
+engine::View packed_like(const engine::View& view, const Tag* tags) {
+  engine::View packed = view;
+  packed.base = reinterpret_cast<std::byte*>(const_cast<Tag*>(tags));
+  for (std::int64_t axis = view.rank - 1, stride = view.element_size(); axis >= 0; stride *= view.axes[axis--].extent) {
+    packed.axes[axis] = {view.axes[axis].extent, stride};
+  }
+  return packed;
+}
+
+ByteRange span_of(const engine::View& view) {
+  const engine::ByteSpan span = view.span();
+  return ByteRange{span.begin, span.end}.moved(address_of(view.base));
+}
+
+// The tags of all of an operand's span, gaps too, for the engine to rearrange as it does data.
+struct Image {
+  // Not where pieces are long, or far apart, or among another thread's bytes.
+  static bool suits(const Shadow& shadow, const engine::View& operand) {
+    if (shadow.is_shared() || operand.masked || operand.rank == 0) return false;
+    const engine::Axis& last = operand.axes[operand.rank - 1];
+    return (last.tile != 0 || last.stride != operand.element_size()) && span_of(operand).size() <= 16 * operand.bytes();
+  }
+
+  Image(Shadow& shadow, const engine::View& operand) : span(span_of(operand)), tags(span.size()), view(operand) {
+    shadow.read(span, tags.data());
+    view.base = reinterpret_cast<std::byte*>(tags.data()) + (address_of(operand.base) - span.begin);
+  }
+
+  ByteRange span;
+  std::vector<Tag> tags;
+  engine::View view;
+};
+
 // Calls `visit(bytes, tags)` for pieces that are contiguous both in the view and in `tags`.
 void for_each_piece(const engine::View& view, const Tag* tags, const std::function<void(ByteRange, Tag*)>& visit) {
   const std::int64_t size = view.element_size();
-  engine::View packed = view;
-  packed.base = reinterpret_cast<std::byte*>(const_cast<Tag*>(tags));
-  for (std::int64_t axis = view.rank - 1, stride = size; axis >= 0; stride *= view.axes[axis--].extent) {
-    packed.axes[axis] = {view.axes[axis].extent, stride};
-  }
+  const engine::View packed = packed_like(view, tags);
   const engine::View* views[] = {&view, &packed};
   engine::walk_blocks(views, [&](const engine::Block& block) {
     const engine::Plane& memory = block.planes[0];
@@ -80,12 +110,21 @@ void absorb_along(std::span<const Pairing> axes, Tag* to, const Tag* from) {
 
 std::vector<Tag> read_tags(Shadow& shadow, const engine::View& view) {
   std::vector<Tag> tags(view.bytes(), kValid);
-  for_each_piece(view, tags.data(), [&](ByteRange bytes, Tag* piece) { shadow.read(bytes, piece); });
+  if (Image::suits(shadow, view)) {
+    engine::copy(packed_like(view, tags.data()), Image(shadow, view).view);
+  } else {
+    for_each_piece(view, tags.data(), [&](ByteRange bytes, Tag* piece) { shadow.read(bytes, piece); });
+  }
   return tags;
 }
 
 void write_tags(Shadow& shadow, const engine::View& view, const std::vector<Tag>& tags) {
-  for_each_piece(view, tags.data(), [&](ByteRange bytes, Tag* piece) { shadow.write(bytes, piece); });
+  if (!Image::suits(shadow, view)) {
+    return for_each_piece(view, tags.data(), [&](ByteRange bytes, Tag* piece) { shadow.write(bytes, piece); });
+  }
+  Image image(shadow, view);
+  engine::copy(image.view, packed_like(view, tags.data()));
+  shadow.write(image.span, image.tags.data());
 }
 
 TagGrid::TagGrid(std::vector<std::int64_t> extents)

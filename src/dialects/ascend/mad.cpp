@@ -108,14 +108,17 @@ struct MadCall {
 
 template <typename Visit>
 [[gnu::always_inline]] inline void for_each_word(const MadCall& call, const Visit& visit) {
-  const Mad& mad = *call.mad;
-  visit(device::bytes_in_word(mad.a_type, mad.b_type, mad.start, call.rounding.fraction_bits, call.rounding.ties_away));
-  visit(device::bytes_in_word(mad.gemv, mad.scaled, mad.k_aligned, mad.unit_flag, mad.overtakes));
-  visit(mad.a | std::uint64_t{mad.b} << 32);
-  visit(mad.c | std::uint64_t{mad.bias} << 32);
-  for (const std::int64_t extent : {mad.m, mad.k, mad.n}) visit(extent);
-  device::for_each_word(mad.name, visit);
-  device::for_each_word(mad.sparse_places, visit);
+  // A new field fails to compile here, where it would otherwise be left out of the key.
+  const auto& [name, a_type, b_type, c, a, b, m, k, n, start, bias, sparse_places, gemv, scaled, k_aligned, unit_flag,
+               overtakes] = *call.mad;
+  const auto [fraction_bits, ties_away] = call.rounding;
+  visit(device::bytes_in_word(a_type, b_type, start, fraction_bits, ties_away));
+  visit(device::bytes_in_word(gemv, scaled, k_aligned, unit_flag, overtakes));
+  visit(device::bytes_in_word(a, b));
+  visit(device::bytes_in_word(c, bias));
+  for (const std::int64_t extent : {m, k, n}) visit(extent);
+  device::for_each_word(name, visit);
+  device::for_each_word(sparse_places, visit);
 }
 
 void issue_product(MadCall call) {

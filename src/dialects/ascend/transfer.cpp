@@ -89,8 +89,9 @@ void Mover::combine(engine::MapOp op, const Sides& sides) const {
 }
 
 void Mover::fill(const Operand& to, std::uint64_t bits) const {
-  core_.issue(traits(Dataflow::kLanewise), std::span(&to, 1),
-              [bits](const Operand* all) { engine::fill(all[0].view, bits); });
+  core_.issue(
+      traits(Dataflow::kLanewise), std::span(&to, 1),
+      device::Immediate{bits}.bind([](const Operand* all, std::uint64_t value) { engine::fill(all[0].view, value); }));
 }
 
 void Mover::pad(const Operand& to, int axis, std::int64_t granule, std::uint64_t bits) const {

@@ -60,6 +60,7 @@ class Mover {
 
   void copy(const Sides& sides, device::Overlap overlap = device::Overlap::kExact) const;
   void combine(engine::MapOp op, const Sides& sides) const;
+  // `bits` may be those of a cached call's Immediate.
   void fill(const device::Operand& to, std::uint64_t bits) const;
 
   // Fills from the end of `axis` to the next multiple of `granule` indices.

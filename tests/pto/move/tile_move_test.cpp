@@ -184,6 +184,16 @@ TEST(Expand, FillsAVecTilesValidRegionAndAllOfAMatTile) {
   check_fill<float>(0x80000001);
 }
 
+TEST(Expand, TakesANewValueEachTimeInALongLoop) {
+  run_pto([] {
+    auto tile = placed<Nd<kVec, float, 2, 16>>(0, 2, 16);
+    for (int turn = 0; turn < 100; ++turn) {
+      TEXPANDS(tile, float(turn));
+      expect_tile(tile, [&](int /*row*/, int /*col*/) { return float(turn); });
+    }
+  });
+}
+
 TEST(FillPad, PadsOutsideTheSource) {
   run_pto([] {
     auto from = placed<Nd<kVec, half, 6, 32>>(0, 3, 21);

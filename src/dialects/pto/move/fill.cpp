@@ -10,17 +10,17 @@ using ascend::Mover;
 
 Pipe pipe_that_fills(Space space) { return space == Space::kUnified ? Pipe::kVector : Pipe::kMte2; }
 
-void issue_fill(TileRef tile, std::uint64_t bits) {
+void issue_fill(TileRef tile, device::Immediate value) {
   Core& core = Core::current();
   const Space space = tile.layout().space;
   if (space == Space::kL1 && ascend::leaves_l1_to_cube(core)) return;
   Mover(core, "TEXPANDS", pipe_that_fills(space))
-      .fill(operand_of(core, space == Space::kUnified ? tile : tile.whole(), Use::kWrite), bits);
+      .fill(operand_of(core, space == Space::kUnified ? tile : tile.whole(), Use::kWrite), value.bits);
 }
 
 }  // namespace
 
-void fill_tile(TileRef tile, std::uint64_t bits) { issue_cached<issue_fill>(tile, bits); }
+void fill_tile(TileRef tile, std::uint64_t bits) { issue_cached<issue_fill>(tile, device::Immediate{bits}); }
 
 void fill_conv_tile(ConvRef tile, std::uint64_t bits) {
   Core& core = Core::current();

@@ -86,12 +86,12 @@ template <typename Visit>
 [[gnu::always_inline]] inline void for_each_word(const Corner& corner, const Visit& visit) {
   using device::bytes_in_word;
   const TileRef tile = corner.tile;
-  const TileLayout& layout = tile.layout();
+  // A new field fails to compile here, where it would otherwise be left out of the key. A window is never padded.
+  const auto& [space, type, row_major, box, compact, rows, cols, box_rows, box_cols, pad] = tile.layout();
   const auto low = [](std::int64_t number) { return static_cast<std::uint32_t>(number); };
-  visit(bytes_in_word(layout.space, layout.type, layout.row_major, std::uint8_t(layout.box),
-                      std::uint8_t(layout.compact)));
-  visit(bytes_in_word(layout.rows, layout.cols));
-  visit(bytes_in_word(layout.box_rows, layout.box_cols));
+  visit(bytes_in_word(space, type, row_major, std::uint8_t(box), std::uint8_t(compact)));
+  visit(bytes_in_word(rows, cols));
+  visit(bytes_in_word(box_rows, box_cols));
   visit(tile.place_and_shape());
   visit(bytes_in_word(low(corner.at.row), low(corner.at.col)));
 }

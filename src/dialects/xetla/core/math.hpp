@@ -81,19 +81,20 @@ xetla_vector<To, kLength> xetla_sat(const host::Vector<From, kLength>& from) {
   using Wide = std::conditional_t<std::is_integral_v<From>, From, double>;
   if constexpr (host::kQuantizesRegisters<To, From, kLength>) {
     return host::rounded<To>(host::combine_lanes(from, 0, [](float x, int) { return __builtin_truncf(x); }));
-  }
-  xetla_vector<To, kLength> to;
-  for (int lane = 0; lane < kLength; ++lane) {
-    if constexpr (sizeof(To) < 4 && std::is_integral_v<From>) {
-      to[lane] = numeric::clamp_to<To>(+from[lane]);
-    } else if constexpr (sizeof(To) <= 4 && std::is_same_v<From, float>) {
-      to[lane] = numeric::nearest_integer<To>(__builtin_truncf(from[lane]));
-    } else {
-      to[lane] = numeric::round_to_integer<To>(numeric::exact(static_cast<Wide>(from[lane])),
-                                               {numeric::Rounding::kTowardZero});
+  } else {
+    xetla_vector<To, kLength> to;
+    for (int lane = 0; lane < kLength; ++lane) {
+      if constexpr (sizeof(To) < 4 && std::is_integral_v<From>) {
+        to[lane] = numeric::clamp_to<To>(+from[lane]);
+      } else if constexpr (sizeof(To) <= 4 && std::is_same_v<From, float>) {
+        to[lane] = numeric::nearest_integer<To>(__builtin_truncf(from[lane]));
+      } else {
+        to[lane] = numeric::round_to_integer<To>(numeric::exact(static_cast<Wide>(from[lane])),
+                                                 {numeric::Rounding::kTowardZero});
+      }
     }
+    return to;
   }
-  return to;
 }
 
 template <typename T, int kLength>

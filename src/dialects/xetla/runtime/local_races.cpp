@@ -43,8 +43,11 @@ std::optional<LocalRaces::Race> LocalRaces::record(const LocalAccess& access, co
         race = {entry.access, number * kLineBytes + std::countr_zero(entry.bytes & mask)};
       }
     };
+    if (number >= lines_in_use_) {
+      lines_in_use_ = number + 1;
+      if (lines_.size() < lines_in_use_) lines_.resize(lines_in_use_);
+    }
     Line& line = lines_[number];
-    lines_in_use_ = std::max(lines_in_use_, number + 1);
     if (!access.writes) {
       std::ranges::for_each(line.writes, meet);
       return add_read(line.reads, {access, mask});

@@ -50,7 +50,7 @@ class LocalRaces {
 
   static void add_read(std::vector<Entry>& reads, const Entry& read);
 
-  std::vector<Line> lines_ = std::vector<Line>(kMaxLocalBytes / kLineBytes);
+  std::vector<Line> lines_;
   std::uint32_t lines_in_use_ = 0;
 };
 

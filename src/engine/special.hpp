@@ -28,7 +28,7 @@ enum class SpecialOp : std::uint8_t {
 };
 inline constexpr int kSpecialOpCount = static_cast<int>(SpecialOp::kErf) + 1;
 
-// `count` is a multiple of 16, and `out` may be `in`. Every NaN result is the positive quiet one.
+// `count` is a multiple of 32, and `out` may be `in`. Every NaN result is the positive quiet one.
 using Evaluator = void (*)(float* out, const float* in, std::int64_t count);
 // A caller with short arrays keeps the function, which saves choosing a target.
 Evaluator evaluator_of(SpecialOp op);

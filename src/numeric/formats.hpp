@@ -79,20 +79,21 @@ constexpr std::uint32_t encode_nearest(const FloatFormat& format, float value) {
   const std::uint32_t magnitude = bits_of(value) & 0x7fffffff;
   if (format.bias == 127) {
     // With f32's own exponent, a carry out of the mantissa is the whole of overflow.
-    return (magnitude > 0x7f800000 ? bits_of(value) | format.nan << shift : rounded_at(shift, bits_of(value))) >> shift;
+    return (__builtin_isnan(value) ? bits_of(value) | format.nan << shift : rounded_at(shift, bits_of(value))) >> shift;
   }
-  const std::uint32_t sign = bits_of(value) >> 31 << (format.bits - 1);
-  if (magnitude > 0x7f800000) {
-    return format.nan == 0 ? 0 : sign | format.nan | (format.bits > 8 ? (magnitude & 0x7fffff) >> shift : 0);
-  }
-  if (magnitude < bits_of(power_of_two(format.min_exponent()))) {
-    // Next to this number, floats are one subnormal step apart, so the addition does the rounding.
-    const float anchor = power_of_two(format.min_exponent() + shift);
-    return sign | (bits_of(float_of(magnitude) + anchor) - bits_of(anchor));
-  }
-  const std::uint32_t rebiased = magnitude - (static_cast<std::uint32_t>(127 - format.bias) << 23);
-  const std::uint32_t code = rounded_at(shift, rebiased) >> shift;
-  return sign | (code < format.infinity ? code : format.infinity);
+  // A loop over lanes computes every branch, so limits take their place: one of the two terms is the least normal code.
+  const std::uint32_t least = bits_of(power_of_two(format.min_exponent()));
+  const std::uint32_t rebiased =
+      (magnitude > least ? magnitude : least) - (static_cast<std::uint32_t>(127 - format.bias) << 23);
+  // Next to this number, floats are one subnormal step apart, so the addition does the rounding.
+  const float anchor = power_of_two(format.min_exponent() + shift);
+  const std::uint32_t subnormal = bits_of(float_of(magnitude < least ? magnitude : least) + anchor) - bits_of(anchor);
+  const std::uint32_t code = (rounded_at(shift, rebiased) >> shift) + subnormal - (1U << format.mantissa_bits);
+  const std::uint32_t sign = bits_of(value) >> (32 - format.bits) & format.sign();
+  const std::uint32_t number = code < format.infinity ? code : format.infinity;
+  if (format.nan == 0) return magnitude > 0x7f800000 ? 0 : sign | number;
+  const std::uint32_t nan = format.nan | (format.bits > 8 ? (magnitude & 0x7fffff) >> shift : 0);
+  return sign | (format.nan != format.infinity && magnitude > 0x7f800000 ? nan : number);
 }
 
 constexpr float decode(const FloatFormat& format, std::uint32_t code) {
@@ -100,15 +101,13 @@ constexpr float decode(const FloatFormat& format, std::uint32_t code) {
   const std::uint32_t sign = (code & format.sign()) << (32 - format.bits);
   const std::uint32_t magnitude = code & (format.sign() - 1);
   const std::uint32_t aligned = magnitude << (23 - format.mantissa_bits);
-  if (magnitude > format.largest) {
-    if (!format.is_ieee()) return float_of(sign | 0x7fc00000);
-    return float_of(sign | aligned | (magnitude == format.infinity ? 0x7f800000 : 0x7fc00000));
-  }
-  if (magnitude >> format.mantissa_bits == 0) {
-    const float step = power_of_two(format.min_exponent() - format.mantissa_bits);
-    return float_of(sign | bits_of(static_cast<float>(magnitude) * step));
-  }
-  return float_of(sign | (aligned + (static_cast<std::uint32_t>(127 - format.bias) << 23)));
+  const float step = power_of_two(format.min_exponent() - format.mantissa_bits);
+  const std::uint32_t number = magnitude >> format.mantissa_bits == 0
+                                   ? bits_of(static_cast<float>(static_cast<std::int32_t>(magnitude)) * step)
+                                   : aligned + (static_cast<std::uint32_t>(127 - format.bias) << 23);
+  const std::uint32_t special =
+      !format.is_ieee() ? 0x7fc00000 : aligned | (magnitude == format.infinity ? 0x7f800000 : 0x7fc00000);
+  return float_of(sign | (magnitude > format.largest ? special : number));
 }
 
 // HiF8 tapers: a prefix says how wide the exponent is, and the mantissa gets what is left. It has one zero and one NaN.

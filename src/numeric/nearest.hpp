@@ -21,6 +21,15 @@ template <typename T>
   return raised < high ? raised : high;
 }
 
+#ifdef __AVX__
+// Against constants, GCC makes a comparison and a blend of each step.
+[[gnu::always_inline]] inline HostFloats within(HostFloats value, HostFloats low, HostFloats high) {
+  __asm__("vmaxps{ %2, %1, %0| %0, %1, %2}" : "=v"(value) : "v"(value), "vm"(low));
+  __asm__("vminps{ %2, %1, %0| %0, %1, %2}" : "=v"(value) : "v"(value), "vm"(high));
+  return value;
+}
+#endif
+
 template <typename T, typename Wide>
 [[gnu::always_inline]] inline Wide clamp_to(Wide value) {
   constexpr auto kHigh = static_cast<Wide>((std::int64_t{1} << (8 * sizeof(T) - std::is_signed_v<T>)) - 1);
@@ -61,20 +70,30 @@ template <typename T>
   }
 }
 
-// The same for an integer of up to 32 bits times 2^exponent, and a T of up to 16.
+enum class ShiftRounding : std::uint8_t { kNearestEven, kHalfUp, kDown, kUp, kTowardZero };
+
+// An integer times 2^exponent, rounded and saturated. Both types have up to 32 bits, and T has From's sign if it
+// has 32.
 template <typename T, typename From>
-[[gnu::always_inline]] inline std::int32_t nearest_integer(From value, int exponent) {
-  static_assert(sizeof(T) < 4 && sizeof(From) <= 4);
+[[gnu::always_inline]] inline AtLeastWord<T> scaled_integer(From value, int exponent, ShiftRounding rounding) {
   using Word = decltype(+value);
-  constexpr int kSaturatingBits = 17;
-  const int up = within(exponent, 0, kSaturatingBits);
-  const Word most = 1 << kSaturatingBits >> up;
-  const Word raised = within(+value, std::is_signed_v<Word> ? -most : 0, most) << up;
+  constexpr bool kSigned = std::is_signed_v<Word>;
+  const int up = within(exponent, 0, 31);
+  const Word shifted = static_cast<Word>(static_cast<std::uint32_t>(value) << up);
+  const Word limit = kSigned ? (value >> 31) ^ std::numeric_limits<Word>::max() : -Word{value != 0};
+  const Word raised = (shifted >> up == value) & (kSigned || exponent < 32) ? shifted : limit;
+
   const int down = within(-1 - exponent, 0, 31);
-  const Word halves = value >> down & -Word{exponent >= -32};
+  const Word halves = value >> down & -Word{kSigned || exponent >= -32};
   const Word has_rest = halves << down != value;
-  const Word lowered = (halves >> 1) + (halves & (has_rest | halves >> 1) & 1);
-  return static_cast<std::int32_t>(clamp_to<T>(exponent < 0 ? lowered : raised));
+  const Word goes_up = rounding == ShiftRounding::kNearestEven ? halves & (has_rest | halves >> 1)
+                       : rounding == ShiftRounding::kHalfUp    ? halves
+                       : rounding == ShiftRounding::kUp        ? halves | has_rest
+                       : rounding == ShiftRounding::kDown      ? 0
+                                                               : (halves | has_rest) & Word{value < 0};
+  const Word result = exponent < 0 ? (halves >> 1) + (goes_up & 1) : raised;
+  if constexpr (sizeof(T) < 4) return static_cast<std::int32_t>(clamp_to<T>(result));
+  return static_cast<AtLeastWord<T>>(result);
 }
 
 }  // namespace tilehost::numeric

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <random>
+#include <utility>
 
 namespace tilehost::numeric {
 namespace {
@@ -30,20 +31,42 @@ TYPED_TEST(NearestInteger, OfAFloatIsThatOfTheCLibrary) {
   }
 }
 
-TYPED_TEST(NearestInteger, OfAScaledIntegerIsToo) {
-  const auto check = [this](auto value) {
-    for (int exponent = -128; exponent < 128; ++exponent) {
-      ASSERT_EQ(nearest_integer<TypeParam>(value, exponent), this->expected(std::ldexp(value * 1.0L, exponent)))
-          << value << " " << exponent;
+template <typename T, typename From>
+void check_scaled(From value) {
+  using enum ShiftRounding;
+  using Limits = std::numeric_limits<T>;
+  for (int exponent = -128; exponent < 128; ++exponent) {
+    const long double exact = std::clamp<long double>(std::ldexp(value * 1.0L, exponent), Limits::min(), Limits::max());
+    for (const auto& [rounding, expected] :
+         {std::pair(kNearestEven, std::rint(exact)), std::pair(kHalfUp, std::floor(exact + 0.5L)),
+          std::pair(kDown, std::floor(exact)), std::pair(kUp, std::ceil(exact)),
+          std::pair(kTowardZero, std::trunc(exact))}) {
+      ASSERT_EQ(scaled_integer<T>(value, exponent, rounding), expected)
+          << +value << " " << exponent << " " << static_cast<int>(rounding);
     }
-  };
-  for (int round = 0; round < 1000; ++round) {
-    // Few bits make ties likely.
-    const std::uint32_t bits = this->random_() >> round % 32 << round / 32;
-    check(bits);
-    check(static_cast<std::int32_t>(bits));
-    check(static_cast<std::int32_t>(0 - bits));
-    check(static_cast<std::int16_t>(bits));
+  }
+}
+
+// Few bits make ties likely.
+std::uint32_t some_bits(std::mt19937& random, int round) { return random() >> round % 32 << round / 32; }
+
+TYPED_TEST(NearestInteger, OfAScaledIntegerIsToo) {
+  for (int round = 0; round < 1024; ++round) {
+    const std::uint32_t bits = some_bits(this->random_, round);
+    check_scaled<TypeParam>(bits);
+    check_scaled<TypeParam>(static_cast<std::int32_t>(bits));
+    check_scaled<TypeParam>(static_cast<std::int32_t>(0 - bits));
+    check_scaled<TypeParam>(static_cast<std::int16_t>(bits));
+  }
+}
+
+TEST(ScaledInteger, SaturatesAt32Bits) {
+  std::mt19937 random(1);
+  for (int round = 0; round < 1024; ++round) {
+    const std::uint32_t bits = some_bits(random, round);
+    check_scaled<std::uint32_t>(bits);
+    check_scaled<std::int32_t>(static_cast<std::int32_t>(bits));
+    check_scaled<std::int32_t>(static_cast<std::int32_t>(0 - bits));
   }
 }
 

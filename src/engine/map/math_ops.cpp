@@ -136,6 +136,9 @@ constexpr RunTable make_run_table() {
   RunTable table;
   table.add<MapOp::kExp, Exp<>>();
   table.add<MapOp::kTanh, Tanh>();
+  table.add<MapOp::kSqrt, Sqrt>();
+  table.add<MapOp::kRsqrt, Rsqrt>();
+  table.add<MapOp::kReciprocal, Reciprocal>();
   table.add<MapOp::kDivide, Divide>();
   table.add<MapOp::kExpOfSum, Exp<>>();
   table.add<MapOp::kExpOfDifference, Exp<true>>();

@@ -26,7 +26,7 @@ constexpr bool can_stream(std::int64_t bytes) {
   return kStreamsResults<E> && bytes % (kRunGroupLanes * E::kSize) == 0;
 }
 
-// Bit i of `kScalars` says that input i is one. A functor whose vectors run side by side must have two parts.
+// Bit i of `kScalars` says that input i is one.
 template <typename Op, typename Element, unsigned kScalars, std::size_t... kInput>
 HWY_FLATTEN void map_run(std::byte* out, const std::byte* a, const std::byte* b, const std::byte* c,
                          [[maybe_unused]] std::byte* stream, const MapPlan& plan) {
@@ -67,7 +67,7 @@ HWY_FLATTEN void map_run(std::byte* out, const std::byte* a, const std::byte* b,
           for (int k = 0; k < kTogether; ++k)
             results[k] = Op::template apply<E>(load(kInput, at + (first + k) * kStep)...);
           settle_four(results);
-        } else if constexpr (kTogether > 1) {
+        } else if constexpr (kTogether > 1 && Op::kHasTwoParts) {
 #pragma GCC unroll 4
           for (int k = 0; k < kTogether; ++k)
             results[k] = Op::template begin<E>(load(kInput, at + (first + k) * kStep)...);
@@ -79,7 +79,8 @@ HWY_FLATTEN void map_run(std::byte* out, const std::byte* a, const std::byte* b,
             for (int k = 0; k < kTogether; ++k) results[k] = result_at(at + (first + k) * kStep);
           }
         } else {
-          results[0] = result_at(at + first * kStep);
+#pragma GCC unroll 4
+          for (int k = 0; k < kTogether; ++k) results[k] = result_at(at + (first + k) * kStep);
         }
 #pragma GCC unroll 4
         for (int k = 0; k < kTogether; ++k) {

@@ -36,12 +36,18 @@ HWY_INLINE auto word(std::uint64_t value) { return hn::Set(hn::ScalableTag<std::
 HWY_INLINE auto bits_of(V x) { return hn::BitCast(hn::ScalableTag<std::uint64_t>(), x); }
 HWY_INLINE V from_bits(decltype(word(0)) bits) { return hn::BitCast(hn::DFromV<V>(), bits); }
 
-// Coefficients run from the highest power down.
-template <typename... Rest>
-HWY_INLINE V series(V x, double highest, Rest... rest) {
-  V sum = all(highest);
-  ((sum = sum * x + all(rest)), ...);
-  return sum;
+// Coefficients run from the highest power down. Neighbouring terms join in pairs, and then those: taken one after
+// another, each step would wait for the last.
+template <typename... Coefficients>
+HWY_INLINE V series(V x, Coefficients... coefficients) {
+  constexpr int kCount = sizeof...(coefficients);
+  V terms[] = {all(coefficients)...};
+#pragma GCC unroll 8
+  for (int gap = 1; gap < kCount; gap *= 2, x = x * x) {
+#pragma GCC unroll 16
+    for (int low = kCount - 1; low >= gap; low -= 2 * gap) terms[low] = terms[low] + terms[low - gap] * x;
+  }
+  return terms[kCount - 1];
 }
 
 // e^x - less.
@@ -144,17 +150,13 @@ HWY_NOINLINE Floats repair_far_lanes(Floats result, Floats x) {
 
 HWY_INLINE Floats sigmoid_from(Floats decay) { return like(decay, 1) / (decay + like(decay, 1)); }
 
+// Far lanes of a wave are left wrong.
 template <SpecialOp kOp>
-HWY_INLINE Floats evaluate_one(Floats x) {
+HWY_INLINE Floats evaluate_near(Floats x) {
   if constexpr (kOp == SpecialOp::kSigmoid) {
-    const Floats y = sigmoid_from(exp_in_range<false>(within(hn::Neg(x), kExpReach)));
-    return hn::IfThenElse(x == x, y, quiet_nan<Floats>());  // NOLINT(*-redundant-*)
+    return sigmoid_from(exp_in_range<false>(within(hn::Neg(x), kExpReach)));
   } else {
-    Floats y = to_floats(in_doubles<kOp>(upper_doubles(x)), in_doubles<kOp>(lower_doubles(x)));
-    if constexpr (kOp >= SpecialOp::kSin && kOp <= SpecialOp::kTan) {
-      if (!hn::AllTrue(hn::DFromV<Floats>(), hn::Abs(x) < like(x, kWaveReach))) y = repair_far_lanes<kOp>(y, x);
-    }
-    return hn::IfThenElse(hn::And(x == x, y == y), y, quiet_nan<Floats>());  // NOLINT(*-redundant-*)
+    return to_floats(in_doubles<kOp>(upper_doubles(x)), in_doubles<kOp>(lower_doubles(x)));
   }
 }
 
@@ -176,7 +178,18 @@ void evaluate_all(float* out, const float* in, std::int64_t count) {
       for (int k = 0; k < kTogether; ++k) hn::StoreU(sigmoid_from(x.vectors[k]), d, out + at + k * kLanes);
     }
   }
-  for (; at < count; at += kLanes) hn::StoreU(evaluate_one<kOp>(hn::LoadU(d, in + at)), d, out + at);
+  for (; at < count; at += 2 * kLanes) {
+    const Floats x[] = {hn::LoadU(d, in + at), hn::LoadU(d, in + at + kLanes)};
+    Floats y[] = {evaluate_near<kOp>(x[0]), evaluate_near<kOp>(x[1])};
+#pragma GCC unroll 2
+    for (int k = 0; k < 2; ++k) {
+      if constexpr (kOp >= SpecialOp::kSin && kOp <= SpecialOp::kTan) {
+        if (HWY_UNLIKELY(!hn::AllTrue(d, hn::Abs(x[k]) < like(x[k], kWaveReach))))
+          y[k] = repair_far_lanes<kOp>(y[k], x[k]);
+      }
+      hn::StoreU(hn::IfThenElse(is_either_nan(x[k], y[k]), quiet_nan<Floats>(), y[k]), d, out + at + k * kLanes);
+    }
+  }
 }
 
 template <std::size_t... kOps>

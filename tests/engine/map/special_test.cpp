@@ -22,7 +22,7 @@ std::vector<float> samples() {
     values.push_back(static_cast<float>(static_cast<double>(random() % 700000) * M_PI_2));
     values.push_back(std::bit_cast<float>(std::bit_cast<int>(turn % 2 == 0 ? 1.0F : -1.0F) + turn / 2 - 5000));
   }
-  values.resize(values.size() / 16 * 16);
+  values.resize(values.size() / 32 * 32);
   return values;
 }
 

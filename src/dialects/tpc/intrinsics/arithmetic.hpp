@@ -150,12 +150,6 @@ struct Move {
   }
 };
 
-// Exact for up to 32 bits.
-template <typename T>
-TILEHOST_LANES double times_power_of_two(T value, std::int8_t exponent) {
-  return value * as<double>(static_cast<std::uint64_t>(exponent + 1023) << 52);
-}
-
 // Rounds down, or half up.
 TILEHOST_LANES std::int64_t shift_right(std::int64_t value, int count, bool half_up) {
   const int drop = count > 62 ? 62 : count;
@@ -165,8 +159,8 @@ TILEHOST_LANES std::int64_t shift_right(std::int64_t value, int count, bool half
 struct ArithmeticShift {
   template <typename T>
   TILEHOST_LANES static T lane(int switches, T a, std::int8_t shift) {
-    const double scaled = times_power_of_two(a, shift) + ((switches & SW_RHU) != 0 ? 0.5 : 0);
-    return static_cast<T>(numeric::clamp_to<T>(__builtin_floor(scaled)));
+    using enum numeric::ShiftRounding;
+    return static_cast<T>(numeric::scaled_integer<T>(a, shift, (switches & SW_RHU) != 0 ? kHalfUp : kDown));
   }
 };
 

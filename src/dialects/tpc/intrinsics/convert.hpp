@@ -76,6 +76,10 @@ TILEHOST_LANES R convert_to_nearest(const V& value) {
     return widened<kOrder>(value);
   } else if constexpr (kKeepsLanes && kIsWorthWidening<R> && std::is_same_v<From, float>) {
     return narrowed<kOrder>(value);
+  } else if constexpr (kKeepsLanes && Shape<V>::kParts == 1 && std::is_integral_v<From> && sizeof(From) < 4 &&
+                       std::is_same_v<To, float>) {
+    // In one step, the compiler would shuffle the lanes together and apart again.
+    return convert_to_nearest<R>(convert_to_nearest<Like<V, std::int32_t>, kOrder>(value));
   } else if constexpr (kQuantizes<R, V> && std::is_same_v<From, float>) {
     Like<V, std::int32_t> words __attribute__((uninitialized));
     numeric::quantize_registers<To, Shape<V>::kLanes>(&words, &value);
@@ -202,8 +206,14 @@ struct Rescale {
   template <typename From, typename Count>
   TILEHOST_LANES static int lane(int switches, From value, Count shift) {
     const auto exponent = static_cast<std::int8_t>(shift);
-    if ((switches & kRoundingSwitches) == 0) return numeric::nearest_integer<To>(value, exponent);
-    return numeric::round_to_integer<To>(numeric::exact(times_power_of_two(value, exponent)), rounding_rule(switches));
+    using enum numeric::ShiftRounding;
+    const int mode = switches & SW_SR_RNE;
+    if (mode == 0 || is_directed(switches)) {
+      const auto rounding = mode == 0 ? kNearestEven : mode == SW_RZ ? kTowardZero : mode == SW_RU ? kUp : kDown;
+      return numeric::scaled_integer<To>(value, exponent, rounding);
+    }
+    const double scaled = value * as<double>(static_cast<std::uint64_t>(exponent + 1023) << 52);
+    return numeric::round_to_integer<To>(numeric::exact(scaled), rounding_rule(switches));
   }
 };
 

@@ -15,7 +15,18 @@ struct SpecialFunction {
   using V = Vector<T>;
   static constexpr bool kBinary = takes_two(kFunction);
 
-  V operator()(const V& a) const requires(!kBinary) { return call(moved(a), nullptr); }
+  V operator()(const V& a) const requires(!kBinary) {
+    if constexpr (std::is_same_v<decltype(kFunction), engine::MapOp>) {
+      return call(moved(a), nullptr);
+    } else {
+      using Floats = Like<V, float>;
+      // Any order of the lanes would do, and this is the quickest.
+      constexpr LaneOrder kOrder = kIsWorthWidening<V> ? LaneOrder::kLinear : LaneOrder::kInterleaved;
+      Floats floats = convert_to_nearest<Floats, kOrder>(a);
+      special_function(kFunction, reinterpret_cast<float*>(&floats), Shape<V>::kLanes, kLookup);
+      return convert_to_nearest<V, kOrder>(floats);
+    }
+  }
   V operator()(const V& a, const V& b) const requires kBinary {
     const V second = moved(b);
     return call(moved(a), &second);

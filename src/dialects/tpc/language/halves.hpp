@@ -29,18 +29,19 @@ TILEHOST_LANES void widen(HostFloats* to, const Halves& from, int index, std::in
   constexpr bool kLinear = kOrder == LaneOrder::kLinear;
   const Register both = reinterpret_cast<const Register*>(&from)[index];
   const Register sorted = kLinear ? both : __builtin_shufflevector(both, both, 2 * kLane..., 2 * kLane + 1 ...);
-  to[kLinear ? 2 * index : index] = numeric::widen_halves(__builtin_shufflevector(sorted, sorted, kLane...));
-  to[kLinear ? 2 * index + 1 : kRegisters + index] =
-      numeric::widen_halves(__builtin_shufflevector(sorted, sorted, kHostFloats + kLane...));
+  const auto* parts = reinterpret_cast<const HostHalves*>(&sorted);
+  to[kLinear ? 2 * index : index] = numeric::widen_halves(parts[0]);
+  to[kLinear ? 2 * index + 1 : kRegisters + index] = numeric::widen_halves(parts[1]);
 }
 
 template <LaneOrder kOrder, int... kLane>
 TILEHOST_LANES void narrow(Halves& to, const HostFloats* from, int index,
                            std::integer_sequence<int, kLane...> /*all*/) {
   constexpr bool kLinear = kOrder == LaneOrder::kLinear;
-  const HostHalves first = numeric::narrow_to_halves(from[kLinear ? 2 * index : index]);
-  const HostHalves second = numeric::narrow_to_halves(from[kLinear ? 2 * index + 1 : kRegisters + index]);
-  const Register sorted = __builtin_shufflevector(first, second, kLane..., kHostFloats + kLane...);
+  Register sorted = {};
+  auto* parts = reinterpret_cast<HostHalves*>(&sorted);
+  parts[0] = numeric::narrow_to_halves(from[kLinear ? 2 * index : index]);
+  parts[1] = numeric::narrow_to_halves(from[kLinear ? 2 * index + 1 : kRegisters + index]);
   constexpr auto kSource = [](int lane) { return kLinear ? lane : lane / 2 + lane % 2 * kHostFloats; };
   reinterpret_cast<Register*>(&to)[index] =
       __builtin_shufflevector(sorted, sorted, kSource(kLane)..., kSource(kHostFloats + kLane)...);

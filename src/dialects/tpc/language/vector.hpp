@@ -175,6 +175,11 @@ TILEHOST_LANES auto element_at(const V& value, int word) {
   } else {
     Unsigned<kWord> bits;
     __builtin_memcpy(&bits, &value.lanes[word * (kWord / sizeof(T))], kWord);
+    if constexpr (std::is_signed_v<T>) {
+      // Extended where it lies, or the compiler would shuffle the elements together and apart again.
+      constexpr int kSpare = 8 * (kWord - sizeof(T));
+      return static_cast<T>(static_cast<Signed<kWord>>(bits << (kSpare - 8 * sizeof(T) * kPart)) >> kSpare);
+    }
     return from_bits<T>(bits >> 8 * sizeof(T) * kPart);
   }
 }

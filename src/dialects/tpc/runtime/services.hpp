@@ -65,8 +65,7 @@ void convert_lanes(Lanes to, Lanes from, int count, int switches, bool integral 
 // On whole vectors of floats; `b` is null for a function of one argument. One that `looks_up` needs the lookup cache,
 // which takes most of the vector local memory.
 void special_function(engine::MapOp op, numeric::DType type, void* result, const void* a, const void* b, bool looks_up);
-void special_function(engine::SpecialOp op, numeric::DType type, void* result, const void* a, const void* b,
-                      bool looks_up);
+void special_function(engine::SpecialOp op, float* lanes, int count, bool looks_up);
 
 void set_user_table(int tensor);
 // For each of `count` lanes, coefficient `coefficient` of an entry that has `coefficients` of them.

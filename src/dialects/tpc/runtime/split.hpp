@@ -29,8 +29,8 @@ class Split {
 
   Box box(int index) const {
     Box box = {0, 0};
-    // Neighbours along dimension 0 share cache lines, so they are the furthest apart in time.
-    for (int dim = kRank - 1; dim >= 0; index /= cuts_[dim--]) {
+    // Neighbours along dimension 0 share pages and cache lines, so a thread takes one right after the other.
+    for (int dim = 0; dim < kRank; index /= cuts_[dim++]) {
       const auto edge = [&](std::int64_t cut) { return static_cast<int>(cut * space_[dim] / cuts_[dim]); };
       box.offset[dim] = edge(index % cuts_[dim]);
       box.size[dim] = edge(index % cuts_[dim] + 1) - box.offset[dim];

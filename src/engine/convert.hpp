@@ -66,4 +66,19 @@ inline constexpr std::int32_t kMaxNarrowZeroPoint = 1 << 29;
 // Throws std::invalid_argument for a step that the types do not allow.
 void convert(const View& dst, const View& src, const Conversion& conversion = {});
 
+struct ArrayConversion {
+  DType to;
+  DType from;
+  Rounding rounding = Rounding::kNearestEven;
+  Overflow overflow = Overflow::kNatural;
+  bool integral = false;
+
+  friend bool operator==(const ArrayConversion&, const ArrayConversion&) = default;
+};
+
+// The same for arrays, such as registers, which are too short to pay for views and a plan. Neither type is packed.
+// `random` has a word for each element, if the rounding is stochastic.
+void convert_arrays(ArrayConversion conversion, void* to, const void* from, std::int64_t count,
+                    const std::uint32_t* random = nullptr);
+
 }  // namespace tilehost::engine

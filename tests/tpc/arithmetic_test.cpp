@@ -84,6 +84,28 @@ TEST(Multiply, WideAccumulatorsAreInterleaved) {
   EXPECT_EQ(products.v2[50], 2 - 303);
 }
 
+TEST(Multiply, SumsSaturateOrWrapNearTheirLimits) {
+  for (unsigned seed = 0; seed < 8; ++seed) {
+    const short128 a = random_bits<std::int16_t>(seed), b = random_bits<std::int16_t>(seed + 100);
+    const uchar256 c = a, d = b;
+    const int64 start = random_bits<int>(seed + 200);
+    const uint64 near_ends = int64(start / 0x8000);
+    for (const int sign : {1, -1}) {
+      const int switches = sign < 0 ? SW_NEG : 0;
+      const int128 saturated = v_i16_mac_b(a, b, {start, start}, switches | SW_SAT);
+      const int128 wrapped = v_i16_mac_b(a, b, {start, start}, switches);
+      const uint256 of_bytes = v_u8_mac_b(c, d, {near_ends, near_ends, near_ends, near_ends}, switches | SW_SAT);
+      for (int word = 0; word < 64; ++word) {
+        const std::int64_t sum = start[word] + std::int64_t{sign} * a[2 * word + 1] * b[2 * word + 1];
+        ASSERT_EQ(saturated.v2[word], clamped<int>(sum));
+        ASSERT_EQ(wrapped.v2[word], static_cast<int>(sum));
+        ASSERT_EQ(of_bytes.v1[word],
+                  clamped<unsigned>(near_ends[word] + std::int64_t{sign} * c[4 * word] * d[4 * word]));
+      }
+    }
+  }
+}
+
 TEST(Multiply, IsFusedAndKeepsEveryBit) {
   const float near_one = 1 + 0x1p-23F;
   EXPECT_EQ(s_f32_mac(near_one, near_one, -(1 + 0x1p-22F)), 0x1p-46F);

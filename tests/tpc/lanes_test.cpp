@@ -125,6 +125,27 @@ TEST(Lookup, ReadsUserTablesAndTheDerivedCosine) {
   testing::expect_stop([] { run([] { v_f32_lookup_1c(0, 128); }); }, "built-in lookup table 128 is not implemented");
 }
 
+TEST(Lookup, NarrowEntriesReachTheTablesEndAndNoFurther) {
+  std::vector<std::int16_t> table(64 + 5 * 3);
+  std::iota(table.begin(), table.end(), 0);
+  const auto with_table = [&](auto body) {
+    run({1}, {{table.data(), {std::ssize(table)}}}, [&] {
+      set_lut_32(0);
+      body();
+    });
+  };
+  with_table([] {
+    const short256 rest = v_i16_lookup_2c(v_u16_min_b(V_LANE_ID_16, 25), 0, SW_LUT_PTR);
+    EXPECT_EQ(rest.v1[20], 3 * 20 + 1);
+    EXPECT_EQ(rest.v2[127], 64 + 3 * 4 + 2);
+    const short128 single = v_i16_lookup(V_LANE_ID_32, 0, SW_LUT_PTR, -1);
+    EXPECT_EQ(single[2 * 63], 63);
+    EXPECT_EQ(single[2 * 63 + 1], -1);
+  });
+  testing::expect_stop([&] { with_table([] { v_i16_lookup_2c(V_LANE_ID_16, 0, SW_LUT_PTR); }); },
+                       "lane 26 looks up entry 26, beyond the end of table 0");
+}
+
 // The step is linear over GF(2), so it is a matrix, and any number of steps is a power of that.
 std::uint32_t after_steps(std::uint32_t state, std::uint32_t steps) {
   using Matrix = std::array<std::uint32_t, 32>;

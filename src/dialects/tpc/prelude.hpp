@@ -8,6 +8,7 @@
 #include "tilehost/dialects/tpc/intrinsics/float_parts.hpp"
 #include "tilehost/dialects/tpc/intrinsics/functions.hpp"
 #include "tilehost/dialects/tpc/intrinsics/lanes.hpp"
+#include "tilehost/dialects/tpc/intrinsics/lookup.hpp"
 #include "tilehost/dialects/tpc/intrinsics/memory.hpp"
 #include "tilehost/dialects/tpc/intrinsics/multiply.hpp"
 #include "tilehost/dialects/tpc/intrinsics/program.hpp"

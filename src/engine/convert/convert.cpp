@@ -2,12 +2,15 @@
 #include "tilehost/engine/convert.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
+#include <optional>
 #include <stdexcept>
 
 #include "tilehost/engine/contiguity.hpp"
 #include "tilehost/engine/convert/stages.hpp"
 #include "tilehost/engine/map/rows.hpp"
+#include "tilehost/engine/per_thread.hpp"
 
 namespace tilehost::engine {
 namespace conversion {
@@ -124,6 +127,13 @@ class Converter {
     } else {
       walk_blocks(Views(views_, count_), [this](const Block& block) { run(block, count_); });
     }
+  }
+
+  // Elsewhere than the views say. The planes are one row each, of at most kPieceElements.
+  void run_row(const Plane* planes, std::int64_t length) {
+    pass_.rows = 1;
+    pass_.length = length;
+    run_piece(planes, pass_);
   }
 
  private:
@@ -288,11 +298,59 @@ class Converter {
   Slot slots_[kMaxWalked];
 };
 
+struct ArrayPlan {
+  explicit ArrayPlan(ArrayConversion of)
+      : key(of),
+        to(View::dense(nullptr, of.to, 0)),
+        from(View::dense(nullptr, of.from, 0)),
+        random(View::dense(nullptr, DType::kU32, 0)),
+        steps{.rounding = of.rounding,
+              .random = of.rounding == Rounding::kStochastic ? random : Parameter<std::uint32_t>(),
+              .integral = of.integral,
+              .overflow = of.overflow},
+        converter(to, from, steps) {}
+
+  ArrayConversion key;
+  View to;
+  View from;
+  View random;
+  Conversion steps;
+  Converter converter;
+};
+
+// A thread's latest.
+class ArrayPlans {
+ public:
+  Converter& converter_for(ArrayConversion conversion) {
+    for (std::optional<ArrayPlan>& plan : plans_) {
+      if (plan && plan->key == conversion) return plan->converter;
+    }
+    return plans_[made_++ % plans_.size()].emplace(conversion).converter;
+  }
+
+ private:
+  std::array<std::optional<ArrayPlan>, 8> plans_;
+  std::size_t made_ = 0;
+};
+
 }  // namespace
 }  // namespace conversion
 
 void convert(const View& dst, const View& src, const Conversion& conversion) {
   conversion::Converter(dst, src, conversion).run();
+}
+
+void convert_arrays(ArrayConversion kind, void* to, const void* from, std::int64_t count, const std::uint32_t* random) {
+  using conversion::kPieceElements;
+  conversion::Converter& converter = of_this_thread<conversion::ArrayPlans>().converter_for(kind);
+  for (std::int64_t at = 0; at < count; at += kPieceElements) {
+    const auto row = [at](const void* first, std::int64_t size) {
+      return Plane{static_cast<std::byte*>(const_cast<void*>(first)) + at * size, 0, size};
+    };
+    const Plane planes[] = {row(to, size_of(kind.to)), row(from, size_of(kind.from)),
+                            row(random, random == nullptr ? 0 : sizeof *random)};
+    converter.run_row(planes, std::min(count - at, kPieceElements));
+  }
 }
 
 }  // namespace tilehost::engine

@@ -89,12 +89,34 @@ TILEHOST_LANES R convert_to_nearest(const V& value) {
   }
 }
 
-// Part `index` of a value, as `count` lanes that pair up with the words of the conversion.
-template <int kWord, typename V>
-TILEHOST_LANES Lanes lanes_of(const V& value, int index) {
+// The engine takes elements that follow each other. So a vector that is narrower than the words of a conversion gives
+// the first element of every word, then the second, and so on.
+template <int kWord, typename V, int... kPart>
+TILEHOST_LANES auto in_parts(const V& value, std::integer_sequence<int, kPart...> /*parts*/) {
+  if constexpr (sizeof(ElementOf<V>) == kWord || Shape<V>::kParts == 0) {
+    return moved(value);
+  } else {
+    constexpr int kWords = kVectorBytes / kWord;
+    using Bits = Vector<Unsigned<sizeof(ElementOf<V>)>>;
+    const Bits bits = value;
+    Bits parts __attribute__((uninitialized));
+    for (int word = 0; word < kWords; ++word)
+      ((parts.lanes[kPart * kWords + word] = element_at<kWord, kPart>(bits, word)), ...);
+    return V(parts);
+  }
+}
+
+template <int kWord, typename V, int... kPart>
+TILEHOST_LANES V from_parts(const V& parts, std::integer_sequence<int, kPart...> /*parts*/) {
   using T = ElementOf<V>;
-  const int offset = index * (Shape<V>::kParts > 1 ? kVectorBytes : sizeof(T));
-  return {reinterpret_cast<const char*>(&value) + offset, numeric::dtype_of<T>, kWord};
+  if constexpr (sizeof(T) == kWord || Shape<V>::kParts == 0) {
+    return moved(parts);
+  } else {
+    const Vector<Unsigned<sizeof(T)>> bits = parts;
+    return generate<Unsigned<kWord>>([&](int word) {
+      return ((Unsigned<kWord>{bits.lanes[kPart * (kVectorBytes / kWord) + word]} << 8 * sizeof(T) * kPart) | ...);
+    });
+  }
 }
 
 // With the lane order of `each`.
@@ -109,13 +131,13 @@ TILEHOST_LANES R convert(int switches, const V& value, bool integral = false) {
     if (is_directed(switches)) return convert_to_nearest<R>(whole_numbers(switches, value));
   }
   constexpr int kWord = largest(sizeof(To), sizeof(From));
-  const V source = moved(value);
-  R result = {};
-  for (int index = 0; index < largest(1, Shape<R>::kParts, Shape<V>::kParts); ++index) {
-    convert_lanes(lanes_of<kWord>(result, index), lanes_of<kWord>(source, index),
-                  Shape<V>::kParts == 0 ? 1 : kVectorBytes / kWord, switches, integral);
-  }
-  return moved(result);
+  constexpr int kParts = largest(1, Shape<R>::kParts, Shape<V>::kParts);
+  constexpr auto kAll = std::make_integer_sequence<int, kParts>();
+  const V source = in_parts<kWord>(value, kAll);
+  R result __attribute__((uninitialized));
+  convert_lanes(&result, numeric::dtype_of<To>, &source, numeric::dtype_of<From>,
+                Shape<V>::kParts == 0 ? 1 : kParts * kVectorBytes / kWord, switches, integral);
+  return from_parts<kWord>(result, kAll);
 }
 
 // Moves the lowest lane of each `kWord` bytes to lane `lane` of them; the others come from `income`.
@@ -195,7 +217,7 @@ struct ConvertValue {
   TILEHOST_LANES static R in_order(const V& value, int options) {
     if ((options & kRoundingSwitches) == 0) return convert_to_nearest<R, LaneOrder::kLinear>(value);
     R result __attribute__((uninitialized));
-    convert_lanes(lanes_of<sizeof(To)>(result, 0), lanes_of<sizeof(From)>(value, 0), Shape<V>::kLanes, options);
+    convert_lanes(&result, numeric::dtype_of<To>, &value, numeric::dtype_of<From>, Shape<V>::kLanes, options);
     return result;
   }
 };

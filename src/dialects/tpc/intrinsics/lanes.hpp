@@ -141,7 +141,10 @@ struct Reduce {
     }
   }
 
-  [[gnu::noinline]] Vector<T> operator()(const Vector<T>& value) const { return fold<Vector<T>::kLanes>(value.lanes); }
+  [[gnu::noinline]] Vector<T> operator()(const Vector<T>& value) const {
+    const auto wide = widened<LaneOrder::kLinear>(value);
+    return fold<Vector<T>::kLanes>(reinterpret_cast<const ElementOf<std::remove_const_t<decltype(wide)>>*>(&wide));
+  }
 };
 
 // The first lane that holds the extreme, and the extreme.

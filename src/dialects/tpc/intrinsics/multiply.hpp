@@ -15,6 +15,14 @@ using Wide32 = std::conditional_t<kIsFloat<T>, float, std::int32_t>;
 template <typename T>
 using Wide16 = std::conditional_t<std::is_signed_v<T>, std::int16_t, std::uint16_t>;
 
+// In 32 bits, where 64 would take twice the registers.
+template <typename Sum>
+TILEHOST_LANES std::uint32_t add_saturating(Sum sum, std::int32_t change) {
+  const Sum low = std::numeric_limits<Sum>::min() - static_cast<Sum>(change < 0 ? change : 0);
+  const Sum high = std::numeric_limits<Sum>::max() - static_cast<Sum>(change > 0 ? change : 0);
+  return static_cast<std::uint32_t>(numeric::within(sum, low, high)) + change;
+}
+
 struct MultiplyAdd : Arithmetic {
   template <typename Sum, typename T>
   TILEHOST_LANES static Sum lane(int switches, Sum sum, T a, T b) {
@@ -34,9 +42,16 @@ struct MultiplyAdd : Arithmetic {
   // sum + a (b + zero) + c (d + zero)
   template <typename Sum, typename T>
   TILEHOST_LANES static Sum lane(int switches, Sum sum, T a, T b, T c, T d, T zero = 0) {
-    const std::int64_t offset = (switches & SW_NEG_ZP) != 0 ? -std::int64_t{zero} : zero;
-    const std::int64_t products = a * (b + offset) + c * (d + offset);
-    return narrow<Sum>(switches, (switches & SW_NEG) != 0 ? sum - products : sum + products);
+    // Only bytes have a zero point or a second pair.
+    using Wide = std::conditional_t<sizeof(T) == 1 || std::is_same_v<T, std::int16_t>, std::int32_t, std::int64_t>;
+    const Wide offset = (switches & SW_NEG_ZP) != 0 ? -Wide{zero} : zero;
+    const Wide products = a * (b + offset) + c * (d + offset);
+    const Wide change = (switches & SW_NEG) != 0 ? -products : products;
+    if constexpr (sizeof(Wide) == sizeof(Sum)) {
+      return (switches & SW_SAT) != 0 ? add_saturating(sum, change) : static_cast<std::uint32_t>(sum) + change;
+    } else {
+      return narrow<Sum>(switches, sum + change);
+    }
   }
 };
 

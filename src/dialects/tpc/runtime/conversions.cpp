@@ -8,6 +8,8 @@
 namespace tilehost::tpc {
 namespace {
 
+using numeric::DType;
+using numeric::Overflow;
 using numeric::Rounding;
 
 Rounding rounding_of(int switches) {
@@ -26,18 +28,14 @@ numeric::RoundingRule rounding_rule(int switches) {
   return rule;
 }
 
-void convert_lanes(Lanes to, Lanes from, int count, int switches, bool integral) {
-  engine::Conversion conversion = {.rounding = rounding_of(switches), .integral = integral};
-  if ((switches & names::SW_CLIP_FP) != 0) conversion.overflow = numeric::Overflow::kSaturate;
-
+void convert_lanes(void* to, DType to_type, const void* from, DType from_type, int count, int switches, bool integral) {
+  const Rounding rounding = rounding_of(switches);
+  const Overflow overflow = (switches & names::SW_CLIP_FP) != 0 ? Overflow::kSaturate : Overflow::kNatural;
   std::array<std::uint32_t, 2 * kVectorBytes> words;
-  const auto random = engine::View::dense(words.data(), numeric::DType::kU32, count);
-  if (conversion.rounding == Rounding::kStochastic) {
+  if (rounding == Rounding::kStochastic) {
     for (int lane = 0; lane < count; lane += CoreState::kLfsrLanes) read_lfsr(&words[lane], count > 1, true);
-    conversion.random = random;
   }
-  engine::convert({to.first, to.type, {{count, to.stride}}}, {from.first, from.type, {{count, from.stride}}},
-                  conversion);
+  engine::convert_arrays({to_type, from_type, rounding, overflow, integral}, to, from, count, words.data());
 }
 
 }  // namespace tilehost::tpc

@@ -8,6 +8,7 @@
 #include "tilehost/device/finding.hpp"
 #include "tilehost/dialects/tpc/language/switches.hpp"
 #include "tilehost/dialects/tpc/runtime/audit.hpp"
+#include "tilehost/engine/layouts.hpp"
 #include "tilehost/engine/map.hpp"
 
 namespace tilehost::tpc {
@@ -183,10 +184,11 @@ void store_combined(const Int5& at, int number, const void* value, int bytes, in
     state.audit->store(part.run, Path::kCombining, __builtin_return_address(0));
   }
   const int count = (part.run.count << tensor.size_shift) / numeric::size_of(type);
-  const auto memory = engine::View::dense(tensor.address(part.run.first), type, count);
-  const auto operand =
-      engine::View::dense(static_cast<const std::byte*>(value) + (part.skipped << tensor.size_shift), type, count);
-  device::combine_atomically(kOperations[operation], memory, operand);
+  const auto row = [=](const std::byte* first) { return engine::matrix_at(first, type, 1, count, count); };
+  const std::byte* place = tensor.address(part.run.first);
+  fetch_ahead(place, std::uint64_t{tensor.strides[1]} << tensor.size_shift);
+  device::combine_atomically(kOperations[operation], row(place),
+                             row(static_cast<const std::byte*>(value) + (part.skipped << tensor.size_shift)));
 }
 
 void* element_address(const Int5& at, int number, int bytes) {

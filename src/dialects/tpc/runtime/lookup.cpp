@@ -14,19 +14,12 @@ namespace tilehost::tpc {
 namespace {
 
 constexpr int kIntervals = 64;
-// An entry never crosses a line, so a line of f32 triples ends in two unused words.
-constexpr std::size_t kLineBytes = 128;
-
-std::size_t offset_of(std::size_t entry, std::size_t entry_bytes) {
-  const std::size_t in_line = kLineBytes / entry_bytes;
-  return entry / in_line * kLineBytes + entry % in_line * entry_bytes;
-}
 
 // Parabolas in the distance from each interval's start, through its ends and middle: sin(x) / x, then cos(x).
 std::vector<std::byte> derive_sin_cos() {
   constexpr double kHalf = 0.5 / kIntervals;
   using Entry = std::array<float, 3>;
-  std::vector<std::byte> table(offset_of(2 * kIntervals, sizeof(Entry)));
+  std::vector<std::byte> table(offset_in_table<std::size_t>(2 * kIntervals, sizeof(Entry)));
   for (int entry = 0; entry < 2 * kIntervals; ++entry) {
     const auto at = [entry](int halves) {
       const double x = (2 * (entry % kIntervals) + halves) * kHalf;
@@ -35,7 +28,7 @@ std::vector<std::byte> derive_sin_cos() {
     const double curve = (at(0) - 2 * at(1) + at(2)) / (2 * kHalf * kHalf);
     const Entry parabola = {static_cast<float>(at(0)), static_cast<float>((at(1) - at(0)) / kHalf - curve * kHalf),
                             static_cast<float>(curve)};
-    std::memcpy(&table[offset_of(entry, sizeof parabola)], &parabola, sizeof parabola);
+    std::memcpy(&table[offset_in_table<std::size_t>(entry, sizeof parabola)], &parabola, sizeof parabola);
   }
   return table;
 }
@@ -61,23 +54,16 @@ void set_user_table(int tensor) {
   running_state().user_table = tensor;
 }
 
-void look_up(Lanes result, Lanes entries, int count, int function, int switches, int coefficient, int coefficients) {
+Table lookup_table(int function, int switches, bool of_triples) {
   if ((switches & names::SW_UPPER_HALF) != 0) refuse("SW_UPPER_HALF");
   running_state().use_lookup_cache();
-  const std::span<const std::byte> table = table_of(function, switches, coefficients == 3);
-  const std::size_t size = numeric::size_of(result.type);
-  for (int lane = 0; lane < count; ++lane) {
-    std::size_t entry = 0;
-    std::memcpy(&entry, static_cast<const std::byte*>(entries.first) + lane * entries.stride,
-                numeric::size_of(entries.type));
-    const std::size_t offset = offset_of(entry, coefficients * size) + coefficient * size;
-    if (offset + size > table.size()) {
-      device::fail(
-          {.kind = device::FindingKind::kOutOfBounds,
-           .text = fmt::format("lane {} looks up entry {}, beyond the end of table {}", lane, entry, function)});
-    }
-    std::memcpy(static_cast<std::byte*>(const_cast<void*>(result.first)) + lane * result.stride, &table[offset], size);
-  }
+  const std::span<const std::byte> table = table_of(function, switches, of_triples);
+  return {table.data(), std::min<std::size_t>(table.size(), UINT32_MAX)};
+}
+
+void fail_lookup(int lane, std::uint32_t entry, int function) {
+  device::fail({.kind = device::FindingKind::kOutOfBounds,
+                .text = fmt::format("lane {} looks up entry {}, beyond the end of table {}", lane, entry, function)});
 }
 
 }  // namespace tilehost::tpc

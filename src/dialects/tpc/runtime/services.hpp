@@ -54,13 +54,9 @@ void write_lfsr(const void* words, bool vector);
 // The rule that a conversion's switches ask for. Stochastic rounding draws its word from the scalar LFSR.
 numeric::RoundingRule rounding_rule(int switches);
 
-struct Lanes {
-  const void* first;
-  numeric::DType type;
-  int stride;  // In bytes.
-};
 // Through the engine's quantizer. `integral` rounds to a whole number.
-void convert_lanes(Lanes to, Lanes from, int count, int switches, bool integral = false);
+void convert_lanes(void* to, numeric::DType to_type, const void* from, numeric::DType from_type, int count,
+                   int switches, bool integral = false);
 
 // On whole vectors of floats; `b` is null for a function of one argument. One that `looks_up` needs the lookup cache,
 // which takes most of the vector local memory.
@@ -68,7 +64,20 @@ void special_function(engine::MapOp op, numeric::DType type, void* result, const
 void special_function(engine::SpecialOp op, float* lanes, int count, bool looks_up);
 
 void set_user_table(int tensor);
-// For each of `count` lanes, coefficient `coefficient` of an entry that has `coefficients` of them.
-void look_up(Lanes result, Lanes entries, int count, int function, int switches, int coefficient, int coefficients);
+
+struct Table {
+  const std::byte* first;
+  std::size_t bytes;
+};
+Table lookup_table(int function, int switches, bool of_triples);
+[[noreturn]] void fail_lookup(int lane, std::uint32_t entry, int function);
+
+// An entry never crosses a line, so a line of f32 triples ends in two unused words.
+template <typename Offset>
+[[gnu::always_inline]] constexpr Offset offset_in_table(Offset entry, std::uint32_t entry_bytes) {
+  constexpr Offset kLineBytes = 128;
+  const Offset in_line = kLineBytes / entry_bytes;
+  return entry / in_line * kLineBytes + entry % in_line * entry_bytes;
+}
 
 }  // namespace tilehost::tpc

@@ -13,8 +13,8 @@ using engine::View;
 
 void convert_lanes(void* to, DType to_type, const void* from, DType from_type, int count) {
   const bool wraps = numeric::is_integer(to_type) && numeric::is_integer(from_type);
-  engine::convert(View::dense(to, to_type, count), View::dense(from, from_type, count),
-                  {.overflow = wraps ? engine::Overflow::kWrap : engine::Overflow::kNatural});
+  const engine::Overflow overflow = wraps ? engine::Overflow::kWrap : engine::Overflow::kNatural;
+  engine::convert_arrays({.to = to_type, .from = from_type, .overflow = overflow}, to, from, count);
 }
 
 void map_lanes(engine::MapOp op, void* to, const void* from, DType type, int count) {

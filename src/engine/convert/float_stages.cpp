@@ -373,7 +373,8 @@ bool target_packs(DType to) { return is_packed_pair(to) && has_byte_tables(to); 
 
 bool target_rounds(DType to, Rounding rounding) {
   if (to == kHiF8) return has_byte_tables(to) && rounding <= Rounding::kHalfAway;
-  return TILEHOST_AVX2 && to == kF16 && is_one_way(rounding);
+  if (to == kBF16) return rounding <= Rounding::kDown;
+  return to == kF16 && (rounding == Rounding::kHalfAway || (TILEHOST_AVX2 && is_one_way(rounding)));
 }
 
 }  // namespace tilehost::engine::conversion::HWY_NAMESPACE

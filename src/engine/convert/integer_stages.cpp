@@ -73,7 +73,20 @@ HWY_INLINE LongVec fold_into_odd(LongVec bits, LongVec low) {
   return hn::AndNot(low, hn::Or(bits, hn::Add(hn::And(bits, low), low)));
 }
 
-HWY_FLATTEN void i64_to_f32(const Pass& pass) {
+// Rounding a long number to odd lets a double hold it, and does not change its nearest floats.
+HWY_INLINE hn::Vec<Doubles> to_odd_doubles(LongVec value) {
+  const Longs d;
+  constexpr std::int64_t kLeastLong = std::int64_t{1} << 53;
+  const auto is_short = hn::Eq(hn::And(value + hn::Set(d, kLeastLong), hn::Set(d, -2 * kLeastLong)), hn::Zero(d));
+  return hn::ConvertTo(Doubles(), hn::IfThenElse(is_short, value, fold_into_odd(value, hn::Set(d, 0x7ff))));
+}
+
+HWY_INLINE hn::Vec<Doubles> to_odd_doubles(hn::Vec<hn::Rebind<std::int32_t, Longs>> value) {
+  return hn::PromoteTo(Doubles(), value);
+}
+
+template <typename Lane>
+HWY_FLATTEN void integer_to_f32(const Pass& pass) {
   const Longs d;
   const Doubles dd;
   const hn::Rebind<float, Longs> df;
@@ -86,19 +99,18 @@ HWY_FLATTEN void i64_to_f32(const Pass& pass) {
   const LongVec if_negative = hn::Set(d, mode == Rounding::kDown ? kDropped : nearest);
   const LongVec if_odd = hn::Set(d, mode == Rounding::kNearestEven ? 1 : 0);
   const LongVec sticky = hn::Set(d, mode == Rounding::kOdd ? kDropped : 0);
-  for_each_place<4, 8>(d, pass, [&](auto place) HWY_ATTR {
-    const LongVec value = lanes::load(d, place.from, place.count);
+  for_each_place<4, sizeof(Lane)>(d, pass, [&](auto place) HWY_ATTR {
+    const auto value = lanes::load(hn::Rebind<Lane, Longs>(), place.from, place.count);
 #if TILEHOST_AVX512
-    if (mode == Rounding::kNearestEven) return lanes::store({_mm512_cvtepi64_ps(value.raw)}, df, place.to, place.count);
+    if constexpr (sizeof(Lane) == 8) {
+      if (mode == Rounding::kNearestEven)
+        return lanes::store({_mm512_cvtepi64_ps(value.raw)}, df, place.to, place.count);
+    }
 #endif
-    // Rounding a long number to odd lets a double hold it, and does not change its nearest floats.
-    constexpr std::int64_t kLeastLong = std::int64_t{1} << 53;
-    const auto is_short = hn::Eq(hn::And(value + hn::Set(d, kLeastLong), hn::Set(d, -2 * kLeastLong)), hn::Zero(d));
-    const LongVec fitting = hn::IfThenElse(is_short, value, fold_into_odd(value, hn::Set(d, 0x7ff)));
-    const auto wide = hn::ConvertTo(dd, fitting);
+    const auto wide = to_odd_doubles(value);
     if (mode == Rounding::kNearestEven) return lanes::store(hn::DemoteTo(df, wide), df, place.to, place.count);
     const LongVec bits = fold_into_odd(hn::BitCast(d, wide), sticky);
-    const LongVec increment = hn::Add(hn::IfThenElse(hn::Lt(value, hn::Zero(d)), if_negative, if_positive),
+    const LongVec increment = hn::Add(hn::IfThenElse(hn::Lt(bits, hn::Zero(d)), if_negative, if_positive),
                                       hn::And(hn::ShiftRight<52 - 23>(bits), if_odd));
     const LongVec rounded = hn::AndNot(hn::Set(d, kDropped), hn::Add(bits, increment));
     lanes::store(hn::DemoteTo(df, hn::BitCast(dd, rounded)), df, place.to, place.count);
@@ -199,7 +211,9 @@ Stage find_narrow_stage(DType to, DType from) {
 }
 
 Stage find_source_zero_point_stage() { return subtract_zero_point; }
-Stage find_i64_to_f32_stage() { return i64_to_f32; }
+Stage find_integer_to_f32_stage(DType lanes) {
+  return lanes == DType::kI32 ? integer_to_f32<std::int32_t> : integer_to_f32<std::int64_t>;
+}
 Stage find_nibble_stage(bool packs) { return packs ? pack : unpack; }
 
 }  // namespace tilehost::engine::conversion::HWY_NAMESPACE
@@ -211,14 +225,14 @@ namespace tilehost::engine::conversion {
 HWY_EXPORT(find_widen_stage);
 HWY_EXPORT(find_shift_stage);
 HWY_EXPORT(find_narrow_stage);
-HWY_EXPORT(find_i64_to_f32_stage);
+HWY_EXPORT(find_integer_to_f32_stage);
 HWY_EXPORT(find_source_zero_point_stage);
 HWY_EXPORT(find_nibble_stage);
 
 Stage widen_stage(DType to, DType from) { return HWY_DYNAMIC_DISPATCH(find_widen_stage)(to, from); }
 Stage shift_stage(DType lanes) { return HWY_DYNAMIC_DISPATCH(find_shift_stage)(lanes); }
 Stage narrow_stage(DType to, DType lanes) { return HWY_DYNAMIC_DISPATCH(find_narrow_stage)(to, lanes); }
-Stage i64_to_f32_stage() { return HWY_DYNAMIC_DISPATCH(find_i64_to_f32_stage)(); }
+Stage integer_to_f32_stage(DType lanes) { return HWY_DYNAMIC_DISPATCH(find_integer_to_f32_stage)(lanes); }
 Stage source_zero_point_stage() { return HWY_DYNAMIC_DISPATCH(find_source_zero_point_stage)(); }
 Stage nibble_stage(bool packs) { return HWY_DYNAMIC_DISPATCH(find_nibble_stage)(packs); }
 

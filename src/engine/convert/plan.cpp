@@ -95,14 +95,14 @@ class Planner {
     // Every i32 that f32 rounds is beyond f16 anyway.
     const bool one_rounding = has_arithmetic() || (to_ == DType::kF32 && rounding == Rounding::kNearestEven);
     if (now_ == DType::kI32 && (one_rounding || to_ == DType::kF16)) return true;
-    if (now_ != DType::kU64) widen_to(DType::kI64);
+    if (now_ == DType::kU32 || (now_ == DType::kI32 && rounding == Rounding::kStochastic)) widen(DType::kI64);
     if (rounding == Rounding::kStochastic) {
       add(scalar_stage, to_);
       return false;
     }
     // Rounding to odd first leaves the second rounding as if it were the only one.
     const bool last = has_arithmetic() || to_ == DType::kF32;
-    add(now_ == DType::kU64 ? scalar_stage : i64_to_f32_stage(), DType::kF32, last ? rounding : Rounding::kOdd);
+    add(now_ == DType::kU64 ? scalar_stage : integer_to_f32_stage(now_), DType::kF32, last ? rounding : Rounding::kOdd);
     return to_ != DType::kF32 || has_arithmetic() || conversion_.relu;
   }
 

@@ -47,10 +47,10 @@ inline Plane copy_of(const volatile Plane& plane) { return {plane.base, plane.ro
 
 using Stage = void (*)(const Pass&);
 
-// The modes that a float stage can round to an integer type in. To a float type it rounds to nearest even.
+// The modes that a float stage can round to an integer type in.
 constexpr bool is_fused_for_integers(Rounding rounding) { return rounding <= Rounding::kDown; }
 
-// Whether this target's float stages round to HiF8 themselves, or to f16 in a directed mode.
+// Whether this target's float stages round to HiF8 themselves, or to a 16-bit float in a directed mode.
 bool is_fused_for_float(DType to, Rounding rounding);
 
 // Whether they can pack results of this type themselves, in rows of even length.
@@ -70,8 +70,8 @@ Stage widen_stage(DType to, DType from);
 Stage shift_stage(DType lanes);
 Stage narrow_stage(DType to, DType lanes);
 Stage source_zero_point_stage();  // In i64.
-// Rounds by the pass's mode, which is not stochastic.
-Stage i64_to_f32_stage();
+// From i32 or i64. Rounds by the pass's mode, which is not stochastic.
+Stage integer_to_f32_stage(DType lanes);
 
 // One element at a time, from f32, i64 or u64 to u64 or any float.
 void scalar_stage(const Pass& pass);

@@ -254,8 +254,27 @@ class Writer {
     return hn::IfThenElse(hn::Gt(hn::Abs(value), high_), hn::CopySignToAbs(high_, value), value);
   }
 
+  // Moves a value to where rounding it to the nearest 16-bit float gives the result of another mode.
+  HWY_INLINE FloatVec steered(FloatVec value) const {
+    const Ints di;
+    const IntVec bits = hn::BitCast(di, value);
+    if (rounding_ == Rounding::kHalfAway) {
+      return hn::IfThenElse(hn::IsInf(value), value, hn::BitCast(Floats(), hn::Or(bits, hn::Set(di, 1))));
+    }
+    if (kTo != DType::kBF16 || !is_one_way(rounding_)) return value;
+    const IntVec dropped = hn::Set(di, 0xffff);
+    const IntVec if_negative = hn::And(hn::BroadcastSignBit(bits), dropped);
+    const IntVec away = rounding_ == Rounding::kDown ? if_negative
+                        : rounding_ == Rounding::kUp ? dropped - if_negative
+                                                     : hn::Zero(di);
+    return hn::IfThenElse(hn::IsNaN(value), value, hn::BitCast(Floats(), hn::AndNot(dropped, bits + away)));
+  }
+
   template <int kCount, typename Count>
   HWY_INLINE void write_floats(FloatVec (&values)[kCount], std::byte* to, [[maybe_unused]] Count count) const {
+    if (size_of(kTo) == 2 && HWY_UNLIKELY(rounding_ != Rounding::kNearestEven)) {
+      for_each_of(values, [&](FloatVec& v, int) HWY_ATTR { v = steered(v); });
+    }
 #if TILEHOST_AVX2
     if constexpr (has_byte_tables(kTo) && kCount == 1) {
       const WordVec bf16 = to_odd_bf16(values[0], values[0]);

@@ -4,6 +4,7 @@
 
 #include "tilehost/engine/gather.hpp"
 #include "tilehost/engine/lane_runs.hpp"
+#include "tilehost/engine/map/rows.hpp"
 
 namespace tilehost::engine {
 namespace {
@@ -11,6 +12,17 @@ namespace {
 template <typename T>
 T& element(const View& view, std::int64_t row, std::int64_t col) {
   return *reinterpret_cast<T*>(view.base + view.axes[0].offset(row) + view.axes[1].offset(col));
+}
+
+// Calls `visit(first lane, bits)` for each 64 of a row's lanes.
+template <typename Visit>
+void for_each_word(const std::byte* row, std::int64_t lanes, const Visit& visit) {
+  for (std::int64_t lane = 0; lane < lanes; lane += 64) {
+    std::uint64_t word = 0;
+    lanes - lane >= 64 ? std::memcpy(&word, row + lane / 8, 8)
+                       : std::memcpy(&word, row + lane / 8, (lanes - lane + 7) / 8);
+    visit(lane, word & low_bits(lanes - lane));
+  }
 }
 
 template <typename T>
@@ -29,24 +41,30 @@ std::array<std::uint32_t, 256> tally(const View& values, std::int64_t row, int b
 
 void list_set_bits(const View& positions, const View& counts, const View& mask, std::uint32_t first,
                    std::uint32_t row_step) {
+  AdjacentRows rows(mask);
+  const RowInput bits = rows.read();
+  const Axis list = positions.axes[1];
   for (std::int64_t row = 0; row < mask.axes[0].extent; ++row, first += row_step) {
+    std::byte* const start = positions.base + positions.axes[0].offset(row);
     std::uint32_t found = 0;
-    for (std::uint32_t byte = 0; byte < mask.axes[1].extent; ++byte) {
-      for (unsigned bits = element<std::uint8_t>(mask, row, byte); bits != 0; bits &= bits - 1, ++found) {
-        if (found >= positions.axes[1].extent) continue;
-        element<std::uint32_t>(positions, row, found) = first + 8 * byte + std::countr_zero(bits);
-      }
-    }
+    for_each_word(bits.base + row * bits.row_stride, 8 * mask.axes[1].extent,
+                  [&](std::int64_t lane, std::uint64_t word) {
+                    for (; word != 0; word &= word - 1, ++found) {
+                      const std::uint32_t position = first + lane + std::countr_zero(word);
+                      if (found < list.extent) std::memcpy(start + list.offset(found), &position, sizeof position);
+                    }
+                  });
     std::memcpy(counts.base + counts.axes[0].offset(row), &found, sizeof found);
   }
 }
 
 std::int64_t count_set_bits(const View& mask, std::int64_t lanes) {
+  AdjacentRows rows(mask);
+  const RowInput bits = rows.read();
   std::int64_t count = 0;
   for (std::int64_t row = 0; row < mask.axes[0].extent; ++row) {
-    for (std::int64_t lane = 0; lane < lanes; lane += 8) {
-      count += std::popcount(element<std::uint8_t>(mask, row, lane / 8) & low_bits(lanes - lane));
-    }
+    for_each_word(bits.base + row * bits.row_stride, lanes,
+                  [&](std::int64_t /*lane*/, std::uint64_t word) { count += std::popcount(word); });
   }
   return count;
 }

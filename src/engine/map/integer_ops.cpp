@@ -57,6 +57,14 @@ struct Shift : PreparingSecond {
   }
 };
 
+struct ShiftKeepingSign : PreparingSecond {
+  template <typename E, typename V>
+  static HWY_INLINE V apply(V a, V count) {
+    const V sign = like(a, hwy::SignMask<hn::TFromV<V>>());
+    return hn::Or(hn::And(sign, a), hn::AndNot(sign, shift<true>(a, count)));
+  }
+};
+
 template <bool kLeft>
 struct ShiftModulo : Functor {
   template <typename E, typename V>
@@ -126,6 +134,8 @@ constexpr MapTable make_table() {
   table.add<MapOp::kXor, Xor, kBits>();
   table.add<MapOp::kShiftLeft, Shift<true>, kBits>();
   table.add<MapOp::kShiftRight, Shift<false>, kIntegers>();
+  table.add<MapOp::kShiftLeftKeepingSign, ShiftKeepingSign, std::uint16_t>(DType::kI16);
+  table.add<MapOp::kShiftLeftKeepingSign, ShiftKeepingSign, std::uint32_t>(DType::kI32);
   table.add<MapOp::kDivide, Divide, kIntegers>();
   table.add<MapOp::kRemainder, Remainder, kFloats | kIntegers>();
   table.add<MapOp::kModulo, Modulo, kFloats | kSigned>();

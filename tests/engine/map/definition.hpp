@@ -136,6 +136,10 @@ inline Wide on_integers(MapOp op, DType type, Wide a, Wide b, Wide c) {
     case MapOp::kShiftRight: return a >> count;
     case MapOp::kShiftLeftModulo: return a << modulo_count;
     case MapOp::kShiftRightModulo: return a >> modulo_count;
+    case MapOp::kShiftLeftKeepingSign: {
+      const Wide sign = Wide{1} << (8 * size_of(type) - 1);
+      return (a & sign) | (a << count & (sign - 1));
+    }
     case MapOp::kRemainder: return b == 0 ? 0 : a % b;
     case MapOp::kModulo: return b == 0 ? 0 : (a % b + b) % b;
     case MapOp::kPow: return power(a, b);

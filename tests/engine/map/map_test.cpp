@@ -58,7 +58,8 @@ TEST(Map, EveryOperationOnEdgeAndRandomValues) {
       check_values(static_cast<MapOp>(op), type, a, b, c);
       ++defined;
     }
-    const int integer_ops = (numeric::is_unsigned(type) ? 20 : 24) + (width(type) >= 32 ? 2 : 0);
+    const bool keeps_sign = type == DType::kI16 || type == DType::kI32;
+    const int integer_ops = (numeric::is_unsigned(type) ? 20 : 24) + (width(type) >= 32 ? 2 : 0) + (keeps_sign ? 1 : 0);
     EXPECT_EQ(defined, numeric::is_integer(type) ? integer_ops : 35);
   }
 }

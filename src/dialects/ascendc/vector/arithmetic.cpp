@@ -55,20 +55,6 @@ bool may_accumulate(MapOp op, DType type) {
   engine::map(op, out, in, scalar_view(&scalar, out));
 }
 
-// The sign bit stays, and the bits below it are shifted out.
-[[gnu::noinline]] void shift_left_signed(LocalRef dst, LocalRef src, std::uint64_t bits, Repeats repeats) {
-  issue_arithmetic({"ShiftLeft"}, dst, Use::kWrite, {src}, repeats, [bits](const Operand* all) {
-    const View& out = all[0].view;
-    const std::uint64_t sign = std::uint64_t{1} << (8 * out.element_size() - 1);
-    engine::ViewBuffer buffer;
-    const View signs = buffer.masked_like(out, out.type);
-    map_with(MapOp::kAnd, signs, all[1].view, sign);
-    map_with(MapOp::kShiftLeft, out, all[1].view, bits);
-    map_with(MapOp::kAnd, out, out, sign - 1);
-    engine::map(MapOp::kOr, out, out, signs);
-  });
-}
-
 void check_shift(const char* name, LocalRef dst, std::uint64_t bits) {
   const unsigned width = 8 * dst.element_size();
   if (bits > width) device::report_constraint(fmt::format("{} shifts by 0 to {} bits, not {}", name, width, bits));
@@ -177,7 +163,7 @@ void scalar_repeats(const char* name, MapOp op, LocalRef dst, LocalRef src, Imme
 
 void shift_repeats(const char* name, MapOp op, LocalRef dst, LocalRef src, std::uint64_t bits, const Repeats& repeats) {
   check_shift(name, dst, bits);
-  if (op == MapOp::kShiftLeft && !is_unsigned(dst.type())) return shift_left_signed(dst, src, bits, repeats);
+  if (op == MapOp::kShiftLeft && !is_unsigned(dst.type())) op = MapOp::kShiftLeftKeepingSign;
   scalar_repeats(name, op, dst, src, {bits}, repeats);
 }
 

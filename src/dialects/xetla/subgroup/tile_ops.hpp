@@ -73,29 +73,50 @@ template <typename Tile, typename Function>
 
 template <typename Tile, typename Mask>
 void drop_elements(Tile& tile, const Mask& mask, float scale) {
-  tile.reg *= scale;
-  tile.reg.merge(0, mask > 0);
+  tile.reg = combine_lanes(tile.reg, mask, [scale](auto x, auto dropped) {
+    const auto scaled = x * scale;
+    return dropped > 0 ? 0 : scaled;
+  });
 }
 
-// The tanh form of GELU, in f32.
+// A tile in f32, with no copy if it is already.
+template <typename T, int kLength>
+decltype(auto) as_floats(const Vector<T, kLength>& lanes) {
+  if constexpr (std::is_same_v<T, float>) {
+    return lanes;
+  } else {
+    return rounded<float>(lanes);
+  }
+}
+
+// The tanh form of GELU. Each formula is one lane loop, where operators on whole tiles would make a pass for each step.
 template <int kLength>
-struct Gelu {
+class Gelu {
+ public:
+  using Floats = Vector<float, kLength>;
+
+  // It keeps the reference.
+  explicit Gelu(const Floats& inputs)
+      : inputs_(inputs),
+        tanhs_(xetla_tanh(
+            combine_lanes(inputs, 0, [](float x, int) { return kRootTwoOverPi * x * (1.0F + kCubic * x * x); }))) {}
+
+  Floats value() const {
+    return combine_lanes(inputs_, tanhs_, [](float x, float t) { return 0.5F * x * (1.0F + t); });
+  }
+  Floats slope() const {
+    return combine_lanes(inputs_, tanhs_, [](float x, float t) {
+      return 0.5F * (1.0F + t) + 0.5F * x * (1.0F - t * t) * (kRootTwoOverPi * (1.0F + 3 * kCubic * x * x));
+    });
+  }
+
+ private:
   static constexpr float kRootTwoOverPi = 0.7978845608F;
   static constexpr float kCubic = 0.044715F;
 
-  Vector<float, kLength> x;
-  Vector<float, kLength> t = xetla_tanh(kRootTwoOverPi * x * (1.0F + kCubic * x * x));
-
-  auto value() const { return 0.5F * x * (1.0F + t); }
-  auto slope() const {
-    return 0.5F * (1.0F + t) + 0.5F * x * (1.0F - t * t) * (kRootTwoOverPi * (1.0F + 3 * kCubic * x * x));
-  }
+  const Floats& inputs_;
+  Floats tanhs_;
 };
-
-template <typename T, int kLength>
-Gelu<kLength> gelu_at(const Vector<T, kLength>& x) {
-  return {rounded<float>(x)};
-}
 
 template <typename T>
 struct ScalarArguments {
@@ -149,30 +170,29 @@ namespace gpu::xetla::subgroup {
 
 struct relu_op_t : host::TileOp<relu_op_t> {
   static void apply(auto& tile, const auto&, const auto&) {
-    using T = typename decltype(tile.reg)::element_type;
-    for (int lane = 0; lane < tile.reg.length; ++lane) tile.reg[lane] = tile.reg[lane] <= 0 ? T(0) : tile.reg[lane];
+    tile.reg = host::combine_lanes(tile.reg, 0, [](auto x, int) { return x <= 0 ? 0 : +x; });
   }
 };
 
 struct tanh_op_t : host::TileOp<tanh_op_t> {
   static void apply(auto& tile, const auto&, const auto&) {
-    host::round_lanes(tile.reg, xetla_tanh(host::rounded<float>(tile.reg)));
+    host::round_lanes(tile.reg, xetla_tanh(host::as_floats(tile.reg)));
   }
 };
 
 struct sigmoid_op_t : host::TileOp<sigmoid_op_t> {
   static void apply(auto& tile, const auto&, const auto&) {
-    const auto x = host::rounded<float>(tile.reg);
-    const auto power = xetla_exp(x);
-    auto result = power / (power + 1.0F);
-    result.merge(1.0F, x >= 10.0F);
-    host::round_lanes(tile.reg, result);
+    const auto& inputs = host::as_floats(tile.reg);
+    host::round_lanes(tile.reg, host::combine_lanes(inputs, xetla_exp(inputs), [](float x, float power) {
+                        const float share = power / (power + 1.0F);
+                        return x >= 10.0F ? 1.0F : share;
+                      }));
   }
 };
 
 struct gelu_fwd_op_t : host::TileOp<gelu_fwd_op_t> {
   static void apply(auto& tile, const auto&, const auto&) {
-    host::round_lanes(tile.reg, host::gelu_at(tile.reg).value());
+    host::round_lanes(tile.reg, host::Gelu(host::as_floats(tile.reg)).value());
   }
 };
 
@@ -181,7 +201,8 @@ template <typename T, gpu_arch kArch>
 struct gelu_fwd_w_op_t : host::TileOp<gelu_fwd_w_op_t<T, kArch>, host::MatrixArguments<T>>, host::NamesOperand<T> {
   template <typename Tile>
   static void apply(Tile& tile, mem_coord_t<> coord, const auto& out) {
-    const auto gelu = host::gelu_at(tile.reg);
+    const auto& inputs = host::as_floats(tile.reg);
+    const host::Gelu gelu(inputs);
     host::store_alike<Tile, T>(host::rounded<T>(gelu.slope()), out.base, out.shape, coord);
     host::round_lanes(tile.reg, gelu.value());
   }
@@ -192,7 +213,8 @@ template <typename T, gpu_arch kArch>
 struct gelu_bwd_op_t : host::TileOp<gelu_bwd_op_t<T, kArch>, host::MatrixArguments<T>>, host::NamesOperand<T> {
   template <typename Tile>
   static void apply(Tile& tile, mem_coord_t<> coord, const auto& in) {
-    host::round_lanes(tile.reg, host::gelu_at(host::load_alike<Tile>(in.base, in.shape, coord)).slope() * tile.reg);
+    const auto inputs = host::load_alike<Tile>(in.base, in.shape, coord);
+    host::round_lanes(tile.reg, host::Gelu(host::as_floats(inputs)).slope() * tile.reg);
   }
 };
 

@@ -106,6 +106,34 @@ TEST(Multiply, SumsSaturateOrWrapNearTheirLimits) {
   }
 }
 
+template <typename T>
+void check_scaled_mac(unsigned seed) {
+  const Vector<T> a = random_bits<T>(seed), b = random_bits<T>(seed + 100), c = random_bits<T>(seed + 200);
+  const char256 inner = -(random_bits<std::int8_t>(seed + 300) & (seed < 4 ? 15 : 127));
+  const char256 outer = -(random_bits<std::int8_t>(seed + 400) & 15);
+  const bool of_sum = seed % 2 != 0, half_up = seed / 2 % 2 != 0;
+  const int switches = (of_sum ? SW_NORMALIZE_C : SW_NORMALIZE_AB) | (half_up ? SW_RHU : 0);
+  const Vector<T> result = Intrinsic<bool, ScaledMac<T>>()(a, b, inner, outer, switches, c);
+  const auto shifted = [=](double value, int count) {
+    return std::floor(std::ldexp(value, count) + (half_up ? 0.5 : 0));
+  };
+  for (int lane = 0; lane < Vector<T>::kLanes; ++lane) {
+    const double product = 1.0 * a[lane] * b[lane];
+    const double sum = shifted(of_sum ? c[lane] : product, inner[lane * sizeof(T)]) + (of_sum ? product : c[lane]);
+    ASSERT_EQ(result[lane], clamped<T>(shifted(sum, outer[lane * sizeof(T)])));
+  }
+}
+
+TEST(Multiply, ScaledSumsRoundAtEachShift) {
+  for (unsigned seed = 0; seed < 8; ++seed) {
+    check_scaled_mac<std::int8_t>(seed);
+    check_scaled_mac<std::uint8_t>(seed);
+    check_scaled_mac<std::int16_t>(seed);
+    check_scaled_mac<std::uint16_t>(seed);
+  }
+  testing::expect_stop([] { run([] { v_i8_msac_b(1, 1, 0, V_LANE_ID_8 >> 7); }); }, "msac with a positive shift");
+}
+
 TEST(Multiply, IsFusedAndKeepsEveryBit) {
   const float near_one = 1 + 0x1p-23F;
   EXPECT_EQ(s_f32_mac(near_one, near_one, -(1 + 0x1p-22F)), 0x1p-46F);

@@ -142,6 +142,43 @@ TEST(Checks, TwoMembersWritingOneElement) {
   EXPECT_EQ(values[63], 17);
 }
 
+TEST(Checks, AStoreThatCombinesRacesOnlyWithAnotherCoresPlainOne) {
+  std::vector<int> values(128);
+  const Tensor tensor(values.data(), {128});
+  const auto add = [](int at) {
+    v_i32_st_tnsr_rmw({at}, 0, 2, MkRMW(e_rmw_int32, e_rmw_add, e_rmw_atomic, e_tnsr_dt_srf));
+  };
+  const auto kernel = [=](int storer, int stored) {
+    return [=] {
+      const int member = get_index_space_offset()[0];
+      if (member == storer) v_i32_st_tnsr_partial({stored}, 0, 1, 0, 0);
+      add(member == 0 ? 8 : 0);
+    };
+  };
+  EXPECT_THAT(errors_of({4}, tensor, kernel(0, 64)), IsEmpty());
+  EXPECT_THAT(errors_of({4}, tensor, kernel(3, 72)), IsEmpty());
+  EXPECT_THAT(errors_of({4}, tensor, kernel(3, 64)), ElementsAre(HasSubstr("write element 64 ")));
+  EXPECT_THAT(errors_of({2}, tensor, kernel(0, 5)), ElementsAre(HasSubstr("write element 5 ")));
+  EXPECT_THAT(errors_of({1}, tensor, [=] { add(0), v_i32_ld_tnsr_b({63}, 0); }),
+              ElementsAre(HasSubstr("earlier store")));
+}
+
+TEST(Masks, HaveABitInMemoryForEachByte) {
+  std::vector<std::uint8_t> bits(40, 7);
+  const char256 bytes = random_bits<std::int8_t>(1);
+  run({1}, {{bits.data(), {40}}}, [&] {
+    v_i1_st_tnsr({1}, 0, v_i8_cmp_less_b(bytes, 0));
+    aso(SW_VPU);
+    const char256 loaded = v_i8_mov_vb(1, 0, 0, v_i1_ld_tnsr_b({1}, 0));
+    for (int lane = 0; lane < 256; ++lane) {
+      ASSERT_EQ(bits[1 + lane / 8] >> lane % 8 & 1, bytes[lane] < 0);
+      ASSERT_EQ(loaded[lane], bytes[lane] < 0);
+    }
+  });
+  EXPECT_EQ(bits[0], 7);
+  EXPECT_EQ(bits[33], 7);
+}
+
 TEST(Checks, ALoadAfterAStoreNeedsAFence) {
   std::vector<int> values(128);
   const auto kernel = [](int from, bool fenced) {

@@ -150,17 +150,14 @@ struct Move {
   }
 };
 
-// Rounds down, or half up.
-TILEHOST_LANES std::int64_t shift_right(std::int64_t value, int count, bool half_up) {
-  const int drop = count > 62 ? 62 : count;
-  return (value + (half_up ? std::int64_t{1} << drop >> 1 : 0)) >> drop;
+TILEHOST_LANES numeric::ShiftRounding rounding_of_shift(int switches) {
+  return (switches & SW_RHU) != 0 ? numeric::ShiftRounding::kHalfUp : numeric::ShiftRounding::kDown;
 }
 
 struct ArithmeticShift {
   template <typename T>
   TILEHOST_LANES static T lane(int switches, T a, std::int8_t shift) {
-    using enum numeric::ShiftRounding;
-    return static_cast<T>(numeric::scaled_integer<T>(a, shift, (switches & SW_RHU) != 0 ? kHalfUp : kDown));
+    return static_cast<T>(numeric::scaled_integer<T>(a, shift, rounding_of_shift(switches)));
   }
 };
 

@@ -137,13 +137,16 @@ template <typename T>
 struct ScaledMac {
   using V = Vector<T>;
   TILEHOST_LANES static V apply(Usual<V> tail, const V& a, const V& b, const char256& inner, const char256& outer) {
-    const bool half_up = (tail.switches & SW_RHU) != 0;
+    std::uint8_t rises = 0;
+    for (int byte = 0; byte < kVectorBytes; byte += sizeof(T)) rises |= (inner[byte] > 0) | (outer[byte] > 0);
+    refuse_if(rises != 0, "msac with a positive shift");
+    const auto rounding = rounding_of_shift(tail.switches);
     const bool of_sum = (tail.switches & SW_NORMALIZE_C) != 0;
     const auto lane = [=](T x, T y, T c, std::int8_t first, std::int8_t second) {
-      refuse_if(first > 0 || second > 0, "msac with a positive shift");
-      const std::int64_t product = std::int64_t{x} * y;
-      const std::int64_t sum = shift_right(of_sum ? c : product, -first, half_up) + (of_sum ? product : c);
-      return saturate<T>(shift_right(sum, -second, half_up));
+      using Word = Natural<T>;
+      const Word product = Word{x} * y;
+      const Word sum = numeric::scaled_integer<Word>(of_sum ? c : product, first, rounding) + (of_sum ? product : c);
+      return numeric::scaled_integer<T>(sum, second, rounding);
     };
     return each<V>(lane, a, b, tail.income, inner, outer);
   }

@@ -141,17 +141,26 @@ struct StoreTensorPartial {
 // In memory a mask is 256 bits.
 inline constexpr Window kMaskBits = {0, kVectorBytes / 8};
 
+// Eight bytes of a mask go with one of those, each with its own bit. A product spreads or gathers them.
+inline constexpr std::uint64_t kOwnBits = 0x8040201008040201;
+inline constexpr std::uint64_t kEveryByte = 0x0101010101010101;
+
 struct LoadMask {
   TILEHOST_LANES static Mask apply(Usual<Mask> /*tail*/, const Int5& at, int tensor) {
     const auto* bits = static_cast<const std::uint8_t*>(reach_tensor<false>(at, tensor, kMaskBits.bytes));
-    return Mask(generate<std::uint8_t>([bits](int byte) { return (bits[byte / 8] >> byte % 8 & 1) * 255; }));
+    std::uint64_t words[kMaskBits.bytes] __attribute__((uninitialized));
+    for (int word = 0; word < kMaskBits.bytes; ++word) words[word] = bits[word] * kEveryByte & kOwnBits;
+    return Mask(each<uchar256>([](std::uint8_t bit) { return bit != 0 ? 255 : 0; }, as<uchar256>(words)));
   }
 };
 
 struct StoreMask {
   TILEHOST_LANES static void apply(Effect /*tail*/, const Int5& at, int tensor, const Mask& mask) {
+    const uchar256 bytes = moved(mask.bytes);
     uchar256 bits = 0;
-    for (int byte = 0; byte < kVectorBytes; ++byte) bits[byte / 8] |= mask.bytes[byte] & 1 << byte % 8;
+    for (int word = 0; word < kMaskBits.bytes; ++word) {
+      bits[word] = (read_as<std::uint64_t>(&bytes.lanes[8 * word]) & kOwnBits) * kEveryByte >> 56;
+    }
     store_window(0, at, tensor, bits, kMaskBits);
   }
 };

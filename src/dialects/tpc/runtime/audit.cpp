@@ -29,12 +29,12 @@ std::string describe(const Box& box) {
 
 device::Site site_of(Caller caller) { return device::site_at(reinterpret_cast<std::uintptr_t>(caller)); }
 
-// Each core's marks, at the indices where there may be more than one core's.
-std::map<std::int64_t, std::map<int, Shadow::Aside>> contested(const std::vector<const Shadow*>& shadows) {
-  std::map<std::int64_t, std::map<int, Shadow::Aside>> all;
+// Each writer's marks, at the indices where there may be more than one's.
+std::map<std::int64_t, std::map<Writer, Marks>> contested(const std::vector<const Shadow*>& shadows) {
+  std::map<std::int64_t, std::map<Writer, Marks>> all;
   std::vector<std::uint64_t> seen(shadows.front()->taken().size());
   for (const Shadow* shadow : shadows) {
-    shadow->for_each_aside([&](std::int64_t index, int core, const Shadow::Aside& aside) { all[index][core] = aside; });
+    shadow->for_each_aside([&](std::int64_t index, const Marks& marks) { all[index][marks.writer] = marks; });
     for (std::size_t word = 0; word < seen.size(); ++word) {
       for (auto again = seen[word] & shadow->taken()[word]; again != 0; again &= again - 1) {
         all.try_emplace(static_cast<std::int64_t>(word) * 64 + std::countr_zero(again));
@@ -44,7 +44,7 @@ std::map<std::int64_t, std::map<int, Shadow::Aside>> contested(const std::vector
   }
   for (auto& [index, writers] : all) {
     for (const Shadow* shadow : shadows) {
-      if (const Marks* marks = shadow->first(index)) writers[marks->core].marks = *marks;
+      if (const Marks* marks = shadow->first(index)) writers[marks->writer] = *marks;
     }
   }
   return all;
@@ -103,8 +103,8 @@ void CoreAudit::store(Run run, Path path, Caller caller) {
     running_state().bar_unfenced_loads();
   }
   engine::for_each_word_of(place.offset + run.first, run.count, [&](std::int64_t index, std::uint64_t bits) {
-    Marks& marks = shadow->of(index, core_);
-    (path == Path::kCombining ? shadow->aside(index, core_).combined : marks.stored) |= bits;
+    Marks& marks = shadow->of(index, writer_of(core_, path == Path::kCombining));
+    marks.stored |= bits;
     marks.unfenced = std::exchange(marks.epoch, epoch_) == epoch_ ? marks.unfenced | bits : bits;
     marks.caller = caller;
     marks.scalar = path == Path::kScalar;
@@ -114,17 +114,19 @@ void CoreAudit::store(Run run, Path path, Caller caller) {
 void CoreAudit::check_fenced(Run run, Path path, Caller caller) {
   const LaunchAudit::Place& place = launch_.places_[run.tensor];
   engine::for_each_word_of(place.offset + run.first, run.count, [&](std::int64_t index, std::uint64_t bits) {
-    const Marks* marks = shadows_[place.shadow]->find(index, core_);
-    if (marks == nullptr || marks->epoch != epoch_ || (marks->unfenced & bits) == 0) return;
-    const bool same_cache = marks->scalar && path == Path::kScalar;
-    if (same_cache || !is_news(caller)) return;
-    device::report({
-        .kind = FindingKind::kRace,
-        .text =
-            fmt::format("a load from tensor {} may not see this core's earlier store to the same element", run.tensor),
-        .notes = {{"the store is here", site_of(marks->caller)}},
-        .fix = marks->scalar ? "call cache_invalidate() between them" : "call aso(SW_VPU) between them",
-    });
+    for (const bool combining : {false, true}) {
+      const Marks* marks = shadows_[place.shadow]->find(index, writer_of(core_, combining));
+      if (marks == nullptr || marks->epoch != epoch_ || (marks->unfenced & bits) == 0) continue;
+      const bool same_cache = marks->scalar && path == Path::kScalar;
+      if (same_cache || !is_news(caller)) continue;
+      device::report({
+          .kind = FindingKind::kRace,
+          .text = fmt::format("a load from tensor {} may not see this core's earlier store to the same element",
+                              run.tensor),
+          .notes = {{"the store is here", site_of(marks->caller)}},
+          .fix = marks->scalar ? "call cache_invalidate() between them" : "call aso(SW_VPU) between them",
+      });
+    }
   });
 }
 
@@ -161,7 +163,8 @@ Shadow& LaunchAudit::shadow(int number) {
 
 void LaunchAudit::report_shared_elements() const {
   for (int tensor = 0; tensor < kMaxTensors; ++tensor) {
-    if (!shadows_[tensor].empty()) report_shared_elements(tensor, shadows_[tensor]);
+    if (std::ranges::any_of(shadows_[tensor], &Shadow::has_plain_stores))
+      report_shared_elements(tensor, shadows_[tensor]);
   }
 }
 
@@ -171,15 +174,16 @@ void LaunchAudit::report_shared_elements(int tensor, const std::vector<const Sha
     for (auto later = writers.begin(); later != writers.end(); ++later) {
       for (auto earlier = writers.begin(); earlier != later; ++earlier) {
         const auto& [a, b] = std::tie(earlier->second, later->second);
-        const std::uint64_t both = (a.marks.stored & (b.marks.stored | b.combined)) | (a.combined & b.marks.stored);
-        if (both == 0 || !reported.emplace(a.marks.caller, b.marks.caller).second) continue;
+        if (core_of(a.writer) == core_of(b.writer) || (combines(a.writer) && combines(b.writer))) continue;
+        const std::uint64_t both = a.stored & b.stored;
+        if (both == 0 || !reported.emplace(a.caller, b.caller).second) continue;
         device::report({
             .kind = FindingKind::kRace,
             .text = fmt::format("two index-space members write element {} of tensor {}",
                                 index * Marks::kElements + std::countr_zero(both), tensor),
-            .site = site_of(b.marks.caller),
-            .place = describe(cores_[later->first].box_),
-            .notes = {{describe(cores_[earlier->first].box_) + " write it here", site_of(a.marks.caller)}},
+            .site = site_of(b.caller),
+            .place = describe(cores_[core_of(b.writer)].box_),
+            .notes = {{describe(cores_[core_of(a.writer)].box_) + " write it here", site_of(a.caller)}},
             .fix = "give each element to one member, or combine them with a read-modify-write store",
         });
       }

@@ -31,6 +31,20 @@ struct Nest {
 // For a caller that knows its loops. Lowering views to them takes as long as copying a small tile.
 void copy(std::byte* to, const std::byte* from, const Nest& nest, Stores stores = Stores::kCached);
 
+inline constexpr int kLongestRecord = 32;
+
+// Where each byte of a record comes from, in a record of another size.
+struct RecordShuffle {
+  static constexpr std::int8_t kZero = -1;
+
+  int to_bytes;
+  int from_bytes;
+  std::int8_t sources[kLongestRecord];
+};
+
+// For arrays that are apart. It may also read or write the kLongestRecord bytes after each.
+void shuffle_records(std::byte* to, const std::byte* from, std::int64_t count, const RecordShuffle& shuffle);
+
 // For sides that do not overlap. A caller that copies small runs keeps the function, which saves choosing a target.
 using ByteCopier = void (*)(std::byte* to, const std::byte* from, std::int64_t count);
 ByteCopier byte_copier(Stores stores = Stores::kCached);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 
 #include "tilehost/dialects/sima_ev/tensor.hpp"
@@ -25,6 +26,8 @@ struct Nest {
   Loop loops[kMaxLoops];
   // How far apart the bytes of one element are on the tiled side; 0 if they are adjacent.
   std::int64_t plane_stride = 0;
+  // A buffer that stands in for the tiled side's memory, if any.
+  std::byte* staged = nullptr;
 
   void add(std::int64_t extent, const Offsets& strides) {
     if (extent != 1) loops[count++] = {extent, strides};

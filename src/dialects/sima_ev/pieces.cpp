@@ -39,6 +39,7 @@ Takes choose_takes(const Nest& nest, std::int64_t budget, int also_inner) {
 void cut_piece(const Nest& nest, const Takes& takes, std::int64_t index, Nest& piece) {
   piece.origin = nest.origin;
   piece.plane_stride = nest.plane_stride;
+  piece.staged = nest.staged;
   piece.count = 0;
   for (int level = 0; level < nest.count; ++level) {
     const Loop& loop = nest.loops[level];

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tilehost/engine/move.hpp"
 #include "tilehost/numeric/integers.hpp"
 
 namespace tilehost::sima_ev {
@@ -40,9 +41,8 @@ Wide slab_size(const Tensor& tensor, int level, Extents tile) {
 
 class TileWalk {
  public:
-  TileWalk(const Tensor& tensor, Side side, const Offsets* others, engine::Visitor<const Nest&> elements,
-           engine::Visitor<const Nest&> padding)
-      : tensor_(tensor), side_(side), others_(others), elements_(elements), padding_(padding) {}
+  TileWalk(const Tensor& tensor, Side side, const Offsets* others, const TileVisitors& visit)
+      : tensor_(tensor), side_(side), others_(others), visit_(visit) {}
 
   // `nest` has a loop over tiles for each level before this one.
   void between_tiles(int level, Extents tile, Nest nest) const {
@@ -80,7 +80,8 @@ class TileWalk {
 
   // Bytes `begin` to `end` at each place of `nest`.
   void pad(const Nest& nest, std::int64_t begin, std::int64_t end) const {
-    if (side_ == kOutput && begin < end) padding_(with(moved(nest, begin, by_bytes(1)), end - begin, by_bytes(1)));
+    if (side_ == kOutput && begin < end)
+      visit_.padding(with(moved(nest, begin, by_bytes(1)), end - begin, by_bytes(1)));
   }
 
   // A record is one pixel's channels, or one block of them: the low byte of each, then the next byte, and so on.
@@ -104,18 +105,21 @@ class TileWalk {
     const Offsets block = along(tiling.channel_axis, width, stride);
     const std::int64_t blocks = tile[tiling.channel_axis] / width;
     const std::int64_t rest = tile[tiling.channel_axis] % width;
-    if (blocks != 0) elements_(with(with(nest, blocks, block), width, channel));
+    const bool is_short = width * element_size <= engine::kLongestRecord;
+    if (is_short && nest.plane_stride != 0 && width < kChannelBlock)
+      return visit_.records({nest, {width, channel}, width});
+    if (blocks != 0) visit_.elements(with(with(nest, blocks, block), width, channel));
     if (rest == 0) return;
     nest = moved(nest, blocks, block);
-    elements_(with(nest, rest, channel));
+    if (is_short) return visit_.records({nest, {rest, channel}, width});
+    visit_.elements(with(nest, rest, channel));
     pad(with(nest, element_size, by_bytes(width)), rest, width);
   }
 
   const Tensor& tensor_;
   Side side_;
   const Offsets* others_;
-  engine::Visitor<const Nest&> elements_;
-  engine::Visitor<const Nest&> padding_;
+  const TileVisitors& visit_;
 };
 
 }  // namespace
@@ -124,9 +128,8 @@ std::int64_t tiled_size(const Tensor& tensor) {
   return static_cast<std::int64_t>(std::min<Wide>(slab_size(tensor, 0, {}), INT64_MAX));
 }
 
-void for_each_tile_nest(const Tensor& tensor, Side side, const Offsets* others, engine::Visitor<const Nest&> elements,
-                        engine::Visitor<const Nest&> padding) {
-  TileWalk(tensor, side, others, elements, padding).between_tiles(0, {}, {});
+void for_each_tile_nest(const Tensor& tensor, Side side, const Offsets* others, const TileVisitors& visit) {
+  TileWalk(tensor, side, others, visit).between_tiles(0, {}, {});
 }
 
 }  // namespace tilehost::sima_ev

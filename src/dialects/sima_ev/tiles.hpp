@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tilehost/dialects/sima_ev/nest.hpp"
+#include "tilehost/dialects/sima_ev/records.hpp"
 #include "tilehost/engine/walk.hpp"
 
 namespace tilehost::sima_ev {
@@ -9,8 +10,13 @@ namespace tilehost::sima_ev {
 // Of a tensor that is not empty; INT64_MAX if it overflows.
 std::int64_t tiled_size(const Tensor& tensor);
 
-// `others[axis]` holds the strides of the other sides along each axis. Padding is given in bytes, for an output only.
-void for_each_tile_nest(const Tensor& tensor, Side side, const Offsets* others, engine::Visitor<const Nest&> elements,
-                        engine::Visitor<const Nest&> padding);
+struct TileVisitors {
+  engine::Visitor<const Nest&> elements;
+  engine::Visitor<const Nest&> padding;     // In bytes, and for an output only.
+  engine::Visitor<const Records&> records;  // With their own padding.
+};
+
+// `others[axis]` holds the strides of the other sides along each axis.
+void for_each_tile_nest(const Tensor& tensor, Side side, const Offsets* others, const TileVisitors& visit);
 
 }  // namespace tilehost::sima_ev

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "tilehost/dialects/sima_ev/pieces.hpp"
+#include "tilehost/dialects/sima_ev/records.hpp"
 #include "tilehost/dialects/sima_ev/tiles.hpp"
 #include "tilehost/engine/channel_blocks.hpp"
 #include "tilehost/engine/layouts.hpp"
@@ -18,6 +19,7 @@ using engine::Stores;
 // Enough to hide the cost of a call. Four times as many still fit L2.
 constexpr std::int64_t kPieceElements = 1 << 14;
 constexpr std::int64_t kBufferBytes = 1 << 14;
+constexpr std::int64_t kShortRow = 256;
 // Less than this may well be in the caches already.
 constexpr std::int64_t kPrefetchedCount = 1 << 20;
 // The output of a transfer that moves this much will not stay in the caches anyway.
@@ -68,8 +70,10 @@ class Execution {
     }
     const auto elements = [this](const Nest& nest) { run_nest(nest); };
     const auto padding = [this](const Nest& nest) { clear(nest); };
-    if (transfer_.input.tiled) return for_each_tile_nest(transfer_.input, kInput, strides, elements, padding);
-    if (transfer_.output.tiled) return for_each_tile_nest(transfer_.output, kOutput, strides, elements, padding);
+    const auto records = [this](const Records& all) { run_records(all); };
+    const TileVisitors visit = {elements, padding, records};
+    if (transfer_.input.tiled) return for_each_tile_nest(transfer_.input, kInput, strides, visit);
+    if (transfer_.output.tiled) return for_each_tile_nest(transfer_.output, kOutput, strides, visit);
     Nest nest;
     for (int axis = 0; axis < input_.rank; ++axis) nest.add(input_.axes[axis].extent, strides[axis]);
     run_nest(nest);
@@ -99,6 +103,11 @@ class Execution {
                    [this](const Nest& piece) { engine::fill(view_of(piece, kOutput, output_.base, DType::kU8), 0); });
   }
 
+  void run_records(const Records& records) const {
+    const Side side = transfer_.input.tiled ? kInput : kOutput;
+    stage_records(records, side == kInput ? input_ : output_, side, [this](const Nest& staged) { run_nest(staged); });
+  }
+
   void run_nest(const Nest& unordered) const {
     Nest nest = ordered_by(unordered, lead_);
     if (repeats_ == 1 || !has_channels_then_pixels(nest)) return run_ordered(nest);
@@ -122,6 +131,14 @@ class Execution {
            nest.loops[1].strides == Offsets{channels * step[kInput], channels * step[kOutput], 0};
   }
 
+  // Whether the other side alone cuts the lead into rows that end in a conversion's slow steps.
+  bool has_rows_to_join(const Nest& nest) const {
+    if (nest.count < 2) return false;
+    const auto [length, step] = nest.loops[0];
+    return length < kShortRow && length != kChannelBlock && length % (2 * kChannelBlock) != 0 &&
+           quantization_.axis < 0 && nest.loops[1].strides[lead_] == length * step[lead_];
+  }
+
   void run_ordered(const Nest& nest) const {
     const int other_inner = innermost_on(nest, lead_ == kInput ? kOutput : kInput);
     const std::int64_t moved = nest.elements() * (input_.element_size() + output_.element_size());
@@ -130,7 +147,7 @@ class Execution {
       return for_each_piece(nest, kPieceElements, other_inner,
                             [&](const Nest& piece) { copy(output_of(piece), input_of(piece), piece, stores); });
     }
-    if (nest.plane_stride == 0 && other_inner == 0) {
+    if (nest.plane_stride == 0 && other_inner == 0 && !has_rows_to_join(nest)) {
       // A piece with several loops costs more to set up.
       const auto share =
           static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(nest.elements() / (nest.count == 1 ? 16 : 4)));
@@ -157,8 +174,12 @@ class Execution {
     }
   }
 
-  View input_of(const Nest& piece) const { return view_of(piece, kInput, input_.base, input_.type); }
-  View output_of(const Nest& piece) const { return view_of(piece, kOutput, output_.base, output_.type); }
+  static View view_on(Side side, const Tensor& tensor, const Nest& piece) {
+    return view_of(piece, side, tensor.tiled && piece.staged != nullptr ? piece.staged : tensor.view.base,
+                   tensor.view.type);
+  }
+  View input_of(const Nest& piece) const { return view_on(kInput, transfer_.input, piece); }
+  View output_of(const Nest& piece) const { return view_on(kOutput, transfer_.output, piece); }
 
   void copy(View to, View from, const Nest& piece, Stores stores) const {
     if (piece.plane_stride != 0) {

@@ -1,4 +1,4 @@
-// Copies that take or place every second or fourth unit.
+// Copies that take or place every second, third or fourth unit.
 #include "tilehost/engine/move/kernels.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -51,6 +51,8 @@ void zip_by(Byte* to, const Byte* from, const Nest& nest, const Step& batch) {
     T* const out = reinterpret_cast<T*>(run);
     if constexpr (Ways == 2) {
       hn::StoreInterleaved2(load(d, row), load(d, row + pitch), d, out);
+    } else if constexpr (Ways == 3) {
+      hn::StoreInterleaved3(load(d, row), load(d, row + pitch), load(d, row + 2 * pitch), d, out);
     } else {
       hn::StoreInterleaved4(load(d, row), load(d, row + pitch), load(d, row + 2 * pitch), load(d, row + 3 * pitch), d,
                             out);
@@ -75,6 +77,18 @@ void unzip_by(Byte* to, const Byte* from, const Nest& nest, const Step& batch) {
   by_vectors<T>(to, from, nest.inner, nest.inner.count, nest.outer, batch, split);
 }
 
+template <typename T>
+void unzip_by_three(Byte* to, const Byte* from, const Nest& nest, const Step& batch) {
+  const auto split = [pitch = nest.outer.to](auto d, Byte* row, const Byte* run) HWY_ATTR {
+    hn::Vec<decltype(d)> first, second, third;
+    hn::LoadInterleaved3(d, reinterpret_cast<const T*>(run), first, second, third);
+    store(first, d, row);
+    store(second, d, row + pitch);
+    store(third, d, row + 2 * pitch);
+  };
+  by_vectors<T>(to, from, nest.inner, nest.inner.count, nest.outer, batch, split);
+}
+
 template <typename T, int Ways>
 void thin_by(Byte* to, const Byte* from, const Nest& nest) {
   // A vector reads the gap after its last unit, and the row's last unit has none.
@@ -89,6 +103,7 @@ constexpr int kMostWays = sizeof(T) < 4 ? 4 : 2;
 void zip(Byte* to, const Byte* from, const Nest& nest, const Step& batch) {
   with_unit(nest.bytes, [&](auto unit) HWY_ATTR {
     using T = decltype(unit);
+    if (nest.inner.count == 3) return zip_by<T, 3>(to, from, nest, batch);
     (nest.inner.count == 2 ? zip_by<T, 2> : zip_by<T, kMostWays<T>>)(to, from, nest, batch);
   });
 }
@@ -96,6 +111,7 @@ void zip(Byte* to, const Byte* from, const Nest& nest, const Step& batch) {
 void unzip(Byte* to, const Byte* from, const Nest& nest, const Step& batch) {
   with_unit(nest.bytes, [&](auto unit) HWY_ATTR {
     using T = decltype(unit);
+    if (nest.outer.count == 3) return unzip_by_three<T>(to, from, nest, batch);
     (nest.outer.count == 2 ? unzip_by<T, 2> : unzip_by<T, kMostWays<T>>)(to, from, nest, batch);
   });
 }

@@ -14,7 +14,7 @@ void Forecast::begin_work_group() {
 void Forecast::fetch_share() {
   for (std::int64_t left = share_bytes_; left > 0 && taken_ != added_;) {
     engine::Lookahead& tile = expected_[taken_ % expected_.size()];
-    tile.rows_per_turn = std::min(tile.rows, numeric::divide_up(left, tile.row_bytes));
+    tile.rows_per_turn = left >= tile.rows * tile.row_bytes ? tile.rows : numeric::divide_up(left, tile.row_bytes);
     left -= tile.rows_per_turn * tile.row_bytes;
     tile.take_turn();
     if (tile.rows == 0) ++taken_;

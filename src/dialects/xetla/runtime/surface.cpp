@@ -32,26 +32,6 @@ std::byte* bounded(WorkGroup& group, std::uintptr_t address, bool local, std::in
   return first;
 }
 
-// A rectangle as runs of adjacent bytes.
-struct Runs {
-  Runs(const Surface& surface, const Rectangle& part) {
-    const std::int64_t size = numeric::size_of(surface.type);
-    const std::int64_t row = surface.y + part.top;
-    const std::int64_t column = surface.x + part.left;
-    pitch = surface.pitch * size;
-    count = surface.column_major ? part.columns : part.rows;
-    bytes = (surface.column_major ? part.rows : part.columns) * size;
-    first = surface.base + (surface.column_major ? column * pitch + row * size : row * pitch + column * size);
-  }
-
-  engine::Lookahead ahead() const { return {reinterpret_cast<const std::byte*>(first), count, bytes, pitch}; }
-
-  std::uintptr_t first;
-  std::int64_t count;
-  std::int64_t bytes;
-  std::int64_t pitch;
-};
-
 std::optional<Finding> broken_surface_rule(std::uintptr_t base, std::uint64_t width, std::uint64_t height,
                                            std::uint64_t pitch) {
   constexpr std::uint64_t kLargest = 1 << 24;
@@ -92,10 +72,14 @@ void check_block_surface(const WorkGroup& group, const Surface& surface) {
 
 }  // namespace
 
+std::byte* locate(WorkGroup& group, const Runs& runs, bool local, bool writes) {
+  return bounded(group, runs.first, local, (runs.count - 1) * runs.pitch + runs.bytes, writes);
+}
+
 engine::View locate(WorkGroup& group, const Surface& surface, const Rectangle& part, bool writes) {
   const Runs runs(surface, part);
   const std::int64_t size = numeric::size_of(surface.type);
-  return {bounded(group, runs.first, surface.local, (runs.count - 1) * runs.pitch + runs.bytes, writes),
+  return {locate(group, runs, surface.local, writes),
           surface.type,
           {{part.rows, surface.column_major ? size : runs.pitch},
            {part.columns, surface.column_major ? runs.pitch : size}}};
@@ -105,16 +89,15 @@ void check_access(WorkGroup& group, const Surface& surface, const Rectangle& par
   if (!group.is_checked() || part.is_empty()) return;
   if (surface.edges == Edges::kBlock2d) check_block_surface(group, surface);
   if (!surface.local) return;
-  locate(group, surface, part, writes);
   const Runs runs(surface, part);
+  locate(group, runs, true, writes);
   const device::Site site = device::current_site();
   for (std::int64_t run = 0; run < runs.count; ++run) {
     group.check_local_access(runs.first + run * runs.pitch, runs.bytes, writes, site);
   }
 }
 
-bool should_stream(const Surface& surface, const Rectangle& part) {
-  const Runs runs(surface, part);
+bool should_stream(const Surface& surface, const Runs& runs) {
   const auto* first = reinterpret_cast<const std::byte*>(runs.first);
   return !surface.local && !surface.column_major &&
          device::Prefetcher::Rows{runs.bytes, runs.count, runs.pitch}.are_whole_lines(first) &&
@@ -123,12 +106,8 @@ bool should_stream(const Surface& surface, const Rectangle& part) {
 
 void expect_store(const TileLayout& layout, const Surface& surface) {
   const Rectangle part = clip(surface, {0, 0, layout.height, layout.width});
-  if (surface.local || part.is_empty() || should_stream(surface, part)) return;
-  Runs(surface, part).ahead().take_rest();
-}
-
-void fetch_next(WorkGroup& group, const Surface& surface, const Rectangle& part, bool writes) {
-  if (!surface.local) group.forecast().note_tile(group.running(), writes, Runs(surface, part).ahead());
+  if (surface.local || part.is_empty()) return;
+  if (const Runs runs(surface, part); !should_stream(surface, runs)) runs.ahead().take_rest();
 }
 
 bool is_block_surface(std::uintptr_t base, std::uint64_t width, std::uint64_t height, std::uint64_t pitch) {

@@ -32,14 +32,33 @@ inline Rectangle clip(const Surface& surface, const Rectangle& wanted) {
   return wanted.within({-std::int64_t{surface.y}, -std::int64_t{surface.x}, surface.height, surface.width});
 }
 
-// Rows by columns, of a rectangle that is not empty. Stops the run if it leaves its allocation.
+// A rectangle as runs of adjacent bytes.
+struct Runs {
+  Runs(const Surface& surface, const Rectangle& part) {
+    const std::int64_t size = numeric::size_of(surface.type);
+    const std::int64_t row = surface.y + part.top;
+    const std::int64_t column = surface.x + part.left;
+    pitch = surface.pitch * size;
+    count = surface.column_major ? part.columns : part.rows;
+    bytes = (surface.column_major ? part.rows : part.columns) * size;
+    first = surface.base + (surface.column_major ? column * pitch + row * size : row * pitch + column * size);
+  }
+
+  engine::Lookahead ahead() const { return {reinterpret_cast<const std::byte*>(first), count, bytes, pitch}; }
+
+  std::uintptr_t first;
+  std::int64_t count;
+  std::int64_t bytes;
+  std::int64_t pitch;
+};
+
+// For a rectangle that is not empty. Each stops the run if it leaves its allocation.
+std::byte* locate(WorkGroup& group, const Runs& runs, bool local, bool writes);
+// Rows by columns.
 engine::View locate(WorkGroup& group, const Surface& surface, const Rectangle& part, bool writes);
 
 // Whether to store these rows past the caches, which then need not fetch them first.
-bool should_stream(const Surface& surface, const Rectangle& part);
-
-// Fetches the tile that is likely to follow this one.
-void fetch_next(WorkGroup& group, const Surface& surface, const Rectangle& part, bool writes);
+bool should_stream(const Surface& surface, const Runs& runs);
 
 // With checking on: reports a broken rule of 2D block messages, or a race on shared local memory.
 void check_access(WorkGroup& group, const Surface& surface, const Rectangle& part, bool writes);

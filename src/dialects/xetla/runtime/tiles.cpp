@@ -75,17 +75,18 @@ void pair_up(const void* registers, const TileLayout& layout, const View& memory
 
 // The same for a whole tile whose blocks have the rows that memory has, as most do.
 template <bool kWrites>
-void move_rows(std::byte* registers, const TileLayout& layout, const View& memory, engine::Stores stores) {
+void move_rows(std::byte* registers, const TileLayout& layout, std::int64_t size, std::byte* memory, std::int64_t pitch,
+               engine::Stores stores) {
   const auto step = [](std::int64_t count, std::int64_t in_tile, std::int64_t in_memory) {
     return engine::Nest::Step{count, kWrites ? in_memory : in_tile, kWrites ? in_tile : in_memory};
   };
-  const std::int64_t bytes = layout.block_width * memory.axes[1].stride;
+  const std::int64_t bytes = layout.block_width * size;
   for (std::int64_t top = 0; top < layout.height; top += layout.block_height) {
     const std::int64_t height = std::min<std::int64_t>(layout.block_height, layout.height - top);
-    std::byte* const strip = registers + top * layout.width * memory.axes[1].stride;
-    std::byte* const rows = memory.base + top * memory.axes[0].stride;
+    std::byte* const strip = registers + top * layout.width * size;
+    std::byte* const rows = memory + top * pitch;
     const engine::Nest nest = {bytes, step(layout.width / layout.block_width, height * bytes, bytes),
-                               step(height, bytes, memory.axes[0].stride)};
+                               step(height, bytes, pitch)};
     engine::copy(kWrites ? rows : strip, kWrites ? strip : rows, nest, stores);
   }
 }
@@ -96,20 +97,26 @@ void move_tile(std::byte* registers, const TileLayout& layout, const Surface& su
   const Rectangle whole = {0, 0, layout.height, layout.width};
   const Rectangle part = clip(surface, whole);
   if (!kWrites && part != whole) std::memset(registers, 0, whole.rows * whole.columns * numeric::size_of(surface.type));
-  if (group.is_checked()) check_tile(group, layout, surface, part);
-  check_access(group, surface, part, kWrites);
-  if (part.is_empty()) return;
-  const bool streams = kWrites && should_stream(surface, part);
-  const engine::Stores stores = streams ? engine::Stores::kStreaming : engine::Stores::kCached;
-  const View memory = locate(group, surface, part, kWrites);
-  if (part == whole && layout.order == BlockOrder::kRows && !surface.column_major) {
-    move_rows<kWrites>(registers, layout, memory, stores);
-  } else {
-    pair_up(registers, layout, memory, part, [stores](const View& tile, const View& lines) {
-      kWrites ? engine::copy(lines, tile, stores) : engine::copy(tile, lines);
-    });
+  if (group.is_checked()) {
+    check_tile(group, layout, surface, part);
+    check_access(group, surface, part, kWrites);
   }
-  if (!streams) fetch_next(group, surface, part, kWrites);
+  if (part.is_empty()) return;
+  const Runs runs(surface, part);
+  const bool streams = kWrites && should_stream(surface, runs);
+  const engine::Stores stores = streams ? engine::Stores::kStreaming : engine::Stores::kCached;
+  if (part == whole && layout.order == BlockOrder::kRows && !surface.column_major) {
+    move_rows<kWrites>(registers, layout, numeric::size_of(surface.type), locate(group, runs, surface.local, kWrites),
+                       runs.pitch, stores);
+  } else {
+    pair_up(registers, layout, locate(group, surface, part, kWrites), part,
+            [stores](const View& tile, const View& lines) {
+              kWrites ? engine::copy(lines, tile, stores) : engine::copy(tile, lines);
+            });
+  }
+  // Blocks narrower than a line are stored through the caches after all.
+  const bool was_streamed = streams && layout.block_width * numeric::size_of(surface.type) >= engine::kLineBytes;
+  if (!was_streamed && !surface.local) group.forecast().note_tile(group.running(), kWrites, runs.ahead());
   group.forecast().take_turn();
 }
 

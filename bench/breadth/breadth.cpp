@@ -17,7 +17,7 @@ struct Kernel {
   const char* sources;
 };
 
-constexpr char kTpc[] = "--arch gaudi2 tpc.cpp depthwise.c product.c swish.c quantize_halves.c";
+constexpr char kTpc[] = "--arch gaudi2 tpc.cpp depthwise.c product.c swish.c quantize_halves.c table_curve.c";
 
 constexpr Kernel kKernels[] = {
     {"PTO", "attention", "attention.cpp"},
@@ -43,11 +43,14 @@ constexpr Kernel kKernels[] = {
     {"TPC-C", "swish", kTpc},
     {"TPC-C", "product", kTpc},
     {"TPC-C", "quantize_halves", kTpc},
+    {"TPC-C", "table_curve", kTpc},
     {"XeTLA", "gelu_layer", "xetla.cpp"},
     {"XeTLA", "tile_softmax", "xetla.cpp"},
     {"XeTLA", "short_vectors", "xetla.cpp"},
     {"XeTLA", "table_lookup", "xetla.cpp"},
+    {"XeTLA", "bf16_tiles", "xetla.cpp"},
     {"EV", "image_tiles", "image_tiles.cpp"},
+    {"EV", "padded_image", "image_tiles.cpp"},
     {"Python", "python_blocks", "tiles.py"},
     {"Python", "python_launches", "tiles.py"},
 };

@@ -1,6 +1,7 @@
 // Host side of the TPC-C kernels.
 #include "floors.hpp"
 
+#include <bit>
 #include <cmath>
 #include <string>
 
@@ -82,12 +83,33 @@ int QuantizeHalves() {
   return floors::Report("quantize_halves", seconds, floors::Bytes(3 * x.size()), wrong);
 }
 
+int TableCurve() {
+  constexpr int kRows = 4096, kCols = 4096, kParts = 8, kEach = kRows * kCols / kParts;
+  const auto x = Values<float>(kRows * kCols, 1), table = Values<float>(7 * 32, 2);
+  const std::vector<float> y(x.size());
+  const double seconds = harness::BestSeconds([&] {
+    Kernel::named("table_curve")
+        .launch({kCols / 64, kRows},
+                {{x.data(), {kCols, kRows}}, {table.data(), {7 * 32}}, {y.data(), {kCols, kRows}}});
+  });
+  std::vector<float> expected(x.size());
+  const double floor = floors::Native(kParts, [&](int part) {
+    for (int at = part * kEach; at < (part + 1) * kEach; ++at) {
+      const uint32_t entry = std::bit_cast<uint32_t>(x[at]) >> 17 & 63;
+      const float* terms = &table[entry / 10 * 32 + entry % 10 * 3];
+      expected[at] = terms[0] + x[at] * (terms[1] + x[at] * terms[2]);
+    }
+  });
+  return floors::Report("table_curve", seconds, floor, y != expected);
+}
+
 int main(int argc, char** argv) {
   const std::string name = argc > 1 ? argv[1] : "";
   if (name == "depthwise") return Depthwise();
   if (name == "product") return Product();
   if (name == "swish") return Swish();
   if (name == "quantize_halves") return QuantizeHalves();
-  std::fputs("name one of depthwise, product, swish and quantize_halves\n", stderr);
+  if (name == "table_curve") return TableCurve();
+  std::fputs("name one of depthwise, product, swish, quantize_halves and table_curve\n", stderr);
   return 2;
 }

@@ -1,4 +1,4 @@
-// XeTLA kernels: a product on small work-group tiles, a softmax over tiles, a loop over short vectors, and a gather.
+// XeTLA kernels: a product on small work-group tiles, work on single tiles, a loop over short vectors, and a gather.
 #include "floors.hpp"
 
 #include <cmath>
@@ -104,12 +104,34 @@ int TableLookup() {
   return floors::Report("table_lookup", seconds, floor, !std::equal(expected.begin(), expected.end(), y));
 }
 
+int Bf16Tiles() {
+  static constexpr int kRows = 8192, kCols = 4096, kSide = 32;
+  bf16 *x = Shared<bf16>(kRows * kCols, 1), *y = Shared<bf16>(kRows * kCols, 2);
+  const sycl::nd_range<3> range({1, kRows / kSide, kCols / kSide}, {1, 2, 8});
+  const double seconds = Seconds(range, [=](sycl::nd_item<3> item) KERNEL_MAIN {
+    using Desc = subgroup::tile_desc_t<kSide, kSide, 16, 16>;
+    using Payload = subgroup::mem_payload_t<Matrix<bf16>, Desc, msg_type::block_2d, kArch>;
+    const mem_coord_t<> at(item.get_global_id(2) * kSide, item.get_global_id(1) * kSide);
+    subgroup::tile_t<bf16, Desc> narrow;
+    subgroup::tile_t<float, Desc> wide;
+    subgroup::tile_load(narrow, Payload(Matrix<bf16>(x, {kCols, kRows, kCols}, at)));
+    subgroup::elemwise_cvt(wide, narrow);
+    wide.reg *= 3.0f;
+    subgroup::elemwise_cvt(narrow, wide);
+    subgroup::tile_store(narrow, Payload(Matrix<bf16>(y, {kCols, kRows, kCols}, at)));
+  });
+  size_t wrong = 0;
+  for (int at = 0; at < kRows * kCols; at += 211) wrong += y[at] != bf16(3.0f * x[at]);
+  return floors::Report("bf16_tiles", seconds, floors::Bytes(2 * sizeof(bf16) * kRows * kCols), wrong);
+}
+
 int main(int argc, char** argv) {
   const std::string name = argc > 1 ? argv[1] : "";
   if (name == "gelu_layer") return GeluLayer();
   if (name == "tile_softmax") return TileSoftmax();
   if (name == "short_vectors") return ShortVectors();
   if (name == "table_lookup") return TableLookup();
-  std::fputs("name one of gelu_layer, tile_softmax, short_vectors and table_lookup\n", stderr);
+  if (name == "bf16_tiles") return Bf16Tiles();
+  std::fputs("name one of gelu_layer, tile_softmax, short_vectors, table_lookup and bf16_tiles\n", stderr);
   return 2;
 }

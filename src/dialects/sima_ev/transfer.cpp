@@ -19,6 +19,8 @@ using engine::Stores;
 // Enough to hide the cost of a call. Four times as many still fit L2.
 constexpr std::int64_t kPieceElements = 1 << 14;
 constexpr std::int64_t kBufferBytes = 1 << 14;
+// A conversion takes this many elements at a time, and the rest of a row slowly. That matters in a short row.
+constexpr std::int64_t kConvertedTogether = 32;
 constexpr std::int64_t kShortRow = 256;
 // Less than this may well be in the caches already.
 constexpr std::int64_t kPrefetchedCount = 1 << 20;
@@ -131,11 +133,11 @@ class Execution {
            nest.loops[1].strides == Offsets{channels * step[kInput], channels * step[kOutput], 0};
   }
 
-  // Whether the other side alone cuts the lead into rows that end in a conversion's slow steps.
+  // Whether the other side alone cuts the lead into short, ragged rows. Channel blocks have a quick way of their own.
   bool has_rows_to_join(const Nest& nest) const {
     if (nest.count < 2) return false;
     const auto [length, step] = nest.loops[0];
-    return length < kShortRow && length != kChannelBlock && length % (2 * kChannelBlock) != 0 &&
+    return length < kShortRow && length != kChannelBlock && length % kConvertedTogether != 0 &&
            quantization_.axis < 0 && nest.loops[1].strides[lead_] == length * step[lead_];
   }
 

@@ -32,7 +32,7 @@ enum class MapOp : std::uint8_t {
   kShiftRight,
   kShiftLeftModulo,  // The count is taken modulo the width, which is 32 or 64.
   kShiftRightModulo,
-  kShiftLeftKeepingSign,  // kShiftLeft, but the sign bit stays.
+  kShiftLeftKeepingSign,  // kShiftLeft of i16 or i32, but the sign bit stays.
   kRemainder,             // Has the sign of a, as fmod does.
   kModulo,                // Has the sign of b.
   kPow,                   // 0.51 ULP, with C's special cases. An integer's negative power rounds toward zero.

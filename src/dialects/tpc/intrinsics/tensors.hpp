@@ -141,7 +141,7 @@ struct StoreTensorPartial {
 // In memory a mask is 256 bits.
 inline constexpr Window kMaskBits = {0, kVectorBytes / 8};
 
-// Eight bytes of a mask go with one of those, each with its own bit. A product spreads or gathers them.
+// Eight bytes of a mask share a byte there, each with its own bit. A product spreads or gathers those.
 inline constexpr std::uint64_t kOwnBits = 0x8040201008040201;
 inline constexpr std::uint64_t kEveryByte = 0x0101010101010101;
 

@@ -179,8 +179,9 @@ TILEHOST_LANES auto element_at(const V& value, int word) {
       // Extended where it lies, or the compiler would shuffle the elements together and apart again.
       constexpr int kSpare = 8 * (kWord - sizeof(T));
       return static_cast<T>(static_cast<Signed<kWord>>(bits << (kSpare - 8 * sizeof(T) * kPart)) >> kSpare);
+    } else {
+      return from_bits<T>(bits >> 8 * sizeof(T) * kPart);
     }
-    return from_bits<T>(bits >> 8 * sizeof(T) * kPart);
   }
 }
 

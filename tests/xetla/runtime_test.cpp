@@ -35,6 +35,18 @@ TEST_F(Registers, ViewsNestAndWrite) {
   expect_stop([&] { v.xetla_select<4, 2>(2); }, "lanes 2 to 8 are selected from a vector of 8");
 }
 
+TEST_F(Registers, AnUpdateReadsItsOperandFirst) {
+  xetla_vector<int, 4> v(2, 1);
+  v *= v[0];
+  EXPECT_THAT(lanes_of(v), ElementsAre(4, 6, 8, 10));
+  v += v;
+  EXPECT_THAT(lanes_of(v), ElementsAre(8, 12, 16, 20));
+  v.xetla_select<3, 1>(1) -= v.xetla_select<3, 1>(0);
+  EXPECT_THAT(lanes_of(v), ElementsAre(8, 4, 4, 4));
+  v *= 0.625;
+  EXPECT_THAT(lanes_of(v), ElementsAre(5, 2, 2, 2));
+}
+
 TEST_F(Registers, Functions) {
   const xetla_vector<float, 3> v({-2.5F, 4.0F, 300.75F});
   EXPECT_THAT(lanes_of(xetla_cvt<int, float, 3>(v)), ElementsAre(-2, 4, 300));
@@ -79,6 +91,21 @@ TEST_F(Registers, TilesHaveTheirPublicLayoutAndAreClipped) {
       [&](int r, int c) { return block(r, c) + c % 16 * height(r) + r % 4; });
   expect_layout<reg_layout::vnni_tiled, kByRows>(
       [&](int r, int c) { return block(r, c) + r % 4 / 2 * 32 + c % 16 * 2 + r % 2; });
+}
+
+// A matrix this large is stored past the caches.
+TEST_F(Registers, TilesOfNarrowBlocksCoverALargeMatrix) {
+  using Tile = tile_t<std::int16_t, tile_desc_t<32, 32, 16, 16>>;
+  const Matrix<std::int16_t> from(1056, 2048, 1, 30000);
+  const Matrix<std::int16_t> to(from.rows, from.columns);
+  sycl::queue().parallel_for(sycl::nd_range<3>({1, 33, 64}, {1, 3, 4}), [&](sycl::nd_item<3> item) {
+    const int x = 32 * static_cast<int>(item.get_global_id(2));
+    const int y = 32 * static_cast<int>(item.get_global_id(1));
+    Tile tile;
+    tile_load(tile, payload<Tile>(from.desc(x, y)));
+    tile_store(tile, payload<Tile>(to.desc(x, y)));
+  });
+  EXPECT_TRUE(std::equal(to.data(), &to(1055, 2047) + 1, from.data()));
 }
 
 TEST_F(Registers, GatherAndScatterFollowTheMask) {

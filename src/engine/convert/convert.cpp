@@ -130,10 +130,13 @@ class Converter {
   }
 
   // Elsewhere than the views say. The planes are one row each, of at most kPieceElements.
-  void run_row(const Plane* planes, std::int64_t length) {
+  [[gnu::always_inline]] void run_row(const Plane* planes, std::int64_t length) {
     pass_.rows = 1;
     pass_.length = length;
-    run_piece(planes, pass_);
+    if (plan_.count != 1 || count_ != 2) return run_piece(planes, pass_);
+    pass_.to = copy_of(planes[0]);
+    pass_.from = copy_of(planes[1]);
+    plan_.steps[0].stage(pass_);
   }
 
  private:

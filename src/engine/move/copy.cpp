@@ -31,8 +31,17 @@ bool is_shuffle(const Nest& nest) {
   return nest.inner.to == nest.bytes && nest.bytes <= 8 && std::has_single_bit(static_cast<std::uint64_t>(nest.bytes));
 }
 
+bool makes_whole_lines(const Byte* to, const Nest& nest) {
+  const std::int64_t places = reinterpret_cast<std::intptr_t>(to) | nest.bytes * nest.inner.count | nest.outer.to;
+  return (nest.bytes == moving::kShortRun || nest.bytes == moving::kShortRun / 2) && nest.inner.to == nest.bytes &&
+         places % kShortestStream == 0;
+}
+
 void copy_runs(Byte* to, const Byte* from, const Nest& nest, Stores stores) {
-  if (stores == Stores::kStreaming && nest.bytes >= kShortestStream) return moving::stream_runs(to, from, nest);
+  if (stores == Stores::kStreaming) {
+    if (nest.bytes >= kShortestStream) return moving::stream_runs(to, from, nest);
+    if (makes_whole_lines(to, nest)) return moving::stream_pieces(to, from, nest);
+  }
   moving::copy_runs(to, from, nest);
 }
 

@@ -17,6 +17,8 @@ inline constexpr std::int64_t kShortRun = 32;
 // Any nest.
 void copy_runs(Byte* to, const Byte* from, const Nest& nest);
 void stream_runs(Byte* to, const Byte* from, const Nest& nest);
+// Runs of kShortRun bytes or half that, which `inner` joins into whole cache lines.
+void stream_pieces(Byte* to, const Byte* from, const Nest& nest);
 
 // The rest take units of 1, 2, 4 or 8 bytes, with `inner` contiguous in the destination.
 

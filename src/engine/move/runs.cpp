@@ -156,6 +156,20 @@ void stream_runs(Byte* to, const Byte* from, const Nest& nest) {
                [bytes = nest.bytes](Byte* run, const Byte* first) HWY_ATTR { stream_run(run, first, bytes); });
 }
 
+// The processor joins a line's pieces, if they come together.
+template <std::int64_t Width>
+HWY_INLINE void stream_pieces_of(Byte* to, const Byte* from, const Nest& nest) {
+  for_each_run(to, from, nest, [](Byte* piece, const Byte* first) HWY_ATTR {
+    const Bytes<Width> d;
+    for (std::int64_t at = 0; at < Width; at += hn::MaxLanes(d)) hn::Stream(hn::LoadU(d, first + at), d, piece + at);
+  });
+}
+
+void stream_pieces(Byte* to, const Byte* from, const Nest& nest) {
+  nest.bytes == kShortRun ? stream_pieces_of<kShortRun>(to, from, nest)
+                          : stream_pieces_of<kShortRun / 2>(to, from, nest);
+}
+
 template <Stores kStores>
 HWY_FLATTEN void copy_one_run(std::byte* to, const std::byte* from, std::int64_t count) {
   auto* const run = reinterpret_cast<Byte*>(to);
@@ -196,11 +210,15 @@ namespace moving {
 
 HWY_EXPORT(copy_runs);
 HWY_EXPORT(stream_runs);
+HWY_EXPORT(stream_pieces);
 HWY_EXPORT(spread);
 HWY_EXPORT(find_copier);
 
 void copy_runs(Byte* to, const Byte* from, const Nest& nest) { HWY_DYNAMIC_DISPATCH(copy_runs)(to, from, nest); }
 void stream_runs(Byte* to, const Byte* from, const Nest& nest) { HWY_DYNAMIC_DISPATCH(stream_runs)(to, from, nest); }
+void stream_pieces(Byte* to, const Byte* from, const Nest& nest) {
+  HWY_DYNAMIC_DISPATCH(stream_pieces)(to, from, nest);
+}
 void spread(Byte* to, const Byte* from, const Nest& nest) { HWY_DYNAMIC_DISPATCH(spread)(to, from, nest); }
 
 ByteCopier copier(Stores stores) { return HWY_DYNAMIC_DISPATCH(find_copier)(stores); }

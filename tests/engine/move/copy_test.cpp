@@ -98,6 +98,20 @@ TEST_F(Copy, RunsOfEveryLengthAndAlignment) {
   }
 }
 
+TEST_F(Copy, StreamsShortRunsThatMakeLinesOrNearlyDo) {
+  for (const std::int64_t run : {8, 16, 32}) {
+    for (const std::int64_t runs : {2, 3, 4, 8}) {
+      for (const std::int64_t pitch : {256, 264}) {
+        for (std::int64_t slack = 0; slack < 64; slack += 8) {
+          SCOPED_TRACE(testing::Message() << runs << " x " << run << ", pitch " << pitch << ", slack " << slack);
+          check(View(nullptr, DType::kU8, {{5, pitch}, {runs, run}, {run, 1}}),
+                View(nullptr, DType::kU8, {{5, run}, {runs, 5 * run}, {run, 1}}), Stores::kStreaming, slack);
+        }
+      }
+    }
+  }
+}
+
 TEST_F(Copy, TransposesAndInterleaves) {
   for (const int size : {1, 2, 4, 8}) {
     for (const std::int64_t rows : {2, 3, 4, 8, 16, 31, 32, 64, 131}) {

@@ -240,6 +240,20 @@ template <typename A, typename B, typename Operation>
   }
 }
 
+// `a = operation(a, b)`. The compiler would not drop the copy of a long result, so where no lane of `b` can be
+// another of `a`, there is none.
+template <typename A, typename B, typename Operation>
+[[gnu::always_inline]] inline void update_lanes(A& a, const B& b, Operation operation) {
+  using T = typename A::element_type;
+  if constexpr (std::is_arithmetic_v<T> && A::kIsDense &&
+                (std::is_arithmetic_v<B> || std::is_same_v<B, Vector<T, A::length>>)) {
+    const std::conditional_t<IsScalar<B>, B, const B&> other = b;
+    for (int lane = 0; lane < A::length; ++lane) a[lane] = static_cast<T>(operation(a[lane], lane_of(other, lane)));
+  } else {
+    a = combine_lanes(a, b, operation);
+  }
+}
+
 // The compiler cannot see that a scalar is a literal, as in `offsets > 0`.
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wsign-compare"
@@ -254,7 +268,7 @@ template <typename A, typename B, typename Operation>
   template <typename A, typename B>                                     \
   requires HasLanes<std::remove_reference_t<A>>                         \
   [[gnu::always_inline]] inline A&& operator op##=(A&& a, const B& b) { \
-    a = a op b;                                                         \
+    update_lanes(a, b, [](auto x, auto y) { return x op y; });          \
     return static_cast<A&&>(a);                                         \
   }
 TILEHOST_XETLA_ASSIGNING_OPERATOR(+)

@@ -5,10 +5,51 @@
 #include "tilehost/numeric/integers.hpp"
 
 namespace tilehost::xetla {
+namespace {
+
+// A larger one would leave the second-level cache before its turn.
+constexpr std::int64_t kLargestBand = 512 << 10;
+
+}  // namespace
 
 void Forecast::begin_work_group() {
   if (bytes_ != 0) share_bytes_ = std::exchange(bytes_, 0) / std::max<std::int64_t>(turns_, 1) + 1;
   turns_ = 0;
+}
+
+inline Forecast::Walk& Forecast::walk_for(int sub_group, const device::Allocation& allocation, bool writes) {
+  Walks& walks = walks_[sub_group];
+  for (Walk& walk : walks.recent) {
+    if (walk.allocation == &allocation && walk.writes == writes) return walk;
+  }
+  return walks.recent[walks.begun++ % walks.recent.size()] = {{}, &allocation, writes};
+}
+
+inline void Forecast::expect(const engine::Lookahead& tile) {
+  if (added_ - taken_ == expected_.size()) expected_[taken_++ % expected_.size()].take_rest();
+  bytes_ += tile.rows * tile.row_bytes;
+  expected_[added_++ % expected_.size()] = tile;
+}
+
+void Forecast::note_tile(int sub_group, const device::Allocation& allocation, bool writes,
+                         const engine::Lookahead& tile) {
+  Walk& walk = walk_for(sub_group, allocation, writes);
+  const device::Stride before = walk;
+  const bool is_steady = walk.repeats_at(tile.row);
+  if (walk.step <= 0 || walk.step >= tile.pitch) {
+    const std::byte* const ended = std::exchange(walk.band, tile.row);
+    const bool fills_rows = ended != nullptr && tile.rows > 1 && before.step > 0 && before.step < tile.pitch &&
+                            4 * (before.last + before.step - ended) >= 3 * tile.pitch;
+    if (!fills_rows) walk.band_step = 0;
+    // A longer step is most likely over another thread's work-groups.
+    if (fills_rows && tile.row > ended && tile.row - ended <= kLargestBand) walk.band_step = tile.row - ended;
+  }
+  if (walk.band_step != 0) {
+    // Memory is quickest in its own order, so the tile fetches its share of the next band as one run.
+    const std::int64_t column = (tile.row - allocation.base) % tile.pitch;
+    return expect({tile.row + walk.band_step + column * (tile.rows - 1), tile.rows, tile.row_bytes, tile.row_bytes});
+  }
+  if (is_steady && walk.step != 0) expect({tile.row + walk.step, tile.rows, tile.row_bytes, tile.pitch});
 }
 
 void Forecast::fetch_share() {

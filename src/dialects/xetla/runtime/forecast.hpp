@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "tilehost/device/global_memory.hpp"
 #include "tilehost/device/stride.hpp"
 #include "tilehost/dialects/xetla/runtime/services.hpp"
 #include "tilehost/engine/lookahead.hpp"
@@ -16,14 +17,8 @@ class Forecast {
  public:
   void begin_work_group();
 
-  // A sub-group's tiles keep their step from one work-group to the next.
-  [[gnu::always_inline]] void note_tile(int sub_group, bool writes, const engine::Lookahead& tile) {
-    device::Stride& stride = strides_[sub_group][writes ? 1 : 0];
-    if (!stride.repeats_at(tile.row) || stride.step == 0) return;
-    if (added_ - taken_ == expected_.size()) expected_[taken_++ % expected_.size()].take_rest();
-    bytes_ += tile.rows * tile.row_bytes;
-    expected_[added_++ % expected_.size()] = {tile.row + stride.step, tile.rows, tile.row_bytes, tile.pitch};
-  }
+  // A sub-group's tiles of one allocation keep their step from one to the next.
+  void note_tile(int sub_group, const device::Allocation& allocation, bool writes, const engine::Lookahead& tile);
 
   // Fetches some of the tiles that are expected. Sub-groups load together and then compute together, so a tile that
   // was fetched as soon as it was predicted would hide behind nothing.
@@ -43,6 +38,20 @@ class Forecast {
  private:
   static constexpr std::int64_t kStreamLead = 2048;
 
+  struct Walk : device::Stride {
+    const device::Allocation* allocation = nullptr;
+    bool writes = false;
+    // While tiles follow each other along the rows of a matrix, they make a band.
+    const std::byte* band = nullptr;
+    std::int64_t band_step = 0;  // Or 0, if bands do not fill their rows.
+  };
+  struct Walks {
+    std::array<Walk, 4> recent;
+    std::size_t begun = 0;
+  };
+
+  Walk& walk_for(int sub_group, const device::Allocation& allocation, bool writes);
+  void expect(const engine::Lookahead& tile);
   void fetch_share();
 
   std::size_t added_ = 0;
@@ -51,7 +60,7 @@ class Forecast {
   std::int64_t bytes_ = 0;
   std::int64_t share_bytes_ = 0;
   std::array<engine::Lookahead, 16> expected_;
-  device::Stride strides_[kMaxSubGroups][2];
+  std::array<Walks, kMaxSubGroups> walks_;
   std::array<const std::byte*, 4> stream_ends_ = {};
   std::size_t streams_begun_ = 0;
 };

@@ -15,10 +15,12 @@ void convert_lanes(void* to, DType to_type, const void* from, DType from_type, i
   const bool wraps = numeric::is_integer(to_type) && numeric::is_integer(from_type);
   const engine::Overflow overflow = wraps ? engine::Overflow::kWrap : engine::Overflow::kNatural;
   engine::convert_arrays({.to = to_type, .from = from_type, .overflow = overflow}, to, from, count);
+  fetch_meanwhile();
 }
 
 void map_lanes(engine::MapOp op, void* to, const void* from, DType type, int count) {
   engine::map_arrays(op, type, to, from, nullptr, count);
+  fetch_meanwhile();
 }
 
 void draw_random_words(std::uint32_t* words, int count, std::uint64_t seed, std::uint64_t stream,

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <optional>
 
-#include "tilehost/device/core.hpp"
 #include "tilehost/engine/lookahead.hpp"
 
 namespace tilehost::xetla {
@@ -18,10 +17,7 @@ std::byte* bounded(WorkGroup& group, std::uintptr_t address, bool local, std::in
   const auto offset = static_cast<std::int64_t>(address);
   if (local) return group.local_memory(offset, offset + bytes, writes);
   auto* first = reinterpret_cast<std::byte*>(address);
-  const device::Allocation* allocation = device::Core::current().allocation_at(first);
-  if (allocation == nullptr || !allocation->holds(first, first + bytes)) {
-    device::fail_global_access(writes ? "the kernel writes" : "the kernel reads", first, first + bytes);
-  }
+  allocation_of(first, bytes, writes);
   return first;
 }
 
@@ -73,7 +69,7 @@ void check_block_surface(const WorkGroup& group, const Surface& surface) {
 }  // namespace
 
 std::byte* locate(WorkGroup& group, const Runs& runs, bool local, bool writes) {
-  return bounded(group, runs.first, local, (runs.count - 1) * runs.pitch + runs.bytes, writes);
+  return bounded(group, runs.first, local, runs.span(), writes);
 }
 
 engine::View locate(WorkGroup& group, const Surface& surface, const Rectangle& part, bool writes) {
@@ -98,7 +94,7 @@ void check_access(WorkGroup& group, const Surface& surface, const Rectangle& par
 }
 
 bool should_stream(const Surface& surface, const Runs& runs) {
-  const auto* first = reinterpret_cast<const std::byte*>(runs.first);
+  const std::byte* const first = runs.first_byte();
   return !surface.local && !surface.column_major &&
          device::Prefetcher::Rows{runs.bytes, runs.count, runs.pitch}.are_whole_lines(first) &&
          device::Core::current().should_stream(first, runs.count * runs.bytes);

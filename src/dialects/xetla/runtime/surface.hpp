@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "tilehost/device/core.hpp"
 #include "tilehost/dialects/xetla/runtime/work_group.hpp"
 #include "tilehost/engine/view.hpp"
 
@@ -44,7 +45,9 @@ struct Runs {
     first = surface.base + (surface.column_major ? column * pitch + row * size : row * pitch + column * size);
   }
 
-  engine::Lookahead ahead() const { return {reinterpret_cast<const std::byte*>(first), count, bytes, pitch}; }
+  std::byte* first_byte() const { return reinterpret_cast<std::byte*>(first); }
+  std::int64_t span() const { return (count - 1) * pitch + bytes; }
+  engine::Lookahead ahead() const { return {first_byte(), count, bytes, pitch}; }
 
   std::uintptr_t first;
   std::int64_t count;
@@ -53,6 +56,15 @@ struct Runs {
 };
 
 // For a rectangle that is not empty. Each stops the run if it leaves its allocation.
+inline const device::Allocation& allocation_of(std::byte* first, std::int64_t bytes, bool writes) {
+  device::Core& core = device::Core::current();
+  if (const device::Allocation* recent = core.recent_allocation_of(first, first + bytes)) return *recent;
+  const device::Allocation* allocation = core.allocation_at(first);
+  if (allocation == nullptr || !allocation->holds(first, first + bytes)) {
+    device::fail_global_access(writes ? "the kernel writes" : "the kernel reads", first, first + bytes);
+  }
+  return *allocation;
+}
 std::byte* locate(WorkGroup& group, const Runs& runs, bool local, bool writes);
 // Rows by columns.
 engine::View locate(WorkGroup& group, const Surface& surface, const Rectangle& part, bool writes);

@@ -81,12 +81,14 @@ void move_rows(std::byte* registers, const TileLayout& layout, std::int64_t size
     return engine::Nest::Step{count, kWrites ? in_memory : in_tile, kWrites ? in_tile : in_memory};
   };
   const std::int64_t bytes = layout.block_width * size;
+  const std::int64_t blocks = layout.width / layout.block_width;
   for (std::int64_t top = 0; top < layout.height; top += layout.block_height) {
     const std::int64_t height = std::min<std::int64_t>(layout.block_height, layout.height - top);
     std::byte* const strip = registers + top * layout.width * size;
     std::byte* const rows = memory + top * pitch;
-    const engine::Nest nest = {bytes, step(layout.width / layout.block_width, height * bytes, bytes),
-                               step(height, bytes, pitch)};
+    const engine::Nest::Step across = step(blocks, height * bytes, bytes);
+    const engine::Nest::Step down = step(height, bytes, pitch);
+    const engine::Nest nest = blocks == 1 ? engine::Nest{bytes, down, across} : engine::Nest{bytes, across, down};
     engine::copy(kWrites ? rows : strip, kWrites ? strip : rows, nest, stores);
   }
 }
@@ -103,20 +105,21 @@ void move_tile(std::byte* registers, const TileLayout& layout, const Surface& su
   }
   if (part.is_empty()) return;
   const Runs runs(surface, part);
+  const device::Allocation* const allocation =
+      surface.local ? nullptr : &allocation_of(runs.first_byte(), runs.span(), kWrites);
   const bool streams = kWrites && should_stream(surface, runs);
   const engine::Stores stores = streams ? engine::Stores::kStreaming : engine::Stores::kCached;
   if (part == whole && layout.order == BlockOrder::kRows && !surface.column_major) {
-    move_rows<kWrites>(registers, layout, numeric::size_of(surface.type), locate(group, runs, surface.local, kWrites),
-                       runs.pitch, stores);
+    std::byte* const memory = surface.local ? locate(group, runs, true, kWrites) : runs.first_byte();
+    move_rows<kWrites>(registers, layout, numeric::size_of(surface.type), memory, runs.pitch, stores);
   } else {
     pair_up(registers, layout, locate(group, surface, part, kWrites), part,
             [stores](const View& tile, const View& lines) {
               kWrites ? engine::copy(lines, tile, stores) : engine::copy(tile, lines);
             });
   }
-  // Blocks narrower than a line are stored through the caches after all.
-  const bool was_streamed = streams && layout.block_width * numeric::size_of(surface.type) >= engine::kLineBytes;
-  if (!was_streamed && !surface.local) group.forecast().note_tile(group.running(), kWrites, runs.ahead());
+  if (allocation != nullptr && !streams)
+    group.forecast().note_tile(group.running(), *allocation, kWrites, runs.ahead());
   group.forecast().take_turn();
 }
 

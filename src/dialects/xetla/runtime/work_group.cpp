@@ -33,7 +33,6 @@ WorkGroup& WorkGroup::of_this_thread() {
 
 void WorkGroup::run(const Grid& grid, std::uint64_t launch, std::size_t index, Kernel kernel, const void* closure) {
   position_.grid = &grid;
-  // Work-groups go down each column of the grid, since those usually share their B.
   unflatten(index, {grid.groups[0], grid.groups[2], grid.groups[1]}, position_.group);
   std::swap(position_.group[1], position_.group[2]);
   ++serial_;
@@ -46,6 +45,7 @@ void WorkGroup::run(const Grid& grid, std::uint64_t launch, std::size_t index, K
     for (int member = 0; member < size_; ++member) unflatten(member, grid.sub_groups, places_[member]);
   }
   checked_ = device::settings().check;
+  has_multiplied_ = false;
   barrier_count_ = 0;
   local_bytes_ = 0;
   races_.forget();
@@ -154,6 +154,7 @@ void WorkGroup::check_local_access(std::uint32_t offset, std::uint32_t bytes, bo
 }
 
 void WorkGroup::meet(ProductRequest& request) {
+  has_multiplied_ = true;
   members_[running_].request = &request;
   suspend(State::kMeeting);
 }

@@ -35,6 +35,7 @@ class WorkGroup {
     return *running_group;
   }
 
+  // `index` counts down each column of the grid.
   void run(const Grid& grid, std::uint64_t launch, std::size_t index, Kernel kernel, const void* closure);
 
   // These count from 1: the process's launches, and this thread's work-groups.
@@ -43,6 +44,7 @@ class WorkGroup {
   const Grid& grid() const { return *position_.grid; }
   int size() const { return size_; }
   bool is_checked() const { return checked_; }
+  bool has_multiplied() const { return has_multiplied_; }
 
   // Each names the running sub-group as the place.
   void report(device::Finding finding) const;
@@ -119,6 +121,7 @@ class WorkGroup {
   int running_ = -1;
   int next_ = 0;  // The one after the running one, unless a barrier has released a lower one.
   bool checked_ = false;
+  bool has_multiplied_ = false;
   std::uint64_t used_barriers_ = 0;  // A set.
   int barrier_count_ = 0;
   std::uint32_t local_bytes_ = 0;

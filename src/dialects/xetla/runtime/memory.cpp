@@ -1,26 +1,15 @@
-// The host's side of a SYCL queue: launches and unified shared memory.
+// SYCL's unified shared memory.
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <atomic>
 #include <cstring>
 
-#include "tilehost/device/batches.hpp"
+#include "tilehost/device/finding.hpp"
 #include "tilehost/device/global_memory.hpp"
 #include "tilehost/device/host_lock.hpp"
-#include "tilehost/device/launch.hpp"
-#include "tilehost/device/settings.hpp"
-#include "tilehost/dialects/xetla/runtime/work_group.hpp"
-#include "tilehost/numeric/integers.hpp"
+#include "tilehost/dialects/xetla/runtime/services.hpp"
 
 namespace tilehost::xetla {
 namespace {
-
-// Threads that take turns more often than this cut each other's streams of addresses.
-constexpr std::int64_t kLeastBatch = 128;
-
-// To the device an Xe core is a vector core with no buffers, which runs one work-group after another.
-constexpr device::Chip kXe = device::chip_without_buffers("xe", 64);
 
 // Transfers are bounded but not announced: the checker does not see a kernel's stores, and would call them missing.
 void bound_transfer(const char* access, const void* address, std::size_t bytes) {
@@ -32,20 +21,6 @@ void bound_transfer(const char* access, const void* address, std::size_t bytes) 
 }
 
 }  // namespace
-
-void run_grid(const Grid& grid, Kernel kernel, const void* closure) {
-  const auto groups = static_cast<std::int64_t>(grid.groups[0] * grid.groups[1] * grid.groups[2]);
-  if (groups == 0) return;
-  const auto cores = std::min<std::int64_t>(groups, std::min(device::settings().threads, kXe.vector_cores));
-  static std::atomic<std::uint64_t> launches = 0;
-  const std::uint64_t launch = ++launches;
-  // Whole columns of the grid at a time.
-  device::Batches batches(groups, cores, numeric::round_up(kLeastBatch, static_cast<std::int64_t>(grid.groups[1])));
-  const auto take_work_groups = [&] {
-    batches.take([&](std::int64_t index) { WorkGroup::of_this_thread().run(grid, launch, index, kernel, closure); });
-  };
-  device::run({"the SYCL kernel", &kXe, device::kVectorBlock, cores, device::kHost}, take_work_groups);
-}
 
 void* allocate_memory(std::size_t alignment, std::size_t bytes) {
   constexpr std::size_t kPage = 4096;

@@ -83,14 +83,15 @@ struct Absolute {
 };
 
 template <typename T>
-TILEHOST_LANES std::int16_t magnitude_of(T short_float) {
-  return static_cast<std::int16_t>(short_float.bits & 0x7fff);
+TILEHOST_LANES Signed<sizeof(T)> magnitude_of(T short_float) {
+  return static_cast<Signed<sizeof(T)>>(short_float.bits & (kSignBit<T> - 1));
 }
 
 template <typename T>
 TILEHOST_LANES bool is_nan(T value) {
-  if constexpr (sizeof(T) == 2 && kIsFloat<T>) {
-    return magnitude_of(value) > static_cast<std::int16_t>(numeric::format_of(T::kDType).infinity);
+  if constexpr (std::is_class_v<T>) {
+    constexpr numeric::FloatFormat kFormat = numeric::format_of(T::kDType);
+    return magnitude_of(value) > static_cast<Signed<sizeof(T)>>(kFormat.is_ieee() ? kFormat.infinity : kFormat.largest);
   } else if constexpr (kIsFloat<T>) {
     return __builtin_isnan(static_cast<float>(value));
   } else {
@@ -100,16 +101,16 @@ TILEHOST_LANES bool is_nan(T value) {
 
 using engine::Comparison;
 
-// Orders the numbers of a 16-bit float without widening them.
-template <typename T>
-TILEHOST_LANES std::int16_t rank_of(T value) {
-  const auto sign = static_cast<std::int16_t>(as<std::int16_t>(value.bits) >> 15);
-  return static_cast<std::int16_t>((magnitude_of(value) ^ sign) - sign);
+// Orders the numbers of a short float without widening them.
+template <typename T, typename Rank = Signed<sizeof(T)>>
+TILEHOST_LANES Rank rank_of(T value) {
+  const auto sign = static_cast<Rank>(as<Rank>(value.bits) >> (8 * sizeof(T) - 1));
+  return static_cast<Rank>((magnitude_of(value) ^ sign) - sign);
 }
 
 template <Comparison kComparison, typename T>
 TILEHOST_LANES bool holds(int switches, T a, T b) {
-  if constexpr (sizeof(T) == 2 && kIsFloat<T>) {
+  if constexpr (std::is_class_v<T>) {
     if (kComparison != Comparison::kEqual || (switches & SW_MASK_EQ_ZERO) == 0) {
       const bool has_nan = is_nan(a) | is_nan(b);
       const bool ranks_do = holds<kComparison>(0, rank_of(a), rank_of(b));

@@ -74,7 +74,10 @@ struct FindFirst {
   template <typename T>
   TILEHOST_LANES static int lane(int switches, T a) {
     const std::uint32_t bits = sought_bits(switches, a);
-    return bits == 0 ? 8 * sizeof(T) : (switches & SW_MSB) != 0 ? 31 - __builtin_clz(bits) : __builtin_ctz(bits);
+    // A float's exponent finds it, where counting zeros would not vectorize. With no next bit, it cannot round up.
+    const auto led = static_cast<std::int32_t>(bits & ((switches & SW_MSB) != 0 ? ~(bits >> 1) : 0U - bits));
+    const int exponent = (as<std::int32_t>(static_cast<float>(led)) >> 23) - 127;
+    return pick<int>(bits == 0, 8 * sizeof(T), pick(led < 0, 31, exponent));
   }
 };
 

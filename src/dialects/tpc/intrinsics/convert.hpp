@@ -275,12 +275,16 @@ struct RescaleToNibble {
   }
 };
 
+struct NearestWhole : Arithmetic {
+  TILEHOST_LANES static float lane(int /*switches*/, float value) { return __builtin_rintf(value); }
+};
+
 template <typename V>
 struct NearbyInt {
   TILEHOST_LANES static V apply(Usual<V> tail, const V& value) {
     if (is_directed(tail.switches) && (tail.switches & SW_CLIP_FP) == 0) return whole_numbers(tail.switches, value);
     if ((tail.switches & kRoundingSwitches) != 0) return convert<V>(tail.switches, value, true);
-    return each<V>([](float lane) { return __builtin_rintf(lane); }, value);
+    return lanewise<NearestWhole, V>(0, value);
   }
 };
 

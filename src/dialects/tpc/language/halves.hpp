@@ -38,10 +38,10 @@ template <LaneOrder kOrder, int... kLane>
 TILEHOST_LANES void narrow(Halves& to, const HostFloats* from, int index,
                            std::integer_sequence<int, kLane...> /*all*/) {
   constexpr bool kLinear = kOrder == LaneOrder::kLinear;
-  Register sorted = {};
-  auto* parts = reinterpret_cast<HostHalves*>(&sorted);
-  parts[0] = numeric::narrow_to_halves(from[kLinear ? 2 * index : index]);
-  parts[1] = numeric::narrow_to_halves(from[kLinear ? 2 * index + 1 : kRegisters + index]);
+  const HostHalves first = numeric::narrow_to_halves(from[kLinear ? 2 * index : index]);
+  const HostHalves second = numeric::narrow_to_halves(from[kLinear ? 2 * index + 1 : kRegisters + index]);
+  // Stored as two halves, it would stall its next load.
+  const Register sorted = __builtin_shufflevector(first, second, kLane..., kHostFloats + kLane...);
   constexpr auto kSource = [](int lane) { return kLinear ? lane : lane / 2 + lane % 2 * kHostFloats; };
   reinterpret_cast<Register*>(&to)[index] =
       __builtin_shufflevector(sorted, sorted, kSource(kLane)..., kSource(kHostFloats + kLane)...);

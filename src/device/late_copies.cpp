@@ -14,6 +14,8 @@ namespace {
 constexpr std::int64_t kRunReadings = 1;
 constexpr std::int64_t kMatrixReadings = 2;
 constexpr std::int64_t kReadingsOfKeptRun = 8;
+// Redirecting a reader takes as long as copying this many bytes.
+constexpr std::int64_t kLeastReading = 1024;
 constexpr int kMostCredit = 8;
 constexpr int kCopiesAfterLoss = 64;
 
@@ -144,7 +146,8 @@ void LateCopies::execute_among_copies(const Instruction& instruction, const Plac
       redirections.move(index).base += copy.shift;
       // A reader that replaces the whole copy, alone or in a series, costs no more than making it would.
       const bool replaces = is_written && (written.holds(copy.bounds) || is_paired(instruction));
-      if (rest == readers && !replaces) copy.readable -= places.bounds[index].size();
+      if (rest == readers && !replaces)
+        copy.readable -= std::max<std::int64_t>(places.bounds[index].size(), kLeastReading);
     } else if (!read_matrix(instruction, copy, index, redirections)) {
       return false;
     }

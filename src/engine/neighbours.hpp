@@ -16,6 +16,12 @@ namespace tilehost::engine {
 void join_neighbours(Reduction reduction, DType type, std::byte* out, std::byte* work, const std::byte* in,
                      std::int64_t count, std::int64_t leaves);
 
+inline constexpr std::int64_t kTreeBytes = 256;
+enum class Roots : std::uint8_t { kInOrder, kAsTree };
+
+// Sums each kTreeBytes of `count` dense f16 or f32 as such a tree, and then their roots. Returns the bits.
+std::uint32_t sum_of_trees(DType type, const std::byte* in, std::int64_t count, Roots order);
+
 // Makes leaves of a matrix of 16- or 32-bit elements: dense rows of `width`, with the bits of `filler` wherever `in` is
 // masked off or has ended.
 void pack_leaves(std::byte* leaves, std::int64_t width, const View& in, std::uint32_t filler);

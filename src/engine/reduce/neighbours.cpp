@@ -1,9 +1,11 @@
 #include "tilehost/engine/neighbours.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "tilehost/engine/move.hpp"
+#include "tilehost/numeric/traits.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tilehost/engine/reduce/neighbours.cpp"
@@ -156,6 +158,48 @@ HWY_FLATTEN void join_levels(std::byte* out, std::byte* work, const std::byte* i
   for (; leaves > 1; leaves /= 2, in = work) join_row<Op, E, 2>(leaves == 2 ? out : work, in, count * leaves / 2);
 }
 
+template <typename Element>
+HWY_FLATTEN std::uint32_t add_up(const std::byte* in, std::int64_t count, Roots order) {
+  using E = Elements<Element>;
+  const typename E::D d;
+  // Trees that are made together, down to four lanes of each.
+  constexpr int kTrees = E::kLanes / 4;
+  constexpr int kVectors = kTreeBytes / (4 * E::kSize);
+  const auto nothing = hn::Set(d, -0.0F);
+  auto total = nothing;
+  // Of one tree over all: for each bit of `made`, the sum of that many rounds.
+  float waiting[64];
+  std::uint64_t made = 0;
+  const auto add_trees = [&](const auto& load) HWY_ATTR {
+    auto roots = E::rounded(tree<Add, E, kVectors>(load, 0));
+    for (int left = E::kLanes; left > (order == Roots::kInOrder ? kTrees : 1); left /= 2) {
+      roots = E::rounded(join_pairs<Add, E, 2, 2>(roots, roots));
+    }
+    if (order == Roots::kInOrder) {
+      HWY_ALIGN float lanes[E::kLanes];
+      hn::Store(roots, d, lanes);
+      for (int index = 0; index < kTrees; ++index) total = E::rounded(total + hn::Set(d, lanes[index]));
+      return;
+    }
+    int level = 0;
+    for (; (made >> level & 1) != 0; ++level) roots = E::rounded(hn::Set(d, waiting[level]) + roots);
+    waiting[level] = hn::GetLane(roots);
+    ++made;
+  };
+  const auto whole = [&](int vector) HWY_ATTR { return E::load(in + vector * E::kLanes * E::kSize); };
+  for (; count >= kVectors * E::kLanes; count -= kVectors * E::kLanes, in += kTrees * kTreeBytes) add_trees(whole);
+  if (count > 0) {
+    const std::int64_t last = count / E::kLanes;
+    const std::uint64_t lanes = low_bits(count % E::kLanes);
+    const auto ending = hn::IfThenElse(mask_of(d, lanes), E::load(in + last * E::kLanes * E::kSize, lanes), nothing);
+    add_trees([&](int vector) HWY_ATTR { return vector < last ? whole(vector) : vector == last ? ending : nothing; });
+  }
+  for (; made != 0; made &= made - 1) total = E::rounded(hn::Set(d, waiting[std::countr_zero(made)]) + total);
+  HWY_ALIGN typename E::Stored stored[E::kLanes];
+  E::store(with_one_nan(total), reinterpret_cast<std::byte*>(stored));
+  return std::bit_cast<numeric::Unsigned<E::kSize>>(stored[0]);
+}
+
 template <typename Op>
 auto levels_of(DType type) {
   return type == DType::kF32 ? &join_levels<Op, float> : &join_levels<Op, hwy::float16_t>;
@@ -195,6 +239,11 @@ bool pack_repeats(std::byte* leaves, std::int64_t width, const View& in, std::ui
   return true;
 }
 
+std::uint32_t add_roots(DType type, const std::byte* in, std::int64_t count, Roots order) {
+  if (type != DType::kF32 && type != DType::kF16) refuse_type("this reduction", type);
+  return type == DType::kF32 ? add_up<float>(in, count, order) : add_up<hwy::float16_t>(in, count, order);
+}
+
 void join_trees(Reduction reduction, DType type, std::byte* out, std::byte* work, const std::byte* in,
                 std::int64_t count, std::int64_t leaves) {
   if (reduction == Reduction::kProduct || (type != DType::kF32 && type != DType::kF16))
@@ -212,11 +261,16 @@ HWY_AFTER_NAMESPACE();
 namespace tilehost::engine {
 
 HWY_EXPORT(join_trees);
+HWY_EXPORT(add_roots);
 HWY_EXPORT(pack_repeats);
 
 void join_neighbours(Reduction reduction, DType type, std::byte* out, std::byte* work, const std::byte* in,
                      std::int64_t count, std::int64_t leaves) {
   HWY_DYNAMIC_DISPATCH(join_trees)(reduction, type, out, work, in, count, leaves);
+}
+
+std::uint32_t sum_of_trees(DType type, const std::byte* in, std::int64_t count, Roots order) {
+  return HWY_DYNAMIC_DISPATCH(add_roots)(type, in, count, order);
 }
 
 void pack_leaves(std::byte* leaves, std::int64_t width, const View& in, std::uint32_t filler) {

@@ -124,6 +124,40 @@ TEST(VectorReduce, OrdersOfValueAndIndex) {
   });
 }
 
+template <typename T>
+void expect_sums_of_every_length() {
+  constexpr int kLanes = 256 / sizeof(T);
+  const std::vector<T> values = samples<T>(19 * kLanes, 1, 3000, 0.00137);
+  const LocalTensor<T> src = holding(1, values), dst = in_slot<T>(0, 16), tmp = in_slot<T>(2, 64);
+  const auto roots_of = [&](int count, int lanes) {
+    std::vector<T> roots;
+    for (int first = 0; first < count; first += lanes) {
+      roots.push_back(tree_sum<T>({values.data() + first, values.data() + std::min(first + lanes, count)}));
+    }
+    return roots;
+  };
+  for (int count = 1; count <= 19 * kLanes; count += count < 40 ? 1 : 8 + count % 3) {
+    T sum = 0;
+    for (const T root : roots_of(count, kLanes)) sum = sum + root;
+    ReduceSum(dst, src, tmp, count);
+    ASSERT_EQ(dst.GetValue(0), sum) << count;
+  }
+  for (const int blocks : {3, 4, 8}) {
+    const int lanes = blocks * kLanes / 8;
+    for (int times = 1; times <= 19; ++times) {
+      ReduceSum(dst, src, tmp, lanes, times, blocks);
+      ASSERT_EQ(dst.GetValue(0), tree_sum<T>(roots_of(times * lanes, lanes))) << times << " of " << lanes;
+    }
+  }
+}
+
+TEST(VectorReduce, SumsKeepTheirOrderAtEveryLength) {
+  test::for_each_simd_target([] {
+    run_ascendc([] { expect_sums_of_every_length<float>(); });
+    run_ascendc([] { expect_sums_of_every_length<half>(); });
+  });
+}
+
 TEST(VectorReduce, WholeTensors) {
   run_ascendc([] {
     const std::vector<half> values = samples<half>(1000, 1, 3000, 0.0137);

@@ -12,6 +12,7 @@ namespace tilehost::ascendc {
 namespace {
 
 using engine::Reduction;
+using engine::Roots;
 
 // Room for the first level over 255 dense repeats.
 constexpr std::int64_t kStackedBytes = 32 * 1024;
@@ -146,9 +147,15 @@ struct Total {
     const std::span<const Operand> runs(all + 1, run_count);
     const std::size_t size = out.element_size();
     const bool with_index = out.axes[1].extent == 2;
-    if (reduction != Reduction::kSum && !with_index && is_one_row(runs)) {
-      // An extreme is the same in any order.
+    const bool has_whole_trees = !saturating && (repeats == 1 || runs[0].view.axes[1].extent == lanes);
+    if ((reduction == Reduction::kSum ? has_whole_trees : !with_index) && is_one_row(runs)) {
       const std::int64_t count = runs[0].view.count() + (run_count == 2 ? runs[1].view.count() : 0);
+      if (reduction == Reduction::kSum) {
+        state->sum =
+            engine::sum_of_trees(out.type, runs[0].view.base, count, count_form ? Roots::kInOrder : Roots::kAsTree);
+        return store(out.base, state->sum, size);
+      }
+      // An extreme is the same in any order.
       record_extreme(reduction, matrix_at(runs[0].view.base, out.type, 1, count, count), {}, lanes, *state);
       return store(out.base, state->extreme, size);
     }
@@ -171,6 +178,10 @@ struct Total {
   }
 
   void add_up(const View& partial) const {
+    if (!count_form && !saturating) {
+      state->sum = engine::sum_of_trees(partial.type, partial.base, repeats, Roots::kAsTree);
+      return;
+    }
     state->sum = 0;
     const View sum = matrix_at(&state->sum, partial.type, 1, 1, 1);
     if (!count_form) {

@@ -38,12 +38,21 @@ Vector<To, kLength> rounded(const Vector<From, kLength>& from) {
   return to;
 }
 
-template <typename T, int kLength>
-Vector<T, kLength> mapped(engine::MapOp op, const Vector<T, kLength>& lanes) {
+template <engine::MapOp kOp, typename T, int kLength>
+[[gnu::always_inline]] inline Vector<T, kLength> mapped(const Vector<T, kLength>& lanes) {
+  using engine::MapOp;
   static_assert(kIsOneOf<T, float, fp16, bf16>, "this function takes float, fp16 or bf16");
-  Vector<T, kLength> result;
-  map_lanes(op, result.data(), lanes.data(), numeric::dtype_of<T>, kLength);
-  return result;
+  constexpr bool kIsQuotientOrRoot = kOp == MapOp::kReciprocal || kOp == MapOp::kSqrt || kOp == MapOp::kRsqrt;
+  if constexpr (kIsQuotientOrRoot && kIsOneOf<T, float> && kLength <= kMostInlineLanes) {
+    return combine_lanes(lanes, 0, [](float x, int) {
+      const float root = kOp == MapOp::kReciprocal ? x : __builtin_sqrtf(x);
+      return kOp == MapOp::kSqrt ? root : 1 / root;
+    });
+  } else {
+    Vector<T, kLength> result;
+    map_lanes(kOp, result.data(), lanes.data(), numeric::dtype_of<T>, kLength);
+    return result;
+  }
 }
 
 template <reduce_op kOp, typename T>
@@ -110,7 +119,7 @@ host::Vector<T, kLength> xetla_abs(const host::Vector<T, kLength>& lanes) {
 #define TILEHOST_XETLA_FUNCTION(name, op)                                \
   template <typename T, int kLength>                                     \
   host::Vector<T, kLength> name(const host::Vector<T, kLength>& lanes) { \
-    return host::mapped(tilehost::engine::MapOp::op, lanes);             \
+    return host::mapped<tilehost::engine::MapOp::op>(lanes);             \
   }                                                                      \
   template <host::IsScalar T>                                            \
   T name(T value) {                                                      \

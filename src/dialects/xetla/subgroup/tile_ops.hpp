@@ -62,13 +62,21 @@ auto load_per_column(GlobalBase<T> base, mem_shape_t<> shape, mem_coord_t<> coor
   return rounded<typename Tile::dtype>(values);
 }
 
-// x becomes `function(x, column)`.
-template <typename Tile, typename Function>
-[[gnu::always_inline]] inline void update_elements(Tile& tile, Function function) {
+// x becomes `function(x, values...)`, with each value taken from x's column. They may all be vectors.
+template <typename Tile, typename Function, typename... PerColumn>
+[[gnu::always_inline]] inline void update_by_columns(Tile& tile, Function function, const PerColumn&... values) {
   using T = typename Tile::dtype;
-  T* __restrict lanes = tile.reg.data();
-  for_each_element<Tile>(
-      [&](int lane, int, int column) { lanes[lane] = static_cast<T>(function(lanes[lane], column)); });
+  if constexpr (HasHostHalves<Vector<T, Tile::block_size_x>>) {
+    constexpr int kRun = numeric::kHostFloats;
+    for_each_run<Tile, kRun>([&](int lane, int, int column) {
+      auto run = tile.reg.template select<kRun, 1>(lane);
+      run = function(run.read(), values.template select<kRun, 1>(column)...);
+    });
+  } else {
+    T* __restrict lanes = tile.reg.data();
+    for_each_element<Tile>(
+        [&](int lane, int, int column) { lanes[lane] = static_cast<T>(function(lanes[lane], values[column]...)); });
+  }
 }
 
 template <typename Tile, typename Mask>
@@ -232,7 +240,8 @@ struct bias_add_op_t : host::TileOp<bias_add_op_t<T, kArch>, host::MatrixArgumen
   template <typename Tile>
   static void apply(Tile& tile, mem_coord_t<> coord, const auto& in) {
     const auto bias = host::load_per_column<Tile>(in.base, in.shape, coord);
-    host::update_elements(tile, [&](auto x, int column) { return x + bias[column]; });
+    host::update_by_columns(
+        tile, [](auto x, auto term) { return x + term; }, bias);
   }
 };
 
@@ -244,7 +253,8 @@ struct scale_v_op_t : host::TileOp<scale_v_op_t<Scale, kArch>, host::ScaleArgume
   template <typename Tile>
   static void apply(Tile& tile, mem_coord_t<> coord, const auto& in) {
     const auto scale = host::load_per_column<Tile>(in.scale_base, in.scale_shape, coord);
-    host::update_elements(tile, [&](auto x, int column) { return x * scale[column]; });
+    host::update_by_columns(
+        tile, [](auto x, auto factor) { return x * factor; }, scale);
   }
 };
 
@@ -258,10 +268,10 @@ struct scale_v_offset_v_op_t
 
   template <typename Tile>
   static void apply(Tile& tile, mem_coord_t<> coord, const auto& in) {
-    using T = typename Tile::dtype;
     const auto scale = host::load_per_column<Tile>(in.scale_base, in.scale_shape, coord);
     const auto offset = host::load_per_column<Tile>(in.offset_base, in.offset_shape, coord);
-    host::update_elements(tile, [&](T x, int column) { return static_cast<T>(x * scale[column]) + offset[column]; });
+    const auto affine = [](auto x, auto factor, auto term) { return static_cast<decltype(x)>(x * factor) + term; };
+    host::update_by_columns(tile, affine, scale, offset);
   }
 };
 

@@ -87,16 +87,12 @@ inline std::int64_t Prefetcher::trickle(Walk& walk, std::int64_t bytes) {
   return 2 * covered;
 }
 
-// Memory is quickest in its own order. So where bands fill their rows, each tile fetches its share of the next band as
-// one run.
 inline bool Prefetcher::follows_band(Walk& walk, const Allocation& allocation, const Rows& rows) {
   if (walk.step != rows.bytes) {
-    const std::byte* const ended = std::exchange(walk.band, walk.last);
-    const std::int64_t width =
-        ended != nullptr && walk.steady_step == rows.bytes ? walk.last - walk.step + rows.bytes - ended : 0;
-    const bool fills_rows = rows.pitch > 0 && 4 * width >= 3 * rows.pitch && rows.count * rows.pitch <= kLargestBand;
-    walk.band_share = fills_rows ? (rows.bytes * rows.count * rows.pitch + width - 1) / width : 0;
-    if (fills_rows) walk.next_band = walk.band + (walk.band - ended);
+    const auto [width, step] = walk.band.turn_to(walk.last, walk.last - walk.step + rows.bytes, rows.pitch);
+    const bool is_fetched = width != 0 && walk.steady_step == rows.bytes && rows.count * rows.pitch <= kLargestBand;
+    walk.band_share = is_fetched ? (rows.bytes * rows.count * rows.pitch + width - 1) / width : 0;
+    if (is_fetched) walk.next_band = walk.last + step;
   }
   if (walk.band_share == 0) return false;
   walk.row = std::exchange(walk.next_band, walk.next_band + walk.band_share);

@@ -80,8 +80,7 @@ class Prefetcher {
     std::int64_t pace;
     std::int64_t lead;  // How many transfers ahead that one is.
     bool rides_alone;
-    // While tiles follow each other along the rows of a matrix, they make a band.
-    const std::byte* band;
+    Band band;
     const std::byte* next_band;  // Its first byte that no tile has fetched.
     std::int64_t band_share;     // The bytes of it for each tile to fetch, or 0.
   };

@@ -36,16 +36,16 @@ void Forecast::note_tile(int sub_group, const device::Allocation& allocation, bo
   Walk& walk = walk_for(sub_group, allocation, writes);
   const device::Stride before = walk;
   const bool is_steady = walk.repeats_at(tile.row);
-  if (walk.step <= 0 || walk.step >= tile.pitch) {
-    const std::byte* const ended = std::exchange(walk.band, tile.row);
-    const bool fills_rows = ended != nullptr && tile.rows > 1 && before.step > 0 && before.step < tile.pitch &&
-                            4 * (before.last + before.step - ended) >= 3 * tile.pitch;
-    if (!fills_rows) walk.band_step = 0;
-    // A longer step is most likely over another thread's work-groups.
-    if (fills_rows && tile.row > ended && tile.row - ended <= kLargestBand) walk.band_step = tile.row - ended;
+  const auto is_along_rows = [&](std::int64_t step) { return step > 0 && step < tile.pitch; };
+  if (!is_along_rows(walk.step)) {
+    const std::int64_t step = walk.band.turn_to(tile.row, before.last + before.step, tile.pitch).step;
+    if (step <= 0 || tile.rows == 1 || !is_along_rows(before.step)) {
+      walk.band_step = 0;
+    } else if (step <= kLargestBand) {  // A longer one may be over another thread's work-groups.
+      walk.band_step = step;
+    }
   }
   if (walk.band_step != 0) {
-    // Memory is quickest in its own order, so the tile fetches its share of the next band as one run.
     const std::int64_t column = (tile.row - allocation.base) % tile.pitch;
     return expect({tile.row + walk.band_step + column * (tile.rows - 1), tile.rows, tile.row_bytes, tile.row_bytes});
   }

@@ -41,8 +41,7 @@ class Forecast {
   struct Walk : device::Stride {
     const device::Allocation* allocation = nullptr;
     bool writes = false;
-    // While tiles follow each other along the rows of a matrix, they make a band.
-    const std::byte* band = nullptr;
+    device::Band band = {};
     std::int64_t band_step = 0;  // Or 0, if bands do not fill their rows.
   };
   struct Walks {

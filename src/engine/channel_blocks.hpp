@@ -11,7 +11,7 @@ namespace tilehost::engine {
 // The last three axes are [pixels, blocks, 16], and parameters do not vary from pixel to pixel. One row with scalar
 // parameters counts as a single block. It does two jobs, and returns false, with nothing done, for any other:
 // - scaling floats to bytes, with a block's pixels adjacent in `dst`;
-// - dividing bytes, less a bias, into f32 that is streamed in whole cache lines.
+// - dividing bytes, less a bias, into the nearest floats. One row must be f32 that is streamed in whole cache lines.
 bool convert_channel_blocks(const View& dst, const View& src, const Conversion& conversion, Stores stores);
 
 }  // namespace tilehost::engine

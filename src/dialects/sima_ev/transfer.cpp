@@ -194,7 +194,8 @@ class Execution {
 
   void convert(const View& to, const View& from, const Nest& piece, Stores stores = Stores::kCached) const {
     const auto run = [&](const Conversion& conversion) {
-      if (conversion.prefetch && engine::convert_channel_blocks(to, from, conversion, stores)) return;
+      const bool may_pay = conversion.prefetch || (conversion.divide && to.rank > 2);
+      if (may_pay && engine::convert_channel_blocks(to, from, conversion, stores)) return;
       engine::convert(to, from, conversion);
     };
     if (quantization_.axis < 0) return run(conversion_);

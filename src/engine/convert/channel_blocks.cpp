@@ -1,6 +1,7 @@
 #include "tilehost/engine/channel_blocks.hpp"
 
 #include <algorithm>
+#include <array>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tilehost/engine/convert/channel_blocks.cpp"
@@ -88,32 +89,49 @@ void quantize_to(const Box& box, const Pass& pass, Stores stores) {
   (pass.from_type == kF16 ? quantize<kTo, kF16> : quantize<kTo, kBF16>)(box, pass, stores);
 }
 
-// The same, with biases for zero points. The destination is aligned to whole lines, and is always streamed.
-template <DType kFrom>
-HWY_FLATTEN void dequantize(const Box& box) {
+// The same, with biases for zero points. If it streams, the destination is f32 in whole lines.
+template <DType kTo, DType kFrom, Stores kStores>
+HWY_FLATTEN void dequantize(const Box& box, const Pass& pass) {
   const Floats d;
+  const Writer<kTo, false> writer(pass);
   const Loop blocks = box.loops[0];
   const Loop pixels = box.loops[1];
   for_each_base<4>(box, 2, [&](std::byte* const* bases) HWY_ATTR {
+    const std::array<std::byte*, 4> firsts = {bases[0], bases[1], bases[2], bases[3]};
     for (std::int64_t pixel = 0; pixel < pixels.extent; ++pixel) {
       for (std::int64_t block = 0; block < blocks.extent; ++block) {
         const auto at = [&](int view) {
-          return bases[view] + pixel * pixels.strides[view] + block * blocks.strides[view];
+          return firsts[view] + pixel * pixels.strides[view] + block * blocks.strides[view];
         };
         __builtin_prefetch(at(1) + kPrefetchedBytes / 8);
+        if (kStores == Stores::kCached) __builtin_prefetch(at(0) + kPrefetchedBytes / 4);
         for (std::int64_t lane = 0; lane < kRun; lane += kWidth) {
           const FloatVec value = load_floats<kFrom>(at(1) + lane, lanes::kAllLanes) - lanes::load(d, at(3) + lane * 4);
-          hn::Stream(value / lanes::load(d, at(2) + lane * 4), d, reinterpret_cast<float*>(at(0)) + lane);
+          FloatVec quotient[] = {value / lanes::load(d, at(2) + lane * 4)};
+          if constexpr (kStores == Stores::kStreaming) {
+            hn::Stream(quotient[0], d, reinterpret_cast<float*>(at(0)) + lane);
+          } else {
+            writer.write(quotient, at(0) + lane * size_of(kTo), lanes::kAllLanes, nullptr);
+          }
         }
       }
     }
   });
 }
 
+template <DType kFrom>
+void dequantize_from(const Box& box, const Pass& pass, Stores stores) {
+  constexpr Stores kCached = Stores::kCached;
+  if (stores == Stores::kStreaming) return dequantize<kF32, kFrom, Stores::kStreaming>(box, pass);
+  if (pass.to_type == kF32) return dequantize<kF32, kFrom, kCached>(box, pass);
+  (pass.to_type == kF16 ? dequantize<kF16, kFrom, kCached> : dequantize<kBF16, kFrom, kCached>)(box, pass);
+}
+
 }  // namespace
 
 void convert_box(const Box& box, const Pass& pass, Stores stores) {
-  if (pass.to_type == kF32) return (pass.from_type == kI8 ? dequantize<kI8> : dequantize<kU8>)(box);
+  if (size_of(pass.from_type) == 1)
+    return (pass.from_type == kI8 ? dequantize_from<kI8> : dequantize_from<kU8>)(box, pass, stores);
   (pass.to_type == kI8 ? quantize_to<kI8> : quantize_to<kU8>)(box, pass, stores);
 }
 
@@ -149,14 +167,17 @@ class PerChannel {
 
 bool is_byte(DType type) { return type == DType::kI8 || type == DType::kU8; }
 
+bool is_float(DType type) { return type == DType::kF32 || type == DType::kF16 || type == DType::kBF16; }
+
 bool only_quantizes(DType to, DType from, const Conversion& conversion) {
-  return is_byte(to) && (from == DType::kF32 || from == DType::kF16 || from == DType::kBF16) &&
-         !conversion.bias.given && !conversion.divide && is_fused_for_integers(conversion.rounding);
+  return is_byte(to) && is_float(from) && !conversion.bias.given && !conversion.divide &&
+         is_fused_for_integers(conversion.rounding);
 }
 
 bool only_dequantizes(DType to, DType from, const Conversion& conversion) {
-  return to == DType::kF32 && is_byte(from) && conversion.divide && conversion.overflow == Overflow::kNatural &&
-         !conversion.shift.given && !conversion.source_zero_point.given;
+  const bool rounds_simply = to == DType::kF32 || conversion.rounding == Rounding::kNearestEven;
+  return is_float(to) && is_byte(from) && rounds_simply && conversion.divide &&
+         conversion.overflow == Overflow::kNatural && !conversion.shift.given && !conversion.source_zero_point.given;
 }
 
 bool fills_lines(const View& view) {
@@ -170,9 +191,12 @@ bool convert_views(const View& dst, const View& src, const Conversion& conversio
   if (last < 2 || src.axes[last].extent != kRun || src.count() <= 0) return false;
   if (!conversion.scale.given || conversion.offset.given || conversion.relu || conversion.integral) return false;
   const bool quantizes = only_quantizes(dst.type, src.type, conversion) && dst.axes[last - 2].stride == kRun;
-  if (!quantizes &&
-      !(only_dequantizes(dst.type, src.type, conversion) && stores == Stores::kStreaming && fills_lines(dst)))
-    return false;
+  if (!quantizes) {
+    if (dst.type != DType::kF32 || !fills_lines(dst)) stores = Stores::kCached;
+    // Short of streaming, `convert` is quicker on one row.
+    const bool is_one_row = last == 2 && src.axes[1].extent == 1;
+    if (!only_dequantizes(dst.type, src.type, conversion) || (is_one_row && stores == Stores::kCached)) return false;
+  }
   const PerChannel scales(conversion.scale, src);
   const PerChannel zero_points(conversion.zero_point, src);
   const PerChannel biases(conversion.bias, src);

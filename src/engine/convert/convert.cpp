@@ -261,7 +261,7 @@ class Converter {
       if (!suits_stages(planes[view])) copy_elements(parameter, planes[view], pass.rows, pass.length, kWordSize);
     }
 
-    Plane now = planes[1];
+    Plane now = copy_of(planes[1]);
     if (is_packed_pair(src_.type)) {
       now = dense(values[1], 1);
       move_nibbles(false, src_.base, planes[1], now, pass);
@@ -279,7 +279,7 @@ class Converter {
       const Step& step = plan_.steps[index];
       pass.is_last = index + 1 == plan_.count;
       pass.from = now;
-      pass.to = now = pass.is_last && writes_dst ? planes[0] : dense(values[index % 2], size_of(step.to_type));
+      pass.to = now = pass.is_last && writes_dst ? copy_of(planes[0]) : dense(values[index % 2], size_of(step.to_type));
       pass.from_type = std::exchange(pass.to_type, step.to_type);
       pass.rounding = step.rounding;
       step.stage(pass);

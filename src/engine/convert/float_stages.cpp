@@ -353,7 +353,7 @@ constexpr Table kTable = [] {
   table.add_plain<kI16, kF16>();
   table.add_plain<kI32, kF16, kBF16>();
   table.add_affine<kF32, kI8, kU8, kI16, kF16, kBF16, kI32, kF32>();
-  table.add_affine<kF16, kI8, kI32, kF32>();
+  table.add_affine<kF16, kI8, kI16, kI32, kF32>();
   table.add_affine<kBF16, kI8, kI32, kF32>();
   table.add_affine<kI8, kI16, kF16, kBF16, kI32, kF32>();
   table.add_affine<kF8E4M3, kF16, kBF16, kF32>();

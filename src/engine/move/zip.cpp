@@ -18,7 +18,7 @@ HWY_INLINE void by_vectors(Byte* to, const Byte* from, const Step along, std::in
                            const Step batch, const Function& vector) {
   constexpr std::int64_t kLanes = Width / sizeof(T);
   if constexpr (Width > kBlock) {
-    if (usable < kLanes) return by_vectors<T, kBlock>(to, from, along, usable, across, batch, vector);
+    if (usable < kLanes) return by_vectors<T, Width / 2>(to, from, along, usable, across, batch, vector);
   }
   if (usable < kLanes) usable = 0;
   for (std::int64_t left = batch.count; left > 0; --left, to += batch.to, from += batch.from) {

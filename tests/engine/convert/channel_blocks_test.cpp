@@ -91,6 +91,29 @@ TEST(ChannelBlocks, ComeBackAsFloats) {
   }
 }
 
+TEST(ChannelBlocks, ComeBackAsAnyFloatAtAnyAlignment) {
+  std::int8_t planes[2][8][16];
+  std::iota(&planes[0][0][0], &planes[0][0][0] + 256, -128);
+  const View src(planes, DType::kI8, {{8, 16}, {2, 128}, {16, 1}});
+  for (const DType to : {DType::kF32, DType::kF16, DType::kBF16}) {
+    const std::int64_t size = size_of(to);
+    const auto pixels = [&](std::vector<std::byte>& bytes) {
+      return View(&bytes[1], to, {{8, 37 * size}, {2, 16 * size}, {16, size}});
+    };
+    // The second overflows f16, and the third is subnormal there.
+    for (const float scale : {3.7F, 0.001F, 3e6F}) {
+      const Conversion conversion = {.bias = -3.0F, .scale = scale, .divide = true};
+      std::vector<std::byte> expected(size * 8 * 37);
+      convert(pixels(expected), src, conversion);
+      test::for_each_simd_target([&] {
+        std::vector<std::byte> actual(expected.size());
+        ASSERT_TRUE(convert_channel_blocks(pixels(actual), src, conversion, Stores::kStreaming));
+        ASSERT_TRUE(actual == expected) << name_of(to) << " over " << scale;
+      });
+    }
+  }
+}
+
 TEST(ChannelBlocks, LeaveOtherJobsAlone) {
   const float values[64] = {};
   std::int8_t bytes[64];

@@ -25,7 +25,7 @@ class StripeGuard {
 
  private:
   static constexpr std::uintptr_t kStripeBytes = 1 << 16;
-  static constexpr std::uintptr_t kLocks = 16;
+  static constexpr std::uintptr_t kLocks = 256;
 
   // Always in one order, or two tiles could each hold a lock that the other needs.
   void for_each_lock(void (SpinLock::*action)()) const {

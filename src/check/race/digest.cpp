@@ -12,30 +12,40 @@ namespace {
 using Word = std::uint64_t;
 
 constexpr std::int64_t kWordBytes = sizeof(Word);
+// Less is summed before the SIMD loop would have begun.
+constexpr std::int64_t kShortRow = 2 * kSummedBytes;
 
 Word weight_of(Address address) { return 0x9E3779B97F4A7C15 + static_cast<Word>(address) / kWordBytes; }
 
-Word digest_words(ByteRange where, const std::byte* data) {
+Word word_at(const std::byte* data) {
+  Word word = 0;
+  std::memcpy(&word, data, kWordBytes);
+  return word;
+}
+
+[[gnu::always_inline]] inline Word digest_words(ByteRange where, const std::byte* data) {
+  const std::int64_t size = where.size();
   Word digest = 0;
-  const auto add_bytes = [&](Address end) {
-    for (; where.begin < end; ++where.begin) {
+  if (size < kWordBytes) {
+    for (; where.begin < where.end; ++where.begin) {
       digest += (std::to_integer<Word>(*data++) << 8 * (where.begin & (kWordBytes - 1))) * weight_of(where.begin);
     }
-  };
-  add_bytes(std::min(where.end, (where.begin + kWordBytes - 1) & -kWordBytes));
-  for (; where.size() >= kWordBytes; where.begin += kWordBytes, data += kWordBytes) {
-    Word word = 0;
-    std::memcpy(&word, data, kWordBytes);
-    digest += word * weight_of(where.begin);
+    return digest;
   }
-  add_bytes(where.end);
-  return digest;
+  // The words at the ends are shifted into place, which drops the bytes of their neighbours.
+  const std::int64_t skew = where.begin & (kWordBytes - 1);
+  Word weight = weight_of(where.begin);
+  digest = (word_at(data) << 8 * skew) * weight;
+  std::int64_t at = kWordBytes - skew;
+  for (; at + kWordBytes <= size; at += kWordBytes) digest += word_at(data + at) * ++weight;
+  if (at == size) return digest;
+  return digest + (word_at(data + size - kWordBytes) >> 8 * (at + kWordBytes - size)) * ++weight;
 }
 
 }  // namespace
 
 std::uint64_t digest_of(ByteRange where, const std::byte* data) {
-  if (where.size() < kSummedBytes) return digest_words(where, data);
+  if (where.size() < kShortRow) return digest_words(where, data);
   const std::int64_t head = -where.begin & (kWordBytes - 1);
   const std::int64_t body = (where.size() - head) & -kSummedBytes;
   const Word digest = weighted_sum({data + head, body, weight_of(where.begin + head)});
@@ -61,17 +71,21 @@ std::uint64_t digest_of_copy(const engine::View& to, const engine::View& from) {
     const engine::Plane& target = block.planes[0];
     const engine::Plane& origin = block.planes[1];
     const std::int64_t piece = target.stride == size && origin.stride == size ? block.length : 1;
-    if (piece * size % kSummedBytes == 0 && (address_of(target.base) | target.row_stride) % kWordBytes == 0) {
-      digest += weighted_sum({origin.base, piece * size, weight_of(address_of(target.base)), block.rows,
-                              origin.row_stride, static_cast<Word>(target.row_stride / kWordBytes)});
+    const std::int64_t bytes = piece * size;
+    if (bytes % kLeastSummed == 0 && (address_of(target.base) | target.row_stride) % kWordBytes == 0) {
+      digest += weighted_sum({origin.base, bytes, weight_of(address_of(target.base)), block.rows, origin.row_stride,
+                              static_cast<Word>(target.row_stride / kWordBytes)});
       return;
     }
+    Word sum = 0;
     for (std::int64_t row = 0; row < block.rows; ++row) {
       for (std::int64_t index = 0; index < block.length; index += piece) {
-        const Address first = address_of(target.row(row) + index * target.stride);
-        digest += digest_of({first, first + piece * size}, origin.row(row) + index * origin.stride);
+        const ByteRange where = ByteRange{0, bytes}.moved(address_of(target.row(row) + index * target.stride));
+        const std::byte* const data = origin.row(row) + index * origin.stride;
+        sum += bytes < kShortRow ? digest_words(where, data) : digest_of(where, data);
       }
     }
+    digest += sum;
   });
   return digest;
 }

@@ -12,8 +12,9 @@ namespace tilehost::check::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 // Summing the running sums weighs the words without a multiplication each, as in Fletcher's checksum.
-std::uint64_t sum_words(const WordRows& words) {
-  constexpr std::size_t kMostWords = kSummedBytes / 2 / sizeof(std::uint64_t);
+template <std::int64_t kStep>
+HWY_INLINE std::uint64_t sum_in_steps(const WordRows& words) {
+  constexpr std::size_t kMostWords = kStep / 2 / sizeof(std::uint64_t);
   const hn::CappedTag<std::uint64_t, kMostWords> tag;
   const hn::Repartition<std::uint8_t, decltype(tag)> byte_tag;
   const std::size_t lanes = hn::Lanes(tag);
@@ -46,6 +47,12 @@ std::uint64_t sum_words(const WordRows& words) {
     sum += (end_weight + lane) * sums[lane] + lanes * offsets[lane] - gap * rows[lane];
   }
   return sum;
+}
+
+std::uint64_t sum_words(const WordRows& words) {
+  if (words.row_bytes % kSummedBytes == 0) return sum_in_steps<kSummedBytes>(words);
+  return words.row_bytes % (2 * kLeastSummed) == 0 ? sum_in_steps<2 * kLeastSummed>(words)
+                                                   : sum_in_steps<kLeastSummed>(words);
 }
 
 }  // namespace tilehost::check::HWY_NAMESPACE

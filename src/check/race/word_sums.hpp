@@ -6,11 +6,13 @@
 
 namespace tilehost::check {
 
+// Rows are multiples of the first, and are quickest as multiples of the second.
+inline constexpr std::int64_t kLeastSummed = 32;
 inline constexpr std::int64_t kSummedBytes = 128;
 
 struct WordRows {
   const std::byte* data;
-  std::int64_t row_bytes;  // A multiple of kSummedBytes.
+  std::int64_t row_bytes;
   std::uint64_t first_weight;
   std::int64_t rows = 1;
   std::int64_t pitch = 0;

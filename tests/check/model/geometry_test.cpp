@@ -162,7 +162,7 @@ TEST(Digest, OfACopyIsThatOfItsResultOnEverySimdTarget) {
   test::for_each_simd_target([&] {
     for (int round = 0; round < 200; ++round) {
       for (std::uint8_t& byte : from) byte = dice.below(256);
-      const int unit = dice.one_in(2) ? 128 : 3;
+      const int unit = dice.one_in(2) ? 32 << dice.below(3) : dice.between(1, 99);
       const int rows = dice.between(1, 6);
       const int length = dice.between(1, 4) * unit;
       const engine::View target(&to[dice.below(3) * 4], engine::DType::kU8,

@@ -86,35 +86,58 @@ void join_rows(const Operand* all, bool counted) {
   }
 }
 
+Operand transposed_target(const Core& core, TileRef to, TileRef from) {
+  Operand target = operand_of(core, to, Use::kWrite, from.cols(), from.rows());
+  std::swap(target.view.axes[0], target.view.axes[1]);
+  return target;
+}
+
+Operand staged_in(const Core& core, TileRef scratch, TileRef from, Use use) {
+  const std::int64_t size = from.layout().element_size();
+  const std::int64_t pitch = ascend::round_up(from.rows(), band_of(from)) * size;
+  return {{base_of(core, scratch), from.type(), {{from.rows(), size}, {from.cols(), pitch}}}, Space::kUnified, use};
+}
+
+void issue_direct_transpose(TileRef to, TileRef from) {
+  Core& core = Core::current();
+  Mover(core, "TTRANS", Pipe::kVector)
+      .copy({transposed_target(core, to, from), operand_of(core, from, Use::kRead)}, Overlap::kNone);
+}
+
+void issue_both_steps(TileRef to, TileRef from, TileRef scratch) {
+  Core& core = Core::current();
+  const Operand operands[] = {transposed_target(core, to, from), operand_of(core, from, Use::kRead),
+                              staged_in(core, scratch, from, Use::kScratch)};
+  core.issue({"TTRANS", Pipe::kVector, Dataflow::kMove}, operands,
+             [](const Operand* all) { engine::copy(all[0].view, all[1].view); });
+}
+
+void issue_first_step(TileRef from, TileRef scratch) {
+  Core& core = Core::current();
+  Mover(core, "TTRANS", Pipe::kVector)
+      .copy({staged_in(core, scratch, from, Use::kWrite), operand_of(core, from, Use::kRead)}, Overlap::kNone);
+}
+
+void issue_second_step(TileRef to, TileRef from, TileRef scratch) {
+  Core& core = Core::current();
+  Mover(core, "TTRANS", Pipe::kVector)
+      .copy({transposed_target(core, to, from), staged_in(core, scratch, from, Use::kRead)});
+}
+
 }  // namespace
 
 void transpose_tile(TileRef to, TileRef from, TileRef scratch) {
   Core& core = Core::current();
-  const Mover mover(core, "TTRANS", Pipe::kVector);
-  ascend::Sides sides = {operand_of(core, to, Use::kWrite, from.cols(), from.rows()),
-                         operand_of(core, from, Use::kRead)};
-  std::swap(sides[0].view.axes[0], sides[0].view.axes[1]);
-  if (is_a5(core)) return mover.copy(sides, Overlap::kNone);
+  if (is_a5(core)) return issue_cached<issue_direct_transpose>(to, from);
   if (!suits_vector_transpose(to, from)) {
-    mover.copy(sides, Overlap::kNone);
+    issue_cached<issue_direct_transpose>(to, from);
     return core.order(Pipe::kVector, Pipe::kScalar);
   }
-  const std::int64_t size = from.layout().element_size();
-  const std::int64_t pitch = ascend::round_up(from.rows(), band_of(from)) * size;
-  Operand staged = {{base_of(core, scratch), from.type(), {{from.rows(), size}, {from.cols(), pitch}}},
-                    Space::kUnified,
-                    Use::kScratch};
-  if (!device::settings().check) {
-    const Operand operands[] = {sides[0], sides[1], staged};
-    return core.issue({"TTRANS", Pipe::kVector, Dataflow::kMove}, operands,
-                      [](const Operand* all) { engine::copy(all[0].view, all[1].view); });
-  }
+  if (!device::settings().check) return issue_cached<issue_both_steps>(to, from, scratch);
   // Only the checker can tell the two steps apart: the barrier between them orders other vector work too.
-  staged.use = Use::kWrite;
-  mover.copy({staged, sides[1]}, Overlap::kNone);
+  issue_cached<issue_first_step>(from, scratch);
   core.barrier(Pipe::kVector);
-  staged.use = Use::kRead;
-  mover.copy({sides[0], staged});
+  issue_cached<issue_second_step>(to, from, scratch);
 }
 
 void concatenate(TileRef to, TileRef left, TileRef right) {

@@ -17,7 +17,8 @@ struct Kernel {
   const char* sources;
 };
 
-constexpr char kTpc[] = "--arch gaudi2 tpc.cpp depthwise.c product.c swish.c quantize_halves.c table_curve.c";
+constexpr char kTpc[] =
+    "--arch gaudi2 tpc.cpp depthwise.c product.c swish.c quantize_halves.c table_curve.c odd_depth.c";
 
 constexpr Kernel kKernels[] = {
     {"PTO", "attention", "attention.cpp"},
@@ -44,6 +45,7 @@ constexpr Kernel kKernels[] = {
     {"TPC-C", "product", kTpc},
     {"TPC-C", "quantize_halves", kTpc},
     {"TPC-C", "table_curve", kTpc},
+    {"TPC-C", "odd_depth", kTpc},
     {"XeTLA", "gelu_layer", "xetla.cpp"},
     {"XeTLA", "tile_softmax", "xetla.cpp"},
     {"XeTLA", "short_vectors", "xetla.cpp"},

@@ -49,6 +49,14 @@ void shuffle_records(std::byte* to, const std::byte* from, std::int64_t count, c
 using ByteCopier = void (*)(std::byte* to, const std::byte* from, std::int64_t count);
 ByteCopier byte_copier(Stores stores = Stores::kCached);
 
+// For an array of a few cache lines, such as a register, that reaches past the ends of a row. A caller keeps these too.
+struct Clipper {
+  // Bytes [begin, end) of the array come from `part`, and the rest repeat `pad`. `bytes` is whole lines.
+  void (*load)(std::byte* array, int bytes, const std::byte* part, int begin, int end, std::uint32_t pad);
+  void (*store)(std::byte* part, const std::byte* first, int bytes);
+};
+Clipper clipper();
+
 // The last axis has extent 2, and its two bytes are the rows of a 2 x 2 square of 4-bit values. Each square is
 // transposed on the way; with the other axes exchanged too, so is a whole packed matrix. The views do not overlap.
 void transpose_nibbles(const View& to, const View& from);

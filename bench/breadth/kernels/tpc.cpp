@@ -103,6 +103,19 @@ int TableCurve() {
   return floors::Report("table_curve", seconds, floor, y != expected);
 }
 
+int OddDepth() {
+  constexpr int kRows = 160000, kCols = 100;
+  const auto x = Values<float>(kRows * kCols, 1);
+  const std::vector<float> y(x.size());
+  const double seconds = harness::BestSeconds([&] {
+    Kernel::named("odd_depth")
+        .launch({(kCols + 63) / 64, kRows}, {{x.data(), {kCols, kRows}}, {y.data(), {kCols, kRows}}});
+  });
+  size_t wrong = 0;
+  for (size_t at = 0; at < x.size(); ++at) wrong += y[at] != 2 * x[at];
+  return floors::Report("odd_depth", seconds, floors::Bytes(2 * sizeof(float) * x.size()), wrong);
+}
+
 int main(int argc, char** argv) {
   const std::string name = argc > 1 ? argv[1] : "";
   if (name == "depthwise") return Depthwise();
@@ -110,6 +123,7 @@ int main(int argc, char** argv) {
   if (name == "swish") return Swish();
   if (name == "quantize_halves") return QuantizeHalves();
   if (name == "table_curve") return TableCurve();
-  std::fputs("name one of depthwise, product, swish, quantize_halves and table_curve\n", stderr);
+  if (name == "odd_depth") return OddDepth();
+  std::fputs("name one of depthwise, product, swish, quantize_halves, table_curve and odd_depth\n", stderr);
   return 2;
 }

@@ -86,7 +86,7 @@ TILEHOST_LANES void store_bytes(const Int5& at, int tensor, const V& value, Wind
   }
   V copy __attribute__((uninitialized));  // Keeps the caller's value out of memory on the usual path.
   copy_window(&copy, value, window);
-  if ((rmw & RMW_SET) == 0) return store_clipped(spilled(at), tensor, &copy, window.bytes);
+  if ((rmw & RMW_SET) == 0) return store_clipped(&copy);
   store_combined(spilled(at), tensor, &copy, window.bytes, rmw & ~RMW_SET, numeric::dtype_of<ElementOf<V>>);
 }
 

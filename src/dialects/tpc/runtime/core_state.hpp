@@ -12,6 +12,7 @@
 #include "tilehost/dialects/tpc/runtime/program.hpp"
 #include "tilehost/dialects/tpc/runtime/services.hpp"
 #include "tilehost/dialects/tpc/runtime/split.hpp"
+#include "tilehost/engine/move.hpp"
 
 namespace tilehost::tpc {
 
@@ -70,6 +71,13 @@ struct CoreState : Clearance {
   std::uint32_t scalar_lfsr;
   std::array<std::uint32_t, kLfsrLanes> vector_lfsr;
   std::array<engine::Evaluator, engine::kSpecialOpCount> evaluators = {};  // Found at first use.
+  engine::Clipper clipper = engine::clipper();
+  // The part of the latest store that is inside its tensor, if it was not all.
+  struct {
+    std::byte* place;
+    int skipped;
+    int bytes;
+  } clipped = {};
   // For padded loads. A kernel may read the first late, unaware of the calls aside that fill the second.
   alignas(64) std::array<std::byte, kVectorBytes> staging[2];
   std::vector<std::byte> scalar_memory;  // These two are made at first use.

@@ -64,12 +64,21 @@ template <bool kStore>
   return result;
 }
 
-std::byte* stage_padded(CoreState& state, const Descriptor& tensor, Run run, int skipped, bool aside) {
+[[gnu::always_inline]] inline std::byte* stage_padded(CoreState& state, const Descriptor& tensor, Run run, int skipped,
+                                                      bool aside) {
   auto& staging = state.staging[aside ? 1 : 0];
-  for (int at = 0; at < kVectorBytes; at += sizeof tensor.pad)
-    std::memcpy(&staging[at], &tensor.pad, sizeof tensor.pad);
-  std::memcpy(&staging[skipped << tensor.size_shift], tensor.address(run.first), run.count << tensor.size_shift);
+  state.clipper.load(staging.data(), kVectorBytes, tensor.address(run.first), skipped << tensor.size_shift,
+                     (skipped + run.count) << tensor.size_shift, tensor.pad);
   return staging.data();
+}
+
+template <bool kStore>
+[[gnu::always_inline]] inline std::byte* take_part(CoreState& state, const Descriptor& tensor, const Clipped& part,
+                                                   int bytes) {
+  if (!kStore) return stage_padded(state, tensor, part.run, part.skipped, bytes == kVectorBytes);
+  state.clipped = {tensor.address(part.run.first), part.skipped << tensor.size_shift,
+                   part.run.count << tensor.size_shift};
+  return nullptr;
 }
 
 template <bool kStore>
@@ -77,28 +86,29 @@ template <bool kStore>
   CoreState& state = running_state();
   const Descriptor& tensor = state.tensor(number);
   const Clipped part = clip(tensor, number, at, bytes);
-  std::byte* place = part.whole ? tensor.address(part.run.first)
-                     : kStore   ? nullptr
-                                : stage_padded(state, tensor, part.run, part.skipped, bytes == kVectorBytes);
+  std::byte* place = part.whole ? tensor.address(part.run.first) : take_part<kStore>(state, tensor, part, bytes);
   if (state.audit == nullptr || part.run.count == 0) return place;
   return audited<kStore>(at, at[0] + part.skipped, part.run, caller, place);
 }
 
-// An access that is wholly inside its tensor takes a few dozen instructions and no further call.
+// An access that starts inside its tensor takes a few dozen instructions. Most depths leave a row's last vector short.
 template <bool kStore>
 [[gnu::always_inline]] inline std::byte* locate(const Int5& at, int number, int bytes) {
   const Caller caller = __builtin_return_address(0);
   CoreState& state = running_state();
   const Descriptor& tensor = state.tensor(number);
   const std::int64_t row = row_start(tensor, at);
-  const int count = bytes >> tensor.size_shift;
-  const std::int64_t end = std::int64_t{static_cast<std::uint32_t>(at[0])} + count;
-  if (row < 0 || count == 0 || end > tensor.sizes[0] || row > tensor.elements - end) [[unlikely]] {
+  const std::int64_t wanted = bytes >> tensor.size_shift;
+  const std::int64_t column = static_cast<std::uint32_t>(at[0]);
+  const std::int64_t count = std::min(wanted, tensor.sizes[0] - column);
+  if (row < 0 || count <= 0 || row > tensor.elements - column - count) [[unlikely]] {
     return locate_at_edge<kStore>(at, number, bytes, caller);
   }
-  std::byte* place = tensor.address(row + at[0]);
+  const Run run = {row + column, static_cast<int>(count), number};
+  std::byte* place = tensor.address(run.first);
   fetch_ahead(place, std::uint64_t{tensor.strides[1]} << tensor.size_shift);
-  return state.audit == nullptr ? place : audited<kStore>(at, at[0], {row + at[0], count, number}, caller, place);
+  if (count != wanted) place = take_part<kStore>(state, tensor, {run, 0, false}, bytes);
+  return state.audit == nullptr ? place : audited<kStore>(at, at[0], run, caller, place);
 }
 
 DType combining_type(int rmw, DType own_type) {
@@ -160,12 +170,10 @@ void* place_load(const Int5& at, int number, int bytes) { return locate<false>(a
 
 void* place_store(const Int5& at, int number, int bytes) { return locate<true>(at, number, bytes); }
 
-void store_clipped(const Int5& at, int number, const void* value, int bytes) {
-  const Descriptor& tensor = running_state().tensor(number);
-  const Clipped part = clip(tensor, number, at, bytes);
-  std::memcpy(tensor.address(part.run.first),
-              static_cast<const std::byte*>(value) + (part.skipped << tensor.size_shift),
-              part.run.count << tensor.size_shift);
+void store_clipped(const void* value) {
+  const CoreState& state = running_state();
+  const auto [place, skipped, bytes] = state.clipped;
+  state.clipper.store(place, static_cast<const std::byte*>(value) + skipped, bytes);
 }
 
 void store_combined(const Int5& at, int number, const void* value, int bytes, int rmw, DType own_type) {

@@ -28,7 +28,8 @@ void set_descriptor_field(int tensor, Field field, unsigned dim, std::uint32_t v
 // For the accesses that clearance.hpp does not clear.
 void* place_load(const Int5& at, int tensor, int bytes);
 void* place_store(const Int5& at, int tensor, int bytes);
-void store_clipped(const Int5& at, int tensor, const void* value, int bytes);
+// Makes the store for which that has just returned null.
+void store_clipped(const void* value);
 // `rmw` is as MkRMW makes it; `own_type` stands in for the descriptor's.
 void store_combined(const Int5& at, int tensor, const void* value, int bytes, int rmw, numeric::DType own_type);
 

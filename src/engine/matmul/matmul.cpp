@@ -174,7 +174,8 @@ class Product {
         const int lines = static_cast<int>(std::min<std::int64_t>(panel.strips * kStripLines, end - column));
         b_.pack_across(space_.b, panel.steps, column, lines, k, values, true);
       } else if (by_panel) {
-        b_.pack(space_.b, panel.steps, column, panel.strips, k, values);
+        // With one strip of A, the arithmetic is too short to hide the wait for B.
+        b_.pack(space_.b, panel.steps, column, panel.strips, k, values, rows <= kStripLines);
       }
       multiply_rows(panel, {block.row, column}, rows, whole > 0);
     }

@@ -20,7 +20,8 @@ Operand::Operand(Side side, const View& view, const View* scales, Format format,
       scales_(scales),
       rounding_(rounding) {}
 
-void Operand::pack(Step* to, int strip_steps, std::int64_t line, int strips, std::int64_t first, int values) const {
+void Operand::pack(Step* to, int strip_steps, std::int64_t line, int strips, std::int64_t first, int values,
+                   bool fetches_ahead) const {
   if (!only_transposes(line, strips * kStripLines, first, values)) {
     for (int strip = 0; strip < strips; ++strip) {
       pack_strip(to + strip * strip_steps, line + strip * kStripLines, first, values);
@@ -30,8 +31,19 @@ void Operand::pack(Step* to, int strip_steps, std::int64_t line, int strips, std
   const std::byte* from = base_ + offset_of(lines_, line) + offset_of(k_, first);
   const std::int64_t strip_stride = lines_.tile == kStripLines ? lines_.tile_stride : kStripLines * lines_.stride;
   const std::int64_t chunk_stride = k_.tile * size_ == kChunkBytes ? k_.tile_stride : kChunkBytes;
+  const int chunks = values * size_ / kChunkBytes;
   for (int strip = 0; strip < strips; ++strip, to += strip_steps, from += strip_stride) {
-    packer_.transpose(to, from, lines_.stride, chunk_stride, values * size_ / kChunkBytes, flip_);
+    if (!fetches_ahead || k_.tile != 0) {
+      packer_.transpose(to, from, lines_.stride, chunk_stride, chunks, flip_);
+      continue;
+    }
+    constexpr int kLineChunks = kLineBytes / kChunkBytes;
+    for (int chunk = 0; chunk < chunks; chunk += kLineChunks) {
+      const std::byte* const corner = from + chunk * kChunkBytes;
+      Lookahead{corner + strip_stride, kStripLines, kLineBytes, lines_.stride}.take_rest();
+      packer_.transpose(to + chunk * kChunkSteps * packer_.growth, corner, lines_.stride, kChunkBytes,
+                        std::min(kLineChunks, chunks - chunk), flip_);
+    }
   }
 }
 

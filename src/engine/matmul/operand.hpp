@@ -44,8 +44,9 @@ class Operand {
   bool has_scales() const { return scales_ != nullptr; }
 
   // Packs the strips from `line` on, `strip_steps` apart, for `values` along k from `first`. That is a multiple of a
-  // chunk, and with scales, of the longest strip.
-  void pack(Step* to, int strip_steps, std::int64_t line, int strips, std::int64_t first, int values) const;
+  // chunk, and with scales, of the longest strip. With `fetches_ahead`, each strip fetches the next.
+  void pack(Step* to, int strip_steps, std::int64_t line, int strips, std::int64_t first, int values,
+            bool fetches_ahead = false) const;
 
   // Whether this is a plain matrix with adjacent lines, which is quicker to pack many strips at a time.
   bool packs_across() const {

@@ -6,25 +6,16 @@
 namespace tilehost::driver {
 
 // They vectorize those loops for this CPU, and change no result. Copies move whole registers too, since a wide load of
-// narrower stores waits until they have reached the cache, and a tile's takes longer in memcpy. A loop of a few
-// registers is peeled, so that they stay there.
+// narrower stores waits until they have reached the cache. A loop of a few registers is peeled, so that they stay
+// there.
 inline Words lane_loop_flags() {
-  return {"-std=gnu++20",
-          "-fvect-cost-model=dynamic",
-          "-fpeel-loops",
+  return {"-std=gnu++20",      "-fvect-cost-model=dynamic", "-fpeel-loops",
 #ifdef __x86_64__
-          "-march=native",
-          "-mprefer-vector-width=512",
-          "-mmove-max=512",
-          "-mstore-max=512",
-          "-mmemcpy-strategy=vector_loop:16384:noalign,libcall:-1:noalign",
+          "-march=native",     "-mprefer-vector-width=512", "-mmove-max=512",     "-mstore-max=512",
 #else
           "-mcpu=native",
 #endif
-          "-ffp-contract=off",
-          "-fno-math-errno",
-          "-fno-trapping-math",
-          "-fno-strict-aliasing"};
+          "-ffp-contract=off", "-fno-math-errno",           "-fno-trapping-math", "-fno-strict-aliasing"};
 }
 
 }  // namespace tilehost::driver

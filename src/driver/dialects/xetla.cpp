@@ -14,6 +14,15 @@ Words header_flags(std::string_view /*arch*/, device::CoreKind /*kind*/) {
   return {"-I" + (Installation::of_this_program().include() / "tilehost/dialects/xetla/include").string()};
 }
 
+// A tile takes longer to copy in memcpy. Short copies stay there: this loop would end one of unknown size byte by byte.
+Words tile_copy_flags() {
+#ifdef __x86_64__
+  return {"-mmemcpy-strategy=libcall:511:noalign,vector_loop:16384:noalign,libcall:-1:noalign"};
+#else
+  return {};
+#endif
+}
+
 // These steer DPC++.
 std::size_t take_flag(std::span<const std::string> words, Target& /*target*/) {
   if (words[0] == "-Xs" && words.size() > 1) return 2;
@@ -52,6 +61,7 @@ const Dialect& xetla_dialect() {
       .keywords = {"xetla", "KERNEL_MAIN"},
       .include_folders = {},
       .kernel_flags = join({lane_loop_flags(),
+                            tile_copy_flags(),
                             {"-fno-omit-frame-pointer"},
                             stack_probe_flags(),
                             // Clang, which DPC++ is, lets a member alias take the name of the template that it uses.

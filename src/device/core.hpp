@@ -134,6 +134,8 @@ class Core {
   bool should_stream(const std::byte* first, std::int64_t bytes) {
     return streamed_allocation(first, bytes) != nullptr;
   }
+  // The same for a computed result, which an observer may read back. If it is not streamed, the next is fetched.
+  bool should_stream_result(const engine::View& to);
   // For the body of a long instruction: the global loads expected next, which it undertakes to prefetch.
   std::span<engine::Lookahead> take_upcoming_loads();
 

@@ -17,6 +17,10 @@ bool is_streamed(const Allocation* allocation) {
   return allocation != nullptr && allocation->bytes >= kStreamedAllocation;
 }
 
+bool is_ragged(const Prefetcher::Rows& rows, const std::byte* first) {
+  return rows.count > 1 && rows.bytes < kShortestRaggedStream && !rows.are_whole_lines(first);
+}
+
 // Loads and streamed stores take separate ways to memory, so the next loads are fetched between the rows.
 void stream_rows(const engine::View& to, const engine::View& from, std::span<engine::Lookahead> upcoming) {
   const engine::ByteCopier copy = engine::byte_copier(engine::Stores::kStreaming);
@@ -76,13 +80,23 @@ void Core::store(const Operand* sides) {
   const Allocation* allocation = streamed_allocation(to.base, to.bytes());
   if (allocation == nullptr) return engine::copy(to, sides[1].view);
   const Prefetcher::Rows rows = Prefetcher::rows_of(to);
-  const bool is_ragged = rows.count > 1 && rows.bytes < kShortestRaggedStream && !rows.are_whole_lines(to.base);
-  if (is_ragged) prefetcher_.learn_load(*allocation, to.base, rows);
-  if (!is_ragged && rows.count > 1 && to.rank == 2 && engine::has_plain_rows(to) &&
-      engine::has_plain_rows(sides[1].view)) {
+  if (is_ragged(rows, to.base)) {
+    prefetcher_.learn_load(*allocation, to.base, rows);
+    return engine::copy(to, sides[1].view);
+  }
+  if (rows.count > 1 && to.rank == 2 && engine::has_plain_rows(to) && engine::has_plain_rows(sides[1].view)) {
     return stream_rows(to, sides[1].view, prefetcher_.share_with_store());
   }
-  engine::copy(to, sides[1].view, is_ragged ? engine::Stores::kCached : engine::Stores::kStreaming);
+  engine::copy(to, sides[1].view, engine::Stores::kStreaming);
+}
+
+bool Core::should_stream_result(const engine::View& to) {
+  const Allocation* allocation = streamed_allocation(to.base, to.bytes());
+  if (allocation == nullptr) return false;
+  const Prefetcher::Rows rows = Prefetcher::rows_of(to);
+  if (observer_ == nullptr && !is_ragged(rows, to.base)) return true;
+  prefetcher_.learn_load(*allocation, to.base, rows);
+  return false;
 }
 
 const Allocation* Core::streamed_allocation(const std::byte* first, std::int64_t bytes) {

@@ -55,7 +55,7 @@ const Allocation* Core::allocation_at(const std::byte* address) {
   }
   close_unified();
   if (writes(operand.use)) late_copies_.claim(*allocation);
-  if (operand.use == Use::kRead && !operand.sparse) {
+  if ((operand.use == Use::kRead || operand.use == Use::kAtomic) && !operand.sparse) {
     prefetcher_.learn_load(*allocation, operand.view.base, Prefetcher::rows_of(operand.view));
   }
   return allocation;

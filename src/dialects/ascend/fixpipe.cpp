@@ -10,6 +10,7 @@
 #include "tilehost/device/finding.hpp"
 #include "tilehost/dialects/ascend/quant_word.hpp"
 #include "tilehost/dialects/ascend/transfer.hpp"
+#include "tilehost/engine/contiguity.hpp"
 #include "tilehost/engine/convert.hpp"
 #include "tilehost/engine/move.hpp"
 #include "tilehost/engine/view_buffer.hpp"
@@ -79,7 +80,8 @@ struct Transfer {
     const View& destination = operands[0].view;
     const View& sums = operands[1].view;
     const bool converts = options.quantize != Quantize::kNone || options.relu || destination.type != sums.type;
-    if (!converts) return deliver(destination, sums);
+    // Adding fractals goes down each column of them, which is slow among the long rows of a wider matrix.
+    if (!converts && (!options.atomic_add || engine::is_run(destination))) return deliver(destination, sums);
     const auto* parameters =
         options.quantize == Quantize::kVector ? reinterpret_cast<const QuantWord*>(operands[2].view.base) : nullptr;
     const engine::Axis& columns = destination.axes[destination.rank - 1];
@@ -91,7 +93,7 @@ struct Transfer {
     // Copies are quicker than conversions at changing fractals, transposing and streaming.
     engine::ViewBuffer result_buffer;
     const View results = result_buffer.shaped_like(destination, destination.type);
-    convert(results, sums, parameters);
+    converts ? convert(results, sums, parameters) : engine::copy(results, sums);
     deliver(destination, results);
   }
 
@@ -192,8 +194,8 @@ void issue_fixpipe(device::Core& core, const char* name, const Operand& destinat
                    FixpipeOptions options, FixpipeDetails details) {
   Operand operands[3] = {destination, {accumulator, Space::kL0C, Use::kRead}};
   operands[0].use = options.atomic_add ? Use::kAtomic : Use::kWrite;
-  const bool streams = destination.space == Space::kGlobal && !options.atomic_add &&
-                       core.should_stream(destination.view.base, destination.view.bytes());
+  const bool streams =
+      destination.space == Space::kGlobal && !options.atomic_add && core.should_stream_result(destination.view);
   Transfer transfer{options, details, !is_a5(core), streams ? engine::Stores::kStreaming : engine::Stores::kCached, {}};
   if (options.quantize == Quantize::kScalar) {
     transfer.scalar = {read_register(core.registers<QuantRegisters>().scalar, name, "by a scalar",

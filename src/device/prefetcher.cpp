@@ -37,18 +37,33 @@ Prefetcher::Rows Prefetcher::rows_of(const engine::View& view) {
   return rows;
 }
 
-// The walk that this transfer continues, or else the one that has been idle for longest, started afresh.
+// For a row length that no walk has: one whose rows vary in length, or else the one idle for longest, started afresh.
+[[gnu::noinline]] Prefetcher::Walk& Prefetcher::adopt(const Allocation& allocation, const std::byte* first,
+                                                      std::int64_t row_bytes, bool stores) {
+  const auto goes_on = [&](const Walk& walk) {
+    return walk.allocation == &allocation && walk.stores == stores && first - walk.last == walk.step;
+  };
+  const auto has_begun = [&](const Walk& walk) {
+    return walk.allocation == &allocation && walk.stores == stores && walk.step == 0;
+  };
+  auto walk = std::ranges::find_if(walks_, goes_on);
+  if (walk == walks_.end()) walk = std::ranges::find_if(walks_, has_begun);
+  if (walk == walks_.end()) {
+    walk = std::ranges::min_element(walks_, {}, &Walk::last_instruction);
+    *walk = {};
+    walk->allocation = &allocation;
+    walk->stores = stores;
+  }
+  walk->row_bytes = row_bytes;
+  return *walk;
+}
+
+// The walk that this transfer continues.
 inline Prefetcher::Walk& Prefetcher::follow(const Allocation& allocation, const std::byte* first,
                                             std::int64_t row_bytes, bool stores) {
   Walk* walk = walks_.data();
   while (walk->allocation != &allocation || walk->row_bytes != row_bytes || walk->stores != stores) {
-    if (++walk != walks_.data() + walks_.size()) continue;
-    walk = std::min_element(walks_.data(), walk,
-                            [](const Walk& a, const Walk& b) { return a.last_instruction < b.last_instruction; });
-    *walk = {};
-    walk->allocation = &allocation;
-    walk->row_bytes = row_bytes;
-    walk->stores = stores;
+    if (++walk == walks_.data() + walks_.size()) walk = &adopt(allocation, first, row_bytes, stores);
   }
   pending_ &= ~bit_of(*walk);
   walk->pace = 0;

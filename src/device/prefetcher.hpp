@@ -134,6 +134,7 @@ class Prefetcher {
   static constexpr std::uint64_t kColdInstructions = 8;
 
   unsigned bit_of(const Walk& walk) const { return 1U << (&walk - walks_.data()); }
+  Walk& adopt(const Allocation& allocation, const std::byte* first, std::int64_t row_bytes, bool stores);
   Walk& follow(const Allocation& allocation, const std::byte* first, std::int64_t row_bytes, bool stores);
   bool follows_band(Walk& walk, const Allocation& allocation, const Rows& rows);
   std::span<engine::Lookahead> take_rest();

@@ -135,6 +135,18 @@ TEST(Fixpipe, StoresIntegerSums) {
   expect_modes<uint8_t, int32_t>({REQ8, VREQ8});
 }
 
+TEST(Fixpipe, AddsIntoAWindowOfAWiderMatrix) {
+  const DeviceArray<float> out(std::vector<float>{1, 2, 3, 4, 5, 6});
+  run_ascendc([&] {
+    put(at<float>(CO1), {10, 20});
+    put(at<float>(CO1)[16], {30, 40});
+    SetAtomicAdd<float>();
+    Fixpipe(tensor_of(out), at<float>(CO1), {2, 2, 16, 3, false});
+    SetAtomicNone();
+  });
+  EXPECT_EQ(out.download(), (std::vector<float>{11, 22, 3, 34, 45, 6}));
+}
+
 TEST(Fixpipe, FollowsTheAtomicMode) {
   const auto combined = [](void (*set_mode)()) {
     const DeviceArray<float> out(std::vector<float>{1, 5});

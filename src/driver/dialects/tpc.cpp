@@ -115,7 +115,8 @@ std::string build(const KernelFile& file, const Path& scratch, const Path& objec
   write_file(scratch / "kernel.ii",
              edits.apply() + exports() + (file.target.exported ? export_table_of_main("kernel::main") : ""));
 
-  const Words compile = join({{compiler, scratch / "kernel.ii"}, kernel_code_flags(file.flags)});
+  const Words compile =
+      join({{compiler, scratch / "kernel.ii"}, kernel_code_flags(file.flags), wide_fill_flags(compiler)});
   if (object.empty()) return warnings + run_tool(join({compile, {"-fsyntax-only"}}));
   warnings += run_tool(join({compile, {"-S", "-o", scratch / "kernel.s"}}));
   const std::string assembly = read_file(scratch / "kernel.s");

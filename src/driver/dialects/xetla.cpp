@@ -45,6 +45,7 @@ std::string build(const KernelFile& file, const Path& scratch, const Path& objec
   return run_tool(join({{file.toolchain.compiler},
                         header_flags({}, {}),
                         file.dialect.kernel_flags,
+                        wide_fill_flags(file.toolchain.compiler),
                         debugging ? Words{} : Words{"-O2", "-g1"},
                         file.flags,
                         object.empty() ? Words{"-fsyntax-only"} : Words{"-c", "-o", object},

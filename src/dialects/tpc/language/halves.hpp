@@ -34,14 +34,23 @@ TILEHOST_LANES void widen(HostFloats* to, const Halves& from, int index, std::in
   to[kLinear ? 2 * index + 1 : kRegisters + index] = numeric::widen_halves(parts[1]);
 }
 
+// Stored as two halves, a register would stall its next load.
+template <typename Part, int... kLane>
+TILEHOST_LANES Register joined(Part first, Part second, std::integer_sequence<int, kLane...> /*all*/) {
+  if constexpr (sizeof(Part) == sizeof(__int128_t)) {
+    // Unlike a shuffle, this costs nothing where the next operation widens the parts again.
+    using Two [[gnu::vector_size(2 * sizeof(Part))]] = __int128_t;
+    return reinterpret_cast<Register>(Two{reinterpret_cast<__int128_t>(first), reinterpret_cast<__int128_t>(second)});
+  } else {
+    return __builtin_shufflevector(first, second, kLane..., kHostFloats + kLane...);
+  }
+}
+
 template <LaneOrder kOrder, int... kLane>
-TILEHOST_LANES void narrow(Halves& to, const HostFloats* from, int index,
-                           std::integer_sequence<int, kLane...> /*all*/) {
+TILEHOST_LANES void narrow(Halves& to, const HostFloats* from, int index, std::integer_sequence<int, kLane...> all) {
   constexpr bool kLinear = kOrder == LaneOrder::kLinear;
-  const HostHalves first = numeric::narrow_to_halves(from[kLinear ? 2 * index : index]);
-  const HostHalves second = numeric::narrow_to_halves(from[kLinear ? 2 * index + 1 : kRegisters + index]);
-  // Stored as two halves, it would stall its next load.
-  const Register sorted = __builtin_shufflevector(first, second, kLane..., kHostFloats + kLane...);
+  const Register sorted = joined(numeric::narrow_to_halves(from[kLinear ? 2 * index : index]),
+                                 numeric::narrow_to_halves(from[kLinear ? 2 * index + 1 : kRegisters + index]), all);
   constexpr auto kSource = [](int lane) { return kLinear ? lane : lane / 2 + lane % 2 * kHostFloats; };
   reinterpret_cast<Register*>(&to)[index] =
       __builtin_shufflevector(sorted, sorted, kSource(kLane)..., kSource(kHostFloats + kLane)...);

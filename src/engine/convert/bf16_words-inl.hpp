@@ -1,4 +1,4 @@
-// Floats as bf16 in 16-bit lanes, which are twice as many as f32 arithmetic has, on their way to codes of a byte.
+// Floats as bf16 in 16-bit lanes, which are twice as many as f32 arithmetic has: as results, or on their way to bytes.
 #if defined(TILEHOST_ENGINE_CONVERT_BF16_WORDS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef TILEHOST_ENGINE_CONVERT_BF16_WORDS_INL
 #undef TILEHOST_ENGINE_CONVERT_BF16_WORDS_INL
@@ -20,12 +20,13 @@ using WordVec = hn::Vec<Words>;
 using Bytes = hn::ScalableTag<std::uint8_t>;
 using ByteVec = hn::Vec<Bytes>;
 
-// Rounds to odd, which a later rounding to fewer bits cannot tell from the exact values.
-HWY_INLINE WordVec to_odd_bf16(FloatVec first, FloatVec second) {
-  const Words d;
+// `join(high, low)` of the two halves of each float.
+template <typename Join>
+HWY_INLINE WordVec from_halves(FloatVec first, FloatVec second, const Join& join) {
 #if TILEHOST_AVX512
-  const WordVec low = hn::ConcatEven(d, hn::BitCast(d, second), hn::BitCast(d, first));
-  return hn::Or(hn::ConcatOdd(d, hn::BitCast(d, second), hn::BitCast(d, first)), hn::Min(low, hn::Set(d, 1)));
+  const Words d;
+  const WordVec words[] = {hn::BitCast(d, first), hn::BitCast(d, second)};
+  return join(hn::ConcatOdd(d, words[1], words[0]), hn::ConcatEven(d, words[1], words[0]));
 #else
   const auto lows_then_highs = [](FloatVec v) HWY_ATTR {
     const __m128i order = _mm_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15);
@@ -34,8 +35,25 @@ HWY_INLINE WordVec to_odd_bf16(FloatVec first, FloatVec second) {
   const __m256i parts[] = {lows_then_highs(first), lows_then_highs(second)};
   const WordVec low = {_mm256_unpacklo_epi64(parts[0], parts[1])};
   const WordVec high = {_mm256_unpackhi_epi64(parts[0], parts[1])};
-  return {_mm256_permute4x64_epi64(hn::Or(high, hn::Min(low, hn::Set(d, 1))).raw, 0xd8)};
+  return {_mm256_permute4x64_epi64(join(high, low).raw, 0xd8)};
 #endif
+}
+
+// Rounds to odd, which a later rounding to fewer bits cannot tell from the exact values.
+HWY_INLINE WordVec to_odd_bf16(FloatVec first, FloatVec second) {
+  return from_halves(first, second, [](WordVec high, WordVec low) HWY_ATTR {
+    return hn::Or(high, hn::Min(low, hn::Set(Words(), 1)));
+  });
+}
+
+// Rounds to nearest even. Neither has a NaN.
+HWY_INLINE WordVec to_nearest_bf16(FloatVec first, FloatVec second) {
+  return from_halves(first, second, [](WordVec high, WordVec low) HWY_ATTR {
+    const Words d;
+    // An average keeps the carry of its sum, as its top bit.
+    const WordVec halved = hn::AverageRound(low, hn::Or(hn::And(high, hn::Set(d, 1)), hn::Set(d, 0x7ffe)));
+    return high + hn::ShiftRight<15>(halved);
+  });
 }
 
 // Those of `count` elements that are in the vector from `first` on.

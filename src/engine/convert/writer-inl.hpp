@@ -301,10 +301,11 @@ class Writer {
         return write_f16<_MM_FROUND_TO_ZERO>(values, to, count);
       }
     } else if constexpr (kTo == DType::kBF16 && kCount > 1) {
-      const hn::Repartition<std::uint16_t, Floats> d;
-      const auto codes = [&](FloatVec v) HWY_ATTR { return hn::BitCast(d, lanes::encode_lanes<kTo>(Floats(), v)); };
-      lanes::store(hn::ConcatEven(d, codes(values[1]), codes(values[0])), d, to);
-      return lanes::store(hn::ConcatEven(d, codes(values[3]), codes(values[2])), d, to + 2 * kStep);
+      const auto nans = hn::Or(lanes::is_either_nan(values[0], values[1]), lanes::is_either_nan(values[2], values[3]));
+      if (HWY_LIKELY(hn::AllFalse(Floats(), nans))) {
+        lanes::store(to_nearest_bf16(values[0], values[1]), Words(), to);
+        return lanes::store(to_nearest_bf16(values[2], values[3]), Words(), to + 2 * kStep);
+      }
     }
 #endif
     for_each_of(values, [&](FloatVec v, int k) HWY_ATTR { store_floats<kTo>(v, to + k * kStep, count); });

@@ -24,4 +24,22 @@ template <typename From, int kLanes, typename Function>
     static_cast<Out*>(to)[index] = function(static_cast<const In*>(from)[index]);
 }
 
+// Copies past the caches where it can. `to` is aligned to the largest power of two, up to 64, that divides kBytes.
+template <int kBytes>
+[[gnu::always_inline]] inline void stream_bytes(void* to, const void* from) {
+#ifdef __AVX__
+  if constexpr (kBytes % 16 == 0) {
+    constexpr int kWidth = (kBytes | kHostRegisterBytes) & -(kBytes | kHostRegisterBytes);
+    using Piece [[gnu::vector_size(kWidth), gnu::may_alias, gnu::aligned(1)]] = float;
+    for (int at = 0; at < kBytes / kWidth; ++at) {
+      __asm__("vmovntps{ %1, %0| %0, %1}"
+              : "=m"(static_cast<Piece*>(to)[at])
+              : "v"(static_cast<const Piece*>(from)[at]));
+    }
+    return;
+  }
+#endif
+  __builtin_memcpy(to, from, kBytes);
+}
+
 }  // namespace tilehost::numeric

@@ -17,9 +17,12 @@ inline constexpr bool kQuantizesRegisters = kIsOneOf<From, float>&& std::is_inte
 template <typename To, typename From, int kLength>
 void round_lanes(Vector<To, kLength>& to, const Vector<From, kLength>& from) {
   constexpr bool kIsFloatCast = kIsOneOf<To, float> || (kIsOneOf<From, float> && kIsOneOf<To, bf16, fp16>);
+  // At any length, the engine has no quicker way than these.
+  constexpr bool kIsOneStep = (kIsOneOf<To, float> && HasHostHalves<Vector<From, kLength>>) ||
+                              (kIsOneOf<From, float> && HasHostHalves<Vector<To, kLength>>);
   if constexpr (kIsOneOf<From, double> && std::is_integral_v<To>) {
     for (int lane = 0; lane < kLength; ++lane) to[lane] = numeric::round_to_integer<To>(numeric::exact(from[lane]));
-  } else if constexpr (kIsOneOf<To, From, double, tf32> || kIsOneOf<From, double> ||
+  } else if constexpr (kIsOneOf<To, From, double, tf32> || kIsOneOf<From, double> || kIsOneStep ||
                        (kLength <= kMostInlineLanes && kIsFloatCast)) {
     to = from;
   } else if constexpr (kLength <= kMostInlineLanes && kQuantizesRegisters<To, From, kLength>) {

@@ -55,9 +55,7 @@ concept HasHostHalves =
 template <typename V>
 [[gnu::always_inline]] inline decltype(auto) widened(const V& value) {
   if constexpr (HasHostHalves<V>) {
-    Vector<float, V::length> wide;
-    numeric::map_registers<numeric::HostHalves, V::length>(wide.data(), value.data(), numeric::widen_halves);
-    return wide;
+    return Vector<float, V::length>(value);
   } else {
     return value;
   }
@@ -118,13 +116,15 @@ class Lanes {
 
  protected:
   template <typename V>
-  void assign(const V& value) {
+  [[gnu::always_inline]] void assign(const V& value) {
     static_assert(fits_lanes<V, length>(), "the two sides have different numbers of lanes");
     using From = decltype(lane_of(value, 0));
-    if constexpr (HasHostHalves<V> && !std::is_same_v<element_type, fp16>) {
+    if constexpr (HasHostHalves<V> && kIsDense && std::is_same_v<element_type, float>) {
+      numeric::map_registers<numeric::HostHalves, length>(self().data(), value.data(), numeric::widen_halves);
+    } else if constexpr (HasHostHalves<V> && !std::is_same_v<element_type, fp16>) {
       assign(widened(value));
     } else if constexpr (HasHostHalves<Lanes> && HasLanes<V> && !kIsOneOf<From, fp16, double>) {
-      const Vector<float, length> wide = value;
+      const Vector<float, length>& wide = value;
       numeric::map_registers<numeric::HostFloats, length>(self().data(), wide.data(), numeric::narrow_to_halves);
     } else {
       for (int lane = 0; lane < length; ++lane) put((*this)[lane], static_cast<element_type>(lane_of(value, lane)));
@@ -175,6 +175,13 @@ class Vector : public Lanes<Vector<T, kLength>, T, 1, 0, kLength, 1> {
     for (int lane = 0; lane < kLength; ++lane) lanes_[lane] = static_cast<T>(first + lane * step);
   }
 
+  // It shares no lanes with this, so it needs no copy on the way.
+  template <typename U>
+  Vector& operator=(const Vector<U, kLength>& other) {
+    this->assign(other);
+    return *this;
+  }
+
   T* data() { return lanes_; }
   const T* data() const { return lanes_; }
 
@@ -221,6 +228,20 @@ using LaneResult =
                        std::conditional_t<std::is_class_v<A> && (std::is_same_v<A, B> || std::is_integral_v<B>), A,
                                           std::conditional_t<std::is_class_v<B> && std::is_integral_v<A>, B, Natural>>>;
 
+// As many lanes as a register has floats, with f16 widened.
+template <typename V>
+[[gnu::always_inline]] inline auto register_at(const V& value, int first) {
+  if constexpr (HasHostHalves<V>) {
+    return widened(VectorView<const fp16, 1, 0, numeric::kHostFloats, 1>(value.data() + first));
+  } else if constexpr (HasLanes<V>) {
+    Vector<typename V::element_type, numeric::kHostFloats> lanes;
+    for (int lane = 0; lane < lanes.length; ++lane) put(lanes[lane], value[first + lane]);
+    return lanes;
+  } else {
+    return value;
+  }
+}
+
 // The operation may be given f16 lanes as f32.
 template <typename A, typename B, typename Operation>
 [[gnu::always_inline]] inline auto combine_lanes(const A& a, const B& b, Operation operation) {
@@ -229,15 +250,19 @@ template <typename A, typename B, typename Operation>
   using X = decltype(lane_of(a, 0));
   using Y = decltype(lane_of(b, 0));
   using Result = LaneResult<X, Y, decltype(operation(X(), Y()))>;
+  Vector<Result, kLength> result;
   if constexpr (HasHostHalves<A> || HasHostHalves<B>) {
-    return Vector<Result, kLength>(combine_lanes(widened(a), widened(b), operation));
+#pragma GCC unroll 8
+    for (int lane = 0; lane < kLength; lane += numeric::kHostFloats) {
+      VectorView<Result, 1, 0, numeric::kHostFloats, 1>(result.data() + lane) =
+          combine_lanes(register_at(a, lane), register_at(b, lane), operation);
+    }
   } else {
-    Vector<Result, kLength> result;
     for (int lane = 0; lane < kLength; ++lane) {
       put(result[lane], static_cast<Result>(operation(lane_of(a, lane), lane_of(b, lane))));
     }
-    return result;
   }
+  return result;
 }
 
 // `a = operation(a, b)`. The compiler would not drop the copy of a long result, so where no lane of `b` can be

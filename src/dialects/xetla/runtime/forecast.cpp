@@ -9,6 +9,8 @@ namespace {
 
 // A larger one would leave the second-level cache before its turn.
 constexpr std::int64_t kLargestBand = 512 << 10;
+// A share of a band is contiguous, so it need not be fetched by its tile's short rows.
+constexpr std::int64_t kBandRun = 256;
 
 }  // namespace
 
@@ -47,7 +49,10 @@ void Forecast::note_tile(int sub_group, const device::Allocation& allocation, bo
   }
   if (walk.band_step != 0) {
     const std::int64_t column = (tile.row - allocation.base) % tile.pitch;
-    return expect({tile.row + walk.band_step + column * (tile.rows - 1), tile.rows, tile.row_bytes, tile.row_bytes});
+    const std::int64_t bytes = tile.rows * tile.row_bytes;
+    const std::int64_t run = bytes % kBandRun == 0 ? kBandRun : tile.row_bytes;
+    const std::int64_t runs = bytes % kBandRun == 0 ? bytes / kBandRun : tile.rows;
+    return expect({tile.row + walk.band_step + column * (tile.rows - 1), runs, run, run});
   }
   if (is_steady && walk.step != 0) expect({tile.row + walk.step, tile.rows, tile.row_bytes, tile.pitch});
 }

@@ -87,9 +87,16 @@ struct TileLayout {
   BlockOrder order;
 };
 
-void load_tile(void* registers, const TileLayout& layout, const Surface& surface);
-void store_tile(const void* registers, const TileLayout& layout, const Surface& surface);
-// A hint that `store_tile` will follow.
+void load_any_tile(void* registers, const TileLayout& layout, const Surface& surface);
+void store_any_tile(const void* registers, const TileLayout& layout, const Surface& surface);
+struct TilePlace {
+  std::byte* first;
+  bool streams;  // Its rows are whole cache lines, to be stored past the caches.
+};
+// Bounds and checks a move of a whole row-major tile, which the caller then makes.
+template <bool kWrites>
+TilePlace locate_tile(const TileLayout& layout, const Surface& surface);
+// A hint that a store will follow.
 void expect_store(const TileLayout& layout, const Surface& surface);
 // For long arithmetic to call now and then: it prefetches some of the tiles that are expected.
 void fetch_meanwhile();

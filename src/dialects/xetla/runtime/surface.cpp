@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <optional>
+#include <string_view>
 
 #include "tilehost/engine/lookahead.hpp"
+#include "tilehost/engine/simd.hpp"
 
 namespace tilehost::xetla {
 namespace {
@@ -72,13 +74,16 @@ std::byte* locate(WorkGroup& group, const Runs& runs, bool local, bool writes) {
   return bounded(group, runs.first, local, runs.span(), writes);
 }
 
-engine::View locate(WorkGroup& group, const Surface& surface, const Rectangle& part, bool writes) {
-  const Runs runs(surface, part);
+engine::View view_of(std::byte* first, const Surface& surface, const Rectangle& part) {
   const std::int64_t size = numeric::size_of(surface.type);
-  return {locate(group, runs, surface.local, writes),
+  const std::int64_t pitch = surface.pitch * size;
+  return {first,
           surface.type,
-          {{part.rows, surface.column_major ? size : runs.pitch},
-           {part.columns, surface.column_major ? runs.pitch : size}}};
+          {{part.rows, surface.column_major ? size : pitch}, {part.columns, surface.column_major ? pitch : size}}};
+}
+
+engine::View locate(WorkGroup& group, const Surface& surface, const Rectangle& part, bool writes) {
+  return view_of(locate(group, Runs(surface, part), surface.local, writes), surface, part);
 }
 
 void check_access(WorkGroup& group, const Surface& surface, const Rectangle& part, bool writes) {
@@ -93,11 +98,9 @@ void check_access(WorkGroup& group, const Surface& surface, const Rectangle& par
   }
 }
 
-bool should_stream(const Surface& surface, const Runs& runs) {
-  const std::byte* const first = runs.first_byte();
-  return !surface.local && !surface.column_major &&
-         device::Prefetcher::Rows{runs.bytes, runs.count, runs.pitch}.are_whole_lines(first) &&
-         device::Core::current().should_stream(first, runs.count * runs.bytes);
+bool streams_lone_lines() {
+  static const bool streams = std::string_view(engine::simd_target()) == "avx512";
+  return streams;
 }
 
 void expect_store(const TileLayout& layout, const Surface& surface) {

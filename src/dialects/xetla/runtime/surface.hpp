@@ -67,10 +67,21 @@ inline const device::Allocation& allocation_of(std::byte* first, std::int64_t by
 }
 std::byte* locate(WorkGroup& group, const Runs& runs, bool local, bool writes);
 // Rows by columns.
+engine::View view_of(std::byte* first, const Surface& surface, const Rectangle& part);
 engine::View locate(WorkGroup& group, const Surface& surface, const Rectangle& part, bool writes);
 
+// Single lines that are whole pages apart stream slowly on Zen 3, and quickly on Zen 5. AVX-512 tells the two apart.
+bool streams_lone_lines();
+
 // Whether to store these rows past the caches, which then need not fetch them first.
-bool should_stream(const Surface& surface, const Runs& runs);
+inline bool should_stream(const Surface& surface, const Runs& runs) {
+  constexpr std::int64_t kPageBytes = 4096;
+  const std::byte* const first = runs.first_byte();
+  const bool are_lone_lines = runs.bytes == engine::kLineBytes && runs.pitch % kPageBytes == 0;
+  return !surface.local && !surface.column_major && (!are_lone_lines || streams_lone_lines()) &&
+         device::Prefetcher::Rows{runs.bytes, runs.count, runs.pitch}.are_whole_lines(first) &&
+         device::Core::current().should_stream(first, runs.count * runs.bytes);
+}
 
 // With checking on: reports a broken rule of 2D block messages, or a race on shared local memory.
 void check_access(WorkGroup& group, const Surface& surface, const Rectangle& part, bool writes);

@@ -73,64 +73,58 @@ void pair_up(const void* registers, const TileLayout& layout, const View& memory
   }
 }
 
-// The same for a whole tile whose blocks have the rows that memory has, as most do.
+// Bounds and checks a move of `part`, and predicts the next.
 template <bool kWrites>
-void move_rows(std::byte* registers, const TileLayout& layout, std::int64_t size, std::byte* memory, std::int64_t pitch,
-               engine::Stores stores) {
-  const auto step = [](std::int64_t count, std::int64_t in_tile, std::int64_t in_memory) {
-    return engine::Nest::Step{count, kWrites ? in_memory : in_tile, kWrites ? in_tile : in_memory};
-  };
-  const std::int64_t bytes = layout.block_width * size;
-  const std::int64_t blocks = layout.width / layout.block_width;
-  for (std::int64_t top = 0; top < layout.height; top += layout.block_height) {
-    const std::int64_t height = std::min<std::int64_t>(layout.block_height, layout.height - top);
-    std::byte* const strip = registers + top * layout.width * size;
-    std::byte* const rows = memory + top * pitch;
-    const engine::Nest::Step across = step(blocks, height * bytes, bytes);
-    const engine::Nest::Step down = step(height, bytes, pitch);
-    const engine::Nest nest = blocks == 1 ? engine::Nest{bytes, down, across} : engine::Nest{bytes, across, down};
-    engine::copy(kWrites ? rows : strip, kWrites ? strip : rows, nest, stores);
-  }
-}
-
-template <bool kWrites>
-void move_tile(std::byte* registers, const TileLayout& layout, const Surface& surface) {
+[[gnu::always_inline]] inline TilePlace locate_part(const TileLayout& layout, const Surface& surface,
+                                                    const Rectangle& part) {
   WorkGroup& group = WorkGroup::current();
-  const Rectangle whole = {0, 0, layout.height, layout.width};
-  const Rectangle part = clip(surface, whole);
-  if (!kWrites && part != whole) std::memset(registers, 0, whole.rows * whole.columns * numeric::size_of(surface.type));
   if (group.is_checked()) {
     check_tile(group, layout, surface, part);
     check_access(group, surface, part, kWrites);
   }
-  if (part.is_empty()) return;
+  if (part.is_empty()) return {};
   const Runs runs(surface, part);
-  const device::Allocation* const allocation =
-      surface.local ? nullptr : &allocation_of(runs.first_byte(), runs.span(), kWrites);
-  const bool streams = kWrites && should_stream(surface, runs);
-  const engine::Stores stores = streams ? engine::Stores::kStreaming : engine::Stores::kCached;
-  if (part == whole && layout.order == BlockOrder::kRows && !surface.column_major) {
-    std::byte* const memory = surface.local ? locate(group, runs, true, kWrites) : runs.first_byte();
-    move_rows<kWrites>(registers, layout, numeric::size_of(surface.type), memory, runs.pitch, stores);
+  TilePlace place = {runs.first_byte(), false};
+  if (surface.local) {
+    place.first = locate(group, runs, true, kWrites);
   } else {
-    pair_up(registers, layout, locate(group, surface, part, kWrites), part,
-            [stores](const View& tile, const View& lines) {
-              kWrites ? engine::copy(lines, tile, stores) : engine::copy(tile, lines);
-            });
+    const device::Allocation& allocation = allocation_of(place.first, runs.span(), kWrites);
+    place.streams = kWrites && should_stream(surface, runs);
+    if (!place.streams) group.forecast().note_tile(group.running(), allocation, kWrites, runs.ahead());
   }
-  if (allocation != nullptr && !streams)
-    group.forecast().note_tile(group.running(), *allocation, kWrites, runs.ahead());
   group.forecast().take_turn();
+  return place;
+}
+
+template <bool kWrites>
+void move_tile(std::byte* registers, const TileLayout& layout, const Surface& surface) {
+  const Rectangle whole = {0, 0, layout.height, layout.width};
+  const Rectangle part = clip(surface, whole);
+  if (!kWrites && part != whole) std::memset(registers, 0, whole.rows * whole.columns * numeric::size_of(surface.type));
+  const TilePlace place = locate_part<kWrites>(layout, surface, part);
+  if (part.is_empty()) return;
+  const engine::Stores stores = place.streams ? engine::Stores::kStreaming : engine::Stores::kCached;
+  pair_up(registers, layout, view_of(place.first, surface, part), part, [stores](const View& tile, const View& lines) {
+    kWrites ? engine::copy(lines, tile, stores) : engine::copy(tile, lines);
+  });
 }
 
 }  // namespace
 
-void load_tile(void* registers, const TileLayout& layout, const Surface& surface) {
+void load_any_tile(void* registers, const TileLayout& layout, const Surface& surface) {
   move_tile<false>(static_cast<std::byte*>(registers), layout, surface);
 }
 
-void store_tile(const void* registers, const TileLayout& layout, const Surface& surface) {
+void store_any_tile(const void* registers, const TileLayout& layout, const Surface& surface) {
   move_tile<true>(static_cast<std::byte*>(const_cast<void*>(registers)), layout, surface);
 }
+
+template <bool kWrites>
+TilePlace locate_tile(const TileLayout& layout, const Surface& surface) {
+  return locate_part<kWrites>(layout, surface, {0, 0, layout.height, layout.width});
+}
+
+template TilePlace locate_tile<false>(const TileLayout& layout, const Surface& surface);
+template TilePlace locate_tile<true>(const TileLayout& layout, const Surface& surface);
 
 }  // namespace tilehost::xetla

@@ -3,6 +3,7 @@
 
 #include "tilehost/dialects/xetla/core/descriptors.hpp"
 #include "tilehost/dialects/xetla/core/math.hpp"
+#include "tilehost/dialects/xetla/subgroup/tile_moves.hpp"
 
 namespace gpu::xetla::subgroup {
 
@@ -147,13 +148,13 @@ class mem_payload_t {
 template <cache_hint = cache_hint::cached, cache_hint = cache_hint::cached, typename Tile, typename Payload>
 void tile_load(Tile& tile, const Payload& payload) {
   static_assert(std::is_same_v<typename Tile::dtype, typename Payload::dtype>, "tile_load does not convert");
-  host::load_tile(tile.reg.data(), host::kLayoutOf<typename Tile::tile_desc>, payload.surface());
+  host::load_tile<host::kLayoutOf<typename Tile::tile_desc>>(tile.reg.data(), payload.surface());
 }
 
 template <cache_hint = cache_hint::write_back, cache_hint = cache_hint::write_back, typename Tile, typename Payload>
 void tile_store(const Tile& tile, const Payload& payload) {
   static_assert(std::is_same_v<typename Tile::dtype, typename Payload::dtype>, "tile_store does not convert");
-  host::store_tile(tile.reg.data(), host::kLayoutOf<typename Tile::tile_desc>, payload.surface());
+  host::store_tile<host::kLayoutOf<typename Tile::tile_desc>>(tile.reg.data(), payload.surface());
 }
 
 // A prefetch changes no result and cannot fault, so it needs no address.

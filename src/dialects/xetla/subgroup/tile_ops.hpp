@@ -40,16 +40,16 @@ using RegistersOf = decltype(Tile::reg);
 template <typename Tile, typename T>
 RegistersOf<Tile> load_alike(GlobalBase<T> base, mem_shape_t<> shape, mem_coord_t<> coord) {
   Vector<T, Tile::tile_elems> values;
-  load_tile(values.data(), kLayoutOf<typename Tile::tile_desc>,
-            surface_of(GlobalMatrix<T>(base, shape, coord), Edges::kBlock2d));
+  load_tile<kLayoutOf<typename Tile::tile_desc>>(values.data(),
+                                                 surface_of(GlobalMatrix<T>(base, shape, coord), Edges::kBlock2d));
   return rounded<typename Tile::dtype>(values);
 }
 
 template <typename Tile, typename T>
 void store_alike(const Vector<T, Tile::tile_elems>& values, GlobalBase<T> base, mem_shape_t<> shape,
                  mem_coord_t<> coord) {
-  store_tile(values.data(), kLayoutOf<typename Tile::tile_desc>,
-             surface_of(GlobalMatrix<T>(base, shape, coord), Edges::kBlock2d));
+  store_tile<kLayoutOf<typename Tile::tile_desc>>(values.data(),
+                                                  surface_of(GlobalMatrix<T>(base, shape, coord), Edges::kBlock2d));
 }
 
 // One value for each of the tile's columns.
@@ -57,8 +57,8 @@ template <typename Tile, typename T>
 auto load_per_column(GlobalBase<T> base, mem_shape_t<> shape, mem_coord_t<> coord) {
   static constexpr TileLayout kRow = {Tile::tile_size_x, 1, Tile::tile_size_x, 1, BlockOrder::kRows};
   Vector<T, Tile::tile_size_x> values;
-  load_tile(values.data(), kRow,
-            surface_of(GlobalMatrix<T>(base, {shape.x, 1, shape.x}, {coord.x, 0}), Edges::kPerColumn));
+  load_tile<kRow>(values.data(),
+                  surface_of(GlobalMatrix<T>(base, {shape.x, 1, shape.x}, {coord.x, 0}), Edges::kPerColumn));
   return rounded<typename Tile::dtype>(values);
 }
 

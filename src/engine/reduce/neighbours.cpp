@@ -170,23 +170,39 @@ HWY_FLATTEN std::uint32_t add_up(const std::byte* in, std::int64_t count, Roots 
   // Of one tree over all: for each bit of `made`, the sum of that many rounds.
   float waiting[64];
   std::uint64_t made = 0;
-  const auto add_trees = [&](const auto& load) HWY_ATTR {
-    auto roots = E::rounded(tree<Add, E, kVectors>(load, 0));
-    for (int left = E::kLanes; left > (order == Roots::kInOrder ? kTrees : 1); left /= 2) {
-      roots = E::rounded(join_pairs<Add, E, 2, 2>(roots, roots));
-    }
+  // The lanes of `roots` are equal parts of the trees of that many rounds.
+  const auto add_rounds = [&](auto roots, int rounds) HWY_ATTR {
+    const auto halve = [&](int from, int to) HWY_ATTR {
+#pragma GCC unroll 4
+      for (int left = from; left > to; left /= 2) roots = E::rounded(join_pairs<Add, E, 2, 2>(roots, roots));
+    };
+    const int trees = rounds * kTrees;
+    halve(E::kLanes, trees);
     if (order == Roots::kInOrder) {
       HWY_ALIGN float lanes[E::kLanes];
       hn::Store(roots, d, lanes);
-      for (int index = 0; index < kTrees; ++index) total = E::rounded(total + hn::Set(d, lanes[index]));
+      // From memory, a broadcast takes no shuffle.
+      asm("" : "+m"(lanes));
+#pragma GCC unroll 16
+      for (int index = 0; index < trees; ++index) total = E::rounded(total + hn::Set(d, lanes[index]));
       return;
     }
-    int level = 0;
+    halve(trees, 1);
+    int level = std::countr_zero(static_cast<unsigned>(rounds));
     for (; (made >> level & 1) != 0; ++level) roots = E::rounded(hn::Set(d, waiting[level]) + roots);
     waiting[level] = hn::GetLane(roots);
-    ++made;
+    made += rounds;
   };
+  const auto add_trees = [&](const auto& load) HWY_ATTR { add_rounds(E::rounded(tree<Add, E, kVectors>(load, 0)), 1); };
   const auto whole = [&](int vector) HWY_ATTR { return E::load(in + vector * E::kLanes * E::kSize); };
+#if TILEHOST_AVX2
+  // Four rounds at once leave a tree to each lane, so no step works on half a vector.
+  const auto branch = [&](int index)
+                          HWY_ATTR { return E::rounded(tree<Add, E, kQuickLeaves>(whole, index * kQuickLeaves)); };
+  for (; count >= 4 * kVectors * E::kLanes; count -= 4 * kVectors * E::kLanes, in += E::kLanes * kTreeBytes) {
+    add_rounds(E::rounded(tree<Add, E, 4 * kVectors / kQuickLeaves>(branch, 0)), 4);
+  }
+#endif
   for (; count >= kVectors * E::kLanes; count -= kVectors * E::kLanes, in += kTrees * kTreeBytes) add_trees(whole);
   if (count > 0) {
     const std::int64_t last = count / E::kLanes;

@@ -62,6 +62,12 @@ struct SmallFloat {
     } else if constexpr (kRegular && (std::is_same_v<T, float> || (std::is_integral_v<T> && kType != DType::kBF16))) {
       // An integer that float cannot hold overflows these formats anyway.
       return encode_nearest(format_of(kType), static_cast<float>(value));
+    } else if constexpr (kRegular && std::is_integral_v<T> && sizeof(T) <= 4) {
+      // Where float would round, the low byte only matters if it is not 0. That much fits in the bit above it.
+      const auto word = +value;
+      const decltype(word) odd = (word | ((word & 0xff) + 0xff)) & ~0xff;
+      const bool is_exact = (word < 0 ? ~word : word) < 1 << 24;
+      return encode_nearest(format_of(kType), static_cast<float>(is_exact ? word : odd));
     } else {
       return encode(kType, exact(value));
     }

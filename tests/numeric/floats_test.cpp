@@ -29,6 +29,19 @@ TEST(Floats, DoublesAndLongIntegersAreRoundedOnce) {
   EXPECT_EQ(BFloat16((1 << 30) + (1 << 22) + 1).bits, 0x4e81);
 }
 
+TEST(Floats, IntegersRoundToBf16AsDoublesDo) {
+  for (std::uint32_t high = 0; high < 1 << 12; ++high) {
+    for (int shift = 0; shift <= 20; ++shift) {
+      for (const std::uint32_t low : {0U, 1U, 0x80U, 0x100U, ~0U, ~0xffU}) {
+        const std::uint32_t word = (high << shift) + low;
+        const auto negated = static_cast<std::int32_t>(-word);
+        ASSERT_EQ(BFloat16(word).bits, BFloat16(static_cast<double>(word)).bits) << word;
+        ASSERT_EQ(BFloat16(negated).bits, BFloat16(static_cast<double>(negated)).bits) << negated;
+      }
+    }
+  }
+}
+
 TEST(Floats, KnownPatterns) {
   EXPECT_EQ(Half(65504).bits, 0x7bff);
   EXPECT_EQ(Half(65520).bits, 0x7c00);

@@ -63,7 +63,8 @@ template <reg_layout kLayout, mem_layout kMemory>
 void expect_layout(auto lane_of) {
   using Tile = tile_t<std::int16_t, tile_desc_t<32, 6, 16, 4, kLayout>>;
   const Matrix<std::int16_t, kMemory> from(40, 40, 1, 30000);
-  for (const auto& [x, y] : {std::pair{2, 4}, {20, 36}, {-6, -2}, {-16, kMemory == kByRows ? -1 : 0}, {40, 0}}) {
+  for (const auto& [x, y] :
+       {std::pair{2, 4}, {20, 36}, {-6, -2}, {-22, 0}, {-16, kMemory == kByRows ? -1 : 0}, {40, 0}}) {
     const Matrix<std::int16_t, kMemory> to(40, 40);
     Tile tile;
     run_work_group(1, [&, x = x, y = y](int) {

@@ -67,6 +67,14 @@ template <reduce_op kOp, typename T>
   return takes_b | (a != a) ? b : a;  // NOLINT(misc-redundant-expression)
 }
 
+// Some lanes, and then zeros. The host converts f16 only a register at a time.
+template <int kCount, typename T, int kLength>
+[[gnu::always_inline]] inline auto in_whole_registers(const Vector<T, kLength>& lanes, int first) {
+  Vector<T, div_round_up(kCount, numeric::kHostFloats)* numeric::kHostFloats> padded = 0;
+  padded.template select<kCount, 1>() = lanes.template select<kCount, 1>(first);
+  return padded;
+}
+
 }  // namespace tilehost::xetla
 
 namespace gpu::xetla {
@@ -91,7 +99,9 @@ xetla_vector<To, kLength> xetla_sat(const host::Vector<From, kLength>& from) {
   static_assert(std::is_integral_v<To>, "xetla_sat to a floating type is not implemented");
   namespace numeric = tilehost::numeric;
   using Wide = std::conditional_t<std::is_integral_v<From>, From, double>;
-  if constexpr (host::kQuantizesRegisters<To, From, kLength>) {
+  if constexpr (host::kIsOneOf<From, fp16, bf16>) {
+    return xetla_sat<To>(host::rounded<float>(from));
+  } else if constexpr (host::kQuantizesRegisters<To, From, kLength>) {
     return host::rounded<To>(host::combine_lanes(from, 0, [](float x, int) { return __builtin_truncf(x); }));
   } else {
     xetla_vector<To, kLength> to;
@@ -161,8 +171,14 @@ template <typename Result, typename T, int kLength, reduce_op kOp>
     constexpr int kLeft = kLength - kLength / 2;
     host::Vector<T, kLeft> lower;
     lower[kLeft - 1] = lanes[kLeft - 1];
+    if constexpr (std::is_same_v<T, fp16>) {
+      const auto joined = reduce_helper<kOp>(host::in_whole_registers<kLength / 2>(lanes, 0),
+                                             host::in_whole_registers<kLength / 2>(lanes, kLeft));
+      lower.template select<kLength / 2, 1>() = joined.template select<kLength / 2, 1>();
+    } else {
 #pragma GCC unroll 1
-    for (int lane = 0; lane < kLength / 2; ++lane) lower[lane] = host::reduced<kOp>(lanes[lane], lanes[lane + kLeft]);
+      for (int lane = 0; lane < kLength / 2; ++lane) lower[lane] = host::reduced<kOp>(lanes[lane], lanes[lane + kLeft]);
+    }
     return xetla_reduce<Result, T, kLeft, kOp>(lower);
   }
 }

@@ -24,6 +24,11 @@ concept HasLanes = requires {
 };
 
 template <typename V>
+concept HasGaps = HasLanes<V> && !V::kIsDense;
+template <typename V>
+concept HasSpacedRows = HasGaps<V> && V::kRowLength != V::length;
+
+template <typename V>
 concept IsScalar = std::is_arithmetic_v<V> || kIsOneOf<V, bf16, fp16, tf32>;
 
 // A scalar has the same value in every lane.
@@ -67,6 +72,7 @@ class Lanes {
  public:
   using element_type = std::remove_const_t<T>;
   static constexpr int length = kRows * kColumns;
+  static constexpr int kRowLength = kColumns;
   static constexpr bool kIsDense = kStride == 1 && (kRows == 1 || kRowStride == kColumns);
 
   decltype(auto) operator[](int lane) { return self().data()[offset_of(lane)]; }
@@ -107,11 +113,16 @@ class Lanes {
   }
   void merge(const Vector<element_type, length>& chosen, const Vector<element_type, length>& otherwise,
              const Vector<std::uint16_t, length>& mask) {
+    using Bits = numeric::Unsigned<sizeof(T)>;
+    const auto firsts = chosen.template bit_cast_view<Bits>();
+    const auto seconds = otherwise.template bit_cast_view<Bits>();
+    Vector<Bits, length> merged;
     for (int lane = 0; lane < length; ++lane) {
-      const element_type first = chosen[lane];
-      const element_type second = otherwise[lane];
-      put((*this)[lane], mask[lane] != 0 ? first : second);
+      const Bits first = firsts[lane];
+      const Bits second = seconds[lane];
+      merged[lane] = mask[lane] != 0 ? first : second;
     }
+    assign(merged.template bit_cast_view<element_type>());
   }
 
  protected:
@@ -119,7 +130,16 @@ class Lanes {
   [[gnu::always_inline]] void assign(const V& value) {
     static_assert(fits_lanes<V, length>(), "the two sides have different numbers of lanes");
     using From = decltype(lane_of(value, 0));
-    if constexpr (HasHostHalves<V> && kIsDense && std::is_same_v<element_type, float>) {
+    // Lane by lane, the compiler would divide each one's number to find its row.
+    if constexpr (HasSpacedRows<Lanes>) {
+      for (int index = 0; index < kRows; ++index) row(index) = value.template select<kColumns, 1>(index * kColumns);
+    } else if constexpr (HasSpacedRows<V>) {
+      for (int index = 0; index < length / V::kRowLength; ++index) {
+        select<V::kRowLength, 1>(index * V::kRowLength) = value.row(index);
+      }
+    } else if constexpr (HasGaps<V> && !std::is_same_v<From, element_type>) {
+      assign(value.read());
+    } else if constexpr (HasHostHalves<V> && kIsDense && std::is_same_v<element_type, float>) {
       numeric::map_registers<numeric::HostHalves, length>(self().data(), value.data(), numeric::widen_halves);
     } else if constexpr (HasHostHalves<V> && !std::is_same_v<element_type, fp16>) {
       assign(widened(value));
@@ -231,12 +251,8 @@ using LaneResult =
 // As many lanes as a register has floats, with f16 widened.
 template <typename V>
 [[gnu::always_inline]] inline auto register_at(const V& value, int first) {
-  if constexpr (HasHostHalves<V>) {
-    return widened(VectorView<const fp16, 1, 0, numeric::kHostFloats, 1>(value.data() + first));
-  } else if constexpr (HasLanes<V>) {
-    Vector<typename V::element_type, numeric::kHostFloats> lanes;
-    for (int lane = 0; lane < lanes.length; ++lane) put(lanes[lane], value[first + lane]);
-    return lanes;
+  if constexpr (HasLanes<V>) {
+    return widened(VectorView<const typename V::element_type, 1, 0, numeric::kHostFloats, 1>(value.data() + first));
   } else {
     return value;
   }
@@ -250,19 +266,25 @@ template <typename A, typename B, typename Operation>
   using X = decltype(lane_of(a, 0));
   using Y = decltype(lane_of(b, 0));
   using Result = LaneResult<X, Y, decltype(operation(X(), Y()))>;
-  Vector<Result, kLength> result;
-  if constexpr (HasHostHalves<A> || HasHostHalves<B>) {
+  if constexpr (HasGaps<A>) {
+    return combine_lanes(a.read(), b, operation);
+  } else if constexpr (HasGaps<B>) {
+    return combine_lanes(a, b.read(), operation);
+  } else if constexpr (HasHostHalves<A> || HasHostHalves<B>) {
+    Vector<Result, kLength> result;
 #pragma GCC unroll 8
     for (int lane = 0; lane < kLength; lane += numeric::kHostFloats) {
       VectorView<Result, 1, 0, numeric::kHostFloats, 1>(result.data() + lane) =
           combine_lanes(register_at(a, lane), register_at(b, lane), operation);
     }
+    return result;
   } else {
+    Vector<Result, kLength> result;
     for (int lane = 0; lane < kLength; ++lane) {
       put(result[lane], static_cast<Result>(operation(lane_of(a, lane), lane_of(b, lane))));
     }
+    return result;
   }
-  return result;
 }
 
 // `a = operation(a, b)`. The compiler would not drop the copy of a long result, so where no lane of `b` can be

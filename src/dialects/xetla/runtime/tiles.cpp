@@ -49,11 +49,14 @@ void pair_up(const void* registers, const TileLayout& layout, const View& memory
       down.stride = size;
       across.stride = height * size;
     }
-    // A tiled axis starts at the start of a tile, so a strip that is cut before one goes by single lines.
-    down.extent = (strip.top - top) % packed == 0 ? strip.rows : 1;
-    across.extent = strip.left % width == 0 ? strip.columns : 1;
+    // A tiled axis starts at the start of a tile, so what comes before one goes apart.
+    const auto extent = [](std::int64_t first, std::int64_t end, std::int64_t tile) {
+      return first % tile == 0 ? end - first : std::min(end - first, tile - first % tile);
+    };
     for (std::int64_t row = strip.top; row < strip.top + strip.rows; row += down.extent) {
+      down.extent = extent(row - top, strip.top + strip.rows - top, packed);
       for (std::int64_t column = strip.left; column < strip.left + strip.columns; column += across.extent) {
+        across.extent = extent(column, strip.left + strip.columns, width);
         const std::int64_t in_tile = top * layout.width * size + down.offset(row - top) + across.offset(column);
         const std::int64_t in_memory =
             memory.axes[0].offset(row - part.top) + memory.axes[1].offset(column - part.left);

@@ -14,23 +14,6 @@ enum class Stores : std::uint8_t { kCached, kStreaming };
 // Where they overlap, the result is as if all of `from` had been read first.
 void copy(const View& to, const View& from, Stores stores = Stores::kCached);
 
-// Units of `bytes` contiguous bytes under two loops. The sides do not overlap.
-struct Nest {
-  // A loop, with the byte strides of both sides.
-  struct Step {
-    std::int64_t count;
-    std::int64_t to;
-    std::int64_t from;
-  };
-
-  std::int64_t bytes;
-  Step inner;
-  Step outer;
-};
-
-// For a caller that knows its loops. Lowering views to them takes as long as copying a small tile.
-void copy(std::byte* to, const std::byte* from, const Nest& nest, Stores stores = Stores::kCached);
-
 inline constexpr int kLongestRecord = 32;
 
 // Where each byte of a record comes from, in a record of another size.

@@ -15,6 +15,7 @@ namespace tilehost::engine {
 namespace {
 
 using moving::Byte;
+using moving::Nest;
 using moving::Step;
 
 constexpr Step kOnce = {1, 0, 0};
@@ -278,10 +279,6 @@ class RecentCopies {
 
 void copy(const View& to, const View& from, Stores stores) {
   if (!copy_plain_rows(to, from, stores)) copy_any(to, from, stores);
-}
-
-void copy(std::byte* to, const std::byte* from, const Nest& nest, Stores stores) {
-  copy_runs(bytes(to), reinterpret_cast<const Byte*>(from), nest, stores);
 }
 
 void transpose_nibbles(const View& to, const View& from) {

@@ -9,6 +9,20 @@ namespace tilehost::engine::moving {
 
 using Byte = std::uint8_t;
 
+// Units of `bytes` contiguous bytes under two loops. The sides do not overlap.
+struct Nest {
+  // A loop, with the byte strides of both sides.
+  struct Step {
+    std::int64_t count;
+    std::int64_t to;
+    std::int64_t from;
+  };
+
+  std::int64_t bytes;
+  Step inner;
+  Step outer;
+};
+
 using Step = Nest::Step;
 
 // The size of the runs that fractal layouts are made of.

@@ -14,7 +14,7 @@ enum class Stores : std::uint8_t { kCached, kStreaming };
 // Where they overlap, the result is as if all of `from` had been read first.
 void copy(const View& to, const View& from, Stores stores = Stores::kCached);
 
-inline constexpr int kLongestRecord = 32;
+inline constexpr int kLongestRecord = 64;
 
 // Where each byte of a record comes from, in a record of another size.
 struct RecordShuffle {

@@ -53,7 +53,7 @@ bool fills_squares(const Nest& nest) {
 // One loop is contiguous in the destination, and the other in the source.
 void transpose(Byte* to, const Byte* from, const Nest& nest, const Step& batch) {
   const auto is_narrow = [&](std::int64_t ways, std::int64_t pitch) {
-    return pitch == ways * nest.bytes && (ways == 2 || ways == 3 || (ways == 4 && nest.bytes < 4));
+    return pitch == ways * nest.bytes && ways > 1 && (ways <= 3 || pitch < moving::kShortestTurn);
   };
   if (is_narrow(nest.inner.count, nest.outer.to)) return moving::zip(to, from, nest, batch);
   if (is_narrow(nest.outer.count, nest.inner.from)) return moving::unzip(to, from, nest, batch);

@@ -48,7 +48,7 @@ inline constexpr std::int64_t kShortestTurn = 16;
 void turn(Byte* to, const Byte* from, const Nest& nest, const Step& batch);
 // The same for bytes that are each, with the one that `pair` steps to, a 2 x 2 square of 4-bit values.
 void turn_nibbles(Byte* to, const Byte* from, const Nest& nest, const Step& batch, const Step& pair);
-// `inner` has 2 or 3 steps, or 4 of units below 4 bytes, and the destination has no gaps.
+// `inner` has 2 or 3 steps, or more that span less than kShortestTurn, and the destination has no gaps.
 void zip(Byte* to, const Byte* from, const Nest& nest, const Step& batch);
 // The reverse: that holds of `outer` and the source.
 void unzip(Byte* to, const Byte* from, const Nest& nest, const Step& batch);

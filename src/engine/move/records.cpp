@@ -1,4 +1,4 @@
-// Rearranges the bytes of short records, as many at a time as fit two blocks.
+// Rearranges the bytes of short records, as many at a time as fit two blocks, or four.
 #include <algorithm>
 
 #include "tilehost/engine/move.hpp"
@@ -13,12 +13,11 @@ HWY_BEFORE_NAMESPACE();
 namespace tilehost::engine::moving::HWY_NAMESPACE {
 namespace {
 
-static_assert(kLongestRecord == 2 * kBlock);
-
-void shuffle_groups(Byte* to, const Byte* from, std::int64_t count, const RecordShuffle& shuffle) {
+template <int kBlocks>
+void shuffle_in_blocks(Byte* to, const Byte* from, std::int64_t count, const RecordShuffle& shuffle) {
   constexpr Byte kGivesZero = 0x80;
-  const std::int64_t together = kLongestRecord / std::max(shuffle.to_bytes, shuffle.from_bytes);
-  Byte places[2][kLongestRecord];  // Of each result in each of the source's blocks.
+  const std::int64_t together = kBlocks * kBlock / std::max(shuffle.to_bytes, shuffle.from_bytes);
+  Byte places[kBlocks][kBlocks * kBlock];  // Of each result in each of the source's blocks.
   for (auto& block : places) std::ranges::fill(block, kGivesZero);
   for (int record = 0; record < together; ++record) {
     for (int byte = 0; byte < shuffle.to_bytes; ++byte) {
@@ -27,17 +26,27 @@ void shuffle_groups(Byte* to, const Byte* from, std::int64_t count, const Record
       places[source / kBlock][record * shuffle.to_bytes + byte] = source % kBlock;
     }
   }
-  const Tag<Byte, kBlock> d;
-  const hn::Vec<decltype(d)> tables[] = {load(d, places[0]), load(d, places[1]), load(d, places[0] + kBlock),
-                                         load(d, places[1] + kBlock)};
+  constexpr std::int64_t kWidth = HWY_MIN(kVector, kBlocks * kBlock);
+  const Tag<Byte, kWidth> d;
   const std::int64_t to_step = together * shuffle.to_bytes;
   const std::int64_t from_step = together * shuffle.from_bytes;
   for (; count > 0; count -= together, to += to_step, from += from_step) {
-    const auto lower = load(d, from);
-    const auto upper = load(d, from + kBlock);
-    store(hn::Or(hn::TableLookupBytesOr0(lower, tables[0]), hn::TableLookupBytesOr0(upper, tables[1])), d, to);
-    store(hn::Or(hn::TableLookupBytesOr0(lower, tables[2]), hn::TableLookupBytesOr0(upper, tables[3])), d, to + kBlock);
+#pragma GCC unroll 4
+    for (std::int64_t at = 0; at < kBlocks * kBlock; at += kWidth) {
+      auto result = hn::Zero(d);
+#pragma GCC unroll 4
+      for (int block = 0; block < kBlocks; ++block) {
+        const auto source = hn::LoadDup128(d, from + block * kBlock);
+        result = hn::Or(result, hn::TableLookupBytesOr0(source, load(d, places[block] + at)));
+      }
+      store(result, d, to + at);
+    }
   }
+}
+
+void shuffle_groups(Byte* to, const Byte* from, std::int64_t count, const RecordShuffle& shuffle) {
+  const bool fits_two = std::max(shuffle.to_bytes, shuffle.from_bytes) <= 2 * kBlock;
+  (fits_two ? shuffle_in_blocks<2> : shuffle_in_blocks<kLongestRecord / kBlock>)(to, from, count, shuffle);
 }
 
 }  // namespace

@@ -1,6 +1,4 @@
 // Transposes in registers.
-#include <bit>
-
 #include "tilehost/engine/move/kernels.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -37,38 +35,13 @@ struct Nibbles {
   }
 };
 
-// A vector of `Pieces` pieces of `Width` bytes, which lie `pitch` apart.
-template <typename T, std::int64_t Pieces, std::int64_t Width>
-HWY_INLINE auto load_pieces(const Byte* from, std::int64_t pitch) {
-  const Tag<T, Pieces * Width> d;
-  if constexpr (Pieces == 1) {
-    return load(d, from);
-  } else {
-    return hn::Combine(d, load_pieces<T, Pieces / 2, Width>(from + Pieces / 2 * pitch, pitch),
-                       load_pieces<T, Pieces / 2, Width>(from, pitch));
-  }
-}
-
-// Loads the rows of a few squares, each a block wide, and transposes every square in its place.
+// Loads the rows of a few squares, and transposes each.
 template <typename T, std::int64_t Pieces, std::int64_t Width, typename Source, typename Vector, int Side>
 HWY_INLINE void load_turned(Vector (&rows)[Side], const Byte* from, std::int64_t pitch, const Source source) {
-  constexpr int kRounds = std::countr_zero(unsigned{Side});
-  const hn::DFromV<Vector> d;
   const auto read = [pitch](const Byte* row) HWY_ATTR { return load_pieces<T, Pieces, Width>(row, Side * pitch); };
 #pragma GCC unroll 16
   for (int row = 0; row < Side; ++row) rows[row] = source(from + row * pitch, read);
-#pragma GCC unroll 4
-  for (int round = 1; round <= kRounds; ++round) {
-    // A round trades one bit of the row number for one of the column number.
-    const int partner = Side >> round;
-#pragma GCC unroll 16
-    for (int row = 0; row < Side; ++row) {
-      if ((row & partner) != 0) continue;
-      const auto lower = hn::InterleaveLower(d, rows[row], rows[row + partner]);
-      rows[row + partner] = hn::InterleaveUpper(d, rows[row], rows[row + partner]);
-      rows[row] = lower;
-    }
-  }
+  turn_squares(rows);
 }
 
 // Tiles of `Blocks` squares that are stacked in the source, and so side by side in the destination. A ragged edge is

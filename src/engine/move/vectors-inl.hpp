@@ -8,6 +8,8 @@
 
 #include <hwy/highway.h>
 
+#include <bit>
+
 #include "tilehost/engine/move/kernels.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -33,6 +35,37 @@ HWY_INLINE hn::Vec<D> load(D d, const Byte* from) {
 template <typename D>
 HWY_INLINE void store(hn::Vec<D> vector, D d, Byte* to) {
   hn::StoreU(vector, d, reinterpret_cast<hn::TFromD<D>*>(to));
+}
+
+// A vector of `Pieces` pieces of `Width` bytes, which lie `pitch` apart.
+template <typename T, std::int64_t Pieces, std::int64_t Width>
+HWY_INLINE auto load_pieces(const Byte* from, std::int64_t pitch) {
+  const Tag<T, Pieces * Width> d;
+  if constexpr (Pieces == 1) {
+    return load(d, from);
+  } else {
+    return hn::Combine(d, load_pieces<T, Pieces / 2, Width>(from + Pieces / 2 * pitch, pitch),
+                       load_pieces<T, Pieces / 2, Width>(from, pitch));
+  }
+}
+
+// Transposes each square, a block wide, in its place.
+template <typename Vector, int Side>
+HWY_INLINE void turn_squares(Vector (&rows)[Side]) {
+  constexpr int kRounds = std::countr_zero(unsigned{Side});
+  const hn::DFromV<Vector> d;
+#pragma GCC unroll 4
+  for (int round = 1; round <= kRounds; ++round) {
+    // A round trades one bit of the row number for one of the column number.
+    const int partner = Side >> round;
+#pragma GCC unroll 16
+    for (int row = 0; row < Side; ++row) {
+      if ((row & partner) != 0) continue;
+      const auto lower = hn::InterleaveLower(d, rows[row], rows[row + partner]);
+      rows[row + partner] = hn::InterleaveUpper(d, rows[row], rows[row + partner]);
+      rows[row] = lower;
+    }
+  }
 }
 
 // Calls `function` with the unsigned type of this many bytes.

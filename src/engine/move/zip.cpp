@@ -1,4 +1,6 @@
-// Copies that take or place every second, third or fourth unit.
+// Copies that take or place every nth unit, where n units do not fill a block.
+#include <cstring>
+
 #include "tilehost/engine/move/kernels.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -89,6 +91,50 @@ void unzip_by_three(Byte* to, const Byte* from, const Nest& nest, const Step& ba
   by_vectors<T>(to, from, nest.inner, nest.inner.count, nest.outer, batch, split);
 }
 
+// How many steps of `along` have a whole block before the run ends. Each has `ways` units.
+template <typename T>
+HWY_INLINE std::int64_t with_room_for_block(const Step& along, std::int64_t ways) {
+  return along.count - (kBlock - 1) / (ways * kSize<T>);
+}
+
+// These two transpose squares of which only some rows are wanted. A block covers a step's units and some of the next.
+template <typename T>
+void zip_by_many(Byte* to, const Byte* from, const Nest& nest, const Step& batch) {
+  constexpr int kSide = kBlock / sizeof(T);
+  const auto join = [across = nest.inner, step = nest.outer.to](auto d, Byte* run, const Byte* row) HWY_ATTR {
+    hn::Vec<decltype(d)> rows[kSide];
+#pragma GCC unroll 16
+    for (int way = 0; way < kSide; ++way) rows[way] = load(d, row + HWY_MIN(way, across.count - 1) * across.from);
+    turn_squares(rows);
+    HWY_ALIGN Byte turned[kSide][kVector];
+#pragma GCC unroll 16
+    for (int line = 0; line < kSide; ++line) store(rows[line], d, turned[line]);
+    for (std::size_t at = 0; at < hn::Lanes(d) * sizeof(T); at += kBlock) {
+#pragma GCC unroll 16
+      for (int line = 0; line < kSide; ++line, run += step) std::memcpy(run, turned[line] + at, kBlock);
+    }
+  };
+  by_vectors<T>(to, from, nest.outer, with_room_for_block<T>(nest.outer, nest.inner.count), nest.inner, batch, join);
+}
+
+template <typename T>
+void unzip_by_many(Byte* to, const Byte* from, const Nest& nest, const Step& batch) {
+  constexpr int kSide = kBlock / sizeof(T);
+  const auto split = [across = nest.outer, step = nest.inner.from](auto d, Byte* row, const Byte* run) HWY_ATTR {
+    hn::Vec<decltype(d)> rows[kSide];
+    constexpr std::int64_t kSquares = hn::MaxLanes(decltype(d)()) / kSide;
+#pragma GCC unroll 16
+    for (int line = 0; line < kSide; ++line)
+      rows[line] = load_pieces<T, kSquares, kBlock>(run + line * step, kSide * step);
+    turn_squares(rows);
+#pragma GCC unroll 16
+    for (int way = 0; way < kSide; ++way) {
+      if (way < across.count) store(rows[way], d, row + way * across.to);
+    }
+  };
+  by_vectors<T>(to, from, nest.inner, with_room_for_block<T>(nest.inner, nest.outer.count), nest.outer, batch, split);
+}
+
 template <typename T, int Ways>
 void thin_by(Byte* to, const Byte* from, const Nest& nest) {
   // A vector reads the gap after its last unit, and the row's last unit has none.
@@ -101,6 +147,8 @@ template <typename T>
 constexpr int kMostWays = sizeof(T) < 4 ? 4 : 2;
 
 void zip(Byte* to, const Byte* from, const Nest& nest, const Step& batch) {
+  if (nest.inner.count > 4)
+    return (nest.bytes == 1 ? zip_by_many<std::uint8_t> : zip_by_many<std::uint16_t>)(to, from, nest, batch);
   with_unit(nest.bytes, [&](auto unit) HWY_ATTR {
     using T = decltype(unit);
     if (nest.inner.count == 3) return zip_by<T, 3>(to, from, nest, batch);
@@ -109,6 +157,8 @@ void zip(Byte* to, const Byte* from, const Nest& nest, const Step& batch) {
 }
 
 void unzip(Byte* to, const Byte* from, const Nest& nest, const Step& batch) {
+  if (nest.outer.count > 4)
+    return (nest.bytes == 1 ? unzip_by_many<std::uint8_t> : unzip_by_many<std::uint16_t>)(to, from, nest, batch);
   with_unit(nest.bytes, [&](auto unit) HWY_ATTR {
     using T = decltype(unit);
     if (nest.outer.count == 3) return unzip_by_three<T>(to, from, nest, batch);

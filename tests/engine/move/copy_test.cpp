@@ -114,8 +114,8 @@ TEST_F(Copy, StreamsShortRunsThatMakeLinesOrNearlyDo) {
 
 TEST_F(Copy, TransposesAndInterleaves) {
   for (const int size : {1, 2, 4, 8}) {
-    for (const std::int64_t rows : {2, 3, 4, 8, 16, 31, 32, 64, 131}) {
-      for (const std::int64_t columns : {2, 4, 9, 16, 64, 131}) {
+    for (const std::int64_t rows : {2, 3, 4, 5, 7, 8, 15, 16, 18, 31, 32, 64, 131}) {
+      for (const std::int64_t columns : {2, 4, 5, 7, 9, 15, 16, 19, 64, 131}) {
         SCOPED_TRACE(testing::Message() << size << " bytes, " << rows << " x " << columns);
         const DType type = numeric::bits_of_size(size);
         check(View(nullptr, type, {{rows, size}, {columns, rows * size}}),

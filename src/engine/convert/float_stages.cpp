@@ -107,6 +107,11 @@ class Groups {
 
   HWY_INLINE Track track(const Plane& parameter) const { return {parameter, parameter.stride, stacked_}; }
   HWY_INLINE const Track& source() const { return from_; }
+  HWY_INLINE std::int64_t done() const { return done_; }
+  // Whether each row is one that the pass has, without gaps, and not yet begun.
+  HWY_INLINE bool has_plain_rows() const {
+    return !stacked_ && done_ == 0 && from_.run_stride == kRun * size_of(kFrom);
+  }
 
   // For parameters that are the same in every row, and can then stay in registers: `start(group)` gives the
   // `body(values, destination)` for the groups that share that one's. The rest is left to for_each().
@@ -143,13 +148,19 @@ class Groups {
   // Calls `body(group, destination)`.
   template <typename Body, typename... Readers>
   HWY_INLINE void for_each(const Body& body, Readers&... readers) const {
+    for_each_after([this](std::int64_t /*row*/, Trickle&) { return done_; }, body, readers...);
+  }
+
+  // The same, where `begin(row, trickle)` may convert a row's first groups itself. It returns how far the row is done.
+  template <typename Begin, typename Body, typename... Readers>
+  HWY_INLINE void for_each_after(const Begin& begin, const Body& body, Readers&... readers) const {
     if (done_ >= length_) return;
     Trickle trickle;
     Trickle::count_turns(rows_ * ((length_ - done_) / (kGroupVectors * kWidth)));
     for (std::int64_t row = 0; row < rows_; ++row) {
       (readers.start_row(row), ...);
       std::byte* const to = to_.row(row);
-      std::int64_t at = done_;
+      std::int64_t at = begin(row, trickle);
       // Groups of the narrowest vectors gain too little to be worth compiling.
       for (; kWidth > 4 && at + kGroupVectors * kWidth <= length_; at += kGroupVectors * kWidth) {
         trickle.take_turns<1, kSecondLevel>();
@@ -304,8 +315,10 @@ HWY_FLATTEN void affine(const Pass& pass) {
       // Not in a lambda, which GCC would drop as having no effect.
 #pragma GCC unroll 4
       for (int k = 0; k < decltype(group)::kVectors; ++k) {
-        __builtin_prefetch(group.address(groups.source(), k) + ahead / kRun * groups.source().run_stride);
-        __builtin_prefetch(to + (ahead + k * kWidth) * size_of(kTo));
+        if (k * kWidth * size_of(kFrom) % kLineBytes == 0) {
+          __builtin_prefetch(group.address(groups.source(), k) + ahead / kRun * groups.source().run_stride);
+        }
+        if (k * kWidth * size_of(kTo) % kLineBytes == 0) __builtin_prefetch(to + (ahead + k * kWidth) * size_of(kTo));
       }
     }
     if (has_bias) bias.apply(group, values, [](FloatVec a, FloatVec b) HWY_ATTR { return a - b; });
@@ -318,7 +331,41 @@ HWY_FLATTEN void affine(const Pass& pass) {
     if (relu) for_each_of(values, [&](FloatVec& v, int) HWY_ATTR { v = hn::IfThenZeroElse(v <= hn::Zero(d), v); });
     writer.write(values, to, group.count, zero_points_of(group));
   };
-  groups.for_each(convert_group, bias, scale, offset, zero_point);
+
+  // Scales and zero points for each column take half the time in a loop with no other choices.
+  constexpr bool kQuantizes = numeric::is_integer(kTo);
+  constexpr bool kMayGoByColumns =
+      TILEHOST_AVX2 && kQuantizes != numeric::is_integer(kFrom) && size_of(kQuantizes ? kTo : kFrom) <= 2;
+  const Plane scales = copy_of(pass.parameters[kScale]);
+  const Plane points = copy_of(pass.parameters[kQuantizes ? kZeroPoint : kBias]);
+  const bool goes_by_columns = kMayGoByColumns && scales.stride != 0 && points.stride != 0 && divide != kQuantizes &&
+                               has_bias != kQuantizes && !has_offset && !relu && groups.has_plain_rows();
+  const auto by_columns = [&](std::int64_t row, Trickle& trickle) HWY_ATTR {
+    if (!goes_by_columns) return groups.done();
+    constexpr std::int64_t kLength = kGroupVectors * kWidth;
+    const std::byte* const from = pass.from.row(row);
+    std::byte* const to = pass.to.row(row);
+    const std::int64_t length = pass.length / kLength * kLength;
+    for (std::int64_t at = 0; at < length; at += kLength) {
+      trickle.take_turns<1, kSecondLevel>();
+      if (prefetch) {
+        fetch_lines(from + (at + ahead) * size_of(kFrom), kLength * size_of(kFrom));
+        fetch_lines(to + (at + ahead) * size_of(kTo), kLength * size_of(kTo));
+      }
+      const auto load = [&](auto tag, const Plane& plane, int k)
+                            HWY_ATTR { return lanes::load(tag, plane.row(row) + (at + k * kWidth) * 4); };
+      FloatVec values[kGroupVectors];
+      for_each_of(values, [&](FloatVec& v, int k) HWY_ATTR {
+        v = load_floats<kFrom>(from + (at + k * kWidth) * size_of(kFrom), lanes::kAllLanes);
+        v = kQuantizes ? v * load(d, scales, k) : (v - load(d, points, k)) / load(d, scales, k);
+      });
+      writer.write(values, to + at * size_of(kTo), lanes::kAllLanes, [&](auto& whole) HWY_ATTR {
+        for_each_of(whole, [&](IntVec& v, int k) HWY_ATTR { v = v + load(Ints(), points, k); });
+      });
+    }
+    return length;
+  };
+  groups.for_each_after(by_columns, convert_group, bias, scale, offset, zero_point);
 }
 
 constexpr int kTypes = static_cast<int>(kU64) + 1;
@@ -354,12 +401,12 @@ constexpr Table kTable = [] {
   table.add_plain<kI32, kF16, kBF16>();
   table.add_affine<kF32, kI8, kU8, kI16, kF16, kBF16, kI32, kF32>();
   table.add_affine<kF16, kI8, kI16, kI32, kF32>();
-  table.add_affine<kBF16, kI8, kI32, kF32>();
+  table.add_affine<kBF16, kI8, kI16, kI32, kF32>();
   table.add_affine<kI8, kI16, kF16, kBF16, kI32, kF32>();
   table.add_affine<kF8E4M3, kF16, kBF16, kF32>();
   table.add_affine<kF4E2M1x2, kF16, kBF16>();
   table.add_affine<kU8, kI32, kF32>();
-  table.add_affine<kI16, kF32>();
+  table.add_affine<kI16, kBF16, kF32>();
   return table;
 }();
 

@@ -136,6 +136,20 @@ HWY_FLATTEN void subtract_zero_point(const Pass& pass) {
   });
 }
 
+// The differences of the high and the low halves are exact in f32, so their sum is the only rounding.
+HWY_FLATTEN void difference_as_f32(const Pass& pass) {
+  const Ints d;
+  const Plane zero_points = pass.parameters[kSourceZeroPoint];
+  const IntVec low_half = hn::Set(d, 0xffff);
+  for_each_place<4, 4>(d, pass, [&](auto place) HWY_ATTR {
+    const IntVec value = lanes::load(d, place.from, place.count);
+    const IntVec zero_point = place.fetch(d, zero_points);
+    const FloatVec high = hn::ConvertTo(Floats(), hn::ShiftRight<16>(value) - hn::ShiftRight<16>(zero_point));
+    const FloatVec low = hn::ConvertTo(Floats(), hn::And(value, low_half) - hn::And(zero_point, low_half));
+    lanes::store(high * hn::Set(Floats(), 0x1p16F) + low, Floats(), place.to, place.count);
+  });
+}
+
 template <typename To, typename Lane>
 HWY_FLATTEN void narrow(const Pass& pass) {
   const hn::ScalableTag<Lane> d;
@@ -210,7 +224,7 @@ Stage find_narrow_stage(DType to, DType from) {
   return (from == DType::kI32 ? kFromI32 : kFromI64)[__builtin_ctz(size_of(to))];
 }
 
-Stage find_source_zero_point_stage() { return subtract_zero_point; }
+Stage find_source_zero_point_stage(DType to) { return to == DType::kF32 ? difference_as_f32 : subtract_zero_point; }
 Stage find_integer_to_f32_stage(DType lanes) {
   return lanes == DType::kI32 ? integer_to_f32<std::int32_t> : integer_to_f32<std::int64_t>;
 }
@@ -233,7 +247,7 @@ Stage widen_stage(DType to, DType from) { return HWY_DYNAMIC_DISPATCH(find_widen
 Stage shift_stage(DType lanes) { return HWY_DYNAMIC_DISPATCH(find_shift_stage)(lanes); }
 Stage narrow_stage(DType to, DType lanes) { return HWY_DYNAMIC_DISPATCH(find_narrow_stage)(to, lanes); }
 Stage integer_to_f32_stage(DType lanes) { return HWY_DYNAMIC_DISPATCH(find_integer_to_f32_stage)(lanes); }
-Stage source_zero_point_stage() { return HWY_DYNAMIC_DISPATCH(find_source_zero_point_stage)(); }
+Stage source_zero_point_stage(DType to) { return HWY_DYNAMIC_DISPATCH(find_source_zero_point_stage)(to); }
 Stage nibble_stage(bool packs) { return HWY_DYNAMIC_DISPATCH(find_nibble_stage)(packs); }
 
 }  // namespace tilehost::engine::conversion

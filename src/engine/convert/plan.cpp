@@ -41,8 +41,10 @@ class Planner {
   void choose() {
     if (conversion_.shift.given) shift();
     if (conversion_.source_zero_point.given) {
-      widen_to(DType::kI64);
-      add(source_zero_point_stage(), now_);
+      const bool to_f32 = has_arithmetic() && lanes_for(now_) == DType::kI32;
+      widen_to(to_f32 ? DType::kI32 : DType::kI64);
+      const DType difference = to_f32 ? DType::kF32 : DType::kI64;
+      add(source_zero_point_stage(difference), difference);
     }
     if (is_integer(now_) && is_integer(to_) && !has_arithmetic()) {
       between_integers();

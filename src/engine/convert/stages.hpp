@@ -69,7 +69,7 @@ Stage widen_stage(DType to, DType from);
 // These two start from i32 or i64. The second applies the limits and the zero point.
 Stage shift_stage(DType lanes);
 Stage narrow_stage(DType to, DType lanes);
-Stage source_zero_point_stage();  // In i64.
+Stage source_zero_point_stage(DType to);  // In i64, or from i32 to the nearest f32.
 // From i32 or i64. Rounds by the pass's mode, which is not stochastic.
 Stage integer_to_f32_stage(DType lanes);
 

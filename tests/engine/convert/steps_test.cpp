@@ -91,6 +91,29 @@ class RandomCase {
     check(dst, src, how, output);
   }
 
+  // Floats to narrow integers or back, with both parameters for each column.
+  void check_channels() {
+    constexpr DType kFloats[] = {DType::kF16, DType::kBF16, DType::kF32};
+    constexpr DType kIntegers[] = {DType::kI8, DType::kU8, DType::kI16};
+    const bool quantizes = pick(2) == 0;
+    const DType real = kFloats[pick(3)];
+    const DType integer = kIntegers[pick(3)];
+    cols_ = 1 + pick(300);
+    const View src = matrix(quantizes ? real : integer);
+    const View dst = matrix(quantizes ? integer : real);
+    std::vector<std::uint8_t>& output = memory_.back();
+    Conversion how = {.scale = per_column<float>([&] { return static_cast<float>(1 + pick(999)) / 100; }),
+                      .divide = !quantizes,
+                      .prefetch = pick(2) == 0};
+    if (quantizes) {
+      how.zero_point = per_column<std::int32_t>([&] { return pick(600) - 300; });
+      if (pick(2) == 0) how.rounded_limits = {-16384, 16384};
+    } else {
+      how.bias = per_column<float>([&] { return static_cast<float>(pick(600) - 300); });
+    }
+    check(dst, src, how, output);
+  }
+
  private:
   void check(const View& dst, const View& src, const Conversion& how, std::vector<std::uint8_t>& output) {
     const DType to = dst.type;
@@ -216,6 +239,7 @@ TEST(ConvertSteps, ParametersForEachColumnMatchTheModel) {
   for (int seed = 0; seed < 400 && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     RandomCase(seed, seed % 8 == 0 ? 300 : 12).check_columns();
+    RandomCase(seed, 4).check_channels();
   }
 }
 

@@ -53,6 +53,7 @@ constexpr Kernel kKernels[] = {
     {"XeTLA", "bf16_tiles", "xetla.cpp"},
     {"EV", "image_tiles", "image_tiles.cpp"},
     {"EV", "padded_image", "image_tiles.cpp"},
+    {"EV", "channel_tiles", "channel_tiles.cpp"},
     {"Python", "python_blocks", "tiles.py"},
     {"Python", "python_launches", "tiles.py"},
 };

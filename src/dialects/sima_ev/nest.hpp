@@ -18,6 +18,13 @@ struct Loop {
   Offsets strides;  // In bytes.
 };
 
+// A loop that moves on one side alone.
+inline Loop bytes_along(Side side, std::int64_t extent, std::int64_t stride) {
+  Loop loop = {extent, {}};
+  loop.strides[side] = stride;
+  return loop;
+}
+
 struct Nest {
   static constexpr int kMaxLoops = 2 * kMaxRank + 2;
 
@@ -31,6 +38,12 @@ struct Nest {
 
   void add(std::int64_t extent, const Offsets& strides) {
     if (extent != 1) loops[count++] = {extent, strides};
+  }
+
+  Nest with(const Loop& loop) const {
+    Nest longer = *this;
+    longer.add(loop.extent, loop.strides);
+    return longer;
   }
 
   std::int64_t elements() const {

@@ -22,15 +22,15 @@ using numeric::divide_up;
 using Takes = std::array<std::int64_t, Nest::kMaxLoops>;
 
 // How many steps of each loop a piece takes.
-Takes choose_takes(const Nest& nest, std::int64_t budget, int also_inner) {
+Takes choose_takes(const Nest& nest, const PieceShape& shape) {
   Takes takes;
   takes.fill(1);
-  if (also_inner != 0) takes[also_inner] = std::min(nest.loops[also_inner].extent, kBlockSide);
-  std::int64_t elements = takes[also_inner];
-  for (int level = 0; level < std::min(nest.count, View::kMaxRank - 2); ++level) {
-    elements /= takes[level];
-    takes[level] = std::min(nest.loops[level].extent, budget / elements);
-    elements *= takes[level];
+  if (shape.also_inner != 0) takes[shape.also_inner] = std::min(nest.loops[shape.also_inner].extent, kBlockSide);
+  std::int64_t places = takes[shape.also_inner];
+  for (int level = 0; level < std::min(nest.count, shape.most_loops); ++level) {
+    places /= takes[level];
+    takes[level] = std::min(nest.loops[level].extent, shape.most_places / places);
+    places *= takes[level];
     if (takes[level] < nest.loops[level].extent) break;
   }
   return takes;
@@ -53,23 +53,26 @@ void cut_piece(const Nest& nest, const Takes& takes, std::int64_t index, Nest& p
 
 }  // namespace
 
-Nest ordered_by(const Nest& nest, Side lead) {
+void order_by(std::span<Nest> nests, Side lead) {
   // A loop along which the lead stands still is a broadcast, and goes outermost.
   const auto step = [lead](const Loop& loop) { return static_cast<std::uint64_t>(std::abs(loop.strides[lead])) - 1; };
-  Nest ordered = nest;
-  std::ranges::sort(ordered.loops, ordered.loops + nest.count, {}, step);
-  ordered.count = std::min(nest.count, 1);
-  for (int level = 1; level < nest.count; ++level) {
-    const Loop loop = ordered.loops[level];
-    Loop& inner = ordered.loops[ordered.count - 1];
-    if (std::ranges::equal(loop.strides, inner.strides,
-                           [&](std::int64_t outer, std::int64_t stride) { return outer == stride * inner.extent; })) {
-      inner.extent *= loop.extent;
-    } else {
-      ordered.loops[ordered.count++] = loop;
+  const int count = nests[0].count;
+  for (Nest& nest : nests) std::ranges::sort(nest.loops, nest.loops + count, {}, step);
+  int kept = std::min(count, 1);
+  for (int level = 1; level < count; ++level) {
+    const bool joins = std::ranges::all_of(nests, [&](const Nest& nest) {
+      const Loop& inner = nest.loops[kept - 1];
+      return std::ranges::equal(nest.loops[level].strides, inner.strides, [&](std::int64_t outer, std::int64_t stride) {
+        return outer == stride * inner.extent;
+      });
+    });
+    for (Nest& nest : nests) {
+      if (joins) nest.loops[kept - 1].extent *= nest.loops[level].extent;
+      if (!joins) nest.loops[kept] = nest.loops[level];
     }
+    if (!joins) ++kept;
   }
-  return ordered;
+  for (Nest& nest : nests) nest.count = kept;
 }
 
 int innermost_on(const Nest& nest, Side side) {
@@ -77,21 +80,23 @@ int innermost_on(const Nest& nest, Side side) {
   return static_cast<int>(std::ranges::min_element(nest.loops, nest.loops + nest.count, {}, step) - nest.loops);
 }
 
-void for_each_piece(const Nest& ordered, std::int64_t budget, int also_inner, engine::Visitor<const Nest&> visit) {
-  const std::int64_t elements = ordered.elements();
-  if (elements <= budget && ordered.count < View::kMaxRank) return visit(ordered);
+void for_each_piece(std::span<const Nest> nests, const PieceShape& shape,
+                    engine::Visitor<std::span<const Nest>> visit) {
+  const Nest& first = nests[0];
+  if (first.elements() <= shape.most_places && first.count <= shape.most_loops) return visit(nests);
 
-  const Takes takes = choose_takes(ordered, budget, also_inner);
+  const Takes takes = choose_takes(first, shape);
   std::int64_t pieces = 1;
-  for (int level = 0; level < ordered.count; ++level) pieces *= divide_up(ordered.loops[level].extent, takes[level]);
+  for (int level = 0; level < first.count; ++level) pieces *= divide_up(first.loops[level].extent, takes[level]);
+  const std::int64_t elements = first.elements() * shape.elements_per_place;
   const std::int64_t threads = std::clamp<std::int64_t>(elements / kElementsPerThread, 1, device::settings().threads);
   device::Batches batches(pieces, threads, divide_up(pieces, threads * kRunsPerThread));
   const auto serve = [&] {
     const DefaultFloatEnvironment environment;
-    Nest piece;
+    Nest cut[kMostNests];
     batches.take([&](std::int64_t index) {
-      cut_piece(ordered, takes, index, piece);
-      visit(piece);
+      for (std::size_t nest = 0; nest < nests.size(); ++nest) cut_piece(nests[nest], takes, index, cut[nest]);
+      visit({cut, nests.size()});
     });
     engine::stream_fence();
   };

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "tilehost/engine/move.hpp"
+#include "tilehost/dialects/sima_ev/pieces.hpp"
 #include "tilehost/numeric/integers.hpp"
 
 namespace tilehost::sima_ev {
@@ -41,20 +41,43 @@ Wide slab_size(const Tensor& tensor, int level, Extents tile) {
 
 class TileWalk {
  public:
+  // Tiles of one shape.
+  struct Box {
+    Extents tile = {};
+    Nest nest;  // Over the tiles, but for those along the channels.
+    Loop along_channels = {1, {}};
+    std::int64_t first_channel = 0;
+  };
+
   TileWalk(const Tensor& tensor, Side side, const Offsets* others, const TileVisitors& visit)
       : tensor_(tensor), side_(side), others_(others), visit_(visit) {}
 
-  // `nest` has a loop over tiles for each level before this one.
-  void between_tiles(int level, Extents tile, Nest nest) const {
-    if (level == tensor_.view.rank) return within_tiles(tile, nest);
+  // The boxes have the same pixels, and a loop over tiles for each level before this one.
+  void between_tiles(int level, std::span<const Box> boxes) const {
+    if (level == tensor_.view.rank) return within_tiles(boxes);
     const int axis = tensor_.tiling.order[level];
-    const std::int64_t size = tensor_.view.axes[axis].extent;
-    tile[axis] = tensor_.tiling.sizes[axis];
-    const std::int64_t whole = size / tile[axis];
-    const Offsets step = along(axis, tile[axis], static_cast<std::int64_t>(slab_size(tensor_, level + 1, tile)));
-    between_tiles(level + 1, tile, with(nest, whole, step));
-    tile[axis] = size % tile[axis];
-    if (tile[axis] != 0) between_tiles(level + 1, tile, moved(nest, whole, step));
+    const std::int64_t length = tensor_.tiling.sizes[axis];
+    const std::int64_t whole = tensor_.view.axes[axis].extent / length;
+    const std::int64_t rest = tensor_.view.axes[axis].extent % length;
+    const bool is_channel = axis == tensor_.tiling.channel_axis;
+    // The whole tiles of each box, and then the last.
+    Box next[4];
+    for (std::size_t index = 0; index < boxes.size(); ++index) {
+      Box& box = next[index] = boxes[index];
+      box.tile[axis] = length;
+      const Offsets step = along(axis, length, static_cast<std::int64_t>(slab_size(tensor_, level + 1, box.tile)));
+      if (rest != 0) {
+        Box& last = next[boxes.size() + index] = box;
+        last.tile[axis] = rest;
+        move(last.nest, whole, step);
+        if (is_channel) last.first_channel = whole * length;
+      }
+      if (is_channel) box.along_channels = {whole, step};
+      if (!is_channel) box.nest.add(whole, step);
+    }
+    if (is_channel) return between_tiles(level + 1, {next, rest == 0 ? 1U : 2U});
+    between_tiles(level + 1, {next, boxes.size()});
+    if (rest != 0) between_tiles(level + 1, {next + boxes.size(), boxes.size()});
   }
 
  private:
@@ -66,54 +89,57 @@ class TileWalk {
     return step;
   }
 
-  Offsets by_bytes(std::int64_t bytes) const { return along(0, 0, bytes); }
-
-  static Nest with(Nest nest, std::int64_t extent, const Offsets& step) {
-    nest.add(extent, step);
-    return nest;
-  }
-
-  static Nest moved(Nest nest, std::int64_t steps, const Offsets& step) {
+  static void move(Nest& nest, std::int64_t steps, const Offsets& step) {
     for (int side = 0; side < kSides; ++side) nest.origin[side] += steps * step[side];
-    return nest;
   }
 
-  // Bytes `begin` to `end` at each place of `nest`.
-  void pad(const Nest& nest, std::int64_t begin, std::int64_t end) const {
-    if (side_ == kOutput && begin < end)
-      visit_.padding(with(moved(nest, begin, by_bytes(1)), end - begin, by_bytes(1)));
+  void pad(const Box& box) const {
+    const std::int64_t used = unaligned_size(tensor_, box.tile);
+    const std::int64_t bytes = round_up(used, tensor_.tiling.alignment) - used;
+    if (side_ != kOutput || bytes == 0) return;
+    Nest nest = box.nest.with(box.along_channels).with(bytes_along(side_, bytes, 1));
+    nest.origin[side_] += used;
+    visit_.padding(nest);
   }
 
-  // A record is one pixel's channels, or one block of them: the low byte of each, then the next byte, and so on.
-  void within_tiles(const Extents& tile, Nest nest) const {
+  void within_tiles(std::span<const Box> boxes) const {
+    Records all[kMostNests];
+    std::size_t count = 0;
+    for (const Box& box : boxes) {
+      pad(box);
+      Records records = whole_records_of(box);
+      if (records.blocks.extent != 0) all[count++] = records;
+      records.channels.extent = records.tile_channels % records.width;
+      if (records.channels.extent == 0) continue;
+      move(records.pixels, records.blocks.extent, records.blocks.strides);
+      records.first_channel += records.blocks.extent * records.width;
+      records.blocks.extent = 1;
+      all[count++] = records;
+    }
+    visit_.records({all, count});
+  }
+
+  Records whole_records_of(const Box& box) const {
     const Tiling& tiling = tensor_.tiling;
-    const std::int64_t used = unaligned_size(tensor_, tile);
-    pad(nest, used, round_up(used, tiling.alignment));
-
     const int element_size = tensor_.view.element_size();
+    const std::int64_t channels = box.tile[tiling.channel_axis];
     const std::int64_t width =
-        tiling.channels == TILEHOST_EV_TILED_CBLOCK16 ? kChannelBlock : stored_channels(tiling, tile);
+        tiling.channels == TILEHOST_EV_TILED_CBLOCK16 ? kChannelBlock : stored_channels(tiling, box.tile);
+    Nest pixels = box.nest;
     std::int64_t stride = width * element_size;
     for (int axis = tensor_.view.rank - 1; axis >= 0; --axis) {
       if (axis == tiling.channel_axis) continue;
-      nest.add(tile[axis], along(axis, 1, stride));
-      stride *= tile[axis];
+      pixels.add(box.tile[axis], along(axis, 1, stride));
+      stride *= box.tile[axis];
     }
-    nest.plane_stride = element_size > 1 && width > 1 ? width : 0;
-
-    const Offsets channel = along(tiling.channel_axis, 1, 1);
-    const Offsets block = along(tiling.channel_axis, width, stride);
-    const std::int64_t blocks = tile[tiling.channel_axis] / width;
-    const std::int64_t rest = tile[tiling.channel_axis] % width;
-    const bool is_short = width * element_size <= engine::kLongestRecord;
-    if (is_short && nest.plane_stride != 0 && width < kChannelBlock)
-      return visit_.records({nest, {width, channel}, width});
-    if (blocks != 0) visit_.elements(with(with(nest, blocks, block), width, channel));
-    if (rest == 0) return;
-    nest = moved(nest, blocks, block);
-    if (is_short) return visit_.records({nest, {rest, channel}, width});
-    visit_.elements(with(nest, rest, channel));
-    pad(with(nest, element_size, by_bytes(width)), rest, width);
+    pixels.plane_stride = element_size > 1 && width > 1 ? width : 0;
+    return {.pixels = pixels,
+            .tiles = box.along_channels,
+            .blocks = {channels / width, along(tiling.channel_axis, width, stride)},
+            .channels = {width, along(tiling.channel_axis, 1, 1)},
+            .width = width,
+            .tile_channels = channels,
+            .first_channel = box.first_channel};
   }
 
   const Tensor& tensor_;
@@ -129,7 +155,8 @@ std::int64_t tiled_size(const Tensor& tensor) {
 }
 
 void for_each_tile_nest(const Tensor& tensor, Side side, const Offsets* others, const TileVisitors& visit) {
-  TileWalk(tensor, side, others, visit).between_tiles(0, {}, {});
+  const TileWalk::Box whole = {};
+  TileWalk(tensor, side, others, visit).between_tiles(0, {&whole, 1});
 }
 
 }  // namespace tilehost::sima_ev

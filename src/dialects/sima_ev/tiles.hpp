@@ -11,9 +11,8 @@ namespace tilehost::sima_ev {
 std::int64_t tiled_size(const Tensor& tensor);
 
 struct TileVisitors {
-  engine::Visitor<const Nest&> elements;
-  engine::Visitor<const Nest&> padding;     // In bytes, and for an output only.
-  engine::Visitor<const Records&> records;  // With their own padding.
+  engine::Visitor<std::span<const Records>> records;  // All channels of some pixels, from the first on.
+  engine::Visitor<const Nest&> padding;               // After tiles: in bytes, and for an output only.
 };
 
 // `others[axis]` holds the strides of the other sides along each axis.

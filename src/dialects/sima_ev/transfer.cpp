@@ -1,6 +1,7 @@
 #include "tilehost/dialects/sima_ev/transfer.hpp"
 
 #include <bit>
+#include <cstdlib>
 
 #include "tilehost/dialects/sima_ev/pieces.hpp"
 #include "tilehost/dialects/sima_ev/records.hpp"
@@ -19,17 +20,17 @@ using engine::Stores;
 // Enough to hide the cost of a call. Four times as many still fit L2.
 constexpr std::int64_t kPieceElements = 1 << 14;
 constexpr std::int64_t kBufferBytes = 1 << 14;
-// A conversion takes this many elements at a time, and the rest of a row slowly. That matters in a short row.
+// A conversion takes this many elements at a time, and the rest of a row slowly.
 constexpr std::int64_t kConvertedTogether = 32;
+// Beginning a row takes a good part of the time of one shorter than this.
 constexpr std::int64_t kShortRow = 256;
 // Less than this may well be in the caches already.
 constexpr std::int64_t kPrefetchedCount = 1 << 20;
 // The output of a transfer that moves this much will not stay in the caches anyway.
 constexpr std::int64_t kStreamedBytes = 1 << 26;
 
-// An image's three channels would fill no vector, so short parameter arrays are repeated to cover many pixels.
-constexpr std::size_t kFewChannels = 32;
-constexpr std::int64_t kRepeats = 32;
+// A few channels make short, ragged rows, so their parameter arrays are repeated to cover about this many elements.
+constexpr std::int64_t kRepeatedRow = 1024;
 
 template <typename T>
 std::vector<T> repeated(const std::vector<T>& values, std::int64_t times) {
@@ -39,29 +40,42 @@ std::vector<T> repeated(const std::vector<T>& values, std::int64_t times) {
   return result;
 }
 
+// The side whose memory is walked in order, and converted: the strided one, or else the wider one.
+Side lead_of(const Transfer& transfer) {
+  if (transfer.input.tiled || transfer.output.tiled) return transfer.input.tiled ? kOutput : kInput;
+  const View& input = transfer.input.view;
+  const View& output = transfer.output.view;
+  // Where one side alone has a few channels together, their parameters would cut it into short rows.
+  if (const int axis = transfer.quantization.axis; axis >= 0 && input.axes[axis].extent < kConvertedTogether) {
+    const auto is_inner = [axis](const View& view) { return view.axes[axis].stride == view.element_size(); };
+    if (is_inner(input) != is_inner(output)) return is_inner(input) ? kOutput : kInput;
+  }
+  return output.element_size() > input.element_size() ? kOutput : kInput;
+}
+
 class Execution {
  public:
   explicit Execution(const Transfer& transfer)
       : transfer_(transfer),
         quantization_(transfer.quantization),
         input_(transfer.input.view),
-        output_(transfer.output.view) {
-    const bool output_leads = !transfer.output.tiled && output_.element_size() > input_.element_size();
-    lead_ = transfer.input.tiled || output_leads ? kOutput : kInput;
+        output_(transfer.output.view),
+        lead_(lead_of(transfer)) {
     conversion_.rounding = transfer.rounding;
     conversion_.prefetch = input_.count() >= kPrefetchedCount;
     if (transfer.saturation == TILEHOST_EV_SATURATE_WRAP) conversion_.overflow = Overflow::kWrap;
     if (transfer.saturation == TILEHOST_EV_SATURATE_SYMMETRIC) limit_symmetrically();
     if (quantization_.axis >= 0) {
-      const bool worth_repeating = quantization_.scales.size() < kFewChannels && input_.count() > kRepeats * kRepeats;
-      repeats_ = worth_repeating ? kRepeats : 1;
+      if (input_.count() > 16 * kRepeatedRow)
+        repeats_ = std::max<std::int64_t>(kRepeatedRow / std::ssize(quantization_.scales), 1);
+      if (repeats_ > kConvertedTogether) repeats_ -= repeats_ % kConvertedTogether;
       scales_ = repeated(quantization_.scales, repeats_);
       zero_points_ = repeated(quantization_.zero_points, repeats_);
     }
     if (transfer.arithmetic == Arithmetic::kDequantize) prepare_dequantize();
     if (transfer.arithmetic == Arithmetic::kQuantize) {
       conversion_.scale = quantization_.scale;
-      if (quantization_.largest_zero_point != 0) conversion_.zero_point = quantization_.zero_point;
+      if (quantization_.largest_zero_point != 0) add_zero_point();
     }
   }
 
@@ -70,10 +84,9 @@ class Execution {
     for (int axis = 0; axis < input_.rank; ++axis) {
       strides[axis] = {input_.axes[axis].stride, output_.axes[axis].stride, axis == quantization_.axis ? 4 : 0};
     }
-    const auto elements = [this](const Nest& nest) { run_nest(nest); };
     const auto padding = [this](const Nest& nest) { clear(nest); };
-    const auto records = [this](const Records& all) { run_records(all); };
-    const TileVisitors visit = {elements, padding, records};
+    const auto records = [this](std::span<const Records> all) { run_records(all); };
+    const TileVisitors visit = {records, padding};
     if (transfer_.input.tiled) return for_each_tile_nest(transfer_.input, kInput, strides, visit);
     if (transfer_.output.tiled) return for_each_tile_nest(transfer_.output, kOutput, strides, visit);
     Nest nest;
@@ -85,6 +98,14 @@ class Execution {
   void limit_symmetrically() {
     conversion_.overflow = Overflow::kSaturate;
     if (is_integer(output_.type)) conversion_.limits.low = 1 - (std::int64_t{1} << (8 * output_.element_size() - 1));
+  }
+
+  // A limit that no small zero point brings back into a byte's range lets the engine work in 16 bits.
+  void add_zero_point() {
+    constexpr std::int64_t kReach = 1 << 14;
+    conversion_.zero_point = quantization_.zero_point;
+    if (output_.element_size() == 1 && quantization_.largest_zero_point <= kReach / 2)
+      conversion_.rounded_limits = {-kReach, kReach};
   }
 
   // The difference is exact in f32 when both terms are small, and the conversion is then one pass.
@@ -105,9 +126,30 @@ class Execution {
                    [this](const Nest& piece) { engine::fill(view_of(piece, kOutput, output_.base, DType::kU8), 0); });
   }
 
-  void run_records(const Records& records) const {
+  void run_records(std::span<const Records> all) const {
     const Side side = transfer_.input.tiled ? kInput : kOutput;
-    stage_records(records, side == kInput ? input_ : output_, side, [this](const Nest& staged) { run_nest(staged); });
+    const View& tiled = side == kInput ? input_ : output_;
+    const int size = tiled.element_size();
+    const auto transfer = [this](const Nest& staged) { run_nest(staged); };
+    const bool together = gains_from_staging(all, size);
+    if (together) stage_records(all, tiled, side, transfer);
+    for (const Records& records : all) {
+      if (records.need_shuffling(size)) {
+        const Records alone = records.apart();
+        if (!together) stage_records({&alone, 1}, tiled, side, transfer);
+        continue;
+      }
+      if (!together) run_nest(records.places().with(records.channels));
+      if (side == kOutput && records.channels.extent < records.width) clear(records.padding(side, size));
+    }
+  }
+
+  // Where the strided side has a pixel's channels together, each kind of record would make a pass over all of it.
+  bool gains_from_staging(std::span<const Records> all, int size) const {
+    const Nest& pixels = all[0].pixels;
+    return all.size() > 1 && pixels.count != 0 && pixel_bytes(all, size) <= kMostStagedPixelBytes &&
+           std::abs(all[0].channels.strides[lead_]) <=
+               std::abs(pixels.loops[innermost_on(pixels, lead_)].strides[lead_]);
   }
 
   void run_nest(const Nest& unordered) const {
@@ -133,12 +175,12 @@ class Execution {
            nest.loops[1].strides == Offsets{channels * step[kInput], channels * step[kOutput], 0};
   }
 
-  // Whether the other side alone cuts the lead into short, ragged rows. Channel blocks have a quick way of their own.
+  // Whether the other side alone cuts the lead into short rows. Channel blocks have a quick way of their own.
   bool has_rows_to_join(const Nest& nest) const {
     if (nest.count < 2) return false;
     const auto [length, step] = nest.loops[0];
-    return length < kShortRow && length != kChannelBlock && length % kConvertedTogether != 0 &&
-           quantization_.axis < 0 && nest.loops[1].strides[lead_] == length * step[lead_];
+    return length < kShortRow && length != kChannelBlock && quantization_.axis < 0 &&
+           nest.loops[1].strides[lead_] == length * step[lead_];
   }
 
   void run_ordered(const Nest& nest) const {
@@ -184,11 +226,7 @@ class Execution {
   View output_of(const Nest& piece) const { return view_on(kOutput, transfer_.output, piece); }
 
   void copy(View to, View from, const Nest& piece, Stores stores) const {
-    if (piece.plane_stride != 0) {
-      to.append({to.element_size(), transfer_.output.tiled ? piece.plane_stride : 1});
-      from.append({from.element_size(), transfer_.input.tiled ? piece.plane_stride : 1});
-      to.type = from.type = DType::kU8;
-    }
+    transfer_.output.tiled ? split_planes(to, from, piece.plane_stride) : split_planes(from, to, piece.plane_stride);
     engine::copy(to, from, stores);
   }
 
@@ -214,7 +252,7 @@ class Execution {
   const Quantization& quantization_;
   const View& input_;
   const View& output_;
-  Side lead_;  // The side whose memory is walked in order: the strided one, or else the wider one.
+  Side lead_;
   Conversion conversion_;
   std::int64_t repeats_ = 1;
   std::vector<float> scales_;

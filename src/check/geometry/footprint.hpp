@@ -72,11 +72,22 @@ class Footprint {
   std::int64_t bytes() const { return bytes_; }
   bool same_as(const Footprint& other) const { return hash_ == other.hash_; }
 
-  // Stops, and returns false, when `visit(ByteRange)` does.
+  // Stops, and returns false, when `visit(first row, Repeat)` does. That is the rows along a box's innermost axis.
+  template <typename Visit>
+  bool all_row_series(Address base, const Visit& visit) const {
+    return std::all_of(boxes_.begin(), boxes_.end(),
+                       [&](const Box& box) { return all_row_series(box, box.axes.size(), base + box.offset, visit); });
+  }
+
+  // The same for `visit(ByteRange)`.
   template <typename Visit>
   bool all_rows(Address base, const Visit& visit) const {
-    return std::all_of(boxes_.begin(), boxes_.end(),
-                       [&](const Box& box) { return all_rows(box, box.axes.size(), base + box.offset, visit); });
+    return all_row_series(base, [&](ByteRange row, Repeat rows) {
+      for (; rows.count > 0; --rows.count, row = row.moved(rows.stride)) {
+        if (!visit(row)) return false;
+      }
+      return true;
+    });
   }
 
   template <typename Visit>
@@ -89,12 +100,11 @@ class Footprint {
 
  private:
   template <typename Visit>
-  static bool all_rows(const Box& box, std::size_t rank, Address first, const Visit& visit) {
+  static bool all_row_series(const Box& box, std::size_t rank, Address first, const Visit& visit) {
     const Repeat axis = rank == 0 ? Repeat{1, 0} : box.axes[rank - 1];
+    if (rank <= 1) return visit(ByteRange{first, first + box.row_bytes}, axis);
     for (std::int64_t index = 0; index < axis.count; ++index, first += axis.stride) {
-      if (!(rank <= 1 ? visit(ByteRange{first, first + box.row_bytes}) : all_rows(box, rank - 1, first, visit))) {
-        return false;
-      }
+      if (!all_row_series(box, rank - 1, first, visit)) return false;
     }
     return true;
   }

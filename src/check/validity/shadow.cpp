@@ -26,23 +26,85 @@ void Shadow::for_each_cell(ByteRange range, const Visit& visit) const {
   }
 }
 
-bool Shadow::is_valid(ByteRange range) {
-  if (range.end <= valid_end_ || are_cells_valid(range)) return true;
-  // Only the cells at the ends can be partly in the range.
-  const ByteRange offsets = range.moved(-base_);
-  const std::int64_t first = cell_of(offsets.begin);
-  const std::int64_t last = cell_of(offsets.end - 1);
-  if (last - first > 1 && !is_all(&cells_[first + 1], last - first - 1, kValid)) return false;
-  const auto lock = lock_mixed_cells();
-  const auto is_part_valid = [&](std::int64_t cell) {
-    const ByteRange part = offsets.clipped({cell * kCell, (cell + 1) * kCell});
-    return cells_[cell] == kMixed ? is_all(tags_at(part.begin), part.size(), kValid) : cells_[cell] == kValid;
-  };
-  return is_part_valid(first) && is_part_valid(last);
+// Some of a cell's tags, in registers: a load of the whole cell would wait for a store to part of it.
+class Shadow::Part {
+ public:
+  using Half = Tag __attribute__((vector_size(kCell / 2)));
+  using Cell = std::array<Half, 2>;
+
+  explicit Part(ByteRange offsets) {
+    constexpr Half kPlaces = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    Half places = kPlaces - static_cast<Tag>(offsets.begin % kCell);
+    for (Half& half : chosen_) {
+      half = reinterpret_cast<Half>(places < static_cast<Tag>(offsets.size()));
+      places += kCell / 2;
+    }
+  }
+
+  static Cell uniform(Tag tag) { return {Half() + tag, Half() + tag}; }
+  static Cell load(const Tag* tags) {
+    Cell cell;
+    std::memcpy(&cell, tags, kCell);
+    return cell;
+  }
+  static bool is_all(const Cell& cell, Tag tag) { return is_zero((cell[0] ^ tag) | (cell[1] ^ tag)); }
+
+  bool holds(const Cell& cell, Tag tag) const {
+    return is_zero(((cell[0] ^ tag) & chosen_[0]) | ((cell[1] ^ tag) & chosen_[1]));
+  }
+  Cell filled(const Cell& cell, Tag tag) const {
+    return {cell[0] ^ ((cell[0] ^ tag) & chosen_[0]), cell[1] ^ ((cell[1] ^ tag) & chosen_[1])};
+  }
+
+ private:
+  static bool is_zero(Half half) {
+    const auto words = std::bit_cast<std::array<std::uint64_t, 2>>(half);
+    return (words[0] | words[1]) == 0;
+  }
+
+  Cell chosen_;
+};
+
+template <typename Whole, typename Some>
+inline bool Shadow::all_cells(ByteRange row, Repeat rows, const Whole& whole, const Some& some) const {
+  // Rows that are whole cells apart have the same parts, which are then worked out once.
+  const std::int64_t alike = rows.stride % kCell == 0 ? rows.count : 1;
+  const std::int64_t step = rows.stride / kCell;
+  for (ByteRange offsets = row.moved(-base_); rows.count > 0;
+       rows.count -= alike, offsets = offsets.moved(rows.stride)) {
+    const std::int64_t first_whole = cell_of(offsets.begin + kCell - 1);
+    const std::int64_t end_whole = std::max(first_whole, cell_of(offsets.end));
+    for (std::int64_t index = 0; end_whole > first_whole && index < alike; ++index) {
+      if (!whole(first_whole + index * step, end_whole - first_whole)) return false;
+    }
+    for (const ByteRange end :
+         {offsets.clipped({0, first_whole * kCell}), offsets.clipped({end_whole * kCell, offsets.end})}) {
+      if (end.size() <= 0) continue;
+      const Part part(end);
+      for (std::int64_t index = 0; index < alike; ++index) {
+        if (!some(cell_of(end.begin) + index * step, part)) return false;
+      }
+    }
+  }
+  return true;
 }
 
-bool Shadow::are_rows_valid(const Footprint& footprint, Address base) {
-  return footprint.all_rows(base, [&](ByteRange row) { return is_valid(row); });
+bool Shadow::rows_hold(ByteRange row, Repeat rows, Tag tag) {
+  std::unique_lock<std::mutex> lock;
+  return all_cells(
+      row, rows, [&](std::int64_t first, std::int64_t count) { return is_all(&cells_[first], count, tag); },
+      [&](std::int64_t cell, const Part& part) {
+        if (is_shared_ && tag_of(cell) == kMixed && !lock) lock = lock_mixed_cells();
+        return tag_of(cell) == kMixed ? part.holds(Part::load(tags_at(cell * kCell)), tag) : tag_of(cell) == tag;
+      });
+}
+
+bool Shadow::is_valid(ByteRange range) {
+  return range.end <= valid_end_ || are_cells_valid(range) || rows_hold(range, {1, 0}, kValid);
+}
+
+bool Shadow::rows_hold(const Footprint& footprint, Address base, Tag tag) {
+  return footprint.all_row_series(base, [&](ByteRange row, Repeat rows) { return rows_hold(row, rows, tag); });
 }
 
 bool Shadow::has_any_valid(ByteRange range) const {
@@ -95,51 +157,45 @@ void Shadow::merge(std::int64_t cell) {
   if (is_uniform(tags)) unify(cell, tags[0]);
 }
 
-// In registers: a load of the whole cell would wait for a store to part of it.
-inline void Shadow::fill_part(std::int64_t cell, ByteRange part, Tag tag) {
-  using Half = Tag __attribute__((vector_size(kCell / 2)));
-  constexpr Half kPlaces = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+inline void Shadow::fill_part(std::int64_t cell, const Part& part, Tag tag) {
   const Tag before = tag_of(cell);
-  Half halves[] = {Half() + before, Half() + before};
-  if (before == kMixed) std::memcpy(halves, tags_at(cell * kCell), kCell);
-  const Tag first = part.begin % kCell;
-  const Tag count = part.size();
-  Half places = kPlaces - first;
-  for (Half& half : halves) {
-    half = places < count ? Half() + tag : half;
-    places += kCell / 2;
-  }
-  const auto others = std::bit_cast<std::array<std::uint64_t, 2>>((halves[0] ^ tag) | (halves[1] ^ tag));
-  if ((others[0] | others[1]) == 0) return unify(cell, tag);
-  std::memcpy(make_tags(cell), halves, kCell);
+  const Part::Cell tags =
+      part.filled(before == kMixed ? Part::load(tags_at(cell * kCell)) : Part::uniform(before), tag);
+  if (Part::is_all(tags, tag)) return unify(cell, tag);
+  std::memcpy(make_tags(cell), &tags, kCell);
   set_tag(cell, kMixed);
 }
 
-inline void Shadow::fill_row(ByteRange range, Tag tag, std::unique_lock<std::mutex>& lock) {
-  const ByteRange offsets = range.moved(-base_);
-  const std::int64_t first_whole = cell_of(offsets.begin + kCell - 1);
-  const std::int64_t end_whole = std::max(first_whole, cell_of(offsets.end));
-  std::memset(&cells_[first_whole], tag, end_whole - first_whole);
-  for (const ByteRange part :
-       {offsets.clipped({0, first_whole * kCell}), offsets.clipped({end_whole * kCell, offsets.end})}) {
-    const std::int64_t cell = cell_of(part.begin);
-    if (part.size() <= 0 || tag_of(cell) == tag) continue;
-    if (!lock) lock = lock_mixed_cells();
-    fill_part(cell, part, tag);
-  }
+void Shadow::fill_rows(ByteRange row, Repeat rows, Tag tag) {
+  std::unique_lock<std::mutex> lock;
+  all_cells(
+      row, rows,
+      [&](std::int64_t first, std::int64_t count) {
+        count == 1 ? set_tag(first, tag) : void(std::memset(&cells_[first], tag, count));
+        return true;
+      },
+      [&](std::int64_t cell, const Part& part) {
+        if (tag_of(cell) == tag) return true;
+        if (is_shared_ && !lock) lock = lock_mixed_cells();
+        fill_part(cell, part, tag);
+        return true;
+      });
 }
 
 void Shadow::fill(ByteRange range, Tag tag) {
   if (tag == kValid && range.end <= valid_end_) return;
   note_write(range, tag);
-  std::unique_lock<std::mutex> lock;
-  fill_row(range, tag, lock);
+  fill_rows(range, {1, 0}, tag);
 }
 
 void Shadow::fill(const Footprint& footprint, Address base, Tag tag) {
+  // Filler between valid rows is spoiled again in every round of a loop, and need not start a new era.
+  if (tag != kValid && !is_shared_ && !footprint.is_dense() && rows_hold(footprint, base, tag)) return;
   note_write(footprint.span().moved(base), tag);
-  std::unique_lock<std::mutex> lock;
-  footprint.for_each_row(base, [&](ByteRange row) { fill_row(row, tag, lock); });
+  footprint.all_row_series(base, [&](ByteRange row, Repeat rows) {
+    fill_rows(row, rows, tag);
+    return true;
+  });
 }
 
 void Shadow::spoil(ByteRange range, Tag tag) {

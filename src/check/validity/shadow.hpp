@@ -38,7 +38,7 @@ class Shadow {
   Shadow(ByteRange bytes, bool is_shared);
 
   bool is_valid(const Footprint& footprint, Address base) {
-    return is_plainly_valid(footprint, base) || are_rows_valid(footprint, base);
+    return is_plainly_valid(footprint, base) || rows_hold(footprint, base, kValid);
   }
   bool is_valid(ByteRange range);
   // Whether all of the aligned 32 bytes around the address are.
@@ -104,8 +104,13 @@ class Shadow {
     return span.end <= valid_end() ||
            (span.size() <= (is_shared_ ? 1 : 16) * footprint.bytes() && are_cells_valid(span));
   }
-  bool are_rows_valid(const Footprint& footprint, Address base);
+  bool rows_hold(const Footprint& footprint, Address base, Tag tag);
+  bool rows_hold(ByteRange row, Repeat rows, Tag tag);
 
+  class Part;
+  // Stops, and returns false, when `whole(first cell, count)` or `some(cell, Part)` does.
+  template <typename Whole, typename Some>
+  bool all_cells(ByteRange row, Repeat rows, const Whole& whole, const Some& some) const;
   // Calls `visit(cell, offsets)` for the part of the range in each cell.
   template <typename Visit>
   void for_each_cell(ByteRange range, const Visit& visit) const;
@@ -116,9 +121,8 @@ class Shadow {
     return is_shared_ ? std::unique_lock(mutex_) : std::unique_lock<std::mutex>();
   }
   void note_write(ByteRange range, Tag tag);
-  // Takes the lock if it needs it, and keeps it for later rows.
-  void fill_row(ByteRange range, Tag tag, std::unique_lock<std::mutex>& lock);
-  void fill_part(std::int64_t cell, ByteRange part, Tag tag);
+  void fill_rows(ByteRange row, Repeat rows, Tag tag);
+  void fill_part(std::int64_t cell, const Part& part, Tag tag);
   // The tags of a mixed cell from this offset on.
   Tag* tags_at(std::int64_t offset) const {
     return &bytes_[is_shared_ ? (blocks_[cell_of(offset)] - 1) * kCell + offset % kCell : offset];

@@ -205,6 +205,34 @@ TEST(Shadow, AgreesWithATagForEachByte) {
   }
 }
 
+TEST(Shadow, FillsRowsAndStartsAnEraWhenItSpoilsAny) {
+  constexpr Address kBase = 4096;
+  constexpr int kBytes = 700;
+  for (const bool is_shared : {false, true}) {
+    Dice dice(6);
+    Shadow shadow({kBase, kBase + kBytes}, is_shared);
+    std::vector<Tag> expected(kBytes, kUnwritten);
+    for (int round = 0; round < 10000; ++round) {
+      const int stride = dice.one_in(3) ? dice.between(1, 100) : 32 * dice.between(1, 3);
+      const int rows = dice.between(1, 5);
+      const int length = dice.between(1, stride);
+      const int first = dice.below(100);
+      const Footprint footprint(engine::View(nullptr, engine::DType::kU8, {{rows, stride}, {length, 1}}));
+      const Tag tag = dice.one_in(3) ? 7 : kValid;
+      int valid = 0;
+      for (int at = 0; at < rows * length; ++at)
+        valid += std::exchange(expected[first + at / length * stride + at % length], tag) == kValid;
+      ASSERT_EQ(shadow.is_valid(footprint, kBase + first), valid == rows * length) << round;
+      const std::uint64_t era = shadow.era();
+      shadow.fill(footprint, kBase + first, tag);
+      ASSERT_TRUE(tag == kValid || valid == 0 || shadow.era() != era) << round;
+      std::vector<Tag> actual(kBytes);
+      shadow.read({kBase, kBase + kBytes}, actual.data());
+      ASSERT_EQ(actual, expected) << round;
+    }
+  }
+}
+
 TEST(Shadow, ThreadsMayShareItsCells) {
   constexpr Address kBase = 4096;
   constexpr int kPiece = 13;

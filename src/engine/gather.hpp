@@ -37,6 +37,10 @@ void spread(const View& out, const View& in, int period, int phase);
 void list_set_bits(const View& positions, const View& counts, const View& mask, std::uint32_t first,
                    std::uint32_t row_step);
 
+// Packs those of `count` dense elements, of 2 or 4 bytes, whose bits are set, and returns how many they are. `out` has
+// room for all, and may be `in` or start before it; the rest of that room may change.
+std::int64_t compress(std::byte* out, const std::byte* in, const std::byte* bits, std::int64_t count, int element_size);
+
 // Among the first `lanes` of every row of `mask`.
 std::int64_t count_set_bits(const View& mask, std::int64_t lanes);
 

@@ -85,8 +85,24 @@ HWY_INLINE hn::Vec<Doubles> to_odd_doubles(hn::Vec<hn::Rebind<std::int32_t, Long
   return hn::PromoteTo(Doubles(), value);
 }
 
+// Whether every i32 of the source is within 2^24 of 0, and so the same f32 in any rounding.
+HWY_INLINE bool fit_f32(const Pass& pass) {
+  const Ints d;
+  const IntVec reach = hn::Set(d, 1 << 24);
+  IntVec bits = hn::Zero(d);
+  for_each_place<4, 4>(
+      d, pass, [&](auto place) HWY_ATTR { bits = hn::Or(bits, lanes::load(d, place.from, place.count) + reach); });
+  return hn::AllTrue(d, hn::ShiftRight<25>(bits) == hn::Zero(d));
+}
+
 template <typename Lane>
 HWY_FLATTEN void integer_to_f32(const Pass& pass) {
+  if (sizeof(Lane) == 4 && fit_f32(pass)) {
+    return for_each_place<4, 4>(Ints(), pass, [&](auto place) HWY_ATTR {
+      lanes::store(hn::ConvertTo(Floats(), lanes::load(Ints(), place.from, place.count)), Floats(), place.to,
+                   place.count);
+    });
+  }
   const Longs d;
   const Doubles dd;
   const hn::Rebind<float, Longs> df;

@@ -4,7 +4,9 @@
 #include <bit>
 #include <cstring>
 #include <span>
+#include <utility>
 
+#include "tilehost/engine/contiguity.hpp"
 #include "tilehost/engine/move.hpp"
 
 namespace tilehost::engine {
@@ -207,11 +209,25 @@ std::optional<std::uint32_t> exchange(const View& values, const View& table, con
   return {};
 }
 
+bool has_adjoining_rows(const View& view) {
+  const Axis& cols = view.axes[1];
+  return cols.tile == 0 && steps_by(view.axes[0], cols.extent * cols.stride);
+}
+
+View in_one_row(View view) {
+  view.axes[1].extent *= std::exchange(view.axes[0].extent, 1);
+  return view;
+}
+
 // Whole rows move one piece at a time.
 template <bool kGather>
 std::optional<std::uint32_t> exchange_pieces(const View& values, const View& table, const View& indices, Stray stray,
                                              Combiner combine) {
-  if (values.rank != 3 || table.rank != 3) return exchange<kGather>(values, table, indices, stray, combine);
+  if (values.rank != 3 || table.rank != 3) {
+    if (!has_adjoining_rows(values) || !has_adjoining_rows(indices))
+      return exchange<kGather>(values, table, indices, stray, combine);
+    return exchange<kGather>(in_one_row(values), table, in_one_row(indices), stray, combine);
+  }
   const Axis& cols = values.axes[2];
   const std::int64_t width = table.axes[2].extent;
   for (std::int64_t piece = 0; piece < table.axes[1].extent && piece * width < cols.extent; ++piece) {

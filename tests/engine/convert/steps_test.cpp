@@ -243,6 +243,22 @@ TEST(ConvertSteps, ParametersForEachColumnMatchTheModel) {
   }
 }
 
+TEST(ConvertSteps, OnlyIntegersThatF32HoldsSkipTheirRounding) {
+  for (const std::int32_t last : {1 << 24, (1 << 24) - 1, (1 << 24) + 1, -(1 << 24), -(1 << 24) - 1, INT32_MAX}) {
+    std::vector<std::int32_t> input(19, -7);
+    input.back() = last;
+    const auto nearest = static_cast<float>(last);
+    const float expected = nearest < static_cast<double>(last) ? std::nextafter(nearest, INFINITY) : nearest;
+    test::for_each_simd_target([&] {
+      std::vector<float> output(input.size());
+      engine::convert(View::dense(output.data(), DType::kF32, 19), View::dense(input.data(), DType::kI32, 19),
+                      {.rounding = Rounding::kUp});
+      EXPECT_EQ(output.front(), -7);
+      EXPECT_EQ(output.back(), expected) << last;
+    });
+  }
+}
+
 TEST(ConvertSteps, AZeroPointComesAfterRoundingAndAnOffsetBefore) {
   const float input[] = {0.5F, 1.5F, 2.5F};
   std::vector<std::int8_t> output(3);

@@ -1,5 +1,6 @@
 #include "tilehost/engine/neighbours.hpp"
 
+#include <bit>
 #include <span>
 
 #include "engine/map/array.hpp"
@@ -44,6 +45,30 @@ TEST(Neighbours, JoinLevelByLevel) {
       const Array out(type, 1, count);
       engine::join_neighbours(reduction, type, out.view.base, work.view.base, in.view.base, count, leaves);
       ASSERT_EQ(out.line(1, 0), expected) << "seed " << seed;
+    });
+  }
+}
+
+TEST(Neighbours, SumTreesAndThenTheirRoots) {
+  for (unsigned seed = 0; seed < 120; ++seed) {
+    const DType type = seed % 2 == 0 ? DType::kF32 : DType::kF16;
+    const std::size_t leaves = engine::kTreeBytes / size_of(type);
+    const std::size_t count = Choices(seed).up_to(seed % 3 == 0 ? 300 : 6000);
+    Array in(type, 1, static_cast<std::int64_t>(count));
+    // Each has a random mantissa, and a magnitude from 1/8 to 1/4.
+    std::mt19937 random(seed);
+    std::vector<Bits> level(count);
+    for (Bits& leaf : level)
+      leaf = type == DType::kF32 ? (random() & 0x807fffff) | 0x3e000000 : (random() & 0x83ff) | 0x3000;
+    in.fill(level);
+    level.resize(std::max(std::bit_ceil(count), leaves), sign_bit(type));
+    const std::vector<Bits> roots = trees_of(Reduction::kSum, type, level, level.size() / leaves);
+    Bits in_order = sign_bit(type);
+    for (const Bits root : roots) in_order = apply(step_of(Reduction::kSum), type, in_order, root);
+    test::for_each_simd_target([&] {
+      const auto sum = [&](engine::Roots order) { return sum_of_trees(type, in.view.base, in.view.count(), order); };
+      ASSERT_EQ(sum(engine::Roots::kInOrder), in_order) << "seed " << seed;
+      ASSERT_EQ(sum(engine::Roots::kAsTree), trees_of(Reduction::kSum, type, roots, 1)[0]) << "seed " << seed;
     });
   }
 }

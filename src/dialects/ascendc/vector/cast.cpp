@@ -10,6 +10,7 @@
 #include "tilehost/dialects/ascendc/vector/call.hpp"
 #include "tilehost/engine/convert.hpp"
 #include "tilehost/engine/map.hpp"
+#include "tilehost/engine/move.hpp"
 
 namespace tilehost::ascendc {
 namespace {
@@ -114,7 +115,10 @@ void convert_packed(View to, View from, const engine::Conversion& conversion) {
     if (scatters) {
       const View gathered = buffer(0, from.type, pitch);
       engine::convert(buffer(1, to.type, pitch), gathers ? gathered : from, conversion);
-      engine::map(MapOp::kCopy, to, buffer(1, to.type, lanes));
+      // A map is quicker on masks and whole blocks, and a copy on parts of blocks.
+      const bool has_parts = !to.masked && to.axes[1].tile * to.element_size() < kBlockBytes;
+      has_parts ? engine::copy(to, buffer(1, to.type, lanes))
+                : engine::map(MapOp::kCopy, to, buffer(1, to.type, lanes));
     } else {
       engine::convert(to, buffer(0, from.type, lanes), conversion);
     }

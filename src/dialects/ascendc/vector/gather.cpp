@@ -40,11 +40,14 @@ struct Table {
   void fetch(const View& values, const View& offsets) const {
     engine::ViewBuffer buffer;
     View indices = buffer.shaped_like(offsets, DType::kU32);
-    if (offsets.masked) engine::fill(indices, 0);
-    engine::copy(indices, offsets);
-    if (checking()) check_alignment(indices);
+    if (offsets.masked) {
+      engine::fill(indices, 0);
+      engine::copy(indices, offsets);
+    }
+    const View& every_offset = offsets.masked ? indices : offsets;
+    if (checking()) check_alignment(every_offset);
     const auto shift = static_cast<std::uint32_t>(std::countr_zero(static_cast<std::uint64_t>(entry_bytes)));
-    engine::map(MapOp::kShiftRight, indices, indices, scalar_view(&shift, indices));
+    engine::map(MapOp::kShiftRight, indices, every_offset, scalar_view(&shift, indices));
     const std::int64_t entries = room / entry_bytes;
     const View table = values.rank == 2 ? View(base, values.type, {{1, room}, {entries, entry_bytes}})
                                         : View(base, values.type, {{entries, entry_bytes}, values.axes[2]});

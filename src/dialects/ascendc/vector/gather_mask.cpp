@@ -27,23 +27,19 @@ void compact(const Operand* all) {
   const View& to = all[0].view;
   const View& pattern = all[2].view;
   const std::int64_t lanes = all[1].view.axes[1].extent;
-  const std::int64_t size = to.element_size();
+  const int size = to.element_size();
   engine::ViewBuffer buffers[2];
   const View values = buffers[0].shaped_like(all[1].view, to.type);
+  const View bits = buffers[1].shaped_like(pattern, pattern.type);
   engine::copy(values, all[1].view);
-  std::byte* const positions = buffers[1].row(DType::kU32, lanes).base;
-  std::byte* next = to.base;
-  for (std::int64_t repeat = 0; repeat < pattern.axes[0].extent; ++repeat) {
-    const View bits = slice(pattern, 0, repeat, 1);
-    const std::int64_t room = (to.base + to.count() * size - next) / size;
-    const std::int64_t kept = std::min(engine::count_set_bits(bits, lanes), room);
-    if (kept == 0) continue;
-    std::uint32_t total = 0;
-    const View indices(positions, DType::kU32, {{1, 4 * kept}, {kept, 4}});
-    engine::list_set_bits(indices, View::dense(&total, DType::kU32, 1), bits, repeat * lanes, 0);
-    engine::gather({next, to.type, {{1, kept * size}, {kept, size}}}, values, indices, engine::Stray::kClamp);
-    next += kept * size;
+  engine::copy(bits, pattern);
+  std::int64_t kept = 0;
+  for (std::int64_t repeat = 0; repeat < bits.axes[0].extent; ++repeat) {
+    kept += engine::compress(values.base + kept * size, values.base + values.axes[0].offset(repeat),
+                             bits.base + bits.axes[0].offset(repeat), lanes, size);
   }
+  // A pattern that a stalled pipe has changed since may keep more.
+  engine::byte_copier()(to.base, values.base, std::min(kept, to.count()) * size);
 }
 
 }  // namespace

@@ -52,9 +52,23 @@ class Quantization {
   std::size_t count_ = 0;
 };
 
+// A factor for each column, converted once and not for every row.
+View per_column(const View& factor, DType type, engine::ViewBuffer& buffer) {
+  const View given = slice(factor, 0, 0, 1);
+  View converted = buffer.shaped_like(given, type);
+  engine::convert(converted, given);
+  converted.axes[0] = {factor.axes[0].extent, 0};
+  return converted;
+}
+
 // values = op(values, factor), with the factor first rounded to the values' type.
 void apply(MapOp op, const View& values, const Operand* all, FactorSlot factor) {
-  if (factor.operand != 0) return engine::map(op, values, values, all[factor.operand].view);
+  if (factor.operand != 0) {
+    const View& given = all[factor.operand].view;
+    engine::ViewBuffer buffer;
+    const bool repeats = given.axes[0].stride == 0 && given.axes[0].tile == 0;
+    return engine::map(op, values, values, repeats ? per_column(given, values.type, buffer) : given);
+  }
   const std::uint64_t bits = values.type == DType::kF16 ? bits_of(half(factor.value)) : bits_of(factor.value);
   engine::map(op, values, values, scalar_view(&bits, values));
 }
@@ -117,12 +131,9 @@ void dequantize(LocalRef dst, LocalRef src, LocalRef tmp, Factor scale, AscendC:
   const FactorSlot scales = call.add(scale, {rows, 0}, {cols, scale_step});
   call.issue(tmp, Overlap::kNone, [scales](const Operand* all) {
     if (scales.operand == 0) return engine::convert(all[0].view, all[1].view, {.scale = scales.value});
-    const View given = slice(all[scales.operand].view, 0, 0, 1);
     engine::ViewBuffer buffer;
-    View per_column = buffer.shaped_like(given, DType::kF32);
-    engine::convert(per_column, given);
-    per_column.axes[0] = {all[0].view.axes[0].extent, 0};
-    engine::convert(all[0].view, all[1].view, {.scale = per_column});
+    const View factors = per_column(all[scales.operand].view, DType::kF32, buffer);
+    engine::convert(all[0].view, all[1].view, {.scale = factors});
   });
 }
 

@@ -75,6 +75,17 @@ HWY_INLINE std::uint64_t bits_of(D d, Mask mask) {
 
 constexpr bool are_leading(std::uint64_t lanes) { return (lanes & (lanes + 1)) == 0; }
 
+// Whether a vector that is only partly wanted can be loaded whole: it lies within one page, so it cannot fault. A
+// sanitizer would report the other lanes, although they are dropped.
+HWY_INLINE bool may_read_whole([[maybe_unused]] const std::byte* from, [[maybe_unused]] std::uintptr_t bytes) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  return false;
+#else
+  constexpr std::uintptr_t kLeastPage = 4096;
+  return reinterpret_cast<std::uintptr_t>(from) % kLeastPage <= kLeastPage - bytes;
+#endif
+}
+
 // For targets with no quick masked moves. These touch only the lanes whose bits are set, and load the others as 0.
 template <typename D>
 HWY_NOINLINE hn::Vec<D> load_lanes(D d, const std::byte* from, std::uint64_t lanes) {
@@ -228,12 +239,15 @@ struct Elements {
 
   static HWY_INLINE void store(V v, std::byte* to) { hn::StoreU(narrow(v), StoredD(), reinterpret_cast<Stored*>(to)); }
 
-  // These two touch only the lanes whose bits are set. The others load as 0.
+  // These two use only the lanes whose bits are set. The others load as 0.
   static HWY_INLINE V load(const std::byte* from, std::uint64_t lanes) {
     if constexpr (kHasMaskedMoves) {
       return widen(hn::MaskedLoad(mask_of(StoredD(), lanes), StoredD(), reinterpret_cast<const Stored*>(from)));
     } else {
-      return widen(load_lanes(StoredD(), from, lanes & low_bits(kLanes)));
+      lanes &= low_bits(kLanes);
+      if (HWY_UNLIKELY(lanes == 0 || !may_read_whole(from, kLanes * kSize)))
+        return widen(load_lanes(StoredD(), from, lanes));
+      return widen(hn::IfThenElseZero(mask_of(StoredD(), lanes), numeric::HWY_NAMESPACE::load(StoredD(), from)));
     }
   }
 

@@ -1,7 +1,7 @@
 // Conversions and functions of vectors.
 #pragma once
 
-#include "tilehost/dialects/xetla/core/vector.hpp"
+#include "tilehost/dialects/xetla/core/operators.hpp"
 #include "tilehost/numeric/nearest.hpp"
 
 namespace tilehost::xetla {

@@ -1,9 +1,11 @@
 // The digest is the sum of the aligned 64-bit words, each times a weight that rises by one from word to word.
 #include "tilehost/check/race/digest.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "tilehost/check/race/word_sums.hpp"
+#include "tilehost/engine/move.hpp"
 #include "tilehost/engine/walk.hpp"
 
 namespace tilehost::check {
@@ -14,6 +16,7 @@ using Word = std::uint64_t;
 constexpr std::int64_t kWordBytes = sizeof(Word);
 // Less is summed before the SIMD loop would have begun.
 constexpr std::int64_t kShortRow = 2 * kSummedBytes;
+constexpr std::int64_t kJoinedBytes = 8192;
 
 Word weight_of(Address address) { return 0x9E3779B97F4A7C15 + static_cast<Word>(address) / kWordBytes; }
 
@@ -40,6 +43,20 @@ Word word_at(const std::byte* data) {
   for (; at + kWordBytes <= size; at += kWordBytes) digest += word_at(data + at) * ++weight;
   if (at == size) return digest;
   return digest + (word_at(data + size - kWordBytes) >> 8 * (at + kWordBytes - size)) * ++weight;
+}
+
+// Rows that go end to end are joined first, since each would begin and end within a word.
+Word digest_joined(const engine::Block& block, std::int64_t bytes) {
+  alignas(64) std::byte joined[kJoinedBytes];
+  const engine::Plane& origin = block.planes[1];
+  Word digest = 0;
+  for (std::int64_t row = 0; row < block.rows; row += kJoinedBytes / bytes) {
+    const std::int64_t rows = std::min(block.rows - row, kJoinedBytes / bytes);
+    engine::copy({joined, engine::DType::kU8, {{rows, bytes}, {bytes, 1}}},
+                 {origin.row(row), engine::DType::kU8, {{rows, origin.row_stride}, {bytes, 1}}});
+    digest += digest_of(ByteRange{0, rows * bytes}.moved(address_of(block.planes[0].row(row))), joined);
+  }
+  return digest;
 }
 
 }  // namespace
@@ -75,6 +92,10 @@ std::uint64_t digest_of_copy(const engine::View& to, const engine::View& from) {
     if (bytes % kLeastSummed == 0 && (address_of(target.base) | target.row_stride) % kWordBytes == 0) {
       digest += weighted_sum({origin.base, bytes, weight_of(address_of(target.base)), block.rows, origin.row_stride,
                               static_cast<Word>(target.row_stride / kWordBytes)});
+      return;
+    }
+    if (piece == block.length && target.row_stride == bytes && bytes <= kJoinedBytes / 8 && block.rows >= 8) {
+      digest += digest_joined(block, bytes);
       return;
     }
     Word sum = 0;

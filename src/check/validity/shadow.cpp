@@ -247,17 +247,32 @@ void Shadow::write(ByteRange range, const Tag* tags) {
 
 template <typename Visit>
 void Shadow::for_each_mixed(std::int64_t first, std::int64_t end, const Visit& visit) const {
-  for (; const void* found = std::memchr(&cells_[first], kMixed, end - first); ++first) {
+  static_assert(kMixed == 0xff && std::endian::native == std::endian::little);
+  constexpr std::uint64_t kEach = 0x0101010101010101;
+  for (; first < end; first += 8) {
+    const void* const found =
+        cells_[first] == kMixed ? &cells_[first] : std::memchr(&cells_[first], kMixed, end - first);
+    if (found == nullptr) return;
     first = static_cast<const Tag*>(found) - cells_.get();
-    visit(tags_at(first * kCell));
+    // More usually follow closely, so the next eight are taken together.
+    std::uint64_t tags = 0;
+    end - first >= 8 ? std::memcpy(&tags, &cells_[first], 8) : std::memcpy(&tags, &cells_[first], end - first);
+    // Adding 1 to a tag's low seven bits reaches its top bit only if they are all set.
+    for (std::uint64_t mixed = ((tags & 0x7f * kEach) + kEach) & tags & 0x80 * kEach; mixed != 0; mixed &= mixed - 1) {
+      visit(tags_at((first + std::countr_zero(mixed) / 8) * kCell));
+    }
   }
 }
 
 void Shadow::save(ByteRange range, std::vector<Tag>& image) const {
   const std::int64_t first = cell_of(range.begin - base_);
   const std::int64_t end = cell_of(range.end - base_ + kCell - 1);
+  std::size_t mixed_bytes = 0;
+  for_each_mixed(first, end, [&](const Tag* /*tags*/) { mixed_bytes += kCell; });
   image.insert(image.end(), &cells_[first], &cells_[end]);
-  for_each_mixed(first, end, [&](const Tag* tags) { image.insert(image.end(), tags, tags + kCell); });
+  image.resize(image.size() + mixed_bytes);
+  Tag* next = image.data() + image.size() - mixed_bytes;
+  for_each_mixed(first, end, [&](const Tag* tags) { std::memcpy(std::exchange(next, next + kCell), tags, kCell); });
 }
 
 const Tag* Shadow::restore(ByteRange range, const Tag* image) {

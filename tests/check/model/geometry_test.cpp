@@ -158,12 +158,12 @@ TEST(Digest, DependsOnTheBytesAndNotOnHowTheyAreCut) {
 
 TEST(Digest, OfACopyIsThatOfItsResultOnEverySimdTarget) {
   Dice dice(6);
-  std::vector<std::uint8_t> from(8192), to(8192);
+  std::vector<std::uint8_t> from(1 << 16), to(1 << 16);
   test::for_each_simd_target([&] {
     for (int round = 0; round < 200; ++round) {
       for (std::uint8_t& byte : from) byte = dice.below(256);
       const int unit = dice.one_in(2) ? 32 << dice.below(3) : dice.between(1, 99);
-      const int rows = dice.between(1, 6);
+      const int rows = dice.between(1, dice.one_in(2) ? 6 : 60);
       const int length = dice.between(1, 4) * unit;
       const engine::View target(&to[dice.below(3) * 4], engine::DType::kU8,
                                 {{rows, length + dice.below(5) * 4}, {length, 1}});
@@ -230,6 +230,31 @@ TEST(Shadow, FillsRowsAndStartsAnEraWhenItSpoilsAny) {
       shadow.read({kBase, kBase + kBytes}, actual.data());
       ASSERT_EQ(actual, expected) << round;
     }
+  }
+}
+
+TEST(Shadow, RestoresWhatItSaved) {
+  constexpr ByteRange kAll = {4096, 4096 + 3000};
+  Dice dice(7);
+  for (int round = 0; round < 300; ++round) {
+    Shadow shadow(kAll, false);
+    const auto scribble = [&] {
+      for (int left = dice.below(200); left > 0; --left) {
+        shadow.fill(ByteRange{0, dice.between(1, 60)}.moved(kAll.begin + dice.below(2900)),
+                    dice.one_in(2) ? kValid : dice.between(126, 254));
+      }
+    };
+    scribble();
+    const ByteRange range = {kAll.begin + dice.below(1000), kAll.end - dice.below(1000)};
+    std::vector<Tag> image;
+    std::vector<Tag> before(range.size());
+    std::vector<Tag> after(range.size());
+    shadow.save(range, image);
+    shadow.read(range, before.data());
+    scribble();
+    ASSERT_EQ(shadow.restore(range, image.data()), image.data() + image.size());
+    shadow.read(range, after.data());
+    ASSERT_EQ(after, before) << round;
   }
 }
 

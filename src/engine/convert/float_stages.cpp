@@ -11,6 +11,8 @@ namespace {
 
 using enum DType;
 
+constexpr bool is_short_integer(DType type) { return numeric::is_integer(type) && size_of(type) <= 2; }
+
 #if TILEHOST_AVX2
 // From rows without gaps to a type with byte tables.
 template <DType kTo, DType kFrom, bool kInPairs>
@@ -144,7 +146,7 @@ HWY_FLATTEN void affine(const Pass& pass) {
   // Scales and zero points for each column take half the time in a loop with no other choices.
   constexpr bool kQuantizes = numeric::is_integer(kTo);
   constexpr bool kMayGoByColumns =
-      TILEHOST_AVX2 && kQuantizes != numeric::is_integer(kFrom) && size_of(kQuantizes ? kTo : kFrom) <= 2;
+      TILEHOST_AVX2 && kQuantizes != numeric::is_integer(kFrom) && (is_short_integer(kFrom) || is_short_integer(kTo));
   const Plane scales = copy_of(pass.parameters[kScale]);
   const Plane points = copy_of(pass.parameters[kQuantizes ? kZeroPoint : kBias]);
   const bool goes_by_columns = kMayGoByColumns && scales.stride != 0 && points.stride != 0 && divide != kQuantizes &&

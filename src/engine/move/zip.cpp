@@ -97,21 +97,23 @@ HWY_INLINE std::int64_t with_room_for_block(const Step& along, std::int64_t ways
   return along.count - (kBlock - 1) / (ways * kSize<T>);
 }
 
+template <typename T>
+constexpr int kSide = kBlock / sizeof(T);
+
 // These two transpose squares of which only some rows are wanted. A block covers a step's units and some of the next.
 template <typename T>
 void zip_by_many(Byte* to, const Byte* from, const Nest& nest, const Step& batch) {
-  constexpr int kSide = kBlock / sizeof(T);
   const auto join = [across = nest.inner, step = nest.outer.to](auto d, Byte* run, const Byte* row) HWY_ATTR {
-    hn::Vec<decltype(d)> rows[kSide];
+    hn::Vec<decltype(d)> rows[kSide<T>];
 #pragma GCC unroll 16
-    for (int way = 0; way < kSide; ++way) rows[way] = load(d, row + HWY_MIN(way, across.count - 1) * across.from);
+    for (int way = 0; way < kSide<T>; ++way) rows[way] = load(d, row + HWY_MIN(way, across.count - 1) * across.from);
     turn_squares(rows);
-    HWY_ALIGN Byte turned[kSide][kVector];
+    HWY_ALIGN Byte turned[kSide<T>][kVector];
 #pragma GCC unroll 16
-    for (int line = 0; line < kSide; ++line) store(rows[line], d, turned[line]);
+    for (int line = 0; line < kSide<T>; ++line) store(rows[line], d, turned[line]);
     for (std::size_t at = 0; at < hn::Lanes(d) * sizeof(T); at += kBlock) {
 #pragma GCC unroll 16
-      for (int line = 0; line < kSide; ++line, run += step) std::memcpy(run, turned[line] + at, kBlock);
+      for (int line = 0; line < kSide<T>; ++line, run += step) std::memcpy(run, turned[line] + at, kBlock);
     }
   };
   by_vectors<T>(to, from, nest.outer, with_room_for_block<T>(nest.outer, nest.inner.count), nest.inner, batch, join);
@@ -119,16 +121,15 @@ void zip_by_many(Byte* to, const Byte* from, const Nest& nest, const Step& batch
 
 template <typename T>
 void unzip_by_many(Byte* to, const Byte* from, const Nest& nest, const Step& batch) {
-  constexpr int kSide = kBlock / sizeof(T);
   const auto split = [across = nest.outer, step = nest.inner.from](auto d, Byte* row, const Byte* run) HWY_ATTR {
-    hn::Vec<decltype(d)> rows[kSide];
-    constexpr std::int64_t kSquares = hn::MaxLanes(decltype(d)()) / kSide;
+    hn::Vec<decltype(d)> rows[kSide<T>];
+    constexpr std::int64_t kSquares = hn::MaxLanes(decltype(d)()) / kSide<T>;
 #pragma GCC unroll 16
-    for (int line = 0; line < kSide; ++line)
-      rows[line] = load_pieces<T, kSquares, kBlock>(run + line * step, kSide * step);
+    for (int line = 0; line < kSide<T>; ++line)
+      rows[line] = load_pieces<T, kSquares, kBlock>(run + line * step, kSide<T> * step);
     turn_squares(rows);
 #pragma GCC unroll 16
-    for (int way = 0; way < kSide; ++way) {
+    for (int way = 0; way < kSide<T>; ++way) {
       if (way < across.count) store(rows[way], d, row + way * across.to);
     }
   };

@@ -1,3 +1,6 @@
+add_executable(ev_sweep ev_sweep.cpp)
+target_link_libraries(ev_sweep PRIVATE tilehost tilehost_options fmt::fmt)
+
 # Only where bench/compare found oneDNN 3.
 if(TARGET onednn_workloads)
   add_executable(ev_bench ev_bench.cpp)

@@ -34,9 +34,11 @@ class Shadow::Part {
 
   explicit Part(ByteRange offsets) {
     constexpr Half kPlaces = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    Half places = kPlaces - static_cast<Tag>(offsets.begin % kCell);
+    const Tag first = offsets.begin % kCell;
+    const Tag count = offsets.size();
+    Half places = kPlaces - first;
     for (Half& half : chosen_) {
-      half = reinterpret_cast<Half>(places < static_cast<Tag>(offsets.size()));
+      half = reinterpret_cast<Half>(places < count);
       places += kCell / 2;
     }
   }
